@@ -1,0 +1,39 @@
+# ravel_library(NAME [DEPS lib...] [TEST_DEPS lib...])
+#
+# Makes the current folder the library ravel_NAME. Its x_test.cpp files become the program NAME_test, and its
+# x_bench.cpp files NAME_bench; those two also link TEST_DEPS.
+function(ravel_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "DEPS;TEST_DEPS")
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
+  file(GLOB benchmarks CONFIGURE_DEPENDS *_bench.cpp)
+  list(FILTER sources EXCLUDE REGEX "(_test|_bench|/main)\\.cpp$")
+
+  add_library(ravel_${name} STATIC ${sources})
+  target_include_directories(ravel_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(ravel_${name} PUBLIC ${arg_DEPS})
+
+  if(RAVEL_BUILD_TESTS AND tests)
+    add_executable(${name}_test ${tests})
+    target_link_libraries(${name}_test PRIVATE ravel_${name} ${arg_TEST_DEPS} GTest::gmock GTest::gtest_main)
+    # Tests are cheaper to compile than to optimise, and spend their time in the library.
+    target_compile_options(${name}_test PRIVATE -O0)
+    gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  endif()
+  if(RAVEL_BUILD_BENCHMARKS AND benchmarks)
+    add_executable(${name}_bench ${benchmarks})
+    target_link_libraries(${name}_bench PRIVATE ravel_${name} ${arg_TEST_DEPS} benchmark::benchmark_main)
+  endif()
+endfunction()
+
+# Adds each folder below the current one that has a CMakeLists.txt, apart from those named.
+function(ravel_subfolders)
+  file(GLOB lists CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH folder)
+    if(NOT folder IN_LIST ARGN)
+      add_subdirectory(${folder})
+    endif()
+  endforeach()
+endfunction()

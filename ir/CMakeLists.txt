@@ -1,0 +1,1 @@
+ravel_library(ir DEPS ravel_support)

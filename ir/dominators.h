@@ -1,0 +1,36 @@
+#pragma once
+
+#include "ir/graph.h"
+
+namespace ravel::ir {
+
+/// The dominator tree of what `root` reaches. For post-dominators, give a reversed graph and its one exit.
+class Dominators {
+public:
+  explicit Dominators(const Graph& graph, BlockId root = entry_block);
+
+  bool reachable(BlockId block) const { return nodes_[block].size != 0; }
+  /// Every reachable block dominates itself. False if either is unreachable. Constant time.
+  bool dominates(BlockId dominator, BlockId block) const {
+    return reachable(block) && nodes_[block].position - nodes_[dominator].position < nodes_[dominator].size;
+  }
+  /// None for the root and for unreachable blocks.
+  std::optional<BlockId> immediate(BlockId block) const { return nodes_[block].parent; }
+  /// The reachable blocks in the tree's preorder: each comes directly before all that it dominates.
+  std::span<const BlockId> preorder() const { return preorder_; }
+  /// The block and all that it dominates.
+  std::span<const BlockId> dominated(BlockId block) const {
+    return preorder().subspan(nodes_[block].position, nodes_[block].size);
+  }
+
+private:
+  struct Node {
+    std::optional<BlockId> parent;
+    uint32_t position = 0;
+    uint32_t size = 0;
+  };
+  IndexVector<BlockId, Node> nodes_;
+  std::vector<BlockId> preorder_;
+};
+
+} // namespace ravel::ir

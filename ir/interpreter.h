@@ -1,0 +1,55 @@
+#pragma once
+
+#include "ir/case.h"
+#include "ir/limits.h"
+#include "ir/verify.h"
+
+#include <expected>
+
+namespace ravel::ir {
+
+/// Why a lane has no trace.
+struct Stop {
+  enum class Reason : uint8_t { Unreachable, Steps, TraceLength, CallDepth, Poison };
+  Reason reason = Reason::Unreachable;
+  uint32_t lane = 0;
+  Place place;
+};
+Violation to_violation(const Stop& stop);
+
+/// Watches lanes run, one whole lane after another.
+class Observer {
+public:
+  virtual ~Observer() = default;
+  virtual void on_lane(uint32_t /*lane*/) {}
+  /// A lane enters a block, by an edge or by a call.
+  virtual void on_block(FunctionId /*function*/, BlockId /*block*/) {}
+  /// A lane is about to take this edge of the block's terminator.
+  virtual void on_edge(FunctionId /*function*/, BlockId /*block*/, uint32_t /*edge*/) {}
+  /// An instruction or a block parameter gets a value. The observer may change it, within its type.
+  virtual void on_value(FunctionId /*function*/, ValueId /*value*/, uint64_t& /*bits*/) {}
+};
+
+struct RunOptions {
+  uint64_t step_budget = max_steps;
+  Observer* observer = nullptr;
+};
+
+struct LaneRun {
+  Trace trace;
+  uint64_t steps = 0;
+};
+
+/// The reference run of a case: one trace and one step count for each lane.
+struct Run {
+  std::vector<Trace> traces;
+  std::vector<uint64_t> steps;
+};
+
+// The reference interpreter, for verified cases. Poison flows through ops, block arguments, calls, the array and the
+// unchosen arm of a `select`. It stops a lane at a branch, an index or a trace.
+
+std::expected<LaneRun, Stop> run_lane(const Case& subject, uint32_t lane, const RunOptions& options = {});
+std::expected<Run, Stop> run(const Case& subject, const RunOptions& options = {});
+
+} // namespace ravel::ir

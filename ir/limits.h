@@ -1,0 +1,49 @@
+#pragma once
+
+#include "ir/case.h"
+
+#include <optional>
+#include <string>
+
+namespace ravel::ir {
+
+// A case beyond any of these is invalid.
+
+/// Instructions and terminators that one lane may run. The pipeline's output is given more.
+constexpr uint64_t max_steps = 100'000;
+/// Entries in one lane's trace, the result included. A power of two.
+constexpr uint32_t max_trace_entries = 256;
+/// Frames on one lane's stack.
+constexpr uint32_t max_call_depth = 64;
+constexpr uint32_t max_group_lanes = 1024;
+constexpr uint32_t max_lanes = 65'536;
+constexpr uint32_t max_array_words = 4096;
+constexpr uint32_t max_input_words = 65'536;
+/// Over all functions.
+constexpr uint32_t max_blocks = 2'000'000;
+
+/// What one target can take. The generator stays within it, and any other case is skipped.
+struct Limits {
+  bool i64 = true;
+  bool recursion = true;
+  bool indirect_calls = true;
+  bool yields = true;
+  /// Whether a function that can call itself may also yield, itself or through a callee.
+  bool recursive_yields = true;
+  /// Every lane of a group must reach each yield together, under branches whose conditions depend on no lane id or
+  /// lane input. Only the generator acts on this; the oracle that asks for it proves it.
+  bool uniform_yields = false;
+  /// Asks the generator for at least one yield that runs. A case without one is not skipped.
+  bool prefer_yields = false;
+  /// Over all functions.
+  uint32_t blocks = max_blocks;
+  uint32_t lanes = max_lanes;
+  uint32_t group_lanes = max_group_lanes;
+  /// For each dimension of a group.
+  Dimensions group_size{max_group_lanes, max_group_lanes, max_group_lanes};
+};
+
+/// The limit that a valid case exceeds, as a short reason with no figures from the case, so that it can be counted.
+std::optional<std::string> exceeded_limit(const Case& subject, const Limits& limits);
+
+} // namespace ravel::ir

@@ -1,0 +1,129 @@
+#pragma once
+
+#include "ir/ops.h"
+#include "ir/types.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ravel::ir {
+
+struct Instruction {
+  Op op = Op::Const;
+  /// At most one, except for calls.
+  std::vector<ValueId> results;
+  std::vector<ValueId> operands;
+  uint64_t immediate = 0;
+  /// One for `call`. For `call_indirect`, a power of two of them, all with one signature.
+  std::vector<FunctionId> callees;
+
+  bool operator==(const Instruction&) const = default;
+};
+
+/// The arguments move into the target's parameters all at once. Two edges of one terminator may share a target and
+/// still differ in their arguments.
+struct Edge {
+  BlockId target{};
+  std::vector<ValueId> arguments;
+
+  bool operator==(const Edge&) const = default;
+};
+
+enum class TerminatorKind : uint8_t {
+  /// One edge.
+  Br,
+  /// An `i1` operand; edge 0 if it is true, else edge 1.
+  CondBr,
+  /// An `i32` operand; edge i + 1 if it equals `case_values[i]`, else edge 0.
+  Switch,
+  /// The operands are the function's results.
+  Return,
+  Unreachable,
+  /// Takes its one edge, then suspends the whole stack, handing out its integer operand.
+  Yield,
+};
+
+struct Terminator {
+  TerminatorKind kind = TerminatorKind::Unreachable;
+  std::vector<ValueId> operands;
+  std::vector<Edge> edges;
+  std::vector<uint32_t> case_values;
+
+  static Terminator br(Edge edge) { return {TerminatorKind::Br, {}, {std::move(edge)}}; }
+  static Terminator cond_br(ValueId condition, Edge if_true, Edge if_false) {
+    return {TerminatorKind::CondBr, {condition}, {std::move(if_true), std::move(if_false)}};
+  }
+  static Terminator ret(std::vector<ValueId> results) { return {TerminatorKind::Return, std::move(results)}; }
+  static Terminator yield(ValueId value, Edge resume) { return {TerminatorKind::Yield, {value}, {std::move(resume)}}; }
+
+  bool operator==(const Terminator&) const = default;
+};
+
+struct Block {
+  std::vector<ValueId> parameters;
+  std::vector<Instruction> instructions;
+  Terminator terminator;
+  /// SPIR-V's declarations: `merge` alone heads a selection, both head a loop. They never change what a lane does.
+  std::optional<BlockId> merge;
+  std::optional<BlockId> continue_target;
+
+  bool operator==(const Block&) const = default;
+};
+
+/// In SSA form: each value has one definition, which dominates its uses. A block that cannot be reached uses only
+/// values from earlier in itself or from the entry block. Blocks may stand in any order after the entry block.
+struct Function {
+  std::string name;
+  std::vector<Type> result_types;
+  IndexVector<BlockId, Block> blocks;
+  IndexVector<ValueId, Type> value_types;
+
+  const std::vector<ValueId>& parameters() const { return blocks[entry_block].parameters; }
+  Type type(ValueId value) const { return value_types[value]; }
+
+  bool operator==(const Function&) const = default;
+};
+
+struct Program {
+  IndexVector<FunctionId, Function> functions;
+  /// The size of each lane's zeroed array of `i32`, which all its functions share: a power of two, or 0 if unused.
+  uint32_t array_words = 0;
+
+  bool operator==(const Program&) const = default;
+};
+
+/// Visits each value that a terminator reads, as a reference.
+template <class TerminatorType, class Visit>
+void for_each_terminator_use(TerminatorType& terminator, Visit&& visit) {
+  for (auto& value : terminator.operands)
+    visit(value);
+  for (auto& edge : terminator.edges)
+    for (auto& value : edge.arguments)
+      visit(value);
+}
+
+/// Visits each value that a block reads, as a reference.
+template <class BlockType, class Visit>
+void for_each_use(BlockType& block, Visit&& visit) {
+  for (auto& instruction : block.instructions)
+    for (auto& value : instruction.operands)
+      visit(value);
+  for_each_terminator_use(block.terminator, visit);
+}
+
+/// Visits each value that a block defines, in order, as a reference.
+template <class BlockType, class Visit>
+void for_each_definition(BlockType& block, Visit&& visit) {
+  for (auto& value : block.parameters)
+    visit(value);
+  for (auto& instruction : block.instructions)
+    for (auto& value : instruction.results)
+      visit(value);
+}
+
+size_t block_count(const Program& program);
+size_t instruction_count(const Program& program);
+std::vector<Type> types_of(const Function& function, std::span<const ValueId> values);
+
+} // namespace ravel::ir

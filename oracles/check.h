@@ -1,0 +1,20 @@
+#pragma once
+
+#include "oracles/oracle.h"
+
+namespace ravel::oracles {
+
+/// Runs a plan in this process. After a failure it runs the stages again, evaluating each output, and blames the
+/// first that is wrong. If Ravel owns that stage, the verdict is `internal`.
+Outcome run_plan(const Plan& plan, const Input& input);
+
+/// The output of the last stage called `stage`.
+OrOutcome<ArtifactPtr> run_until(const Plan& plan, const Input& input, std::string_view stage);
+
+/// The oracle's plan, or a skip if the input is a case beyond its limits.
+OrOutcome<Plan> make_plan(Oracle& oracle, const Request& request);
+
+/// Both steps together.
+Outcome check(Oracle& oracle, const Request& request);
+
+} // namespace ravel::oracles

@@ -1,0 +1,100 @@
+#pragma once
+
+#include "ir/interpreter.h"
+#include "ir/limits.h"
+#include "oracles/plan.h"
+#include "oracles/settings.h"
+
+namespace ravel::oracles {
+
+/// The user's own builds. An empty path stands for the linked library or the system's default.
+struct Tools {
+  /// Folders of programs.
+  std::string llvm;
+  std::string spirv_tools;
+  std::string iree;
+  /// A Vulkan driver's manifest.
+  std::string icd;
+  /// Where `scripts/get NAME` puts optional targets, each in a folder of that name.
+  std::string optional_targets;
+
+  bool operator==(const Tools&) const = default;
+};
+
+/// What an oracle checks: a valid case with its reference run, or a file in another format.
+struct Input {
+  Format format = Format::Case;
+  /// If the format is `Case`.
+  ir::Case subject;
+  ir::Run reference;
+  /// Otherwise.
+  std::string bytes;
+  /// For messages.
+  std::string name;
+
+  /// Fails if a lane does not finish. The case must be verified.
+  static Result<Input> from_case(ir::Case subject);
+  static Input from_bytes(Format format, std::string bytes, std::string name);
+  ArtifactPtr artifact() const;
+};
+
+struct Request {
+  Input input;
+  /// Valid for the oracle. By the time that the oracle sees them, every one of its settings is present.
+  Settings settings;
+  /// If set, the execution tells it what it does, a line at a time, for `ravel run --trace`.
+  std::function<void(std::string_view)> log;
+};
+
+/// What the generator should make for an oracle.
+enum class Source : uint8_t {
+  /// A case with any graph.
+  Graph,
+  /// A case whose declarations obey SPIR-V's structured rules.
+  Declared,
+  /// Such a case with one edge or declaration moved.
+  NearlyDeclared,
+  /// A bytecode file, valid or nearly so.
+  Bytecode,
+};
+
+/// One system under test, opened in a worker process. It may crash, hang or leak: the harness contains that.
+class Oracle {
+public:
+  virtual ~Oracle() = default;
+
+  /// As in `LLVM 22.1.8`.
+  virtual std::string version() const = 0;
+  /// Draws the settings that depend on one another or on the version, and returns them with the given ones. The
+  /// harness then draws the remaining choices by their weights.
+  virtual Settings draw(Choices& /*choices*/, Settings given) const { return given; }
+  virtual Source source(const Settings& /*settings*/) const { return Source::Graph; }
+  /// A case beyond these is skipped before `plan` sees it.
+  virtual ir::Limits limits(const Settings& /*settings*/) const { return {}; }
+  /// Refuses a user's file that does not parse, or text settings that make no sense: bad input, not a verdict.
+  virtual Result<> admit(const Request& /*request*/) { return {}; }
+  /// Cheap, and runs none of the target's code.
+  virtual OrOutcome<Plan> plan(const Request& request) = 0;
+
+  /// How many requests are worth screening together. More than 1 where starting a tool costs more than a case.
+  virtual size_t batch_size() const { return 1; }
+  /// Checks a batch at once, and says which requests passed. Each of the others is then checked alone, by its plan.
+  /// Wrap the target's share of the work in an `Activity`, so that its time is counted.
+  virtual std::vector<bool> screen(std::span<const Request* const> batch) {
+    return std::vector<bool>(batch.size(), false);
+  }
+};
+
+/// What is known of an oracle without opening it. Its library defines `OracleInfo NAME_oracle()` in this namespace.
+struct OracleInfo {
+  std::string name;
+  /// The system under test, in a few words.
+  std::string summary;
+  std::vector<SettingSpec> settings;
+  /// What it checks besides cases.
+  std::vector<Format> formats;
+  /// The error says what is missing and how to get it.
+  std::function<Result<std::unique_ptr<Oracle>>(const Tools&)> open;
+};
+
+} // namespace ravel::oracles

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "ir/trace.h"
+#include "support/process.h"
+
+#include <expected>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace ravel::oracles {
+
+enum class Verdict : uint8_t {
+  /// The output ran, or was validated, and agreed.
+  Pass,
+  Fail,
+  /// The case is outside the target's stated limits.
+  Skipped,
+  /// Ravel could not tell. Never a pass, never a finding.
+  Undecided,
+  /// Ravel handed the target something already wrong.
+  Internal,
+};
+
+enum class Kind : uint8_t { WrongResult, Poison, Hang, Fault, Leak, Crash, InvalidOutput, VerdictMismatch };
+
+/// How a check ended.
+struct Outcome {
+  Verdict verdict = Verdict::Pass;
+  /// For `Fail` and `Internal`.
+  Kind kind = Kind::WrongResult;
+  /// One line. Reasons to skip or not decide are counted by it, so keep the case's own figures out of those. For a
+  /// crash, a fault, invalid output or a verdict mismatch it goes into the signature, less its numbers and names.
+  std::string message;
+  /// Anything more that a person needs: inputs, the instruction, a tool's whole output.
+  std::string detail;
+  /// The first stage or pass after which the program is wrong. `check` fills it in, unless a stage knows better.
+  std::string blame;
+  /// False if the blame is a stage of many passes, none of which could be named.
+  bool exact_blame = true;
+  /// A lane that went wrong.
+  std::optional<uint32_t> lane;
+
+  bool passed() const { return verdict == Verdict::Pass; }
+  bool failed() const { return verdict == Verdict::Fail; }
+  bool operator==(const Outcome&) const = default;
+};
+
+inline Outcome pass() { return {}; }
+Outcome fail(Kind kind, std::string message, std::string detail = {});
+Outcome skipped(std::string reason);
+Outcome undecided(std::string reason, std::string detail = {});
+Outcome internal(std::string message, std::string detail = {});
+
+/// A pass, or a wrong result that names the first entry to differ.
+Outcome compare_traces(std::span<const ir::Trace> expected, std::span<const ir::Trace> actual);
+/// The crash or hang of a tool that did not succeed, with the telling line of what it printed.
+Outcome tool_failure(const Finished& finished);
+/// The line of a dying program's standard error that best names the cause; empty if none does.
+std::string crash_message(std::string_view errors);
+
+/// A value, or the outcome that ends the check early.
+template <class T>
+using OrOutcome = std::expected<T, Outcome>;
+
+std::string_view name(Verdict verdict);
+std::string_view name(Kind kind);
+std::optional<Kind> find_kind(std::string_view text);
+
+} // namespace ravel::oracles

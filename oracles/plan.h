@@ -1,0 +1,58 @@
+#pragma once
+
+#include "oracles/artifact.h"
+#include "oracles/outcome.h"
+
+#include <functional>
+#include <vector>
+
+namespace ravel::oracles {
+
+/// Whose code a step runs. Its time is counted for that side, and its faults are `internal` or `fail`.
+/// For `vm` and `structurizer`, the in-tree compiler is the target.
+enum class Owner : uint8_t { Ravel, Target };
+
+/// Ravel's own judgement of an artifact.
+using Judge = std::function<Outcome(const Artifact&)>;
+
+struct Stage {
+  /// What blame and `ravel emit --as` call it. A stage that runs one pass has that pass's name.
+  std::string name;
+  Owner owner = Owner::Ravel;
+  std::function<OrOutcome<ArtifactPtr>(ArtifactPtr)> transform;
+  /// Optional. Checks the output's validity, on every run.
+  Judge verify;
+  /// Optional. Runs the output with no help from later stages. Called only after a failure, to find where the program
+  /// first went wrong, so every stage that Ravel owns should have one.
+  Judge evaluate;
+  /// Optional, for a stage of many passes. Given the stage's input and the failure blamed on it, returns that failure
+  /// as it first shows, with `blame` set to the pass; or nothing, if no pass can be named. It must be deterministic.
+  std::function<std::optional<Outcome>(ArtifactPtr, const Outcome&)> narrow;
+};
+
+/// The last step, which gives the verdict. If Ravel owns it (an emulator, an evaluator), a failure is blamed on an
+/// earlier stage. If the target does (a driver), it takes the blame when every earlier stage evaluates rightly.
+struct Execution {
+  std::string name;
+  Owner owner = Owner::Ravel;
+  Judge run;
+};
+
+/// A file with which a maintainer can see a failure without Ravel.
+struct Reproducer {
+  /// As in `repro.ll`.
+  std::string file_name;
+  std::string text;
+  /// A shell command that uses the file, from its folder.
+  std::string command;
+};
+
+/// How one oracle checks one input. It may refer to the oracle and the request, and does not outlive them.
+struct Plan {
+  std::vector<Stage> stages;
+  Execution execution;
+  /// Optional. It must run none of the target's code, since the failure may be a crash.
+  std::function<OrOutcome<Reproducer>()> reproducer;
+};
+
+} // namespace ravel::oracles

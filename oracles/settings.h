@@ -1,0 +1,42 @@
+#pragma once
+
+#include "ir/case.h"
+#include "support/choices.h"
+#include "support/result.h"
+
+namespace ravel::oracles {
+
+using ir::Settings;
+
+struct SettingSpec {
+  enum class Type : uint8_t {
+    /// One of `values`.
+    Choice,
+    /// Items with commas between them, outside any brackets. The reducer drops items, so an oracle skips a list that
+    /// breaks a precondition.
+    List,
+    /// The user's own text. Never drawn or reduced. An oracle opened once sees one value for the whole process.
+    Text,
+  };
+
+  std::string name;
+  std::string help;
+  Type type = Type::Choice;
+  /// For a choice, simplest first: the reducer moves towards the front.
+  std::vector<std::string> values;
+  /// What a check uses when it is left out. A choice has one.
+  std::string fallback;
+  /// How often a campaign draws each value. Equal if empty.
+  std::vector<uint32_t> weights;
+};
+
+/// Names an unknown key or value, with the valid ones.
+Result<> validate(const ir::OracleChoice& choice, std::span<const SettingSpec> specs);
+/// Fills in every setting that is left out with its fallback.
+Settings with_fallbacks(Settings given, std::span<const SettingSpec> specs);
+/// Draws every choice that is left out, by its weights.
+Settings draw_choices(Choices& choices, Settings given, std::span<const SettingSpec> specs);
+/// The items of a list setting.
+std::vector<std::string> list_items(std::string_view list);
+
+} // namespace ravel::oracles

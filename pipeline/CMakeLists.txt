@@ -1,0 +1,2 @@
+ravel_library(pipeline DEPS ravel_ir)
+ravel_subfolders()

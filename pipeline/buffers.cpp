@@ -1,0 +1,36 @@
+#include "pipeline/buffers.h"
+
+#include <algorithm>
+
+namespace ravel::pipeline {
+
+std::vector<uint32_t> input_buffer(const ir::Inputs& inputs) {
+  std::vector<uint32_t> words = inputs.uniform;
+  words.insert(words.end(), inputs.per_lane.begin(), inputs.per_lane.end());
+  if (words.empty())
+    words.push_back(0);
+  return words;
+}
+
+std::vector<ir::Trace> read_traces(std::span<const uint32_t> buffer) {
+  std::vector<ir::Trace> traces(buffer.size() / trace_slice_words);
+  for (size_t lane = 0; lane < traces.size(); ++lane) {
+    const auto slice = buffer.subspan(lane * trace_slice_words, trace_slice_words);
+    traces[lane].resize(std::min(slice[0], ir::max_trace_entries + 1));
+    for (size_t n = 0; n < traces[lane].size(); ++n) {
+      const auto entry = slice.subspan(1 + (trace_entry_words * (n % ir::max_trace_entries)));
+      traces[lane][n] = {ir::Tag{entry[0]}, entry[1] | (uint64_t{entry[2]} << 32)};
+    }
+  }
+  return traces;
+}
+
+std::vector<uint32_t> trace_words(const ir::Trace& trace) {
+  std::vector<uint32_t> words{static_cast<uint32_t>(trace.size())};
+  for (const auto [tag, value] : trace)
+    words.insert(words.end(),
+                 {std::to_underlying(tag), static_cast<uint32_t>(value), static_cast<uint32_t>(value >> 32)});
+  return words;
+}
+
+} // namespace ravel::pipeline

@@ -1,0 +1,1 @@
+ravel_library(support DEPS fmt::fmt)

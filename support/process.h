@@ -1,0 +1,41 @@
+#pragma once
+
+#include "support/result.h"
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace ravel {
+
+struct Command {
+  /// The program, looked up in PATH unless it has a slash, then its arguments. No shell reads them.
+  std::vector<std::string> words;
+  std::string input;
+  /// Limits CPU time, so that a slow machine does not look like a hang. A program that only waits is stopped after
+  /// `wall_clock_factor` times as long.
+  uint32_t cpu_seconds = 20;
+};
+
+constexpr uint32_t wall_clock_factor = 15;
+
+struct Finished {
+  enum class End : uint8_t { Exited, Signalled, TimedOut };
+  End end = End::Exited;
+  /// The exit status or the signal's number.
+  int code = 0;
+  std::string output;
+  std::string errors;
+
+  bool succeeded() const { return end == End::Exited && code == 0; }
+};
+
+/// Runs a program to its end. It is an error only if the program could not be started.
+Result<Finished> run_command(const Command& command);
+
+/// CPU time used by this process, all its threads, and the children that it has waited for.
+double cpu_seconds();
+/// Seconds on a clock that never goes back.
+double wall_seconds();
+
+} // namespace ravel
