@@ -1,0 +1,4 @@
+if(NOT TARGET ravel::llvm)
+  return()
+endif()
+ravel_subfolders()

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "oracles/artifact.h"
+#include "oracles/outcome.h"
+
+#include <functional>
+
+namespace ravel::llvm_ir {
+
+struct Parameter {
+  enum class Kind : uint8_t { Integer, Float, Pointer, Other };
+  /// As in `%out`.
+  std::string name;
+  /// As in `ptr addrspace(1)`.
+  std::string type;
+  Kind kind = Kind::Other;
+  /// Its size in memory.
+  uint32_t bytes = 0;
+  uint32_t address_space = 0;
+};
+
+struct Signature {
+  std::string name;
+  bool amdgpu_kernel = false;
+  std::vector<Parameter> parameters;
+};
+
+/// The functions that a module defines.
+oracles::OrOutcome<std::vector<Signature>> signatures(const oracles::Artifact& module);
+
+using Bytes = std::vector<uint8_t>;
+
+/// One lane's read or write of an argument's buffer, or of a global variable.
+struct Access {
+  uint32_t lane = 0;
+  /// The argument's position. Global variables are numbered on from the last argument.
+  uint32_t buffer = 0;
+  uint32_t offset = 0;
+  uint32_t size = 0;
+  bool writes = false;
+  bool atomic = false;
+};
+
+struct KernelCall {
+  std::string name;
+  ir::Launch launch;
+  /// For a pointer, the contents of a buffer of its own. For any other parameter, its value as memory holds it.
+  std::vector<Bytes> arguments;
+  std::function<void(const Access&)> on_access;
+  /// For each lane.
+  uint64_t step_budget = 1'000'000;
+};
+
+struct KernelResult {
+  /// What each pointer's buffer holds at the end. Empty for other arguments.
+  std::vector<Bytes> buffers;
+  /// For each of those bytes, whether every correct compiler must leave that value.
+  std::vector<std::vector<bool>> defined;
+};
+
+/// Runs a valid module's kernel, one whole lane after another, as the reference for compiled code. A failure (`poison`,
+/// `fault` or `hang`) means that these arguments make it undefined or endless. It is `undecided` if a lane meets a
+/// barrier, a wave operation or a declared function, or takes a path that the IR leaves open.
+oracles::OrOutcome<KernelResult> run_kernel(const oracles::Artifact& module, const KernelCall& call);
+
+} // namespace ravel::llvm_ir

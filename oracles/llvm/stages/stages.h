@@ -1,0 +1,16 @@
+#pragma once
+
+#include "oracles/llvm/toolchain/toolchain.h"
+#include "oracles/oracle.h"
+#include "pipeline/llvm/emit.h"
+
+namespace ravel::llvm_ir {
+
+/// `values=phis|slots`, and what it means for the emitter.
+oracles::SettingSpec values_setting();
+Values chosen_values(const oracles::Settings& settings);
+
+/// Ravel's stage `llvm`, from a case without yields to verified IR. The input must outlive it.
+oracles::Stage emit_stage(const oracles::Input& input, EmitOptions options);
+
+} // namespace ravel::llvm_ir

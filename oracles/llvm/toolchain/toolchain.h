@@ -1,0 +1,67 @@
+#pragma once
+
+#include "oracles/artifact.h"
+#include "oracles/outcome.h"
+
+#include <span>
+
+namespace ravel::llvm_ir {
+
+struct Target {
+  std::string triple;
+  std::string cpu;
+  /// As in `+wavefrontsize64,-xnack`.
+  std::string features;
+
+  auto operator<=>(const Target&) const = default;
+};
+
+struct Passes {
+  /// As `opt -passes=` reads it.
+  std::string pipeline;
+  /// Left out, the passes see the target of the module's own triple, as under `opt`. Given, its processor and
+  /// features are stamped on each function that names none, as `opt -mcpu` does.
+  std::optional<Target> target;
+  /// Verifies after every pass rather than once at the end.
+  bool verify_each = false;
+};
+
+/// One build of LLVM: the library that Ravel links, or a folder of the user's programs. Modules travel as artifacts
+/// of LLVM text or bitcode. The linked library's fatal errors end the process.
+class Toolchain {
+public:
+  /// An empty folder stands for the linked library.
+  static Result<Toolchain> open(const std::string& folder);
+
+  bool linked() const { return folder_.empty(); }
+  /// As in `LLVM 22.1.8`.
+  const std::string& version() const { return version_; }
+  uint32_t major() const { return major_; }
+
+  /// Refuses a file that this build cannot parse or verify, with LLVM's own message.
+  Result<> admit(const oracles::Artifact& module, std::string_view file_name) const;
+  /// Refuses a pipeline that this build cannot parse.
+  Result<> admit(const Passes& passes) const;
+  /// A pass, or `invalid-output` with the verifier's message.
+  oracles::Outcome verify(const oracles::Artifact& module) const;
+  /// The output has been verified. The linked library renames the activity for each pass.
+  oracles::OrOutcome<oracles::ArtifactPtr> run(oracles::ArtifactPtr module, const Passes& passes) const;
+  /// As `llvm-link` does.
+  oracles::OrOutcome<oracles::ArtifactPtr> link(std::span<const oracles::Artifact* const> modules) const;
+
+  /// The words that start `opt`, `llc` or another tool of this build, with the flags that it needs to read Ravel's
+  /// IR. For the linked library they are only for showing.
+  std::vector<std::string> command(std::string_view tool) const;
+  /// The words of the `opt` command that does what `run` does, from standard input to standard output.
+  std::vector<std::string> command(const Passes& passes) const;
+
+private:
+  std::string folder_;
+  std::string version_;
+  uint32_t major_ = 0;
+};
+
+/// Runs an LLVM tool that must succeed. A crash, a hang or a verifier's complaint becomes that failure.
+oracles::OrOutcome<Finished> run_tool(const Command& command);
+
+} // namespace ravel::llvm_ir

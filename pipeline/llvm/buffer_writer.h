@@ -1,0 +1,51 @@
+#pragma once
+
+#include "pipeline/llvm/function_writer.h"
+
+namespace ravel::llvm_ir {
+
+/// The part of a flavour that reaches the buffers through plain pointers. Each callee takes them before its own
+/// parameters: `%input`, the lane's `%row` and `%slice`, and `%array` if the program has one.
+class BufferWriter : public FunctionWriter {
+public:
+  /// Each symbol starts with `prefix`.
+  BufferWriter(const ir::Case& subject, ir::FunctionId id, Values values, Declarations& declarations,
+               std::string prefix = {})
+      : FunctionWriter(subject, id, values, declarations), prefix_(std::move(prefix)) {}
+
+  /// As in `@f2`.
+  std::string symbol(ir::FunctionId id) const;
+  /// What a callee takes before its own parameters, which is also what a caller passes.
+  virtual std::vector<std::string> context() const;
+
+protected:
+  /// The lane's number, in the entry function, which is given `%input` and `%trace`.
+  virtual std::string lane_number() { return "%lane"; }
+  virtual std::string_view buffer_pointer() const { return "ptr"; }
+  /// What the name of an intrinsic calls the stack's pointer type.
+  virtual std::string_view stack_mangling() const { return "p0"; }
+
+  void prologue() override;
+  /// These two divide up `%lane`.
+  std::string lane_id(uint32_t dimension) override;
+  std::string group_id(uint32_t dimension) override;
+  std::string input(const std::string& word) override;
+  std::string lane_input(uint32_t word) override;
+  std::string array_word(const std::string& word) override;
+  void record(ir::Tag tag, ir::ValueId value) override;
+  std::vector<std::string> call(const ir::Instruction& instruction) override;
+  void leave(std::span<const ir::ValueId> results) override;
+
+  /// The function that a call reaches: a symbol, or a pointer picked by the first operand.
+  std::string callee(const ir::Instruction& instruction);
+  /// The context and the call's own arguments, with commas.
+  std::string arguments(const ir::Instruction& instruction) const;
+
+private:
+  std::string read_word(std::string_view base, const std::string& word);
+  std::string digit(uint32_t unit, const ir::Dimensions& sizes, uint32_t dimension);
+
+  std::string prefix_;
+};
+
+} // namespace ravel::llvm_ir

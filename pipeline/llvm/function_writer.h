@@ -1,0 +1,126 @@
+#pragma once
+
+#include "ir/case.h"
+
+#include <fmt/core.h>
+
+#include <set>
+#include <span>
+
+namespace ravel::llvm_ir {
+
+/// What block parameters become.
+enum class Values : uint8_t { Phis, Slots };
+
+/// The lines that a module needs at its top level, such as `declare i32 @llvm.ctpop.i32(i32)`.
+using Declarations = std::set<std::string>;
+
+std::string_view type_name(ir::Type type);
+/// `void`, one type, or a structure of several.
+std::string result_type(std::span<const ir::Type> types);
+
+/// Writes the body of one function: its graph, its values and its pure ops. A flavour derives from it, to say how a
+/// lane meets the outside. Operands travel as text, such as `%v3` or `7`.
+///
+/// Block n is called `bn`, and blocks keep their order. The graph is the case's, with one exception: LLVM gives a phi
+/// one value for each predecessor, so an edge gets a block of its own if an earlier edge of its terminator has the
+/// same target and other arguments.
+class FunctionWriter {
+public:
+  FunctionWriter(const ir::Case& subject, ir::FunctionId id, Values values, Declarations& declarations);
+  virtual ~FunctionWriter() = default;
+
+  /// What stands between the braces. Call it once.
+  std::string body();
+  /// The function's own parameters, as in `i32 %a0`.
+  std::vector<std::string> parameters() const;
+
+protected:
+  // What a flavour supplies. Each of these may end the current block and `start_block` another.
+
+  /// Starts the entry block, after the stack slots of block parameters.
+  virtual void prologue() = 0;
+  /// Starts every block, the entry block after its prologue.
+  virtual void enter(ir::BlockId /*block*/) {}
+  virtual std::string lane_id(uint32_t dimension) = 0;
+  virtual std::string group_id(uint32_t dimension) = 0;
+  /// `word` is an `i32` in range.
+  virtual std::string input(const std::string& word) = 0;
+  virtual std::string lane_input(uint32_t word) = 0;
+  /// A pointer with its type, as in `ptr %v3`. `word` is an `i32` in range.
+  virtual std::string array_word(const std::string& word) = 0;
+  virtual void record(ir::Tag tag, ir::ValueId value) = 0;
+  /// Writes a `call` or `call_indirect`, and returns its results.
+  virtual std::vector<std::string> call(const ir::Instruction& instruction) = 0;
+  /// Writes a `return`, which ends the current block.
+  virtual void leave(std::span<const ir::ValueId> results) = 0;
+  /// Ends the current block with a `yield`. Only a flavour that can suspend may be given one.
+  virtual void yield(const ir::Terminator& terminator);
+  /// What follows the type of an `alloca`, as in `, addrspace(5)`, and the type of its result.
+  virtual std::string_view stack_suffix() const { return ""; }
+  virtual std::string_view stack_pointer() const { return "ptr"; }
+
+  // What it writes with.
+
+  template <class... Args>
+  void line(fmt::format_string<Args...> format, Args&&... args) {
+    write(format, fmt::make_format_args(args...));
+  }
+  /// Writes an instruction that has a result, and returns that.
+  template <class... Args>
+  std::string value(fmt::format_string<Args...> format, Args&&... args) {
+    return define(format, fmt::make_format_args(args...));
+  }
+  /// Calls a function of LLVM's own, and declares it. Each argument is a type, one space and an operand.
+  std::string intrinsic(std::string_view type, std::string_view name, std::span<const std::string> arguments = {});
+  void declare(std::string text) { declarations_.insert(std::move(text)); }
+  std::string new_label();
+  void start_block(const std::string& label);
+  /// Passes an edge's arguments from the current block, and returns the label to branch to, as in `%b3`.
+  std::string take(const ir::Edge& edge);
+
+  const std::string& operand(ir::ValueId id) const { return operands_[id]; }
+  /// As in `i32 %v3`.
+  std::string typed(ir::ValueId id) const;
+  /// The low and high `i32` of a value, zero-extended.
+  std::array<std::string, 2> halves(ir::ValueId id);
+  /// Several values as one of their `result_type`, with that type; and back.
+  std::string pack(std::span<const ir::ValueId> ids);
+  std::vector<std::string> unpack(const std::string& packed, std::span<const ir::Type> types);
+
+  const ir::Case& subject() const { return subject_; }
+  const ir::Function& function() const { return subject_.program.functions[id_]; }
+  bool is_entry() const { return id_ == ir::entry_function; }
+
+private:
+  struct BlockText {
+    /// For each parameter, the entries of its phi.
+    std::vector<std::string> incoming;
+    std::string code;
+  };
+
+  void write(fmt::string_view format, fmt::format_args arguments);
+  std::string define(fmt::string_view format, fmt::format_args arguments);
+  void write_block(ir::BlockId id, bool has_predecessor);
+  void write_terminator(const ir::Terminator& terminator);
+  void write_instruction(const ir::Instruction& instruction);
+  std::string compute(const ir::Instruction& instruction);
+  std::string copy(const ir::Instruction& instruction);
+  std::string masked(ir::ValueId id, uint64_t count);
+  void find_wrapped_values();
+  void wrap(ir::ValueId id);
+
+  const ir::Case& subject_;
+  ir::FunctionId id_;
+  Values values_;
+  Declarations& declarations_;
+  IndexVector<ir::ValueId, std::string> operands_;
+  /// A bit for each way in which some copy wants the value wrapped.
+  IndexVector<ir::ValueId, uint8_t> wrappers_;
+  IndexVector<ir::BlockId, BlockText> blocks_;
+  std::string* code_ = nullptr;
+  std::string label_;
+  uint32_t names_ = 0;
+};
+
+} // namespace ravel::llvm_ir
