@@ -1,0 +1,1 @@
+ravel_library(spirv_emitter DEPS ravel_pipeline SPIRV-Headers::SPIRV-Headers)

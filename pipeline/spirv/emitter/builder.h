@@ -1,0 +1,75 @@
+#pragma once
+
+#include "ir/types.h"
+
+#include <spirv/unified1/spirv.hpp>
+
+#include <map>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace ravel::spirv::emitter {
+
+using Id = uint32_t;
+using Words = std::vector<uint32_t>;
+
+/// A module under construction: its ids, and the sections that any part of the emitter may add to.
+class Builder {
+public:
+  explicit Builder(uint32_t minor_version) : minor_version_(minor_version) {}
+
+  uint32_t minor_version() const { return minor_version_; }
+  Id new_id() { return bound_++; }
+  /// Appends one instruction.
+  void put(Words& section, spv::Op op, const Words& operands);
+  void name(Id id, std::string_view text);
+  void annotate(spv::Op op, const Words& operands) { put(annotations_, op, operands); }
+
+  /// Equal requests give one id.
+  Id type(spv::Op op, const Words& operands = {});
+  Id type(ir::Type scalar);
+  Id word() { return type(ir::Type::I32); }
+  Id pointer(spv::StorageClass storage, Id pointee) { return type(spv::OpTypePointer, {storage, pointee}); }
+  Id constant(spv::Op op, Id result_type, const Words& operands = {});
+  Id constant(ir::Type scalar, uint64_t bits);
+  Id word(uint32_t bits) { return constant(ir::Type::I32, bits); }
+  Id global(spv::StorageClass storage, Id pointee, std::string_view text, Id initializer = 0);
+  /// GLSL.std.450.
+  Id extended_set();
+
+  /// Appends a function. `body` starts with its first label.
+  void add_function(Id id, Id result_type, std::span<const Id> parameter_types, std::span<const Id> parameters,
+                    const Words& body);
+
+  /// Whether an instruction has too many words, or the module too many ids.
+  bool too_large() const;
+  Words finish(Id entry_point, const Words& group_size);
+
+private:
+  Id shared(spv::Op op, Words operands, size_t id_position);
+
+  uint32_t minor_version_;
+  Id bound_ = 1;
+  Id extended_set_ = 0;
+  bool uses_i64_ = false;
+  bool overlong_instruction_ = false;
+  std::map<std::pair<spv::Op, Words>, Id> shared_;
+  Words interface_, names_, annotations_, declarations_, functions_;
+};
+
+/// Straight-line code.
+struct Code {
+  Builder& builder;
+  Words words;
+
+  void put(spv::Op op, const Words& operands = {}) { builder.put(words, op, operands); }
+  /// An instruction with a result, which gets a new id unless one is given.
+  Id value(spv::Op op, Id type, Words operands, Id result = 0);
+  /// One whose result is a 32-bit integer.
+  Id word(spv::Op op, Words operands) { return value(op, builder.word(), std::move(operands)); }
+  /// The low and the high word of a 64-bit integer.
+  std::pair<Id, Id> halves(Id wide);
+};
+
+} // namespace ravel::spirv::emitter

@@ -1,0 +1,210 @@
+#include "pipeline/spirv/emitter/emit.h"
+
+#include "ir/limits.h"
+#include "pipeline/spirv/emitter/block_order.h"
+#include "pipeline/spirv/emitter/instructions.h"
+
+namespace ravel::spirv {
+namespace emitter {
+namespace {
+
+using ir::BlockId;
+using ir::TerminatorKind;
+
+// From the specification's table of universal limits.
+constexpr size_t max_parameters = 255;
+constexpr size_t max_members = 16'383;
+constexpr size_t max_switch_cases = 16'383;
+constexpr size_t max_local_variables = 524'287;
+
+class FunctionEmitter {
+public:
+  FunctionEmitter(FunctionContext context, ir::FunctionId id, const EmitOptions& options)
+      : context_(std::move(context)), builder_(context_.builder), function_(context_.function), id_(id),
+        options_(options), blocks_(function_.blocks.size()) {}
+
+  Result<> emit() {
+    if (function_.parameters().size() > max_parameters || function_.result_types.size() > max_members)
+      return error("a function has more parameters or results than SPIR-V allows");
+    const std::vector<BlockId> order = block_order(function_, options_.case_order);
+    for (const BlockId block : order)
+      declare(block);
+    for (const BlockId block : order) {
+      if (function_.blocks[block].terminator.case_values.size() > max_switch_cases)
+        return error("a switch has more cases than SPIR-V allows");
+      emit_body(block);
+    }
+    if (context_.variables.words.size() / 4 > max_local_variables)
+      return error("a function has more variables than SPIR-V allows");
+
+    Code code{builder_};
+    for (const BlockId block : order)
+      assemble(code, block);
+    Words types;
+    for (const ir::ValueId parameter : function_.parameters())
+      types.push_back(context_.type_of(parameter));
+    const Id result = is_entry_point() ? builder_.type(spv::OpTypeVoid) : result_type(builder_, function_);
+    builder_.add_function(context_.function_ids[id_], result, types, context_.ids_of(function_.parameters()),
+                          code.words);
+    return {};
+  }
+
+private:
+  struct BlockCode {
+    Id label = 0;
+    /// For each parameter: its variable, or else its phi's operands.
+    Words variables;
+    std::vector<Words> incoming;
+    Words body;
+  };
+
+  bool is_entry_point() const { return id_ == ir::entry_function; }
+
+  void declare(BlockId block) {
+    BlockCode& code = blocks_[block];
+    code.label = builder_.new_id();
+    builder_.name(code.label, fmt::format("{}.b{}", function_.name, index(block)));
+    code.incoming.resize(function_.blocks[block].parameters.size());
+    for (const ir::ValueId parameter : function_.blocks[block].parameters) {
+      context_.ids[parameter] = builder_.new_id();
+      if (options_.variables && block != ir::entry_block)
+        code.variables.push_back(context_.new_variable(context_.type_of(parameter)));
+    }
+  }
+
+  void emit_body(BlockId id) {
+    const ir::Block& block = function_.blocks[id];
+    Code code{builder_};
+    if (is_entry_point() && id == ir::entry_block)
+      context_.runtime.prologue(code);
+    for (const ir::Instruction& instruction : block.instructions)
+      emit_instruction(context_, code, instruction);
+
+    const ir::Terminator& terminator = block.terminator;
+    const bool yields = terminator.kind == TerminatorKind::Yield;
+    if (yields || (terminator.kind == TerminatorKind::Return && is_entry_point()))
+      context_.runtime.record(code, yields ? ir::Tag::Yield : ir::Tag::Result, function_.type(terminator.operands[0]),
+                              context_.ids[terminator.operands[0]]);
+    pass_arguments(code, id);
+    const auto [op, operands] = spell_terminator(code, terminator);
+    if (block.merge && block.continue_target)
+      code.put(spv::OpLoopMerge,
+               {blocks_[*block.merge].label, blocks_[*block.continue_target].label, spv::LoopControlMaskNone});
+    else if (block.merge)
+      code.put(spv::OpSelectionMerge, {blocks_[*block.merge].label, spv::SelectionControlMaskNone});
+    code.put(op, operands);
+    blocks_[id].body = std::move(code.words);
+  }
+
+  /// What each target gets. A phi has one value for each predecessor, not for each edge, so where edges share a target
+  /// and differ in an argument, that is chosen here by the terminator's own condition.
+  std::map<BlockId, Words> arguments_by_target(Code& code, const ir::Terminator& terminator) {
+    std::map<BlockId, Words> arguments;
+    for (size_t edge = 0; edge < terminator.edges.size(); ++edge) {
+      const BlockId target = terminator.edges[edge].target;
+      const Words own = context_.ids_of(terminator.edges[edge].arguments);
+      Words& chosen = arguments.try_emplace(target, own).first->second;
+      if (chosen == own)
+        continue;
+      const Id selector = context_.ids[terminator.operands[0]];
+      const Id boolean = builder_.type(ir::Type::I1);
+      const Id taken =
+          terminator.kind == TerminatorKind::CondBr
+              ? code.value(spv::OpLogicalNot, boolean, {selector})
+              : code.value(spv::OpIEqual, boolean, {selector, builder_.word(terminator.case_values[edge - 1])});
+      for (size_t n = 0; n < own.size(); ++n)
+        if (chosen[n] != own[n])
+          chosen[n] = code.value(spv::OpSelect, context_.type_of(function_.blocks[target].parameters[n]),
+                                 {taken, own[n], chosen[n]});
+    }
+    return arguments;
+  }
+
+  /// A variable is read only as its block starts, so a store for an edge that is then not taken does no harm.
+  void pass_arguments(Code& code, BlockId from) {
+    for (const auto& [target, arguments] : arguments_by_target(code, function_.blocks[from].terminator))
+      for (size_t n = 0; n < arguments.size(); ++n) {
+        if (options_.variables)
+          code.put(spv::OpStore, {blocks_[target].variables[n], arguments[n]});
+        else
+          blocks_[target].incoming[n].insert(blocks_[target].incoming[n].end(), {arguments[n], blocks_[from].label});
+      }
+  }
+
+  std::pair<spv::Op, Words> spell_terminator(Code& code, const ir::Terminator& terminator) {
+    const auto label = [&](size_t edge) { return blocks_[terminator.edges[edge].target].label; };
+    Words operands = context_.ids_of(terminator.operands);
+    switch (terminator.kind) {
+    case TerminatorKind::Br:
+    case TerminatorKind::Yield:
+      return {spv::OpBranch, {label(0)}};
+    case TerminatorKind::CondBr:
+      return {spv::OpBranchConditional, {operands[0], label(0), label(1)}};
+    case TerminatorKind::Switch:
+      operands.push_back(label(0));
+      for (size_t n = 0; n < terminator.case_values.size(); ++n)
+        operands.insert(operands.end(), {terminator.case_values[n], label(n + 1)});
+      return {spv::OpSwitch, operands};
+    case TerminatorKind::Return:
+      if (is_entry_point() || operands.empty())
+        return {spv::OpReturn, {}};
+      if (operands.size() > 1)
+        operands = {code.value(spv::OpCompositeConstruct, result_type(builder_, function_), operands)};
+      return {spv::OpReturnValue, operands};
+    case TerminatorKind::Unreachable:
+      break;
+    }
+    return {spv::OpUnreachable, {}};
+  }
+
+  void assemble(Code& code, BlockId id) {
+    const BlockCode& block = blocks_[id];
+    code.put(spv::OpLabel, {block.label});
+    if (id == ir::entry_block) {
+      code.words.insert(code.words.end(), context_.variables.words.begin(), context_.variables.words.end());
+    } else {
+      for (size_t n = 0; const ir::ValueId parameter : function_.blocks[id].parameters) {
+        const Words operands = options_.variables ? Words{block.variables[n]} : block.incoming[n];
+        const spv::Op op = options_.variables ? spv::OpLoad : operands.empty() ? spv::OpUndef : spv::OpPhi;
+        code.value(op, context_.type_of(parameter), operands, context_.ids[parameter]);
+        ++n;
+      }
+    }
+    code.words.insert(code.words.end(), block.body.begin(), block.body.end());
+  }
+
+  FunctionContext context_;
+  Builder& builder_;
+  const ir::Function& function_;
+  ir::FunctionId id_;
+  const EmitOptions& options_;
+  IndexVector<BlockId, BlockCode> blocks_;
+};
+
+} // namespace
+} // namespace emitter
+
+Result<std::vector<uint32_t>> emit(const ir::Case& subject, const EmitOptions& options) {
+  if (const auto reason = ir::exceeded_limit(subject, {.recursion = false, .indirect_calls = false}))
+    return error("{}", *reason);
+
+  emitter::Builder builder(options.minor_version);
+  emitter::Runtime runtime(builder, subject, options.barriers);
+  IndexVector<ir::FunctionId, emitter::Id> function_ids;
+  for (const ir::Function& function : subject.program.functions) {
+    function_ids.push_back(builder.new_id());
+    builder.name(function_ids.back(), function.name);
+  }
+  for (const ir::FunctionId id : subject.program.functions.ids()) {
+    const ir::Function& function = subject.program.functions[id];
+    emitter::FunctionContext context{subject, function, builder, runtime, function_ids, {}, {builder}};
+    context.ids.resize(function.value_types.size());
+    RAVEL_TRY(emitter::FunctionEmitter(std::move(context), id, options).emit());
+  }
+  if (builder.too_large())
+    return error("the module has more ids, or an instruction more words, than SPIR-V allows");
+  const ir::Dimensions& size = subject.launch.group_size;
+  return builder.finish(function_ids[ir::entry_function], {size.begin(), size.end()});
+}
+
+} // namespace ravel::spirv

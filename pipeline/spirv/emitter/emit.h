@@ -1,0 +1,35 @@
+#pragma once
+
+#include "ir/case.h"
+#include "support/result.h"
+
+#include <vector>
+
+namespace ravel::spirv {
+
+/// The bindings, in descriptor set 0, of the two buffers of pipeline/buffers.h.
+constexpr uint32_t input_binding = 0;
+constexpr uint32_t trace_binding = 1;
+
+struct EmitOptions {
+  /// The x of SPIR-V 1.x, from 0 to 6.
+  uint32_t minor_version = 3;
+  /// Block parameters become variables of the function, not phis.
+  bool variables = false;
+  /// Blocks stand in the case's order, not construct by construct. Either way, a block's dominators move before it.
+  bool case_order = false;
+  /// A yielded value reaches its trace by way of the next lane, workgroup memory and two workgroup barriers. That is
+  /// defined only where control flow is uniform for the group, which the caller must establish.
+  bool barriers = false;
+};
+
+/// A verified case as a Vulkan compute shader whose entry point is `main`.
+///
+/// Each block becomes one block, with the same edges and declarations, whether or not they obey SPIR-V's rules. Nothing
+/// else in the module can break a rule, and the only other functions are single blocks. Block 3 of `@f` is named
+/// `f.b3`. Poison is OpUndef. A yield adds its trace entry and branches.
+///
+/// Fails on recursion, an indirect call, or a size beyond SPIR-V's limits. The message has no figures from the case.
+Result<std::vector<uint32_t>> emit(const ir::Case& subject, const EmitOptions& options = {});
+
+} // namespace ravel::spirv

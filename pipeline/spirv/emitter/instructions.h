@@ -1,0 +1,29 @@
+#pragma once
+
+#include "pipeline/spirv/emitter/runtime.h"
+
+namespace ravel::spirv::emitter {
+
+/// What the code of one function shares.
+struct FunctionContext {
+  const ir::Case& subject;
+  const ir::Function& function;
+  Builder& builder;
+  Runtime& runtime;
+  const IndexVector<ir::FunctionId, Id>& function_ids;
+  /// Filled as definitions are emitted, which is before their uses, since dominators come first.
+  IndexVector<ir::ValueId, Id> ids;
+  /// The function's OpVariables, which must open its first block.
+  Code variables;
+
+  Id type_of(ir::ValueId value) const { return builder.type(function.type(value)); }
+  Words ids_of(std::span<const ir::ValueId> values) const;
+  Id new_variable(Id type);
+};
+
+/// Void, the one result's type, or a structure of several.
+Id result_type(Builder& builder, const ir::Function& function);
+
+void emit_instruction(FunctionContext& context, Code& code, const ir::Instruction& instruction);
+
+} // namespace ravel::spirv::emitter

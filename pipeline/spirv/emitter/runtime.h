@@ -1,0 +1,47 @@
+#pragma once
+
+#include "ir/case.h"
+#include "pipeline/spirv/emitter/builder.h"
+
+namespace ravel::spirv::emitter {
+
+/// How a shader reaches what lies outside its own values: the launch, the buffers, the array and the other lanes.
+/// Whatever a program does not use stays out of the module, which keeps a reduced case's module short.
+class Runtime {
+public:
+  Runtime(Builder& builder, const ir::Case& subject, bool barriers);
+
+  /// The code that starts the entry point.
+  void prologue(Code& code);
+  Id lane_id(Code& code, uint32_t dimension);
+  Id group_id(Code& code, uint32_t dimension);
+
+  // These give pointers to a word.
+  Id input_word(Code& code, Id position);
+  Id row_word(Code& code, uint32_t position);
+  Id array_word(Code& code, Id position);
+
+  /// Adds an entry to the lane's trace. The result also stores the number of entries.
+  void record(Code& code, ir::Tag tag, ir::Type type, Id value);
+
+private:
+  Id builtin(Id& variable, spv::BuiltIn which, Id type, std::string_view name);
+  Id local_index(Code& code);
+  Id buffer_word(Code& code, Id& variable, uint32_t binding, Id position);
+  Id slice_start(Code& code);
+  Id word_array(uint32_t size);
+  Id define_recorder(size_t halves);
+  Id define_relay();
+
+  Builder& builder_;
+  const ir::Case& subject_;
+  bool barriers_;
+  /// Private variables: the lane's number in the launch, and the entries in its trace.
+  Id lane_, entries_;
+  // Each of these is 0 until it is first needed.
+  Id lane_id_ = 0, group_id_ = 0, local_index_ = 0, buffer_type_ = 0, input_ = 0, trace_ = 0, array_ = 0, relay_ = 0;
+  /// For values of one word, and of two.
+  std::array<Id, 2> recorders_{};
+};
+
+} // namespace ravel::spirv::emitter
