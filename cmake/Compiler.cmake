@@ -12,7 +12,8 @@ endif()
 
 add_compile_options(-Wall -Wextra -Wimplicit-fallthrough -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
-  add_compile_options(-Wshadow)
+  # GCC 12's std::stable_sort calls a deprecated function, and Clang reports that at each use.
+  add_compile_options(-Wshadow -Wno-deprecated-declarations)
 else()
   # GCC 12 reports these falsely inside its own std::string, std::vector and std::optional.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-array-bounds -Wno-stringop-overflow)

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "ir/program.h"
+#include "ir/scanner.h"
+
+#include <unordered_map>
+
+namespace ravel::ir {
+
+/// Names that may be used before they are defined. Each gets a provisional id when first seen, and its final one,
+/// which counts definitions, when it is defined.
+template <class Id>
+class Names {
+public:
+  Result<Id> use(Scanner& scanner, char sigil, std::string_view what) {
+    const Position position = scanner.position();
+    RAVEL_LET(text, scanner.name(sigil, what));
+    const auto [found, fresh] = ids_.try_emplace(text, id_at<Id>(entries_.size()));
+    if (fresh)
+      entries_.add({text, position});
+    return found->second;
+  }
+
+  Result<Id> define(Scanner& scanner, char sigil, std::string_view what) {
+    const Position position = scanner.position();
+    RAVEL_LET(id, use(scanner, sigil, what));
+    Entry& entry = entries_[id];
+    if (entry.final)
+      return scanner.error_at(position,
+                              fmt::format("'{}' is already defined, on line {}", entry.text, entry.position.line));
+    entry.final = id_at<Id>(defined_++);
+    entry.position = position;
+    return id;
+  }
+
+  Result<> expect_all_defined(const Scanner& scanner) const {
+    for (const Entry& entry : entries_)
+      if (!entry.final)
+        return scanner.error_at(entry.position, fmt::format("'{}' is not defined", entry.text));
+    return {};
+  }
+
+  std::string_view text(Id provisional) const { return entries_[provisional].text; }
+  void finalize(Id& id) const { id = *entries_[id].final; }
+
+private:
+  struct Entry {
+    std::string_view text;
+    /// Of the definition, or else the first use.
+    Position position;
+    std::optional<Id> final;
+  };
+  std::unordered_map<std::string_view, Id> ids_;
+  IndexVector<Id, Entry> entries_;
+  size_t defined_ = 0;
+};
+
+struct ParsedFunction {
+  /// Its callees are provisional ids.
+  Function function;
+  /// For each block, where its label, each instruction and its terminator stand.
+  IndexVector<BlockId, std::vector<Position>> positions;
+};
+
+/// Reads from the name after `func` to the closing brace.
+Result<ParsedFunction> parse_function(Scanner& scanner, Names<FunctionId>& functions);
+
+} // namespace ravel::ir

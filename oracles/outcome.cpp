@@ -1,0 +1,77 @@
+#include "oracles/outcome.h"
+
+#include "support/text.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace ravel::oracles {
+namespace {
+
+constexpr std::string_view kind_names[] = {"wrong-result", "poison", "hang",           "fault",
+                                           "leak",         "crash",  "invalid-output", "verdict-mismatch"};
+
+} // namespace
+
+Outcome fail(Kind kind, std::string message, std::string detail) {
+  return {Verdict::Fail, kind, std::move(message), std::move(detail)};
+}
+
+Outcome skipped(std::string reason) { return {.verdict = Verdict::Skipped, .message = std::move(reason)}; }
+
+Outcome undecided(std::string reason, std::string detail) {
+  return {.verdict = Verdict::Undecided, .message = std::move(reason), .detail = std::move(detail)};
+}
+
+Outcome internal(std::string message, std::string detail) {
+  return {Verdict::Internal, Kind::InvalidOutput, std::move(message), std::move(detail)};
+}
+
+Outcome compare_traces(std::span<const ir::Trace> expected, std::span<const ir::Trace> actual) {
+  const auto mismatch = ir::first_mismatch(expected, actual);
+  if (!mismatch)
+    return pass();
+  Outcome outcome = fail(Kind::WrongResult, to_string(*mismatch),
+                         fmt::format("expected: {}\nactual:   {}", to_string(expected[mismatch->lane]),
+                                     to_string(actual[mismatch->lane])));
+  outcome.lane = mismatch->lane;
+  return outcome;
+}
+
+Outcome tool_failure(const Finished& finished) {
+  if (finished.end == Finished::End::TimedOut)
+    return fail(Kind::Hang, "the tool did not finish", finished.errors);
+  std::string message = crash_message(finished.errors);
+  if (message.empty() && finished.end == Finished::End::Signalled)
+    message = strsignal(finished.code);
+  if (message.empty())
+    message = first_line(finished.errors);
+  if (message.empty())
+    message = fmt::format("exit status {}", finished.code);
+  return fail(Kind::Crash, std::move(message), finished.errors);
+}
+
+std::string crash_message(std::string_view errors) {
+  // The more telling first. The text before a marker is a program's name or a path.
+  constexpr std::string_view markers[] = {
+      "ASSERTION FAILED:", "Assertion `",    "*** Bad machine code:", "LLVM ERROR:", "UNREACHABLE ",
+      "AddressSanitizer:", "runtime error:", "terminate called",      "error:"};
+  for (std::string_view marker : markers)
+    if (const size_t start = errors.find(marker); start != std::string_view::npos)
+      return first_line(errors.substr(start));
+  return {};
+}
+
+std::string_view name(Verdict verdict) {
+  constexpr std::string_view names[] = {"pass", "fail", "skipped", "undecided", "internal"};
+  return names[static_cast<size_t>(verdict)];
+}
+
+std::string_view name(Kind kind) { return kind_names[static_cast<size_t>(kind)]; }
+
+std::optional<Kind> find_kind(std::string_view text) {
+  const auto* found = std::ranges::find(kind_names, text);
+  return found == std::end(kind_names) ? std::nullopt : std::optional(static_cast<Kind>(found - kind_names));
+}
+
+} // namespace ravel::oracles

@@ -1,0 +1,52 @@
+#include "oracles/settings.h"
+
+#include "support/text.h"
+
+#include <algorithm>
+
+namespace ravel::oracles {
+
+Result<> validate(const ir::OracleChoice& choice, std::span<const SettingSpec> specs) {
+  for (const auto& [key, value] : choice.settings) {
+    const auto spec = std::ranges::find(specs, key, &SettingSpec::name);
+    if (spec == specs.end()) {
+      std::vector<std::string> names;
+      for (const SettingSpec& known : specs)
+        names.push_back(known.name);
+      return error("oracle '{}' has no setting '{}'; it has {}", choice.name, key,
+                   names.empty() ? "none" : join(names, ", "));
+    }
+    if (spec->type == SettingSpec::Type::Choice && std::ranges::count(spec->values, value) == 0)
+      return error("'{}' is not a value of {}'s setting '{}'; use one of {}", value, choice.name, key,
+                   join(spec->values, ", "));
+    if (value.find_first_of("\r\n") != std::string::npos)
+      return error("{}'s setting '{}' must stand on one line", choice.name, key);
+  }
+  return {};
+}
+
+Settings with_fallbacks(Settings given, std::span<const SettingSpec> specs) {
+  for (const SettingSpec& spec : specs)
+    given.try_emplace(spec.name, spec.fallback);
+  return given;
+}
+
+Settings draw_choices(Choices& choices, Settings given, std::span<const SettingSpec> specs) {
+  for (const SettingSpec& spec : specs)
+    if (spec.type == SettingSpec::Type::Choice && !given.contains(spec.name))
+      given[spec.name] = spec.weights.empty() ? choices.pick(spec.values) : spec.values[choices.weighted(spec.weights)];
+  return given;
+}
+
+std::vector<std::string> list_items(std::string_view list) {
+  std::string lines(list);
+  int depth = 0;
+  for (char& c : lines) {
+    depth += static_cast<int>(c == '(' || c == '<') - static_cast<int>(c == ')' || c == '>');
+    if (c == ',' && depth == 0)
+      c = '\n';
+  }
+  return split(lines, '\n');
+}
+
+} // namespace ravel::oracles

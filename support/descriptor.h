@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace ravel {
+
+/// Owns an open file descriptor.
+class Descriptor {
+public:
+  /// Takes the result of a call that can fail only when the process is out of resources.
+  explicit Descriptor(int number);
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  ~Descriptor();
+
+  /// A nameless file. Unlike a pipe, it never blocks its writer.
+  static Descriptor in_memory();
+
+  int get() const { return number_; }
+  /// Whether all of it was written.
+  bool write(std::string_view bytes) const;
+  /// The whole file, wherever its position stands.
+  std::string contents() const;
+
+private:
+  int number_;
+};
+
+} // namespace ravel
