@@ -2,10 +2,9 @@
 
 #include "support/result.h"
 
-#include <spirv/unified1/spirv.hpp11>
-
 #include <cstdint>
 #include <span>
+#include <spirv/unified1/spirv.hpp11>
 #include <string>
 #include <string_view>
 #include <vector>

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "ir/dominators.h"
+#include "pipeline/spirv/validator/skeleton.h"
+
+namespace ravel::spirv {
+
+enum class ConstructId : uint32_t {};
+/// Stands for the function itself, which holds every construct.
+constexpr ConstructId whole_function{0};
+
+struct Construct {
+  enum class Kind : uint8_t { Function, Selection, Switch, Case, Loop, Continue };
+  Kind kind = Kind::Function;
+  /// Its first block: the header, the case's target or the continue target.
+  BlockId head{};
+  /// The block that declares it.
+  BlockId header{};
+  /// A continue construct lies beside its loop construct, not in it.
+  ConstructId parent = whole_function;
+  /// The innermost loop or continue construct that is or holds this one.
+  ConstructId loop = whole_function;
+  /// The same, with switch constructs.
+  ConstructId breakable = whole_function;
+  /// The headers round it, its own included.
+  uint32_t depth = 0;
+};
+
+std::string_view name(Construct::Kind kind);
+
+/// The constructs of a function, as a tree.
+///
+/// The specification defines each as the blocks that one block structurally dominates, less those that another does. A
+/// header has an edge to its merge, its continue target and its cases, so if it dominates them it does so immediately.
+/// Hence a block's construct follows from its immediate dominator's, and one walk of the dominator tree finds them all.
+/// They match the specification's if the declarations are valid; otherwise they are still a tree that can be drawn.
+class Constructs {
+public:
+  Constructs(const Skeleton& skeleton, const ir::Dominators& structural);
+
+  /// Parents come before their children.
+  const IndexVector<ConstructId, Construct>& all() const { return constructs_; }
+  const Construct& operator[](ConstructId construct) const { return constructs_[construct]; }
+  /// The innermost construct that holds a block.
+  ConstructId inside(BlockId block) const { return inside_[block]; }
+  /// The same, leaving out what the block itself declares: where an edge to it arrives.
+  ConstructId around(BlockId block) const { return around_[block]; }
+  /// Takes time in proportion to the depth.
+  bool holds(ConstructId outer, ConstructId inner) const;
+
+private:
+  ConstructId add(Construct::Kind kind, BlockId head, BlockId header, ConstructId parent);
+
+  IndexVector<ConstructId, Construct> constructs_;
+  IndexVector<BlockId, ConstructId> inside_;
+  IndexVector<BlockId, ConstructId> around_;
+};
+
+} // namespace ravel::spirv
