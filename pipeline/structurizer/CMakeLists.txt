@@ -1,0 +1,1 @@
+ravel_library(structurizer DEPS ravel_spirv_validator)

@@ -1,0 +1,61 @@
+#include "pipeline/structurizer/structurize.h"
+
+#include "ir/edit.h"
+#include "pipeline/spirv/validator/validate.h"
+#include "pipeline/structurizer/connect.h"
+
+#include <algorithm>
+
+namespace ravel::structurizer {
+namespace {
+
+/// A lower bound on the depth of the cycles, in linear time; finding the cycles takes that much for each level.
+/// The blocks between a natural loop's header and a latch, in the dominator tree, are all in that loop.
+uint32_t least_cycle_depth(const ir::Graph& flow) {
+  const ir::Dominators dominators(flow);
+  IndexVector<BlockId, int32_t> loops(flow.size());
+  for (const BlockId header : flow.blocks()) {
+    const auto sources = flow.predecessors(header);
+    const auto latch =
+        std::ranges::find_if(sources, [&](BlockId block) { return dominators.dominates(header, block); });
+    if (latch != sources.end()) {
+      ++loops[*latch];
+      --loops[*dominators.immediate(header)];
+    }
+  }
+  const auto preorder = dominators.preorder();
+  for (size_t position = preorder.size(); position-- > 1;)
+    loops[*dominators.immediate(preorder[position])] += loops[preorder[position]];
+  return std::ranges::max(loops);
+}
+
+} // namespace
+
+Result<ir::Function> structurize(ir::Function function) {
+  for (ir::Block& block : function.blocks)
+    block.merge = block.continue_target = std::nullopt;
+  ir::remove_unreachable_blocks(function);
+  for (const ir::Block& block : function.blocks)
+    if (block.terminator.case_values.size() > spirv::max_switch_cases)
+      return error("a switch has more than {} cases, which is SPIR-V's limit", spirv::max_switch_cases);
+
+  const ir::Graph flow = ir::control_flow_graph(function);
+  if (flow.size() > spirv::max_nesting_depth && least_cycle_depth(flow) > spirv::max_nesting_depth)
+    return nested_too_deeply();
+  const ir::Cycles cycles(flow);
+  RAVEL_LET(tests, lay_out(function, flow, cycles));
+  connect(function, flow, cycles, tests);
+  ir::reorder_blocks(function, spirv::structured_order(function));
+  ir::renumber_values(function);
+  return function;
+}
+
+Result<ir::Program> structurize(ir::Program program) {
+  for (ir::Function& function : program.functions) {
+    RAVEL_LET(structured, structurize(std::move(function)));
+    function = std::move(structured);
+  }
+  return program;
+}
+
+} // namespace ravel::structurizer
