@@ -7,10 +7,10 @@ namespace ravel::resume {
 
 /// Removes every yield, for targets that cannot suspend. Traces stay the same.
 ///
-/// A function that may yield becomes a step function. It takes a resume point and its frame, which is every value that
-/// lives across a suspension, and dispatches on the point in a dedicated entry block. To suspend it returns the next
-/// point, the yielded value and the frame; a caller's frame holds its suspended callee's. The entry function drives:
-/// it records each suspension with `yielded` and goes round to its dispatch again.
+/// A function that may yield becomes a step function, from frame to frame (see frame.h), which dispatches on the resume
+/// point in a dedicated entry block. A yield becomes `yielded` and a return with what lives across it; a caller then
+/// suspends too, with its callee's frame inside its own. The entry function has nobody to return to, so it goes round
+/// to its own dispatch.
 ///
 /// A program without yields is returned unchanged. A function that changes loses its declarations, since the dispatch
 /// jumps into its constructs. It is an error if a recursive function may yield (see `Limits::recursive_yields`), or if

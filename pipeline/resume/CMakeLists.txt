@@ -1,0 +1,1 @@
+ravel_library(resume DEPS ravel_ir)

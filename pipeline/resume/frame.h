@@ -1,0 +1,34 @@
+#pragma once
+
+#include "ir/program.h"
+
+#include <array>
+
+namespace ravel::resume {
+
+/// What a step function takes and returns: a resume point, then some slots of each type. Point 0 holds the arguments on
+/// the way in and the results on the way out. Each other point holds what lives across one suspension.
+class Frame {
+public:
+  /// Grows until values of these types fit.
+  void make_room(std::span<const ir::Type> types);
+
+  /// The point's type, then the slots'.
+  std::vector<ir::Type> types() const;
+  size_t size() const;
+
+  /// A whole frame, made at the end of `block`, with poison in the slots that `values` leave free.
+  std::vector<ir::ValueId> pack(ir::Function& function, ir::BlockId block, uint32_t point,
+                                std::span<const ir::ValueId> values) const;
+  /// Those of a whole frame's values in which `pack` puts values of these types.
+  std::vector<ir::ValueId> unpack(std::span<const ir::ValueId> frame, std::span<const ir::Type> types) const;
+
+private:
+  /// By type.
+  using Counts = std::array<size_t, std::to_underlying(ir::Type::Ref) + 1>;
+  Counts first_slots() const;
+
+  Counts slots_{};
+};
+
+} // namespace ravel::resume
