@@ -1,0 +1,1 @@
+ravel_library(case_stages DEPS ravel_oracles ravel_resume ravel_structurizer)

@@ -1,0 +1,80 @@
+#include "oracles/stages/case_stages.h"
+
+#include "pipeline/resume/lower.h"
+#include "pipeline/spirv/validator/validate.h"
+#include "pipeline/structurizer/structurize.h"
+
+namespace ravel::oracles {
+namespace {
+
+/// What a stage promises of its output beyond being a verified case.
+using Promise = Outcome (*)(const ir::Program&);
+
+Outcome has_no_yield(const ir::Program& program) {
+  for (const ir::Function& function : program.functions)
+    for (const ir::Block& block : function.blocks)
+      if (block.terminator.kind == ir::TerminatorKind::Yield)
+        return fail(Kind::InvalidOutput, fmt::format("a yield is left in @{}", function.name));
+  return pass();
+}
+
+Outcome is_structured(const ir::Program& program) {
+  const auto breach = spirv::validate(program, {.maximal_reconvergence = true});
+  return breach ? fail(Kind::InvalidOutput, spirv::to_string(*breach)) : pass();
+}
+
+Stage case_stage(std::string name, const Input& input, Owner owner, Result<ir::Program> (*transform)(ir::Program),
+                 Promise promise) {
+  return {
+      .name = std::move(name),
+      .owner = owner,
+      .transform = [transform](ArtifactPtr artifact) -> OrOutcome<ArtifactPtr> {
+        ir::Case subject = as_case(*artifact);
+        auto program = transform(std::move(subject.program));
+        if (!program)
+          return std::unexpected(skipped(std::move(program.error().message)));
+        if (ir::block_count(*program) > ir::max_blocks)
+          return std::unexpected(skipped("the lowered program has more blocks than a case may"));
+        subject.program = *std::move(program);
+        return make_artifact(std::move(subject));
+      },
+      .verify =
+          [promise](const Artifact& artifact) {
+            const ir::Case& subject = as_case(artifact);
+            if (const auto verified = ir::verify(subject); !verified)
+              return fail(Kind::InvalidOutput, ir::to_string(subject.program, verified.error()));
+            return promise(subject.program);
+          },
+      .evaluate = [&input](const Artifact& artifact) { return evaluate_case(as_case(artifact), input); },
+  };
+}
+
+Kind kind_of(ir::Stop::Reason reason) {
+  if (reason == ir::Stop::Reason::Poison)
+    return Kind::Poison;
+  return reason == ir::Stop::Reason::Steps         ? Kind::Hang
+         : reason == ir::Stop::Reason::TraceLength ? Kind::WrongResult
+                                                   : Kind::Fault;
+}
+
+} // namespace
+
+Stage resume_stage(const Input& input, Owner owner) {
+  return case_stage("resume", input, owner, resume::lower, has_no_yield);
+}
+
+Stage structured_stage(const Input& input, Owner owner) {
+  return case_stage("structured", input, owner, structurizer::structurize, is_structured);
+}
+
+Outcome evaluate_case(const ir::Case& lowered, const Input& input) {
+  const auto finished = ir::run(lowered, {.step_budget = lowered_step_budget});
+  if (finished)
+    return compare_traces(input.reference.traces, finished->traces);
+  const ir::Stop& stop = finished.error();
+  Outcome outcome = fail(kind_of(stop.reason), ir::to_string(lowered.program, ir::to_violation(stop)));
+  outcome.lane = stop.lane;
+  return outcome;
+}
+
+} // namespace ravel::oracles

@@ -1,0 +1,1 @@
+ravel_library(oracle_structurizer DEPS ravel_case_stages)
