@@ -1,0 +1,75 @@
+#pragma once
+
+#include "ir/case.h"
+
+#include <initializer_list>
+#include <span>
+#include <string_view>
+
+namespace ravel::ir {
+
+/// Something that a case has or lacks, found by analysing it. `summary` defines each. A cycle and its entries are
+/// those of `Cycles`, and a phi is a parameter of any block but the first. Code that cannot be reached has no shape
+/// but `UnreachableBlock` and the plain features.
+enum class Shape : uint8_t {
+  // clang-format off
+  // Plain features.
+  Switch, Call, IndirectCall, Recursion, Yield, I64, Ref, Array, Copy,
+  // The graph.
+  Loop, NestedLoop, MultiLevelExit, SelfLoop, SharedHeader, LatchToTwoHeaders,
+  Irreducible, NestedIrreducible, ThreeEntries, EntrySelfLoop, BranchToTwoEntries, LatchToTwoEntries,
+  DuplicateEdge, DuplicateSwitchTarget, WideMerge, InfiniteLoop, DeadEnd, UnreachableBlock, SeveralReturns,
+  YieldInLoop, SharedResume,
+  // What blocks hold.
+  EmptyBlock, SelfLoopCall, EntryPhi, EntryI1Phi, CopyFeedsPhi, ArgumentSwap, ConstantCondition, ConditionAsData,
+  I1RoundLoop, I1OutOfLoop, ExitOnInnerLoop, UniformAfterDivergentLoop, CompareAfterDivergentLoop,
+  ManyLiveValues, RefAcrossYield,
+  // Calls and the launch.
+  ManyArguments, IdInDeepCallee, YieldInCallee, PartialWave,
+  // clang-format on
+};
+
+/// More than the scalar registers of an AMDGPU wave, and than the vector registers of one in a large group.
+constexpr uint32_t many_live_values = 129;
+/// More than AMDGPU passes in registers.
+constexpr uint32_t many_arguments = 33;
+constexpr uint32_t wave_lanes = 32;
+
+class ShapeSet {
+public:
+  constexpr ShapeSet() = default;
+  constexpr ShapeSet(std::initializer_list<Shape> shapes) {
+    for (Shape shape : shapes)
+      insert(shape);
+  }
+
+  constexpr bool empty() const { return bits_ == 0; }
+  constexpr bool contains(Shape shape) const { return (bits_ & bit(shape)) != 0; }
+  constexpr bool subset_of(ShapeSet other) const { return (bits_ & ~other.bits_) == 0; }
+  constexpr bool intersects(ShapeSet other) const { return (bits_ & other.bits_) != 0; }
+  constexpr void insert(Shape shape) { bits_ |= bit(shape); }
+  constexpr void insert(ShapeSet other) { bits_ |= other.bits_; }
+  constexpr void insert_if(bool condition, Shape shape) { bits_ |= condition ? bit(shape) : 0; }
+  /// In the order of `all_shapes`.
+  std::vector<Shape> list() const;
+
+  auto operator<=>(const ShapeSet&) const = default;
+
+private:
+  static constexpr uint64_t bit(Shape shape) { return uint64_t{1} << std::to_underlying(shape); }
+  uint64_t bits_ = 0;
+};
+
+std::span<const Shape> all_shapes();
+/// As in `branch-to-two-entries`.
+std::string_view name(Shape shape);
+/// The shape's definition, in a line.
+std::string_view summary(Shape shape);
+std::optional<Shape> find_shape(std::string_view name);
+
+/// The shapes of a verified case.
+ShapeSet shapes_of(const Case& subject);
+/// Those that follow from one function's edges and terminator kinds alone, so it needs no operands.
+ShapeSet graph_shapes(const Function& function);
+
+} // namespace ravel::ir
