@@ -1,0 +1,1 @@
+ravel_library(generators DEPS ravel_ir)

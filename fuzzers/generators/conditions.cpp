@@ -1,0 +1,208 @@
+#include "fuzzers/generators/conditions.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace ravel::fuzzers {
+
+using ir::BlockId;
+using ir::Op;
+using ir::Type;
+using ir::ValueId;
+
+/// In a block that no lane gets to, any edge will do.
+bool Conditions::may_take(BlockId block, size_t edge) const {
+  return !routes_.can_return[block] || routes_.can_return[analysis_.graph.successors(block)[edge]];
+}
+
+/// Grows with the blocks that a lane misses if it takes another edge. An early return is taken seldom.
+uint32_t Conditions::appeal(BlockId block, size_t edge) const {
+  const auto targets = analysis_.graph.successors(block);
+  const BlockId target = targets[edge];
+  uint32_t shortest = routes_.ahead[target];
+  for (BlockId other : targets)
+    shortest = std::min(shortest, routes_.ahead[other]);
+  const bool only_way = analysis_.graph.predecessors(target).size() == 1 && analysis_.dominators.reachable(target);
+  const size_t behind_it = only_way ? analysis_.dominators.dominated(target).size() : 0;
+  return 3 + std::max(routes_.ahead[target] - shortest, static_cast<uint32_t>(behind_it));
+}
+
+/// A condition that comes out the same for all lanes, though no compiler can tell.
+ValueId Conditions::known(bool truth, bool uniform) {
+  const uint32_t pinned = choices_.pick(std::array{0U, 5U, 0xfffffff0U});
+  const uint32_t bound = pinned + choices_.below(3) - 1;
+  const Op op = choices_.pick(std::array{Op::Eq, Op::ULt, Op::SLt});
+  // An unsigned compare with 0 would fold.
+  const uint32_t other = op == Op::ULt && bound == 0 ? 1 : bound;
+  const bool holds = ir::info(op).compute({.bits = {pinned, other}}) != 0;
+  const ValueId word = values_.input(uniform, {pinned, 0});
+  return values_.compare(op, word, values_.constant(Type::I32, other), holds != truth);
+}
+
+ValueId Conditions::free(bool uniform, uint32_t chance) {
+  const bool balanced = chance >= 9 && chance <= certain - 9;
+  switch (static_cast<Condition>(choices_.weighted(swarm_.condition_weights))) {
+  case Condition::Input:
+    break;
+  case Condition::Data:
+    return values_.test(values_.data(uniform), uniform, chance);
+  case Condition::Flag:
+    if (const auto flag = values_.existing(Type::I1, uniform); flag && balanced)
+      return *flag;
+    break;
+  case Condition::Combined: {
+    const ValueId first = values_.operand(Type::I1, uniform);
+    const ValueId second = values_.test(values_.source(uniform), uniform);
+    return values_.op(balanced ? Op::Xor : chance < even_chance ? Op::And : Op::Or, Type::I1, {first, second});
+  }
+  case Condition::LaneId:
+    if (!uniform && values_.reads_ids()) {
+      const ValueId id = values_.op(Op::LaneId, Type::I32);
+      return values_.compare(Op::ULt, id, values_.constant(Type::I32, choices_.between(1, 5)), chance > even_chance);
+    }
+    break;
+  case Condition::Constant:
+    return values_.constant(Type::I1, chance > even_chance ? 1 : 0);
+  }
+  return values_.test(values_.source(uniform), uniform, chance);
+}
+
+/// A variable of the guard's own, which starts at an input word or 0. It mostly starts afresh each time that the
+/// cycle is entered.
+ValueId Conditions::counter(BlockId block, bool uniform, std::optional<Word> start) {
+  BlockId home = ir::entry_block;
+  if (swarm_.caution == 0 && choices_.percent(65)) {
+    const ir::CycleId cycle = *analysis_.cycles.innermost(block);
+    for (home = block; analysis_.cycles.contains(cycle, home);)
+      home = *analysis_.dominators.immediate(home);
+  }
+  values_.write_to(home);
+  ValueId variable{};
+  if (!start)
+    variable = values_.op(Op::Const, Type::I32);
+  else if (uniform && start->base != 0 && choices_.one_in(4))
+    variable = values_.op(Op::Const, Type::I32, {}, start->base + (choices_.below(8) & start->mask));
+  else
+    variable = values_.input(uniform, *start);
+  values_.write_to(block);
+  values_.offer({variable, uniform});
+  return variable;
+}
+
+ValueId Conditions::bounded_guard(Guard kind, BlockId block, bool uniform, bool negate) {
+  const bool brief = swarm_.caution > 0 || analysis_.cycles[*analysis_.cycles.innermost(block)].depth > 1;
+  // All lanes share a uniform count, so it must let them go round.
+  const Word trips{uniform ? 2U : 1U, brief ? (uniform ? 1U : 3U) : choices_.pick(std::array{3U, 3U, 7U})};
+  if (kind == Guard::CountDown) {
+    const ValueId left = counter(block, uniform, trips);
+    values_.assign(left, Op::Sub, 1);
+    return values_.compare(Op::SLt, values_.constant(Type::I32, 0), left, negate);
+  }
+  if (kind == Guard::CountUp) {
+    const ValueId done = counter(block, uniform, std::nullopt);
+    values_.assign(done, Op::Add, 1);
+    // A uniform count against a lane's own bound: lanes leave with different values of it.
+    values_.offer({done, true});
+    const Op op = choices_.one_in(2) ? Op::ULt : Op::SLt;
+    return values_.compare(op, done, values_.input(uniform, trips), negate);
+  }
+  if (kind == Guard::BitStream) {
+    const ValueId stream = counter(block, uniform, Word{0, brief ? 0xffU : 0xffffU});
+    const ValueId digit = values_.op(Op::And, stream, 3);
+    values_.assign(stream, Op::LShr, 2);
+    return values_.compare(Op::Eq, digit, values_.constant(Type::I32, 0), !negate);
+  }
+  const ValueId rest = counter(block, uniform, Word{uniform ? 4U : 0U, brief ? 0xfU : 0x3fU});
+  values_.assign(rest, Op::LShr, choices_.between(1, 2));
+  return values_.compare(Op::Eq, rest, values_.constant(Type::I32, 0), !negate);
+}
+
+/// True while the lane may stay away from the block's way out, or the opposite if `negate`.
+ValueId Conditions::guard(BlockId block, bool uniform, bool negate) {
+  if (swarm_.caution == max_caution)
+    return known(negate, uniform);
+  const auto chance = [&](uint32_t to_stay) { return negate ? certain - to_stay : to_stay; };
+  const auto kinds = std::span(swarm_.guard_weights).first(swarm_.caution == 0 ? guard_kinds : bounded_guard_kinds);
+  const auto kind = static_cast<Guard>(choices_.weighted(kinds));
+  if (kind == Guard::Stirred) {
+    const ValueId state = uniform ? counter(block, uniform, Word{}) : values_.data(uniform);
+    values_.assign(state, Op::Add, {values_.op(Op::Mul, state, 0x2c9277b5), values_.constant(Type::I32, 0xac564b05)});
+    return values_.compare(Op::ULt, state, values_.constant(Type::I32, 0xa0000000), negate);
+  }
+  if (kind == Guard::Table) {
+    const ValueId cursor = counter(block, uniform, Word{});
+    values_.assign(cursor, Op::Add, 1);
+    const ValueId entry = values_.op(Op::InputAt, Type::I32, {cursor});
+    return values_.test(values_.op(Op::Mul, values_.op(Op::Xor, Type::I32, {entry, values_.input(true)}), 0x9e3779b1),
+                        uniform, chance(18));
+  }
+  if (kind == Guard::Free)
+    return free(uniform, chance(10));
+  const ValueId bounded = bounded_guard(kind, block, uniform, negate);
+  if (!choices_.one_in(5))
+    return bounded;
+  const ValueId also = values_.test(values_.data(uniform), uniform, chance(26));
+  return values_.op(negate ? Op::Or : Op::And, Type::I1, {bounded, also});
+}
+
+ValueId Conditions::branch(BlockId block, bool uniform) {
+  if (!may_take(block, 0) || !may_take(block, 1)) {
+    if (swarm_.condition_weights[std::to_underlying(Condition::Constant)] != 0 && choices_.one_in(4))
+      return values_.constant(Type::I1, may_take(block, 0) ? 1 : 0);
+    return known(may_take(block, 0), uniform);
+  }
+  if (const auto way_out = routes_.way_out[block])
+    return guard(block, uniform, *way_out == 0);
+  const uint32_t first = appeal(block, 0);
+  const uint32_t second = appeal(block, 1);
+  // All lanes go one way here, so it had better be the way that leads to more.
+  if (uniform && !analysis_.cycles.innermost(block) && first != second && choices_.percent(75))
+    return known(first > second, uniform);
+  return free(uniform, std::clamp<uint32_t>(uint64_t{certain} * first / (first + second), 1, certain - 1));
+}
+
+ValueId Conditions::selector(BlockId block, bool uniform, std::vector<uint32_t>& case_values) {
+  // The selector is worked out as a place in this list, whose head is the edge that lanes can always take.
+  std::vector<uint32_t> open;
+  std::vector<uint32_t> closed;
+  for (uint32_t edge = 0; edge < analysis_.graph.successors(block).size(); ++edge)
+    (may_take(block, edge) ? open : closed).push_back(edge);
+  choices_.shuffle(open);
+  const auto way_out = routes_.way_out[block];
+  std::swap(open[0], way_out ? *std::ranges::find(open, *way_out)
+                             : *std::ranges::max_element(open, {}, [&](uint32_t edge) { return appeal(block, edge); }));
+
+  const auto last = static_cast<uint32_t>(open.size() - 1);
+  const uint32_t mask = std::bit_ceil(last + 1) - 1;
+  ValueId place{};
+  if (last == 0 || (uniform && !analysis_.cycles.innermost(block) && choices_.percent(60))) {
+    place = values_.input(uniform, {0, 0});
+  } else {
+    const ValueId word = choices_.one_in(2) ? values_.data(uniform) : values_.source(uniform);
+    place = values_.op(Op::And, values_.op(Op::LShr, word, choices_.between(1, 24)), mask);
+    if (!may_take(block, 0))
+      place = values_.op(Op::UMin, place, last);
+    if (way_out)
+      place = values_.op(Op::Select, Type::I32, {guard(block, uniform, false), place, values_.constant(Type::I32, 0)});
+    // Otherwise a compiler could prove that the closed edges are never taken.
+    if (!closed.empty())
+      place = values_.op(Op::Add, Type::I32, {place, values_.input(uniform, {0, 0})});
+  }
+
+  // Dense values become tables and range checks, and sparse ones trees of compares.
+  const uint32_t stride = choices_.one_in(4) ? choices_.pick(std::array{2U, 3U, 101U, 0x01000193U}) : 1;
+  const uint32_t offset = choices_.one_in(4) ? choices_.pick(std::array{1U, 100U, 0xfffffffeU, 0x7ffffffeU}) : 0;
+  case_values.resize(open.size() + closed.size() - 1);
+  const auto number = [&](std::span<const uint32_t> edges, uint32_t first) {
+    for (uint32_t i = 0; i < edges.size(); ++i)
+      if (edges[i] != 0)
+        case_values[edges[i] - 1] = offset + stride * (first + i);
+  };
+  number(open, 0);
+  number(closed, mask + 1);
+  if (stride != 1)
+    place = values_.op(Op::Mul, place, stride);
+  return offset == 0 ? place : values_.op(Op::Add, place, offset);
+}
+
+} // namespace ravel::fuzzers

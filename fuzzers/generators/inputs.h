@@ -1,0 +1,35 @@
+#pragma once
+
+#include "fuzzers/generators/swarm.h"
+
+namespace ravel::fuzzers {
+
+/// What an input word may hold: `base`, plus any value of the bits in `mask`.
+struct Word {
+  uint32_t base = 0;
+  uint32_t mask = ~0U;
+
+  bool operator==(const Word&) const = default;
+};
+
+/// What a program asks of its inputs.
+struct InputPlan {
+  std::vector<Word> uniform;
+  std::vector<Word> per_lane;
+  /// Once there are this many words of one kind, they are shared.
+  uint32_t most_alike = 4;
+
+  /// The position of such a word.
+  uint32_t reserve(bool is_uniform, Word word, Choices& choices);
+};
+
+ir::Launch draw_launch(Choices& choices, const GeneratorOptions& options);
+
+/// A step budget that keeps a case cheap to check: a few times round each of its instructions.
+uint64_t step_budget(const ir::Program& program);
+
+/// Fills in inputs with which every lane finishes and the lanes between them take many edges. Fails if lanes finish
+/// too seldom, or if none yields where one must.
+bool choose_inputs(ir::Case& subject, const InputPlan& plan, bool must_yield, Choices& choices);
+
+} // namespace ravel::fuzzers

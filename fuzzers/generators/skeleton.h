@@ -1,0 +1,26 @@
+#pragma once
+
+#include "fuzzers/generators/swarm.h"
+
+namespace ravel::fuzzers {
+
+// A skeleton is a function whose blocks have terminator kinds and edge targets, and nothing else.
+
+/// Gives a block the terminator that its number of targets calls for: `return`, `br`, `cond_br` or `switch`.
+void set_targets(ir::Function& skeleton, ir::BlockId block, std::span<const ir::BlockId> targets);
+ir::BlockId add_block(ir::Function& skeleton, std::initializer_list<ir::BlockId> targets = {});
+/// Adds an edge, at a drawn position, to a block that has one already.
+void add_edge(ir::Function& skeleton, ir::BlockId from, ir::BlockId to, Choices& choices);
+
+/// A graph of `blocks` blocks from a grammar of statements. Every block is reachable and can reach a return.
+ir::Function structured_skeleton(uint32_t blocks, const Swarm& swarm, Choices& choices);
+/// The same for the other families, which start from a random acyclic graph.
+ir::Function random_skeleton(uint32_t blocks, const Swarm& swarm, Choices& choices);
+
+/// Adds `count` of the corners that compilers get wrong, of those that the family has room for.
+void add_motifs(ir::Function& skeleton, uint32_t count, const Swarm& swarm, Choices& choices);
+
+/// One function's graph: about `blocks` blocks of the swarm's family, with motifs, and with yields if `may_yield`.
+ir::Function draw_skeleton(uint32_t blocks, bool may_yield, const Swarm& swarm, Choices& choices);
+
+} // namespace ravel::fuzzers

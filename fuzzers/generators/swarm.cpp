@@ -1,0 +1,127 @@
+#include "fuzzers/generators/swarm.h"
+
+#include <algorithm>
+
+namespace ravel::fuzzers {
+namespace {
+
+using ir::Op;
+using ir::Shape;
+using ir::Type;
+
+uint32_t draw_blocks(Choices& choices) {
+  // Most bugs need few blocks, and a target's cost grows faster than their number.
+  constexpr std::array<uint32_t, 7> bounds{3, 9, 17, 33, 65, 257, 3001};
+  constexpr std::array<uint32_t, 6> weights{400, 680, 660, 220, 38, 2};
+  const size_t band = choices.weighted(weights);
+  return choices.between(bounds[band], bounds[band + 1] - 1);
+}
+
+Family draw_family(Choices& choices, const GeneratorOptions& options) {
+  constexpr std::array<uint32_t, 4> weights{30, 10, 22, 38};
+  const size_t allowed = options.avoid.contains(Shape::Loop) ? 2 : options.avoid.contains(Shape::Irreducible) ? 3 : 4;
+  if (options.family && std::to_underlying(*options.family) < allowed)
+    return *options.family;
+  return static_cast<Family>(choices.weighted(std::span(weights).first(allowed)));
+}
+
+/// Whether a case has a feature that leads to `shape`.
+bool draw_feature(Choices& choices, const Swarm& swarm, Shape shape, uint32_t percent) {
+  return choices.percent(percent) && swarm.allows(shape);
+}
+
+void draw_graphs(Swarm& swarm, Choices& choices, const GeneratorOptions& options) {
+  swarm.family = draw_family(choices, options);
+  swarm.blocks = std::min(options.blocks ? *options.blocks : draw_blocks(choices), swarm.limits.blocks);
+  swarm.blocks = std::max(swarm.blocks, 1U);
+  swarm.switches = draw_feature(choices, swarm, Shape::Switch, 45);
+  swarm.graph_style = choices.bits32();
+  if (draw_feature(choices, swarm, Shape::Yield, swarm.limits.prefer_yields ? 100 : 22) && swarm.limits.yields)
+    swarm.yield_percent = choices.between(8, 30);
+}
+
+void draw_calls(Swarm& swarm, Choices& choices) {
+  swarm.ids = choices.percent(45) ? IdUse::Anywhere : IdUse::None;
+  // Where yields must be uniform, only callees can diverge.
+  if (!draw_feature(choices, swarm, Shape::Call, swarm.limits.uniform_yields ? 70 : 38))
+    return;
+  const uint32_t most = std::min({2 + swarm.blocks / 6, swarm.blocks, 12U});
+  swarm.functions = choices.between(std::min(2U, most), most);
+  swarm.indirect_calls = draw_feature(choices, swarm, Shape::IndirectCall, 25) && swarm.limits.indirect_calls;
+  swarm.recursion = draw_feature(choices, swarm, Shape::Recursion, 15) && swarm.limits.recursion;
+  swarm.wide_calls = draw_feature(choices, swarm, Shape::ManyArguments, 8);
+  if (swarm.functions >= 3 && draw_feature(choices, swarm, Shape::IdInDeepCallee, 30))
+    swarm.ids = IdUse::DeepCallee;
+}
+
+void draw_recipes(Swarm& swarm, Choices& choices) {
+  for (const ir::OpInfo& op : ir::op_table()) {
+    // Compares are left to `Values::test`, which keeps them from always coming out one way.
+    if (op.effect != ir::Effect::Pure || op.pipeline_only || op.operand_count() == 0 || op.result == ir::Slot::I1)
+      continue;
+    if ((op.op == Op::Copy && swarm.copy_percent == 0) || (op.op == Op::Unbox && !swarm.uses(Type::Ref)))
+      continue;
+    // These lose no bit of an operand, so errors get through them, and every type keeps a recipe.
+    const bool lossless = op.op == Op::Add || op.op == Op::Sub || op.op == Op::Xor || op.op == Op::Box;
+    const uint32_t weight = lossless ? choices.between(2, 4) : draw_weight(choices, 1, 40);
+    for (Type t : swarm.types) {
+      if (op.types == ir::TypeClass::Unused ? t != Type::I32 : !ir::admits(op.types, t))
+        continue;
+      for (Type result : swarm.types)
+        if (auto& recipes = swarm.recipes[std::to_underlying(result)]; ir::fits(op.result, t, result))
+          recipes.insert(recipes.end(), weight, {op.op, t});
+    }
+  }
+}
+
+void draw_data(Swarm& swarm, Choices& choices) {
+  swarm.types = {Type::I32, Type::I1};
+  if (draw_feature(choices, swarm, Shape::I64, 30) && swarm.limits.i64)
+    swarm.types.push_back(Type::I64);
+  if (draw_feature(choices, swarm, Shape::Ref, swarm.yield_percent != 0 ? 50 : 12))
+    swarm.types.push_back(Type::Ref);
+  if (draw_feature(choices, swarm, Shape::Array, 14))
+    swarm.array_words = choices.pick(std::array{2U, 4U, 4U, 8U, 16U, 64U});
+  if (draw_feature(choices, swarm, Shape::ManyLiveValues, 2))
+    swarm.spilled_values = choices.between(ir::many_live_values, 280);
+  swarm.observation = static_cast<Observation>(choices.weighted(std::array{35U, 30U, 20U, 15U}));
+  swarm.hoist_constants = choices.percent(50);
+  swarm.variables = choices.pick(std::array{1U, 2U, 2U, 3U, 3U, 4U, 5U, 8U});
+  swarm.statements = choices.pick(std::array{1U, 1U, 1U, 2U, 2U, 4U});
+  swarm.uniform_percent = choices.pick(std::array{0U, 0U, 0U, 15U, 15U, 30U, 30U, 50U, 50U, 100U});
+  swarm.empty_percent = swarm.allows(Shape::EmptyBlock) ? draw_weight(choices, 20) : 0;
+  swarm.phi_percent = draw_weight(choices, 25, 75);
+  swarm.swap_percent = swarm.allows(Shape::ArgumentSwap) ? draw_weight(choices, 20, 20) : 0;
+  swarm.copy_percent = swarm.allows(Shape::Copy) ? draw_weight(choices, 20, 45) : 0;
+  swarm.reuse_percent = swarm.allows(Shape::ConditionAsData) ? draw_weight(choices, 15) : 0;
+  draw_recipes(swarm, choices);
+}
+
+void draw_conditions(Swarm& swarm, Choices& choices) {
+  swarm.condition_weights = {
+      1 + draw_weight(choices, 8, 80), draw_weight(choices, 8, 80),
+      draw_weight(choices, 3),         draw_weight(choices, 2, 40),
+      draw_weight(choices, 1, 40),     swarm.allows(Shape::ConstantCondition) ? draw_weight(choices, 1, 15) : 0};
+  swarm.guard_weights = {1 + draw_weight(choices, 6), draw_weight(choices, 6),     draw_weight(choices, 4),
+                         draw_weight(choices, 2, 40), draw_weight(choices, 4, 50), draw_weight(choices, 2, 25),
+                         draw_weight(choices, 1, 30)};
+}
+
+} // namespace
+
+bool Swarm::uses(Type type) const { return std::ranges::count(types, type) != 0; }
+
+uint32_t draw_weight(Choices& choices, uint32_t usual, uint32_t on_percent) {
+  return choices.percent(on_percent) ? choices.between(usual, 3 * usual) : 0;
+}
+
+Swarm draw_swarm(Choices& choices, const GeneratorOptions& options) {
+  Swarm swarm{.avoid = options.avoid, .limits = options.limits};
+  draw_graphs(swarm, choices, options);
+  draw_calls(swarm, choices);
+  draw_data(swarm, choices);
+  draw_conditions(swarm, choices);
+  return swarm;
+}
+
+} // namespace ravel::fuzzers

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "fuzzers/generators/generate.h"
+
+namespace ravel::fuzzers {
+
+/// What lets the trace see a lane's path, besides the result.
+enum class Observation : uint8_t { Result, Hash, SomeEmits, EveryBlock };
+
+enum class IdUse : uint8_t { None, Anywhere, DeepCallee };
+
+/// Where the condition of a branch comes from, when any outcome will do.
+enum class Condition : uint8_t { Input, Data, Flag, Combined, LaneId, Constant };
+constexpr size_t condition_kinds = 6;
+
+/// What decides a branch that has to end a cycle. The last three may never end it, which the interpreter finds out.
+enum class Guard : uint8_t { CountDown, CountUp, BitStream, ShiftOut, Stirred, Table, Free };
+constexpr size_t guard_kinds = 7;
+constexpr size_t bounded_guard_kinds = 4;
+
+/// One way to compute a value: a pure op, and what its type variable stands for.
+struct Recipe {
+  ir::Op op;
+  ir::Type t;
+};
+
+/// One case's features and weights. A feature that is always on crowds others out, so each case leaves many off.
+struct Swarm {
+  ir::ShapeSet avoid;
+  ir::Limits limits;
+
+  Family family = Family::Structured;
+  uint32_t blocks = 1;
+  uint32_t functions = 1;
+  bool switches = false;
+  /// Seeds the weights of the grammar and the motifs, so that all functions of a case share them.
+  uint64_t graph_style = 0;
+  uint32_t yield_percent = 0;
+
+  /// The types in use; `i32` comes first.
+  std::vector<ir::Type> types;
+  /// By result type. A recipe is repeated to give it weight.
+  std::array<std::vector<Recipe>, 4> recipes;
+  uint32_t array_words = 0;
+  bool indirect_calls = false;
+  bool recursion = false;
+  bool wide_calls = false;
+  /// Values that the entry function keeps live from its start to a return.
+  uint32_t spilled_values = 0;
+  IdUse ids = IdUse::None;
+  Observation observation = Observation::Result;
+  bool hoist_constants = false;
+
+  uint32_t variables = 1;
+  uint32_t statements = 1;
+  uint32_t empty_percent = 0;
+  uint32_t uniform_percent = 0;
+  uint32_t phi_percent = 0;
+  uint32_t swap_percent = 0;
+  uint32_t copy_percent = 0;
+  uint32_t reuse_percent = 0;
+  std::array<uint32_t, condition_kinds> condition_weights{};
+  std::array<uint32_t, guard_kinds> guard_weights{};
+
+  /// Raised when lanes do not finish. At 1 every guard is bounded and no counter restarts; at 2 no cycle repeats.
+  uint32_t caution = 0;
+
+  bool allows(ir::Shape shape) const { return !avoid.contains(shape); }
+  bool uses(ir::Type type) const;
+};
+constexpr uint32_t max_caution = 2;
+
+Swarm draw_swarm(Choices& choices, const GeneratorOptions& options);
+
+/// 0 if the case leaves the feature off, else from `usual` to three times that.
+uint32_t draw_weight(Choices& choices, uint32_t usual, uint32_t on_percent = 60);
+
+} // namespace ravel::fuzzers

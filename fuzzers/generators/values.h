@@ -1,0 +1,89 @@
+#pragma once
+
+#include "fuzzers/generators/inputs.h"
+
+#include <map>
+
+namespace ravel::fuzzers {
+
+struct Value {
+  ir::ValueId id;
+  /// Computed from constants, uniform words and group ids alone. It may still differ between lanes that took
+  /// different paths.
+  bool uniform;
+};
+
+/// Chances are counted in 32nds.
+constexpr uint32_t certain = 32;
+constexpr uint32_t even_chance = certain / 2;
+
+/// Writes the instructions of one function, and knows which values a block may use.
+///
+/// The function is not yet in SSA form. A variable is set in the first block and assigned anywhere. Nearly every
+/// assignment is invertible, and each return folds all variables into its result, so a wrong value reaches the trace.
+class Values {
+public:
+  Values(ir::Function& function, const Swarm& swarm, InputPlan& plan, bool reads_ids, Choices& choices);
+
+  /// Starts a block, which may use what was offered up to the end of `dominator`. Blocks come in the preorder of
+  /// their dominator tree. If `stay_empty`, its constants go to the first block.
+  void enter(ir::BlockId block, ir::BlockId dominator, bool stay_empty);
+  /// Sends instructions to the end of an earlier block, and returns where they went before.
+  ir::BlockId write_to(ir::BlockId block) { return std::exchange(block_, block); }
+  ir::Type type(ir::ValueId value) const { return function_.type(value); }
+  bool reads_ids() const { return reads_ids_; }
+
+  ir::ValueId op(ir::Op op, ir::Type result, std::vector<ir::ValueId> operands = {}, uint64_t immediate = 0);
+  /// An op on a value and a constant of its type.
+  ir::ValueId op(ir::Op op, ir::ValueId value, uint64_t bits);
+  void assign(ir::ValueId variable, ir::Op op, std::vector<ir::ValueId> operands);
+  void assign(ir::ValueId variable, ir::Op op, uint64_t bits);
+  ir::ValueId constant(ir::Type type, uint64_t bits);
+  ir::ValueId any_constant(ir::Type type);
+  ir::ValueId copy(ir::ValueId value);
+  /// A value of another type that changes when `value` does.
+  ir::ValueId convert(ir::ValueId value, ir::Type to);
+  /// `op` is one of `eq`, `ult` and `slt`.
+  ir::ValueId compare(ir::Op op, ir::ValueId a, ir::ValueId b, bool negate);
+
+  ir::ValueId input(bool uniform, Word word = {});
+  /// An `i32` with well-mixed bits that stays the same for a lane.
+  ir::ValueId source(bool uniform);
+  /// An `i32` variable if there is one, else a source.
+  ir::ValueId data(bool uniform);
+  /// An `i1` that is true with about this chance, if the bits of `word` are well mixed.
+  ir::ValueId test(ir::ValueId word, bool uniform, uint32_t chance = even_chance);
+  /// A variable, or a value that was offered. Writes no instruction.
+  std::optional<ir::ValueId> existing(ir::Type type, bool uniform);
+  ir::ValueId operand(ir::Type type, bool uniform);
+  /// A new value: one op, and `depth` more levels of them at most.
+  ir::ValueId expression(ir::Type type, bool uniform, uint32_t depth = 1);
+
+  /// Lets this block and those that it dominates use the value.
+  void offer(Value value);
+  /// The first must be an `i32` that is not uniform.
+  void add_variable(Value variable) { variables_.push_back(variable); }
+  std::span<const Value> variables() const { return variables_; }
+  /// Mixes a value into a variable.
+  void absorb(Value value);
+  /// Mixes a value into the first variable, in a way that depends on the order of the calls.
+  void hash(ir::ValueId value);
+
+private:
+  ir::Function& function_;
+  const Swarm& swarm_;
+  InputPlan& plan_;
+  bool reads_ids_;
+  Choices& choices_;
+
+  ir::BlockId block_ = ir::entry_block;
+  ir::BlockId entered_ = ir::entry_block;
+  bool stay_empty_ = false;
+  std::map<std::pair<ir::Type, uint64_t>, ir::ValueId> hoisted_;
+  std::vector<Value> variables_;
+  /// By type, the offers of the current block's dominators, outermost first.
+  std::array<std::vector<Value>, 4> offers_;
+  IndexVector<ir::BlockId, std::array<uint32_t, 4>> offers_at_end_;
+};
+
+} // namespace ravel::fuzzers
