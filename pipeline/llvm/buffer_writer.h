@@ -5,7 +5,7 @@
 namespace ravel::llvm_ir {
 
 /// The part of a flavour that reaches the buffers through plain pointers. Each callee takes them before its own
-/// parameters: `%input`, the lane's `%row` and `%slice`, and `%array` if the program has one.
+/// parameters: `%input`, the lane's `%row` and `%slice`, `%array` if the program has one, and `%lane`.
 class BufferWriter : public FunctionWriter {
 public:
   /// Each symbol starts with `prefix`.
@@ -17,10 +17,15 @@ public:
   std::string symbol(ir::FunctionId id) const;
   /// What a callee takes before its own parameters, which is also what a caller passes.
   virtual std::vector<std::string> context() const;
+  /// What follows the linkage in a definition or declaration, as in `i32 @f2(ptr %input, ...)`.
+  std::string signature() const;
 
 protected:
+  virtual std::string kernel_signature() const;
   /// The lane's number, in the entry function, which is given `%input` and `%trace`.
   virtual std::string lane_number() { return "%lane"; }
+  /// Whether callees need `%lane` to find their ids.
+  virtual bool passes_lane() const { return true; }
   virtual std::string_view buffer_pointer() const { return "ptr"; }
   /// What the name of an intrinsic calls the stack's pointer type.
   virtual std::string_view stack_mangling() const { return "p0"; }
@@ -36,13 +41,14 @@ protected:
   std::vector<std::string> call(const ir::Instruction& instruction) override;
   void leave(std::span<const ir::ValueId> results) override;
 
+  const std::string& prefix() const { return prefix_; }
   /// The function that a call reaches: a symbol, or a pointer picked by the first operand.
   std::string callee(const ir::Instruction& instruction);
   /// The context and the call's own arguments, with commas.
   std::string arguments(const ir::Instruction& instruction) const;
 
 private:
-  std::string read_word(std::string_view base, const std::string& word);
+  std::string word_at(std::string_view base, const std::string& word);
   std::string digit(uint32_t unit, const ir::Dimensions& sizes, uint32_t dimension);
 
   std::string prefix_;

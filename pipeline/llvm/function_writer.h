@@ -90,6 +90,7 @@ protected:
 
   const ir::Case& subject() const { return subject_; }
   const ir::Function& function() const { return subject_.program.functions[id_]; }
+  ir::FunctionId function_id() const { return id_; }
   bool is_entry() const { return id_ == ir::entry_function; }
 
 private:

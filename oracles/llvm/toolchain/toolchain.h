@@ -61,6 +61,9 @@ private:
   uint32_t major_ = 0;
 };
 
+/// The failure for what a verifier said.
+oracles::Outcome invalid_module(std::string_view complaints);
+
 /// Runs an LLVM tool that must succeed. A crash, a hang or a verifier's complaint becomes that failure.
 oracles::OrOutcome<Finished> run_tool(const Command& command);
 

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "oracles/llvm/toolchain/module.h"
+#include "oracles/llvm/toolchain/toolchain.h"
+
+/// The toolchain's work, as the linked library does it.
+namespace ravel::llvm_ir::in_process {
+
+Result<> admit(const Passes& passes);
+/// A pass, or the first failure. It does not verify the final module.
+oracles::Outcome run(Parsed& parsed, const Passes& passes);
+oracles::Outcome link(Parsed& destination, std::string_view source);
+
+} // namespace ravel::llvm_ir::in_process

@@ -1,0 +1,1 @@
+ravel_library(llvm_emitter DEPS ravel_pipeline)

@@ -1,0 +1,138 @@
+#include "pipeline/llvm/buffer_writer.h"
+
+#include "pipeline/buffers.h"
+#include "pipeline/llvm/emit.h"
+#include "support/text.h"
+
+namespace ravel::llvm_ir {
+
+std::string BufferWriter::symbol(ir::FunctionId id) const {
+  return id == ir::entry_function ? fmt::format("@{}{}", prefix_, kernel_name)
+                                  : fmt::format("@{}f{}", prefix_, index(id));
+}
+
+std::vector<std::string> BufferWriter::context() const {
+  std::vector<std::string> list;
+  for (const std::string_view name : {"%input", "%row", "%slice"})
+    list.push_back(fmt::format("{} {}", buffer_pointer(), name));
+  if (subject().program.array_words != 0)
+    list.push_back(fmt::format("{} %array", stack_pointer()));
+  if (passes_lane())
+    list.emplace_back("i32 %lane");
+  return list;
+}
+
+std::string BufferWriter::kernel_signature() const {
+  return fmt::format("void {}(ptr noalias %input, ptr noalias %trace, i32 %lane)", symbol(ir::entry_function));
+}
+
+std::string BufferWriter::signature() const {
+  if (is_entry())
+    return kernel_signature();
+  std::vector<std::string> list = context();
+  for (std::string& parameter : parameters())
+    list.push_back(std::move(parameter));
+  return fmt::format("{} {}({})", result_type(function().result_types), symbol(function_id()), join(list, ", "));
+}
+
+void BufferWriter::prologue() {
+  if (!is_entry())
+    return;
+  if (const uint32_t words = subject().program.array_words; words != 0) {
+    line("%array = alloca [{} x i32], align 4{}", words, stack_suffix());
+    const std::string arguments[] = {fmt::format("{} %array", stack_pointer()), "i8 0",
+                                     fmt::format("i32 {}", words * 4), "i1 false"};
+    intrinsic("void", fmt::format("memset.{}.i32", stack_mangling()), arguments);
+  }
+  const std::string lane = lane_number();
+  const ir::Inputs& inputs = subject().inputs;
+  const std::string row =
+      value("add i32 {}, {}", value("mul i32 {}, {}", lane, inputs.lane_words), inputs.uniform.size());
+  line("%row = getelementptr inbounds i32, {} %input, i32 {}", buffer_pointer(), row);
+  line("%slice = getelementptr inbounds i32, {} %trace, i32 {}", buffer_pointer(),
+       value("mul i32 {}, {}", lane, pipeline::trace_slice_words));
+}
+
+std::string BufferWriter::digit(uint32_t unit, const ir::Dimensions& sizes, uint32_t dimension) {
+  for (uint32_t n = 0; n < dimension; ++n)
+    unit *= sizes[n];
+  return value("urem i32 {}, {}", unit == 1 ? "%lane" : value("udiv i32 %lane, {}", unit), sizes[dimension]);
+}
+
+std::string BufferWriter::lane_id(uint32_t dimension) { return digit(1, subject().launch.group_size, dimension); }
+
+std::string BufferWriter::group_id(uint32_t dimension) {
+  return digit(subject().launch.lanes_per_group(), subject().launch.group_count, dimension);
+}
+
+std::string BufferWriter::word_at(std::string_view base, const std::string& word) {
+  return fmt::format("{} {}", buffer_pointer(),
+                     value("getelementptr inbounds i32, {} {}, i32 {}", buffer_pointer(), base, word));
+}
+
+// A load of constant memory at a uniform address can be a scalar load, wherever it stands.
+std::string BufferWriter::input(const std::string& word) {
+  return value("load i32, {}, align 4, !invariant.load !{{}}", word_at("%input", word));
+}
+
+std::string BufferWriter::lane_input(uint32_t word) {
+  return value("load i32, {}", word_at("%row", std::to_string(word)));
+}
+
+std::string BufferWriter::array_word(const std::string& word) {
+  return fmt::format("{} {}", stack_pointer(),
+                     value("getelementptr inbounds i32, {} %array, i32 {}", stack_pointer(), word));
+}
+
+void BufferWriter::record(ir::Tag tag, ir::ValueId id) {
+  const auto [low, high] = halves(id);
+  const std::string count = value("load i32, {} %slice", buffer_pointer());
+  line("store i32 {}, {} %slice", value("add i32 {}, 1", count), buffer_pointer());
+  const std::string before = value("getelementptr inbounds [{} x i32], {} %slice, i32 {}", pipeline::trace_entry_words,
+                                   buffer_pointer(), value("and i32 {}, {}", count, ir::max_trace_entries - 1));
+  line("store i32 {}, {}", std::to_underlying(tag), word_at(before, "1"));
+  line("store i32 {}, {}", low, word_at(before, "2"));
+  // The buffer starts zeroed.
+  if (high != "0")
+    line("store i32 {}, {}", high, word_at(before, "3"));
+}
+
+std::string BufferWriter::callee(const ir::Instruction& instruction) {
+  std::vector<std::string> choices;
+  choices.reserve(instruction.callees.size());
+  for (const ir::FunctionId id : instruction.callees)
+    choices.push_back(symbol(id));
+  // Each bit of the index halves the choice. Selects need no table, and so no relocation of data.
+  for (uint32_t bit = 1; choices.size() > 1; bit *= 2) {
+    const std::string odd = value("icmp ne i32 {}, 0", value("and {}, {}", typed(instruction.operands[0]), bit));
+    for (size_t n = 0; n < choices.size() / 2; ++n)
+      choices[n] = value("select i1 {}, ptr {}, ptr {}", odd, choices[(2 * n) + 1], choices[2 * n]);
+    choices.resize(choices.size() / 2);
+  }
+  return choices[0];
+}
+
+std::string BufferWriter::arguments(const ir::Instruction& instruction) const {
+  std::vector<std::string> list = context();
+  for (const ir::ValueId id : std::span(instruction.operands).subspan(instruction.op == ir::Op::CallIndirect ? 1 : 0))
+    list.push_back(typed(id));
+  return join(list, ", ");
+}
+
+std::vector<std::string> BufferWriter::call(const ir::Instruction& instruction) {
+  const std::vector<ir::Type> types = ir::types_of(function(), instruction.results);
+  const std::string text =
+      fmt::format("call {} {}({})", result_type(types), callee(instruction), arguments(instruction));
+  if (!types.empty())
+    return unpack(value("{}", text), types);
+  line("{}", text);
+  return {};
+}
+
+void BufferWriter::leave(std::span<const ir::ValueId> results) {
+  if (is_entry())
+    record(ir::Tag::Result, results[0]);
+  line("ret {}", is_entry() ? "void" : pack(results));
+}
+
+} // namespace ravel::llvm_ir

@@ -1,0 +1,129 @@
+#include "pipeline/llvm/emit.h"
+
+#include "pipeline/buffers.h"
+#include "pipeline/llvm/buffer_writer.h"
+
+namespace ravel::llvm_ir {
+namespace {
+
+// Older releases of `opt` do not take the layout from the triple. Code generation replaces this one with its own.
+constexpr std::string_view amdgpu_target =
+    "target datalayout = \"e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-i64:64-v16:16-v24:32-v32:32"
+    "-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1-ni:7\"\n"
+    "target triple = \"amdgcn-amd-amdhsa\"\n";
+
+/// Records by a call, so that the graph under test is not buried in stores.
+class GenericWriter final : public BufferWriter {
+public:
+  using BufferWriter::BufferWriter;
+
+private:
+  void record(ir::Tag tag, ir::ValueId id) override {
+    const bool wide = function().type(id) == ir::Type::I64;
+    line("call void @{}record(ptr %slice, i32 {}, i64 {})", prefix(), std::to_underlying(tag),
+         wide ? operand(id) : value("zext {} to i64", typed(id)));
+  }
+};
+
+std::string record_function(std::string_view prefix) {
+  return fmt::format(R"(
+define internal void @{}record(ptr %slice, i32 %tag, i64 %value) {{
+  %count = load i32, ptr %slice
+  %more = add i32 %count, 1
+  store i32 %more, ptr %slice
+  %place = and i32 %count, {}
+  %entries = getelementptr inbounds i32, ptr %slice, i32 1
+  %entry = getelementptr inbounds [{} x i32], ptr %entries, i32 %place
+  store i32 %tag, ptr %entry
+  %halves = getelementptr inbounds i32, ptr %entry, i32 1
+  store i64 %value, ptr %halves, align 4
+  ret void
+}}
+)",
+                     prefix, ir::max_trace_entries - 1, pipeline::trace_entry_words);
+}
+
+/// Reads each id where the case does, and to number lanes only those that vary, so that what the kernel needs of the
+/// ABI depends on its callees.
+class AmdgpuWriter final : public BufferWriter {
+public:
+  using BufferWriter::BufferWriter;
+
+private:
+  std::string kernel_signature() const override {
+    return fmt::format("amdgpu_kernel void {}(ptr addrspace(1) noalias %input, ptr addrspace(1) noalias %trace)",
+                       symbol(ir::entry_function));
+  }
+  bool passes_lane() const override { return false; }
+  std::string_view buffer_pointer() const override { return "ptr addrspace(1)"; }
+  std::string_view stack_pointer() const override { return "ptr addrspace(5)"; }
+  std::string_view stack_suffix() const override { return ", addrspace(5)"; }
+  std::string_view stack_mangling() const override { return "p5"; }
+
+  std::string lane_id(uint32_t dimension) override { return read_id("workitem", dimension); }
+  std::string group_id(uint32_t dimension) override { return read_id("workgroup", dimension); }
+  std::string read_id(std::string_view kind, uint32_t dimension) {
+    return intrinsic("i32", fmt::format("amdgcn.{}.id.{}", kind, "xyz"[dimension]));
+  }
+
+  std::string lane_number() override {
+    std::string lane = "0";
+    uint32_t unit = 1;
+    const auto add_digits = [&](std::string_view kind, const ir::Dimensions& sizes) {
+      for (uint32_t dimension = 0; dimension < sizes.size(); ++dimension) {
+        if (sizes[dimension] == 1)
+          continue;
+        const std::string id = read_id(kind, dimension);
+        lane = unit == 1 ? id : value("add i32 {}, {}", lane, value("mul i32 {}, {}", id, unit));
+        unit *= sizes[dimension];
+      }
+    };
+    add_digits("workitem", subject().launch.group_size);
+    add_digits("workgroup", subject().launch.group_count);
+    return lane;
+  }
+};
+
+std::string function_text(BufferWriter&& writer, bool entry, const EmitOptions& options) {
+  if (options.part == (entry ? Part::Callees : Part::Kernel))
+    return entry ? "" : fmt::format("\ndeclare hidden {}\n", writer.signature());
+  const bool hidden = options.callees == Linkage::Hidden || options.part != Part::Whole;
+  const std::string_view linkage = hidden ? "hidden " : "internal ";
+  const std::string& attributes = entry ? options.kernel_attributes : options.callee_attributes;
+  return fmt::format("\ndefine {}{} {}{}{{\n{}}}\n", entry ? "" : linkage, writer.signature(), attributes,
+                     attributes.empty() ? "" : " ", writer.body());
+}
+
+std::string emit_module(std::span<const ir::Case> subjects, const EmitOptions& options, bool batch) {
+  const bool amdgpu = options.flavour == Flavour::Amdgpu;
+  std::string text(amdgpu ? amdgpu_target : "");
+  Declarations declarations;
+  for (size_t n = 0; n < subjects.size(); ++n) {
+    const std::string prefix = batch ? batch_prefix(n) : "";
+    for (const ir::FunctionId id : subjects[n].program.functions.ids()) {
+      const bool entry = id == ir::entry_function;
+      text += amdgpu
+                  ? function_text(AmdgpuWriter(subjects[n], id, options.values, declarations, prefix), entry, options)
+                  : function_text(GenericWriter(subjects[n], id, options.values, declarations, prefix), entry, options);
+    }
+    if (!amdgpu)
+      text += record_function(prefix);
+  }
+  for (const std::string& declaration : declarations)
+    text += fmt::format("\n{}\n", declaration);
+  return text;
+}
+
+} // namespace
+
+std::string emit(const ir::Case& subject, const EmitOptions& options) {
+  return emit_module({&subject, 1}, options, false);
+}
+
+std::string emit_batch(std::span<const ir::Case> subjects, const EmitOptions& options) {
+  return emit_module(subjects, options, true);
+}
+
+std::string batch_prefix(size_t position) { return fmt::format("case{}.", position); }
+
+} // namespace ravel::llvm_ir
