@@ -1,0 +1,30 @@
+#pragma once
+
+#include "oracles/llvm/toolchain/codegen.h"
+#include "oracles/llvm/toolchain/module.h"
+
+namespace ravel::llvm_ir::in_process {
+
+// Code generation by the linked library.
+
+/// Ways to run less than the whole pipeline, in search of the pass that goes wrong.
+struct PassLimits {
+  /// Runs only this many passes, and so leaves the module part of the way and makes no output.
+  std::optional<size_t> passes;
+  /// Skips the machine passes that can be skipped, from this one on. Each run on a function counts.
+  std::optional<size_t> optional_passes;
+};
+
+struct Compiled {
+  std::string output;
+  /// The whole pipeline, by the names that llc's options use.
+  std::vector<std::string> passes;
+  /// The runs that `PassLimits::optional_passes` counts, if that was given.
+  std::vector<std::string> optional_passes;
+};
+
+Result<> admit(const Codegen& codegen);
+/// Changes the module.
+oracles::OrOutcome<Compiled> compile(Parsed& parsed, const Codegen& codegen, const PassLimits& limits = {});
+
+} // namespace ravel::llvm_ir::in_process
