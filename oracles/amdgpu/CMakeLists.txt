@@ -1,0 +1,1 @@
+ravel_subfolders()

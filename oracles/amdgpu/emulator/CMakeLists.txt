@@ -1,0 +1,1 @@
+ravel_library(amdgpu_emulator DEPS ravel_ir)

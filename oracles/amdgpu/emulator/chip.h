@@ -1,0 +1,56 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace ravel::amdgpu {
+
+/// What sets one chip apart, as far as an integer kernel can tell.
+struct Chip {
+  std::string_view name;
+  uint32_t generation = 0;
+  /// The first release of LLVM that knows it.
+  uint32_t first_llvm = 0;
+  /// The three work-item ids share v0, ten bits each.
+  bool packed_ids = false;
+  /// The hardware points scratch instructions at the wave's scratch. Otherwise the kernel's prologue does.
+  bool architected_scratch = false;
+  /// One allocation holds the VGPRs and then the AGPRs.
+  bool accumulators = false;
+
+  bool has_wave32() const { return generation >= 10; }
+};
+
+inline constexpr std::array<Chip, 6> chips{{
+    {.name = "gfx1030", .generation = 10, .first_llvm = 12},
+    {.name = "gfx900", .generation = 9, .first_llvm = 5},
+    {.name = "gfx1100", .generation = 11, .first_llvm = 15, .packed_ids = true, .architected_scratch = true},
+    {.name = "gfx1200", .generation = 12, .first_llvm = 18, .packed_ids = true, .architected_scratch = true},
+    {.name = "gfx90a", .generation = 9, .first_llvm = 13, .packed_ids = true, .accumulators = true},
+    {.name = "gfx942",
+     .generation = 9,
+     .first_llvm = 17,
+     .packed_ids = true,
+     .architected_scratch = true,
+     .accumulators = true},
+}};
+
+/// Null if there is none of that name.
+inline const Chip* find_chip(std::string_view name) {
+  const auto found = std::ranges::find(chips, name, &Chip::name);
+  return found == chips.end() ? nullptr : &*found;
+}
+
+/// A chip in one of its wave sizes.
+struct Target {
+  const Chip* chip = nullptr;
+  uint32_t lanes = 32;
+
+  /// The registers in a lane mask.
+  uint8_t mask_words() const { return static_cast<uint8_t>(lanes / 32); }
+  auto operator<=>(const Target&) const = default;
+};
+
+} // namespace ravel::amdgpu

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "ir/case.h"
+#include "oracles/amdgpu/emulator/decoder.h"
+#include "oracles/amdgpu/emulator/kernel.h"
+
+namespace ravel::amdgpu {
+
+// The wavefront emulator. It runs one wave after another, each to its end, and is stricter than the hardware: what a
+// kernel did not ask for or write is junk, a load lands only when waited for, and every access is checked.
+//
+// Junk is tracked bit by bit. Correct code copies, saves and masks it freely, so a result, branch or address that holds
+// junk is only a suspicion. The dispatch is then repeated with other junk, and a fault is reported only if it ends
+// differently. So no imprecision in the tracking can cause a report.
+//
+// Not modelled: hazards that need `s_nop` or `s_delay_alu`, caches, barriers, atomics and floating point.
+
+struct Buffer {
+  uint64_t address = 0;
+  std::string bytes;
+  bool writable = true;
+
+  bool operator==(const Buffer&) const = default;
+};
+
+/// Where to put a dispatch's buffer. Each crosses a 4 GiB line 16 bytes in, so that a lost carry shows.
+constexpr uint64_t buffer_address(size_t position) { return 0x7e00'0000'0000 + (uint64_t{position + 1} << 34) - 16; }
+
+struct Dispatch {
+  ir::Launch launch;
+  /// The explicit arguments. The hidden ones are added.
+  std::string arguments;
+  std::vector<Buffer> buffers;
+  /// The instructions that the wave of these lanes may run before it counts as hung.
+  std::function<uint64_t(uint32_t first_lane, uint32_t lanes)> budget;
+  /// If set, it is told each instruction, with EXEC and the registers that changed.
+  std::function<void(std::string_view)> log;
+  /// An address whose last store is wanted.
+  std::optional<uint64_t> watched;
+};
+
+/// Why a dispatch ended early.
+struct Stop {
+  enum class Reason : uint8_t { Fault, Hang, Unsupported };
+
+  Reason reason = Reason::Fault;
+  /// The same for every stop of its kind.
+  std::string message;
+  /// The instruction, its place and the lane.
+  std::string detail;
+  /// Numbered over the whole launch.
+  uint32_t lane = 0;
+
+  bool operator==(const Stop&) const = default;
+};
+
+struct Completion {
+  std::optional<Stop> stop;
+  std::vector<Buffer> buffers;
+  /// Wave instructions, not counting repeats with other junk.
+  uint64_t instructions = 0;
+  /// The instruction that last stored to the watched address, with its place and lane. Empty if none did.
+  std::string watched_store;
+};
+
+/// The decoder must be for the kernel's target.
+Completion run(const Kernel& kernel, Decoder& decoder, const Dispatch& dispatch);
+
+} // namespace ravel::amdgpu

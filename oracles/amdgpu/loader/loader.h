@@ -1,0 +1,12 @@
+#pragma once
+
+#include "oracles/amdgpu/emulator/kernel.h"
+#include "support/result.h"
+
+namespace ravel::amdgpu {
+
+/// Lays out a relocatable code object, as `llc -filetype=obj` writes it, and finds one of its kernels. No linker is
+/// needed so long as it defines every symbol that it uses. An error holds no names, so that it can be counted.
+Result<Kernel> load_kernel(std::string_view object, std::string_view name, const Chip& chip);
+
+} // namespace ravel::amdgpu
