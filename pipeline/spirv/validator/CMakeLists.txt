@@ -1,3 +1,3 @@
-ravel_library(spirv_validator DEPS ravel_ir SPIRV-Headers::SPIRV-Headers)
+ravel_library(spirv_validator DEPS ravel_ir SPIRV-Headers::SPIRV-Headers TEST_DEPS ravel_spirv_emitter)
 # For spv::HasResultAndType.
 target_compile_definitions(ravel_spirv_validator PRIVATE SPV_ENABLE_UTILITY_CODE)

@@ -51,10 +51,4 @@ ConstructId Constructs::add(Kind kind, BlockId head, BlockId header, ConstructId
                           .depth = outer.depth + (kind == Kind::Case ? 0 : 1)});
 }
 
-bool Constructs::holds(ConstructId outer, ConstructId inner) const {
-  while (inner > outer)
-    inner = constructs_[inner].parent;
-  return inner == outer;
-}
-
 } // namespace ravel::spirv

@@ -45,8 +45,6 @@ public:
   ConstructId inside(BlockId block) const { return inside_[block]; }
   /// The same, leaving out what the block itself declares: where an edge to it arrives.
   ConstructId around(BlockId block) const { return around_[block]; }
-  /// Takes time in proportion to the depth.
-  bool holds(ConstructId outer, ConstructId inner) const;
 
 private:
   ConstructId add(Construct::Kind kind, BlockId head, BlockId header, ConstructId parent);

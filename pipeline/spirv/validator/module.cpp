@@ -94,6 +94,7 @@ Result<Module> Module::read(std::vector<uint32_t> words) {
   module.words_ = std::move(words);
   RAVEL_TRY(module.cut_instructions());
   RAVEL_TRY(module.cut_functions());
+  RAVEL_TRY(module.check_complete());
   return module;
 }
 
@@ -165,10 +166,19 @@ Result<> Module::cut_functions() {
   }
   if (function)
     return error("truncated SPIR-V: function %{} has no OpFunctionEnd", function->definition->result);
+  return {};
+}
 
-  // A module that was cut between two instructions outside functions shows only in what it lacks.
-  if (!std::ranges::any_of(globals(), [](const Instruction& global) { return global.opcode == Op::OpMemoryModel; }))
+/// A module that was cut between two instructions outside any function shows it only in what it lacks.
+Result<> Module::check_complete() const {
+  if (std::ranges::none_of(globals(), [](const Instruction& global) { return global.opcode == Op::OpMemoryModel; }))
     return error("truncated or malformed SPIR-V: it has no OpMemoryModel");
+  if (std::ranges::none_of(globals(), [](const Instruction& global) {
+        return global.opcode == Op::OpEntryPoint ||
+               (global.opcode == Op::OpCapability &&
+                global.operands[0] == std::to_underlying(spv::Capability::Linkage));
+      }))
+    return error("truncated or malformed SPIR-V: it has neither an OpEntryPoint nor the Linkage capability");
   for (const Instruction& instruction : instructions_) {
     if (instruction.opcode != Op::OpEntryPoint && instruction.opcode != Op::OpFunctionCall)
       continue;

@@ -72,6 +72,7 @@ private:
   Module() = default;
   Result<> cut_instructions();
   Result<> cut_functions();
+  Result<> check_complete() const;
 
   std::vector<uint32_t> words_;
   std::vector<Instruction> instructions_;

@@ -11,9 +11,6 @@ namespace {
 
 using spv::Op;
 
-/// From SPV_KHR_maximal_reconvergence, which is newer than some of the headers that Ravel builds with.
-constexpr uint32_t maximally_reconverges = 6023;
-
 Check check_graph(const Skeleton& skeleton, const ir::Dominators& dominators, const Dialect& dialect) {
   RAVEL_TRY(check_blocks(skeleton, dominators, dialect));
   if (!dialect.shader)

@@ -11,6 +11,9 @@ namespace ravel::spirv {
 // The control-flow rules of SPIR-V 1.6 and of SPV_KHR_maximal_reconvergence. docs/spirv-validator.md lists them.
 // Each function gives the first breach that it finds, or nothing if all is valid.
 
+/// The execution mode of SPV_KHR_maximal_reconvergence, which is newer than some of the headers that Ravel builds with.
+constexpr uint32_t maximally_reconverges = 6023;
+
 /// Also checks `OpPhi`. The rules of types, capabilities and decorations are not its business.
 std::optional<Breach> validate(const Module& module);
 
