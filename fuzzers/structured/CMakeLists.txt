@@ -1,0 +1,1 @@
+ravel_library(structured DEPS ravel_generators ravel_spirv_validator)
