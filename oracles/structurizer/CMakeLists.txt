@@ -1,1 +1,1 @@
-ravel_library(oracle_structurizer DEPS ravel_case_stages)
+ravel_library(oracle_structurizer DEPS ravel_case_stages TEST_DEPS ravel_generators)
