@@ -1,39 +1,10 @@
 #include "ir/inline.h"
 
 #include "ir/edit.h"
-#include "ir/graph.h"
+#include "ir/ssa.h"
 #include "support/assert.h"
 
 namespace ravel::ir {
-namespace {
-
-/// An unreachable block may use only its own values and the first block's. This gives each other use a zero instead.
-void detach_unreachable_blocks(Function& function) {
-  const DepthFirst search = depth_first(control_flow_graph(function));
-  IndexVector<ValueId, BlockId> home(function.value_types.size(), entry_block);
-  for (BlockId block : function.blocks.ids())
-    for_each_definition(function.blocks[block], [&](ValueId value) { home[value] = block; });
-  for (BlockId id : function.blocks.ids()) {
-    if (search.reached[id])
-      continue;
-    Block& block = function.blocks[id];
-    std::vector<Instruction> zeros;
-    for_each_use(block, [&](ValueId& use) {
-      if (home[use] == id || home[use] == entry_block)
-        return;
-      const Type type = function.type(use);
-      use = function.value_types.add(type == Type::Ref ? Type::I32 : type);
-      zeros.push_back({Op::Const, {use}});
-      if (type == Type::Ref) {
-        zeros.push_back({Op::Box, {function.value_types.add(type)}, {use}});
-        use = zeros.back().results[0];
-      }
-    });
-    block.instructions.insert(block.instructions.begin(), zeros.begin(), zeros.end());
-  }
-}
-
-} // namespace
 
 void inline_call(Program& program, FunctionId caller, BlockId block, size_t instruction) {
   Function& function = program.functions[caller];
@@ -64,7 +35,8 @@ void inline_call(Program& program, FunctionId caller, BlockId block, size_t inst
       copy.terminator = Terminator::br({after, copy.terminator.operands});
     function.blocks.add(std::move(copy));
   }
-  detach_unreachable_blocks(function);
+  // An unreachable block may use only its own values and the first block's, which the copies do not yet obey.
+  rebuild_ssa(function, Unassigned::Zero);
 }
 
 } // namespace ravel::ir
