@@ -98,12 +98,13 @@ private:
       return;
     depths_[position] = count_;
     const bool chain = swarm_.ids == IdUse::DeepCallee;
-    do {
+    for (uint32_t sites = swarm_.caution > 0 ? 1 : choices_.pick(std::array{1U, 1U, 1U, 1U, 1U, 2U, 2U, 3U}); sites > 0;
+         --sites) {
       const uint32_t caller = chain || choices_.one_in(2) ? callers - 1 : choices_.below(callers);
       role(caller).calls.push_back(callees);
       for (FunctionId id : callees)
         depths_[index(id)] = std::min(depths_[index(id)], depths_[caller] + 1);
-    } while (swarm_.caution == 0 && choices_.one_in(4));
+    }
   }
 
   void add_recursive_call() {

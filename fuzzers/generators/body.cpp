@@ -78,9 +78,8 @@ private:
         ir::add_parameter(function_, block, type);
     } else if (edges != 0 && choices_.percent(edges == 1 ? swarm_.phi_percent / 8 : swarm_.phi_percent)) {
       plan.uniform = draw_uniform();
-      do
+      for (uint32_t i = choices_.pick(std::array{1U, 1U, 1U, 1U, 1U, 2U, 2U, 3U}); i > 0; --i)
         ir::add_parameter(function_, block, draw_type());
-      while (choices_.one_in(4));
     }
   }
 
@@ -156,7 +155,7 @@ private:
       values_.assign(variable.id, Op::Select, {keep, variable.id, values_.operand(type, variable.uniform)});
       return;
     }
-    const ValueId change = values_.expression(type == Type::Ref ? Type::I32 : type, variable.uniform);
+    const ValueId change = values_.change_for(variable, type == Type::Ref ? Type::I32 : type);
     values_.offer({change, variable.uniform});
     if (type == Type::Ref)
       values_.assign(variable.id, Op::Box,

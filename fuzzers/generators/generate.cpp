@@ -16,11 +16,6 @@ using ir::Shape;
 /// Each round draws a new swarm. This bounds the work on any choices.
 constexpr uint32_t max_rounds = 40;
 
-bool wants_yield(const GeneratorOptions& options) {
-  const ir::Limits& limits = options.limits;
-  return limits.prefer_yields && limits.yields && limits.blocks >= 2 && !options.avoid.contains(Shape::Yield);
-}
-
 /// Fails if a graph has an avoided shape, or if the graphs are too large or lack the yield that is wanted.
 std::optional<std::vector<ir::Function>> draw_skeletons(const Swarm& swarm, bool must_yield, Choices& choices) {
   // Functions that may yield come first, which leaves the others free of what the limits ask of those.

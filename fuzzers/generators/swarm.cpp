@@ -111,6 +111,11 @@ void draw_conditions(Swarm& swarm, Choices& choices) {
 
 bool Swarm::uses(Type type) const { return std::ranges::count(types, type) != 0; }
 
+bool wants_yield(const GeneratorOptions& options) {
+  const ir::Limits& limits = options.limits;
+  return limits.prefer_yields && limits.yields && limits.blocks >= 2 && !options.avoid.contains(Shape::Yield);
+}
+
 uint32_t draw_weight(Choices& choices, uint32_t usual, uint32_t on_percent) {
   return choices.percent(on_percent) ? choices.between(usual, 3 * usual) : 0;
 }

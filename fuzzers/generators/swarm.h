@@ -72,6 +72,9 @@ constexpr uint32_t max_caution = 2;
 
 Swarm draw_swarm(Choices& choices, const GeneratorOptions& options);
 
+/// Whether the options ask for a yield that runs, and leave room for one.
+bool wants_yield(const GeneratorOptions& options);
+
 /// 0 if the case leaves the feature off, else from `usual` to three times that.
 uint32_t draw_weight(Choices& choices, uint32_t usual, uint32_t on_percent = 60);
 

@@ -100,9 +100,10 @@ ValueId Values::source(bool uniform) {
 
 ValueId Values::data(bool uniform) {
   for (uint32_t tries = 0; tries < 3 && !variables_.empty(); ++tries)
-    if (const Value variable = choices_.pick(variables_); variable.uniform == uniform && type(variable.id) == Type::I32)
+    if (const Value variable = choices_.pick(variables_);
+        variable.uniform == uniform && type(variable.id) == Type::I32 && variable.id != hidden_)
       return variable.id;
-  return uniform || variables_.empty() ? source(uniform) : variables_[0].id;
+  return uniform || variables_.empty() || variables_[0].id == hidden_ ? source(uniform) : variables_[0].id;
 }
 
 ValueId Values::test(ValueId word, bool uniform, uint32_t chance) {
@@ -142,7 +143,7 @@ std::optional<ValueId> Values::existing(Type type, bool uniform) {
     const size_t recent = std::min<size_t>(offers.size(), choices_.one_in(4) ? 64 : 4);
     const Value value = recent != 0 && choices_.percent(60) ? offers[offers.size() - 1 - choices_.below(recent)]
                                                             : choices_.pick(variables_);
-    if (this->type(value.id) == type && (value.uniform || !uniform))
+    if (this->type(value.id) == type && (value.uniform || !uniform) && value.id != hidden_)
       return value.id;
   }
   return std::nullopt;
@@ -172,7 +173,17 @@ ValueId Values::expression(Type type, bool uniform, uint32_t depth) {
       operands.push_back(depth > 0 && choices_.one_in(4) ? expression(wanted, uniform, depth - 1)
                                                          : operand(wanted, uniform));
   }
+  // Most ops give a constant, or their operand, when both are the same.
+  if (const size_t count = operands.size(); count >= 2 && operands[count - 1] == operands[count - 2])
+    operands.back() = any_constant(recipe.t);
   return recipe.op == Op::Copy ? copy(operands[0]) : op(recipe.op, type, std::move(operands));
+}
+
+ValueId Values::change_for(Value variable, Type type) {
+  hidden_ = variable.id;
+  const ValueId change = expression(type, variable.uniform);
+  hidden_.reset();
+  return change;
 }
 
 void Values::offer(Value value) { offers_[std::to_underlying(type(value.id))].push_back(value); }

@@ -59,6 +59,9 @@ public:
   /// A new value: one op, and `depth` more levels of them at most.
   ir::ValueId expression(ir::Type type, bool uniform, uint32_t depth = 1);
 
+  /// An expression that does not read the variable, so that mixing it into the variable loses nothing.
+  ir::ValueId change_for(Value variable, ir::Type type);
+
   /// Lets this block and those that it dominates use the value.
   void offer(Value value);
   /// The first must be an `i32` that is not uniform.
@@ -79,6 +82,8 @@ private:
   ir::BlockId block_ = ir::entry_block;
   ir::BlockId entered_ = ir::entry_block;
   bool stay_empty_ = false;
+  /// A value that is not to be picked.
+  std::optional<ir::ValueId> hidden_;
   std::map<std::pair<ir::Type, uint64_t>, ir::ValueId> hoisted_;
   std::vector<Value> variables_;
   /// By type, the offers of the current block's dominators, outermost first.
