@@ -1,0 +1,1 @@
+ravel_library(mutators DEPS ravel_generators ravel_spirv_validator)

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "fuzzers/generators/generate.h"
+
+namespace ravel::fuzzers {
+
+/// One edit of a verified case, at a place that is drawn. The case verifies afterwards, but its lanes need not finish
+/// and its declarations need not obey SPIR-V's rules. An edit that finds no place changes nothing, and returns false.
+using Edit = bool(ir::Case& subject, Choices& choices);
+
+Edit retarget_edge;
+/// The new edge is taken by some lanes, each a few times at most.
+Edit add_edge;
+Edit remove_edge;
+/// Adds an edge into a natural loop that passes its header by.
+Edit make_irreducible;
+/// Adds a yield of some integer, in the middle of a block.
+Edit insert_yield;
+/// Swaps an op for one with the same types, changes a constant or a copy's spelling, or swaps two operands.
+Edit change_instruction;
+Edit change_inputs;
+Edit change_launch;
+
+// These keep every trace as it is.
+Edit split_edge;
+/// Passes one argument of an edge through a copy.
+Edit copy_argument;
+/// Moves a block and all that it dominates to a new function.
+Edit outline_region;
+Edit inline_call;
+
+/// Calls a copy of the donor's program from the host's entry function, and emits its result.
+void splice(ir::Case& host, const ir::Case& donor, Choices& choices);
+
+/// The first of `base`, `base.1`, `base.2` and so on that no function of the program is called.
+std::string unused_name(const ir::Program& program, std::string_view base);
+/// A function, in proportion to its number of blocks.
+ir::FunctionId any_function(const ir::Program& program, Choices& choices);
+/// A block that has a path from the function's start.
+ir::BlockId any_block(const ir::Function& function, Choices& choices);
+
+} // namespace ravel::fuzzers
