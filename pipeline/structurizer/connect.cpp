@@ -59,35 +59,55 @@ IndexVector<BlockId, uint32_t> number_destinations(const ir::Graph& flow, const 
   return numbers;
 }
 
-/// Treats values as variables, which `ir::rebuild_ssa` sorts out.
+/// A link is a block that the layout added. One that leads to a test takes the route, and arguments pass it in
+/// variables, which `ir::rebuild_ssa` sorts out. Any other has one destination, and takes that one's arguments.
 class Connector {
 public:
-  Connector(ir::Function& function, const ir::Graph& flow, const ir::Cycles& cycles)
-      : function_(function), inputs_(flow.size()), laid_out_(function.blocks.size()),
-        numbers_(number_destinations(flow, cycles)), detours_(find_detours(function, flow)),
-        route_(function.value_types.add(Type::I32)), carriers_(flow.size()) {}
+  Connector(ir::Function& function, const ir::Graph& flow, const ir::Cycles& cycles, std::span<const RouteTest> tests)
+      : function_(function), tests_(tests), inputs_(flow.size()), laid_out_(function.blocks.size()),
+        numbers_(number_destinations(flow, cycles)), detours_(find_detours(function, flow)), routed_(routed_links()),
+        route_(function.value_types.add(Type::I32)), carriers_(flow.size()), destinations_(laid_out_) {}
 
-  void run(std::span<const RouteTest> tests) {
-    const IndexVector<BlockId, bool> routed = blocks_before(tests);
+  void run() {
     for (const Detour& detour : detours_)
-      send(detour, routed);
-    for (const RouteTest& test : tests)
+      if (routed_[function_.blocks[detour.from].terminator.edges[detour.edge].target])
+        send(detour);
+    for (const RouteTest& test : tests_)
       add_condition(test);
     for (size_t position = inputs_; position < laid_out_; ++position)
-      for (ir::Edge& edge : function_.blocks[id_at<BlockId>(position)].terminator.edges)
-        edge.arguments = is_link(edge.target) ? function_.blocks[edge.target].parameters : carriers(edge.target);
+      forward(id_at<BlockId>(position));
   }
 
 private:
-  /// Whether the layout added it.
   bool is_link(BlockId block) const { return index(block) >= inputs_ && index(block) < laid_out_; }
 
-  /// The new blocks from which a lane can get to a test before it gets to its destination.
-  IndexVector<BlockId, bool> blocks_before(std::span<const RouteTest> tests) const {
+  /// For a block that is no link, or a link that is not routed.
+  BlockId destination(BlockId block) {
+    std::vector<BlockId> chain;
+    for (; is_link(block); block = destinations_[block].value_or(function_.blocks[block].terminator.edges[0].target))
+      chain.push_back(block);
+    for (const BlockId link : chain)
+      destinations_[link] = block;
+    return block;
+  }
+
+  void forward(BlockId link) {
+    for (ir::Edge& edge : function_.blocks[link].terminator.edges) {
+      if (routed_[link]) {
+        edge.arguments =
+            routed_[edge.target] ? function_.blocks[edge.target].parameters : carriers(destination(edge.target));
+        continue;
+      }
+      for (const ValueId parameter : function_.blocks[destination(link)].parameters)
+        edge.arguments.push_back(ir::add_parameter(function_, link, function_.type(parameter)));
+    }
+  }
+
+  IndexVector<BlockId, bool> routed_links() const {
     const ir::Graph graph = ir::control_flow_graph(function_);
     IndexVector<BlockId, bool> found(graph.size());
     std::vector<BlockId> work;
-    for (const RouteTest& test : tests)
+    for (const RouteTest& test : tests_)
       work.push_back(test.block);
     while (!work.empty()) {
       const BlockId block = work.back();
@@ -108,16 +128,14 @@ private:
     return carriers_[destination];
   }
 
-  void send(const Detour& detour, const IndexVector<BlockId, bool>& routed) {
+  void send(const Detour& detour) {
     ir::Block& source = function_.blocks[detour.from];
     ir::Edge& edge = source.terminator.edges[detour.edge];
     const std::vector<ValueId> arguments = std::exchange(edge.arguments, {});
     for (size_t at = 0; at < arguments.size(); ++at)
       source.instructions.push_back({Op::Copy, {carriers(detour.destination)[at]}, {arguments[at]}, assignment});
-    if (routed[edge.target]) {
-      function_.blocks[edge.target].parameters = {route_};
-      edge.arguments = {ir::append_constant(function_, detour.from, Type::I32, numbers_[detour.destination])};
-    }
+    function_.blocks[edge.target].parameters = {route_};
+    edge.arguments = {ir::append_constant(function_, detour.from, Type::I32, numbers_[detour.destination])};
   }
 
   void add_condition(const RouteTest& test) {
@@ -134,12 +152,15 @@ private:
   }
 
   ir::Function& function_;
+  std::span<const RouteTest> tests_;
   size_t inputs_;
   size_t laid_out_;
   IndexVector<BlockId, uint32_t> numbers_;
   std::vector<Detour> detours_;
+  IndexVector<BlockId, bool> routed_;
   ValueId route_;
   IndexVector<BlockId, std::vector<ValueId>> carriers_;
+  IndexVector<BlockId, std::optional<BlockId>> destinations_;
 };
 
 /// Assigns poison to each variable in the nearest block that dominates all its mentions, unless that block assigns it.
@@ -171,6 +192,7 @@ void bound_lifetimes(ir::Function& function) {
       function.blocks[*home[value]].instructions.push_back({Op::Poison, {value}});
 }
 
+/// Only edges read the variables that carry arguments.
 void forward_assignments(ir::Function& function) {
   IndexVector<ValueId, std::optional<ValueId>> source(function.value_types.size());
   for (ir::Block& block : function.blocks)
@@ -181,14 +203,17 @@ void forward_assignments(ir::Function& function) {
       return true;
     });
   for (ir::Block& block : function.blocks)
-    ir::for_each_use(block, [&](ValueId& value) { value = source[value].value_or(value); });
+    ir::for_each_terminator_use(block.terminator, [&](ValueId& value) { value = source[value].value_or(value); });
 }
 
 } // namespace
 
 void connect(ir::Function& function, const ir::Graph& flow, const ir::Cycles& cycles,
              std::span<const RouteTest> tests) {
-  Connector(function, flow, cycles).run(tests);
+  Connector(function, flow, cycles, tests).run();
+  // Without a test there is no path that the input lacked, so every definition still dominates its uses.
+  if (tests.empty())
+    return;
   bound_lifetimes(function);
   ir::rebuild_ssa(function, ir::Unassigned::Poison);
   forward_assignments(function);

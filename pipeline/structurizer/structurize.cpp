@@ -32,14 +32,19 @@ uint32_t least_cycle_depth(const ir::Graph& flow) {
 } // namespace
 
 Result<ir::Function> structurize(ir::Function function) {
-  for (ir::Block& block : function.blocks)
+  size_t most_cases = 0;
+  for (ir::Block& block : function.blocks) {
     block.merge = block.continue_target = std::nullopt;
-  ir::remove_unreachable_blocks(function);
-  for (const ir::Block& block : function.blocks)
-    if (block.terminator.case_values.size() > spirv::max_switch_cases)
-      return error("a switch has more than {} cases, which is SPIR-V's limit", spirv::max_switch_cases);
+    most_cases = std::max(most_cases, block.terminator.case_values.size());
+  }
+  if (most_cases > spirv::max_switch_cases)
+    return error("a switch has more than {} cases, which is SPIR-V's limit", spirv::max_switch_cases);
 
-  const ir::Graph flow = ir::control_flow_graph(function);
+  ir::Graph flow = ir::control_flow_graph(function);
+  if (ir::depth_first(flow).preorder.size() < flow.size()) {
+    ir::remove_unreachable_blocks(function);
+    flow = ir::control_flow_graph(function);
+  }
   if (flow.size() > spirv::max_nesting_depth && least_cycle_depth(flow) > spirv::max_nesting_depth)
     return nested_too_deeply();
   const ir::Cycles cycles(flow);
