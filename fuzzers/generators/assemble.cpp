@@ -150,7 +150,8 @@ std::optional<ir::Case> assemble(std::span<const ir::Function> skeletons, const 
   for (const ir::Function& skeleton : skeletons)
     program.functions.add(bare_graph(skeleton, program.functions.size()));
   const Roles roles = Casting(program, swarm, choices, idle_block).cast();
-  InputPlan plan{.most_alike = std::min(4 + static_cast<uint32_t>(ir::block_count(program)) / 8, 16U)};
+  InputPlan plan{.most_alike = std::min(4 + static_cast<uint32_t>(ir::block_count(program)) / 8, 16U),
+                 .uniform_branches = swarm.uniform_percent != 0 || swarm.limits.uniform_yields};
   for (FunctionId id : program.functions.ids())
     write_body(program.functions[id], id, roles, swarm, plan, choices);
   const bool must_yield = swarm.limits.prefer_yields && !idle_block && std::ranges::any_of(skeletons, has_yield);

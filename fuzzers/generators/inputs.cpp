@@ -18,7 +18,7 @@ class InputSearch {
 public:
   InputSearch(ir::Case& subject, const InputPlan& plan, uint64_t seed)
       : subject_(subject), plan_(plan), choices_(seed), coverage_(subject.program),
-        options_{step_budget(subject.program), &coverage_} {
+        step_budget_(step_budget(subject.program)) {
     subject.inputs.lane_words = static_cast<uint32_t>(plan.per_lane.size());
     subject.inputs.per_lane.assign(plan.per_lane.size() * subject.launch.lanes(), 0);
     subject.inputs.uniform.assign(plan.uniform.empty() ? 0 : std::bit_ceil(plan.uniform.size()), 0);
@@ -44,7 +44,8 @@ private:
   /// The number of new edges that the lane takes, if it finishes.
   std::optional<size_t> run(uint32_t lane) {
     const size_t before = coverage_.count();
-    const auto finished = ir::run_lane(subject_, lane, options_);
+    // Watching slows a run by half, so it stops when there is nothing left to see.
+    const auto finished = ir::run_lane(subject_, lane, {step_budget_, coverage_.complete() ? nullptr : &coverage_});
     if (!finished) {
       coverage_.rewind(before);
       return std::nullopt;
@@ -63,6 +64,8 @@ private:
     for (uint32_t draw = 0; draw < 3 && !words.empty(); ++draw) {
       for (size_t i = 0; i < words.size(); ++i)
         words[i] = draw_word(i < plan_.uniform.size() ? plan_.uniform[i] : Word{}, choices_);
+      if (!plan_.uniform_branches)
+        return;
       for (uint32_t lane : {0U, subject_.launch.lanes() - 1}) {
         draw_row(lane);
         run(lane);
@@ -94,8 +97,7 @@ private:
     if (plan_.per_lane.empty())
       return;
     std::vector<uint32_t> old_row;
-    for (uint32_t tries = 0; tries < 16 && !coverage_.complete() && !followers_.empty() && !pioneers_.empty();
-         ++tries) {
+    for (uint32_t misses = 0; misses < 6 && !coverage_.complete() && !followers_.empty() && !pioneers_.empty();) {
       const uint32_t lane = followers_.back();
       old_row.assign(row(lane).begin(), row(lane).end());
       const auto model = row(choices_.pick(pioneers_));
@@ -103,6 +105,7 @@ private:
         row(lane)[i] = choices_.one_in(3) ? draw_word(plan_.per_lane[i], choices_) : model[i];
       if (run(lane).value_or(0) == 0) {
         std::ranges::copy(old_row, row(lane).begin());
+        ++misses;
         continue;
       }
       pioneers_.push_back(lane);
@@ -114,7 +117,7 @@ private:
   const InputPlan& plan_;
   Choices choices_;
   Coverage coverage_;
-  ir::RunOptions options_;
+  uint64_t step_budget_;
   std::vector<uint32_t> pioneers_;
   std::vector<uint32_t> followers_;
   bool yielded_ = false;

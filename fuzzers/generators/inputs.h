@@ -18,6 +18,8 @@ struct InputPlan {
   std::vector<Word> per_lane;
   /// Once there are this many words of one kind, they are shared.
   uint32_t most_alike = 4;
+  /// Whether some branches hang on uniform words alone, which makes those worth a search.
+  bool uniform_branches = false;
 
   /// The position of such a word.
   uint32_t reserve(bool is_uniform, Word word, Choices& choices);
