@@ -157,12 +157,14 @@ private:
       facts_[target].first = facts_[target].last = 0;
     for (uint32_t place = 1; place < targets.size(); ++place) {
       Facts& facts = facts_[targets[place]];
-      if (facts.first == 0)
+      if (facts.first == 0) {
         facts.first = place;
-      else if (facts.last + 1 != place && scattered_)
+      } else if (facts.last + 1 != place) {
         scattered_ = skeleton_.edge_breach(Rule::ConsecutiveTargets,
                                            "the targets of the switch {0} that name {1} are not consecutive",
                                            {header, targets[place]});
+        return {}; // Such a list has no order of cases.
+      }
       facts.last = place;
     }
     for (const BlockId target : targets.subspan(1)) {
