@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include <numeric>
+
 namespace ravel::amdgpu {
 namespace {
 
@@ -64,6 +66,14 @@ void check_waits(Wave& wave) {
   }
 }
 
+/// The sum allows for lanes that never run together. Correct code at O0 was seen to take up to 16 instructions for
+/// each step. A step may also pass through the flow blocks of the whole kernel, and scratch may be cleared by the byte.
+uint64_t instruction_budget(const Kernel& kernel, std::span<const uint64_t> steps) {
+  const uint64_t per_step = 64 + (kernel.code_bytes / 256);
+  return 100'000 + (uint64_t{64} * kernel.descriptor.scratch_bytes) +
+         (per_step * std::accumulate(steps.begin(), steps.end(), uint64_t{0}));
+}
+
 void run_wave(Wave& wave, Code& code, uint64_t budget, bool logged) {
   uint64_t executed = 0;
   for (; wave.running && executed < budget; ++executed) {
@@ -95,7 +105,7 @@ Device run_once(const Kernel& kernel, Code& code, const Dispatch& dispatch, Junk
     if (logged)
       dispatch.log(fmt::format("wave of lanes {} to {}:", first, first + count - 1));
     start_wave(wave, first, count);
-    run_wave(wave, code, dispatch.budget(first, count), logged);
+    run_wave(wave, code, instruction_budget(kernel, std::span(dispatch.steps).subspan(first, count)), logged);
     first += count;
   }
   device.memory.resize(dispatch.buffers.size());
@@ -105,12 +115,6 @@ Device run_once(const Kernel& kernel, Code& code, const Dispatch& dispatch, Junk
 
 bool stopped_by(const Completion& completion, Stop::Reason reason) {
   return completion.stop && completion.stop->reason == reason;
-}
-
-/// Where a hung wave happens to be stopped means nothing.
-bool same_outcome(const Completion& a, const Completion& b) {
-  return (stopped_by(a, Stop::Reason::Hang) && stopped_by(b, Stop::Reason::Hang)) ||
-         (a.stop == b.stop && a.buffers == b.buffers);
 }
 
 /// Blames the first use at which two runs went apart.
@@ -134,7 +138,10 @@ Completion run(const Kernel& kernel, Decoder& decoder, const Dispatch& dispatch)
     return std::move(first.completion);
   for (const Junk junk : other_junk) {
     const Device second = run_once(kernel, code, dispatch, junk, false);
-    if (same_outcome(first.completion, second.completion))
+    // A hang is dear to repeat, and where the wave happens to be stopped means nothing.
+    if (stopped_by(first.completion, Stop::Reason::Hang) && stopped_by(second.completion, Stop::Reason::Hang))
+      break;
+    if (first.completion.stop == second.completion.stop && first.completion.buffers == second.completion.buffers)
       continue;
     first.completion.stop = stopped_by(second.completion, Stop::Reason::Unsupported)
                                 ? second.completion.stop

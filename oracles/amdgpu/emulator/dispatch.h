@@ -31,8 +31,8 @@ struct Dispatch {
   /// The explicit arguments. The hidden ones are added.
   std::string arguments;
   std::vector<Buffer> buffers;
-  /// The instructions that the wave of these lanes may run before it counts as hung.
-  std::function<uint64_t(uint32_t first_lane, uint32_t lanes)> budget;
+  /// How many steps each lane takes in the reference run. A wave that outruns their sum by a wide margin is hung.
+  std::vector<uint64_t> steps;
   /// If set, it is told each instruction, with EXEC and the registers that changed.
   std::function<void(std::string_view)> log;
   /// An address whose last store is wanted.

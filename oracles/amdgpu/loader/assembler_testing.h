@@ -1,0 +1,78 @@
+#pragma once
+
+#include "oracles/amdgpu/emulator/setup.h"
+#include "oracles/amdgpu/loader/disassembler.h"
+#include "oracles/amdgpu/loader/loader.h"
+#include "oracles/llvm/toolchain/codegen.h"
+#include "oracles/llvm/toolchain/module.h"
+#include "support/text.h"
+
+namespace ravel::amdgpu::testing {
+
+/// The code object that LLVM's assembler makes of some lines; nothing if the target lacks one of them.
+inline std::optional<std::string> assemble(Target target, std::string_view lines) {
+  std::string module;
+  for (const std::string& line : split(lines, '\n'))
+    module += fmt::format("module asm \"{}\"\n", line);
+  auto object = llvm_ir::generate_code(
+      {}, llvm_ir::module_artifact(module),
+      {.target = {std::string(amdgpu_triple), std::string(target.chip->name), wave_features(target)}, .level = 0});
+  return object ? std::optional(*std::move(object)) : std::nullopt;
+}
+
+/// One full wave, which runs instructions that have been through LLVM's assembler and disassembler.
+class Rig {
+public:
+  explicit Rig(Target target)
+      : kernel_{.chip = target.chip,
+                .descriptor = {.local_bytes = 1024,
+                               .scratch_bytes = 64,
+                               .wave_lanes = target.lanes,
+                               .sgprs = 32,
+                               .vgprs = 16,
+                               .agprs = 4,
+                               .has_scratch = true}},
+        dispatch_{.launch = {.group_size = {target.lanes, 1, 1}}, .buffers = {{0x1000, std::string(256, '\0')}}},
+        device_(make_device(kernel_, dispatch_, {.multiplier = 0x12345677})),
+        decoder_(target, make_disassembler(target)), wave{.device = device_, .lanes = target.lanes} {
+    reset();
+  }
+
+  void reset() {
+    device_.completion = {};
+    start_group(device_);
+    start_wave(wave, 0, wave.lanes);
+  }
+
+  /// Empty if the target lacks one of the instructions.
+  std::vector<const Instruction*> decode(std::string_view lines) {
+    const auto object = assemble(kernel_.target(), fmt::format(".text\n{}\ns_endpgm\n.rodata\nk.kd:\n.zero 64", lines));
+    if (!object)
+      return {};
+    const std::string image = load_kernel(*object, "k", *kernel_.chip).value().image;
+    std::vector<const Instruction*> code;
+    for (size_t offset = 0; code.size() < split(lines, '\n').size(); offset += code.back()->size)
+      code.push_back(decoder_.at(std::string_view(image).substr(offset)));
+    return code;
+  }
+
+  /// As in `v[2:3]` or `vcc`.
+  static Operand operand(std::string_view name) { return parse_statement(fmt::format("x {}", name)).operands.at(0); }
+
+  void set(const Operand& place, uint32_t lane, uint64_t value) {
+    wave.write(place, {value});
+    for (uint32_t n = 0; place.is_vector() && n < place.words; ++n)
+      wave.vectors[place.number + n].set(lane, {value >> (32 * n)});
+  }
+
+private:
+  Kernel kernel_;
+  Dispatch dispatch_;
+  Device device_;
+  Decoder decoder_;
+
+public:
+  Wave wave;
+};
+
+} // namespace ravel::amdgpu::testing
