@@ -1,0 +1,1 @@
+ravel_library(vm DEPS ravel_ir)
