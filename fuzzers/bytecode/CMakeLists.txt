@@ -1,0 +1,1 @@
+ravel_library(bytecode_generator DEPS ravel_generators ravel_vm)
