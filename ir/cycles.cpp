@@ -4,7 +4,7 @@
 
 namespace ravel::ir {
 
-Cycles::Cycles(const Graph& graph) : innermost_(graph.size()) {
+Cycles::Cycles(const Graph& graph, uint32_t max_depth) : innermost_(graph.size()) {
   const DepthFirst search = depth_first(graph);
   IndexVector<BlockId, bool> is_entry(graph.size());
   IndexVector<BlockId, BlockId> local(graph.size());
@@ -42,7 +42,7 @@ Cycles::Cycles(const Graph& graph) : innermost_(graph.size()) {
   };
 
   add_children(search.preorder, std::nullopt);
-  for (size_t n = 0; n < cycles_.size(); ++n) {
+  for (size_t n = 0; n < cycles_.size() && cycles_[id_at<CycleId>(n)].depth < max_depth; ++n) {
     const std::vector<BlockId> region = cycles_[id_at<CycleId>(n)].blocks; // A copy: `cycles_` grows.
     add_children(region, id_at<CycleId>(n));
   }

@@ -23,7 +23,8 @@ struct Cycle {
 /// for each cycle, this one does not depend on the order of successors.
 class Cycles {
 public:
-  explicit Cycles(const Graph& graph);
+  /// Each level costs time and space in proportion to its blocks. Cycles below `max_depth` are left out.
+  explicit Cycles(const Graph& graph, uint32_t max_depth = UINT32_MAX);
 
   /// Parents come before their children.
   const IndexVector<CycleId, Cycle>& all() const { return cycles_; }

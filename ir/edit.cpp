@@ -48,11 +48,18 @@ BlockId split_block(Function& function, BlockId block, size_t position) {
 void reorder_blocks(Function& function, std::span<const BlockId> order) {
   RAVEL_ASSERT(order.front() == entry_block);
   IndexVector<BlockId, std::optional<BlockId>> moved(function.blocks.size());
-  IndexVector<BlockId, Block> blocks;
-  blocks.reserve(order.size());
-  for (BlockId block : order)
-    moved[block] = blocks.add(std::move(function.blocks[block]));
-  for (Block& block : blocks) {
+  for (size_t position = 0; position < order.size(); ++position)
+    moved[order[position]] = id_at<BlockId>(position);
+  // In place: for a large function, fresh pages cost more than all the rest.
+  IndexVector<BlockId, std::optional<BlockId>> bound_for = moved;
+  for (BlockId here : function.blocks.ids())
+    while (bound_for[here] && bound_for[here] != here) {
+      const BlockId there = *bound_for[here];
+      std::swap(function.blocks[here], function.blocks[there]);
+      std::swap(bound_for[here], bound_for[there]);
+    }
+  function.blocks.resize(order.size());
+  for (Block& block : function.blocks) {
     for (Edge& edge : block.terminator.edges) {
       RAVEL_ASSERT(moved[edge.target].has_value());
       edge.target = *moved[edge.target];
@@ -63,7 +70,6 @@ void reorder_blocks(Function& function, std::span<const BlockId> order) {
       if (*declared)
         *declared = moved[**declared];
   }
-  function.blocks = std::move(blocks);
 }
 
 void remove_unreachable_blocks(Function& function) {
