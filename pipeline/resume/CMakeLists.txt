@@ -1,1 +1,1 @@
-ravel_library(resume DEPS ravel_ir)
+ravel_library(resume DEPS ravel_pipeline)

@@ -4,7 +4,7 @@
 #include "ir/edit.h"
 #include "ir/graph.h"
 #include "ir/ssa.h"
-#include "pipeline/resume/frame.h"
+#include "pipeline/frame.h"
 
 #include <algorithm>
 
@@ -17,8 +17,10 @@ using ir::Op;
 using ir::Terminator;
 using ir::Type;
 using ir::ValueId;
+using pipeline::Frame;
 
-/// Present for the functions that have been lowered.
+/// What each function that has been lowered takes and returns. The tag is the resume point. Point 0 holds the arguments
+/// on the way in and the results on the way out; each other holds what lives across one suspension.
 using Frames = IndexVector<FunctionId, std::optional<Frame>>;
 
 /// Lowers one function, after all that it calls. Until its last step the function stays in SSA form, with a plain

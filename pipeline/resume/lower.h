@@ -7,7 +7,7 @@ namespace ravel::resume {
 
 /// Removes every yield, for targets that cannot suspend. Traces stay the same.
 ///
-/// A function that may yield becomes a step function, from frame to frame (see frame.h), which dispatches on the resume
+/// A function that may yield becomes a step function, from frame to frame, which dispatches on the resume
 /// point in a dedicated entry block. A yield becomes `yielded` and a return with what lives across it; a caller then
 /// suspends too, with its callee's frame inside its own. The entry function has nobody to return to, so it goes round
 /// to its own dispatch.

@@ -1,1 +1,1 @@
-ravel_library(structurizer DEPS ravel_spirv_validator)
+ravel_library(structurizer DEPS ravel_pipeline ravel_spirv_validator)

@@ -2,8 +2,10 @@
 
 #include "ir/edit.h"
 #include "ir/ssa.h"
+#include "pipeline/frame.h"
 
 #include <algorithm>
+#include <deque>
 
 namespace ravel::structurizer {
 namespace {
@@ -11,9 +13,6 @@ namespace {
 using ir::Op;
 using ir::Type;
 using ir::ValueId;
-
-/// No case has this spelling, so it marks the copies that only stand for an assignment until SSA form is back.
-constexpr uint64_t assignment = ir::copy_spellings;
 
 /// An edge of the input that now leads to a new block.
 struct Detour {
@@ -59,27 +58,70 @@ IndexVector<BlockId, uint32_t> number_destinations(const ir::Graph& flow, const 
   return numbers;
 }
 
-/// A link is a block that the layout added. One that leads to a test takes the route, and arguments pass it in
-/// variables, which `ir::rebuild_ssa` sorts out. Any other has one destination, and takes that one's arguments.
+/// A link is a block that the layout added. One from which a lane can get to a test is routed: it takes a frame, whose
+/// tag is the route and whose slots hold the destination's arguments. Any other has one destination, and takes just
+/// that one's arguments.
 class Connector {
 public:
-  Connector(ir::Function& function, const ir::Graph& flow, const ir::Cycles& cycles, std::span<const RouteTest> tests)
-      : function_(function), tests_(tests), inputs_(flow.size()), laid_out_(function.blocks.size()),
-        numbers_(number_destinations(flow, cycles)), detours_(find_detours(function, flow)), routed_(routed_links()),
-        route_(function.value_types.add(Type::I32)), carriers_(flow.size()), destinations_(laid_out_) {}
+  Connector(ir::Function& function, const ir::Graph& flow, const ir::Cycles& cycles)
+      : function_(function), inputs_(flow.size()), laid_out_(function.blocks.size()),
+        numbers_(number_destinations(flow, cycles)), detours_(find_detours(function, flow)),
+        frame_of_(function.blocks.size()), destinations_(laid_out_) {}
 
-  void run() {
+  void run(std::span<const RouteTest> tests) {
+    if (!tests.empty())
+      assign_frames(tests);
+    std::erase_if(detours_, [&](const Detour& detour) { return frame_of_[edge_of(detour).target] == nullptr; });
     for (const Detour& detour : detours_)
-      if (routed_[function_.blocks[detour.from].terminator.edges[detour.edge].target])
-        send(detour);
-    for (const RouteTest& test : tests_)
-      add_condition(test);
+      frame_of_[edge_of(detour).target]->make_room(parameter_types(detour.destination));
+    for (const Detour& detour : detours_) {
+      ir::Edge& edge = edge_of(detour);
+      edge.arguments =
+          frame_of_[edge.target]->pack(function_, detour.from, numbers_[detour.destination], edge.arguments);
+    }
     for (size_t position = inputs_; position < laid_out_; ++position)
-      forward(id_at<BlockId>(position));
+      pass_on(id_at<BlockId>(position));
+    for (const RouteTest& test : tests)
+      add_condition(test);
   }
 
 private:
   bool is_link(BlockId block) const { return index(block) >= inputs_ && index(block) < laid_out_; }
+  ir::Edge& edge_of(const Detour& detour) { return function_.blocks[detour.from].terminator.edges[detour.edge]; }
+  std::vector<Type> parameter_types(BlockId block) const {
+    return ir::types_of(function_, function_.blocks[block].parameters);
+  }
+
+  /// Routed links that an edge joins share a frame.
+  void assign_frames(std::span<const RouteTest> tests) {
+    const ir::Graph graph = ir::control_flow_graph(function_);
+    IndexVector<BlockId, bool> routed(graph.size());
+    std::vector<BlockId> work;
+    for (const RouteTest& test : tests)
+      work.push_back(test.block);
+    while (!work.empty()) {
+      const BlockId block = work.back();
+      work.pop_back();
+      if (!is_link(block) || routed[block])
+        continue;
+      routed[block] = true;
+      std::ranges::copy(graph.predecessors(block), std::back_inserter(work));
+    }
+
+    for (const RouteTest& test : tests) {
+      if (frame_of_[test.block] != nullptr)
+        continue;
+      pipeline::Frame& frame = frames_.emplace_back();
+      for (work = {test.block}; !work.empty();) {
+        const BlockId block = work.back();
+        work.pop_back();
+        if (!routed[block] || std::exchange(frame_of_[block], &frame) != nullptr)
+          continue;
+        std::ranges::copy(graph.predecessors(block), std::back_inserter(work));
+        std::ranges::copy(graph.successors(block), std::back_inserter(work));
+      }
+    }
+  }
 
   /// For a block that is no link, or a link that is not routed.
   BlockId destination(BlockId block) {
@@ -91,132 +133,84 @@ private:
     return block;
   }
 
-  void forward(BlockId link) {
-    for (ir::Edge& edge : function_.blocks[link].terminator.edges) {
-      if (routed_[link]) {
-        edge.arguments =
-            routed_[edge.target] ? function_.blocks[edge.target].parameters : carriers(destination(edge.target));
-        continue;
-      }
-      for (const ValueId parameter : function_.blocks[destination(link)].parameters)
-        edge.arguments.push_back(ir::add_parameter(function_, link, function_.type(parameter)));
-    }
-  }
-
-  IndexVector<BlockId, bool> routed_links() const {
-    const ir::Graph graph = ir::control_flow_graph(function_);
-    IndexVector<BlockId, bool> found(graph.size());
-    std::vector<BlockId> work;
-    for (const RouteTest& test : tests_)
-      work.push_back(test.block);
-    while (!work.empty()) {
-      const BlockId block = work.back();
-      work.pop_back();
-      if (!is_link(block) || found[block])
-        continue;
-      found[block] = true;
-      work.insert(work.end(), graph.predecessors(block).begin(), graph.predecessors(block).end());
-    }
-    return found;
-  }
-
-  /// The variables that hold a block's arguments on their way to it.
-  const std::vector<ValueId>& carriers(BlockId destination) {
-    if (carriers_[destination].empty())
-      for (const ValueId parameter : function_.blocks[destination].parameters)
-        carriers_[destination].push_back(function_.value_types.add(function_.type(parameter)));
-    return carriers_[destination];
-  }
-
-  void send(const Detour& detour) {
-    ir::Block& source = function_.blocks[detour.from];
-    ir::Edge& edge = source.terminator.edges[detour.edge];
-    const std::vector<ValueId> arguments = std::exchange(edge.arguments, {});
-    for (size_t at = 0; at < arguments.size(); ++at)
-      source.instructions.push_back({Op::Copy, {carriers(detour.destination)[at]}, {arguments[at]}, assignment});
-    function_.blocks[edge.target].parameters = {route_};
-    edge.arguments = {ir::append_constant(function_, detour.from, Type::I32, numbers_[detour.destination])};
+  void pass_on(BlockId link) {
+    ir::Block& block = function_.blocks[link];
+    if (block.terminator.edges.empty())
+      return;
+    const pipeline::Frame* frame = frame_of_[link];
+    for (const Type type : frame ? frame->types() : parameter_types(destination(link)))
+      ir::add_parameter(function_, link, type);
+    for (ir::Edge& edge : block.terminator.edges)
+      edge.arguments = frame_of_[edge.target] == frame
+                           ? block.parameters
+                           : frame->unpack(block.parameters, parameter_types(destination(edge.target)));
   }
 
   void add_condition(const RouteTest& test) {
     const auto constant = [&](size_t bits) { return ir::append_constant(function_, test.block, Type::I32, bits); };
+    const ValueId route = function_.blocks[test.block].parameters[0];
     const ValueId first = constant(numbers_[test.destinations[0]]);
     ValueId condition{};
     if (test.destinations.size() == 1) {
-      condition = ir::append(function_, test.block, Op::Eq, Type::I1, {route_, first});
+      condition = ir::append(function_, test.block, Op::Eq, Type::I1, {route, first});
     } else {
-      const ValueId offset = ir::append(function_, test.block, Op::Sub, Type::I32, {route_, first});
+      const ValueId offset = ir::append(function_, test.block, Op::Sub, Type::I32, {route, first});
       condition = ir::append(function_, test.block, Op::ULt, Type::I1, {offset, constant(test.destinations.size())});
     }
     function_.blocks[test.block].terminator.operands = {condition};
   }
 
   ir::Function& function_;
-  std::span<const RouteTest> tests_;
   size_t inputs_;
   size_t laid_out_;
   IndexVector<BlockId, uint32_t> numbers_;
   std::vector<Detour> detours_;
-  IndexVector<BlockId, bool> routed_;
-  ValueId route_;
-  IndexVector<BlockId, std::vector<ValueId>> carriers_;
+  std::deque<pipeline::Frame> frames_;
+  /// Null for all but routed links.
+  IndexVector<BlockId, pipeline::Frame*> frame_of_;
   IndexVector<BlockId, std::optional<BlockId>> destinations_;
 };
 
-/// Assigns poison to each variable in the nearest block that dominates all its mentions, unless that block assigns it.
-/// Otherwise it would be live back to the entry block, along paths that no lane takes.
+/// Where a definition no longer dominates a use, assigns poison to the value in the nearest block that dominates them
+/// all, and says whether there was such a value. Otherwise it would be live back to the entry block, along paths that
+/// no lane takes.
 ///
-/// That overwrites nothing. A lane gets from an assignment back to that block only through the header of a loop round
-/// both. A value of the input is dead there, since nothing inside a cycle dominates its entries; and arguments that
-/// travel through a header are assigned outside its loop too.
-void bound_lifetimes(ir::Function& function) {
+/// That overwrites nothing. A lane gets from the definition back to that block only through the header of a loop round
+/// both, where the value is dead, since nothing inside a cycle dominates its entries.
+bool poison_bypassed_values(ir::Function& function) {
   const ir::Dominators dominators(ir::control_flow_graph(function));
   IndexVector<ValueId, std::optional<BlockId>> home(function.value_types.size());
-  IndexVector<ValueId, bool> assigned_at_home(home.size());
+  IndexVector<ValueId, bool> bypassed(home.size());
   for (const BlockId block : dominators.preorder()) {
-    const auto mention = [&](ValueId value, bool assigns) {
+    const auto mention = [&](ValueId value, bool defines) {
       if (!home[value]) {
         home[value] = block;
-        assigned_at_home[value] = assigns;
+        bypassed[value] = !defines;
       }
-      while (!dominators.dominates(*home[value], block)) {
-        home[value] = dominators.immediate(*home[value]);
-        assigned_at_home[value] = false;
-      }
+      for (; !dominators.dominates(*home[value], block); home[value] = dominators.immediate(*home[value]))
+        bypassed[value] = true;
     };
     ir::for_each_definition(function.blocks[block], [&](ValueId value) { mention(value, true); });
     ir::for_each_use(function.blocks[block], [&](ValueId value) { mention(value, false); });
   }
   for (const ValueId value : home.ids())
-    if (home[value] && !assigned_at_home[value])
+    if (bypassed[value])
       function.blocks[*home[value]].instructions.push_back({Op::Poison, {value}});
-}
-
-/// Only edges read the variables that carry arguments.
-void forward_assignments(ir::Function& function) {
-  IndexVector<ValueId, std::optional<ValueId>> source(function.value_types.size());
-  for (ir::Block& block : function.blocks)
-    std::erase_if(block.instructions, [&](const ir::Instruction& instruction) {
-      if (instruction.op != Op::Copy || instruction.immediate != assignment)
-        return false;
-      source[instruction.results[0]] = instruction.operands[0];
-      return true;
-    });
-  for (ir::Block& block : function.blocks)
-    ir::for_each_terminator_use(block.terminator, [&](ValueId& value) { value = source[value].value_or(value); });
+  return std::ranges::find(bypassed, true) != bypassed.end();
 }
 
 } // namespace
 
 void connect(ir::Function& function, const ir::Graph& flow, const ir::Cycles& cycles,
              std::span<const RouteTest> tests) {
-  Connector(function, flow, cycles, tests).run();
-  // Without a test there is no path that the input lacked, so every definition still dominates its uses.
-  if (tests.empty())
-    return;
-  bound_lifetimes(function);
-  ir::rebuild_ssa(function, ir::Unassigned::Poison);
-  forward_assignments(function);
+  Connector(function, flow, cycles).run(tests);
+}
+
+void repair_values(ir::Function& function) {
+  if (poison_bypassed_values(function))
+    ir::rebuild_ssa(function, ir::Unassigned::Poison);
+  else
+    ir::renumber_values(function);
 }
 
 } // namespace ravel::structurizer

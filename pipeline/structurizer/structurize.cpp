@@ -47,11 +47,17 @@ Result<ir::Function> structurize(ir::Function function) {
   }
   if (flow.size() > spirv::max_nesting_depth && least_cycle_depth(flow) > spirv::max_nesting_depth)
     return nested_too_deeply();
-  const ir::Cycles cycles(flow);
+  const ir::Cycles cycles(flow, spirv::max_nesting_depth + 1);
+  if (!cycles.all().empty() && cycles.all().back().depth > spirv::max_nesting_depth)
+    return nested_too_deeply();
   RAVEL_LET(tests, lay_out(function, flow, cycles));
   connect(function, flow, cycles, tests);
   ir::reorder_blocks(function, spirv::structured_order(function));
-  ir::renumber_values(function);
+  // Only a test makes paths that the input lacked.
+  if (tests.empty())
+    ir::renumber_values(function);
+  else
+    repair_values(function);
   return function;
 }
 

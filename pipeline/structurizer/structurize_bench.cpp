@@ -6,46 +6,49 @@
 
 #include <benchmark/benchmark.h>
 
+#include <cmath>
+
 namespace ravel::structurizer {
 namespace {
 
-/// CPU seconds for each.
+/// The least CPU seconds seen for each.
 struct Times {
-  double structurizer = 0;
-  double validator = 0;
+  double structurizer = HUGE_VAL;
+  double validator = HUGE_VAL;
 
-  void add_run(ir::Program input) {
+  void measure(const ir::Program& input, size_t copies) {
+    std::vector<ir::Program> programs(copies, input);
     const double start = cpu_seconds();
-    const ir::Program output = structurize(std::move(input)).value();
+    for (ir::Program& program : programs)
+      program = structurize(std::move(program)).value();
     const double structured = cpu_seconds();
-    RAVEL_ASSERT(!spirv::validate(output));
-    validator += cpu_seconds() - structured;
-    structurizer += structured - start;
+    for (const ir::Program& program : programs)
+      RAVEL_ASSERT(!spirv::validate(program));
+    validator = std::min(validator, (cpu_seconds() - structured) / static_cast<double>(copies));
+    structurizer = std::min(structurizer, (structured - start) / static_cast<double>(copies));
   }
 };
 
-/// How many times as long 100,000 blocks take as 10,000.
+/// How many times as long 100,000 blocks take as 10,000. Ten small programs are made together, so that neither size
+/// finds its input in the cache.
 void scaling(benchmark::State& state, const testing::Successors& piece) {
   const ir::Program small_chain = testing::case_on(testing::chain(piece, 10'000)).program;
   const ir::Program large_chain = testing::case_on(testing::chain(piece, 100'000)).program;
-  // Both sizes get about the same time, and so the same share of the machine's noise.
-  constexpr int small_runs = 10;
   Times small;
   Times large;
   for ([[maybe_unused]] auto _ : state) {
-    for (int run = 0; run < small_runs; ++run)
-      small.add_run(small_chain);
-    large.add_run(large_chain);
+    small.measure(small_chain, 10);
+    large.measure(large_chain, 1);
   }
-  state.counters["structurizer_ratio"] = small_runs * large.structurizer / small.structurizer;
-  state.counters["validator_ratio"] = small_runs * large.validator / small.validator;
-  state.counters["structurizer_ms"] = {1000 * large.structurizer, benchmark::Counter::kAvgIterations};
-  state.counters["validator_ms"] = {1000 * large.validator, benchmark::Counter::kAvgIterations};
+  state.counters["structurizer_ratio"] = large.structurizer / small.structurizer;
+  state.counters["validator_ratio"] = large.validator / small.validator;
+  state.counters["structurizer_ms"] = 1000 * large.structurizer;
+  state.counters["validator_ms"] = 1000 * large.validator;
 }
 
-BENCHMARK_CAPTURE(scaling, diamonds, testing::diamond)->Iterations(3)->Unit(benchmark::kMillisecond);
-BENCHMARK_CAPTURE(scaling, loops, testing::loop)->Iterations(3)->Unit(benchmark::kMillisecond);
-BENCHMARK_CAPTURE(scaling, irreducible, testing::irreducible_cycle)->Iterations(3)->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(scaling, diamonds, testing::diamond)->Iterations(5)->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(scaling, loops, testing::loop)->Iterations(5)->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(scaling, irreducible, testing::irreducible_cycle)->Iterations(5)->Unit(benchmark::kMillisecond);
 
 } // namespace
 } // namespace ravel::structurizer

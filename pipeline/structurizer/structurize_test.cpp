@@ -83,8 +83,8 @@ TEST(Structurize, AStructuredGraphOnlyGainsDeclarations) {
 }
 
 TEST(Structurize, APathThatNeverUsesAValuePassesPoison) {
-  // Block 1 goes to 3, by way of a merge through which the argument of 4 also travels.
-  ir::Case subject = case_on({{1, 2}, {3}, {3, 4}, {4}, {}});
+  // Block 5 uses a value of block 3, and now stands after a merge that the exit from block 2 also gets to.
+  ir::Case subject = case_on({{1}, {2}, {3, 4}, {1, 5}, {6}, {6}, {}});
   const auto expected = ir::testing::traces(subject);
   subject.program = structurize(subject.program).value();
   EXPECT_THAT(ir::print(subject), ::testing::HasSubstr("i32 = poison"));
@@ -141,6 +141,19 @@ TEST(Structurize, LongChainsOfJumpsToTheEndStayWithinTheNestingLimit) {
   }
 }
 
+TEST(Structurize, DestinationsShareTheSlotsForTheirArguments) {
+  // A switch whose cases all fall through, each with a parameter.
+  Successors graph(1001);
+  for (uint32_t block = 1; block < graph.size(); ++block) {
+    graph[0].push_back(block);
+    if (block > 1)
+      graph[block - 1] = {block};
+  }
+  const ir::Program program = structurize(case_on(graph).program).value();
+  for (const ir::Block& block : program.functions[ir::entry_function].blocks)
+    ASSERT_LE(block.parameters.size(), 2);
+}
+
 TEST(Structurize, LongChains) {
   for (const Successors& piece : {testing::diamond, testing::loop, testing::irreducible_cycle})
     check(testing::chain(piece, 5000));
@@ -160,6 +173,12 @@ TEST(Structurize, RefusesWhatSpirvCannotHold) {
   for (const uint32_t depth : {1024, 20'000})
     EXPECT_EQ(structurize(case_on(nested_loops(depth)).program).error().message,
               "the structured form would nest more than 1023 deep, which is SPIR-V's limit");
+  // Entered at both ends, it has a cycle for each pair of blocks, and no natural loop.
+  Successors ladder{{1, 2100}};
+  for (uint32_t block = 1; block <= 2100; ++block)
+    ladder.push_back({std::max(block - 1, 1U), block + 1});
+  ladder.emplace_back();
+  EXPECT_FALSE(structurize(case_on(ladder).program));
   EXPECT_EQ(structurize(case_on({std::vector<uint32_t>(16'385, 1), {}}).program).error().message,
             "a switch has more than 16383 cases, which is SPIR-V's limit");
 }

@@ -50,6 +50,7 @@ std::expected<Latches, Breach> find_latches(const Skeleton& skeleton, const ir::
 ir::Dominators post_dominators(const Skeleton& skeleton, const ir::Graph& structural) {
   const auto end = id_at<BlockId>(structural.size());
   std::vector<ir::Graph::Arc> arcs;
+  arcs.reserve(2 * structural.size());
   for (const BlockId block : structural.blocks()) {
     if (skeleton.nodes[block].ending == Skeleton::Ending::Exit)
       arcs.push_back({end, block});

@@ -99,10 +99,16 @@ private:
 } // namespace
 
 Skeleton Skeleton::of(const ir::Function& function) {
-  Skeleton skeleton{.name = "@" + function.name, .branches = ir::control_flow_graph(function)};
+  Skeleton skeleton{.name = "@" + function.name};
   skeleton.nodes.reserve(function.blocks.size());
-  for (const ir::Block& block : function.blocks)
-    skeleton.nodes.add({ending_of(block.terminator), block.merge, block.continue_target});
+  std::vector<ir::Graph::Arc> arcs;
+  arcs.reserve(2 * function.blocks.size());
+  for (const ir::Block& block : function.blocks) {
+    const BlockId id = skeleton.nodes.add({ending_of(block.terminator), block.merge, block.continue_target});
+    for (const ir::Edge& edge : block.terminator.edges)
+      arcs.push_back({id, edge.target});
+  }
+  skeleton.branches = ir::Graph(skeleton.nodes.size(), arcs);
   return skeleton;
 }
 
@@ -112,6 +118,7 @@ std::expected<Skeleton, Breach> Skeleton::of(const Module& module, const Functio
 
 std::vector<ir::Graph::Arc> Skeleton::structural_arcs() const {
   std::vector<ir::Graph::Arc> arcs;
+  arcs.reserve(2 * nodes.size());
   for (const BlockId block : nodes.ids())
     for (const BlockId target : branches.successors(block))
       arcs.push_back({block, target});

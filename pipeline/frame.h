@@ -4,21 +4,20 @@
 
 #include <array>
 
-namespace ravel::resume {
+namespace ravel::pipeline {
 
-/// What a step function takes and returns: a resume point, then some slots of each type. Point 0 holds the arguments on
-/// the way in and the results on the way out. Each other point holds what lives across one suspension.
+/// A tagged union in SSA values: an `i32` tag, then enough slots of each type for any one of several lists of values.
 class Frame {
 public:
   /// Grows until values of these types fit.
   void make_room(std::span<const ir::Type> types);
 
-  /// The point's type, then the slots'.
+  /// The tag's type, then the slots'.
   std::vector<ir::Type> types() const;
   size_t size() const;
 
   /// A whole frame, made at the end of `block`, with poison in the slots that `values` leave free.
-  std::vector<ir::ValueId> pack(ir::Function& function, ir::BlockId block, uint32_t point,
+  std::vector<ir::ValueId> pack(ir::Function& function, ir::BlockId block, uint32_t tag,
                                 std::span<const ir::ValueId> values) const;
   /// Those of a whole frame's values in which `pack` puts values of these types.
   std::vector<ir::ValueId> unpack(std::span<const ir::ValueId> frame, std::span<const ir::Type> types) const;
@@ -31,4 +30,4 @@ private:
   Counts slots_{};
 };
 
-} // namespace ravel::resume
+} // namespace ravel::pipeline

@@ -1,11 +1,11 @@
-#include "pipeline/resume/frame.h"
+#include "pipeline/frame.h"
 
 #include "ir/edit.h"
 
 #include <algorithm>
 #include <numeric>
 
-namespace ravel::resume {
+namespace ravel::pipeline {
 
 using ir::Type;
 using ir::ValueId;
@@ -33,10 +33,10 @@ Frame::Counts Frame::first_slots() const {
   return first;
 }
 
-std::vector<ValueId> Frame::pack(ir::Function& function, ir::BlockId block, uint32_t point,
+std::vector<ValueId> Frame::pack(ir::Function& function, ir::BlockId block, uint32_t tag,
                                  std::span<const ValueId> values) const {
   std::vector<ValueId> frame(size());
-  frame[0] = ir::append_constant(function, block, Type::I32, point);
+  frame[0] = ir::append_constant(function, block, Type::I32, tag);
   const Counts first = first_slots();
   Counts used{};
   for (const ValueId value : values) {
@@ -59,4 +59,4 @@ std::vector<ValueId> Frame::unpack(std::span<const ValueId> frame, std::span<con
   return values;
 }
 
-} // namespace ravel::resume
+} // namespace ravel::pipeline
