@@ -49,12 +49,12 @@ std::string FunctionWriter::body() {
 
   std::string text;
   for (const ir::BlockId block : blocks_.ids()) {
-    fmt::format_to(std::back_inserter(text), "b{}:\n", index(block));
+    text += fmt::format("b{}:\n", index(block));
     const auto& parameters = function().blocks[block].parameters;
     for (size_t n = 0; n < parameters.size(); ++n)
       if (const std::string& incoming = blocks_[block].incoming[n]; !incoming.empty())
-        fmt::format_to(std::back_inserter(text), "  {} = phi {} {}\n", operand(parameters[n]),
-                       type_name(function().type(parameters[n])), incoming);
+        text += fmt::format("  {} = phi {} {}\n", operand(parameters[n]), type_name(function().type(parameters[n])),
+                            incoming);
     text += blocks_[block].code;
   }
   return text;
@@ -142,15 +142,14 @@ std::string FunctionWriter::take(const ir::Edge& edge) {
       continue;
     }
     std::string& incoming = blocks_[edge.target].incoming[n];
-    fmt::format_to(std::back_inserter(incoming), "{}[ {}, %{} ]", incoming.empty() ? "" : ", ",
-                   operand(edge.arguments[n]), label_);
+    incoming += fmt::format("{}[ {}, %{} ]", incoming.empty() ? "" : ", ", operand(edge.arguments[n]), label_);
   }
   return fmt::format("%b{}", index(edge.target));
 }
 
 void FunctionWriter::write(fmt::string_view format, fmt::format_args arguments) {
   *code_ += "  ";
-  fmt::vformat_to(std::back_inserter(*code_), format, arguments);
+  *code_ += fmt::vformat(format, arguments);
   *code_ += '\n';
 }
 

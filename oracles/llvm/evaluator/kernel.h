@@ -33,7 +33,7 @@ using Bytes = std::vector<uint8_t>;
 /// One lane's read or write of an argument's buffer, or of a global variable.
 struct Access {
   uint32_t lane = 0;
-  /// The argument's position. Global variables are numbered on from the last argument.
+  /// The argument's position. Each global variable has a number beyond those.
   uint32_t buffer = 0;
   uint32_t offset = 0;
   uint32_t size = 0;
@@ -47,7 +47,7 @@ struct KernelCall {
   /// For a pointer, the contents of a buffer of its own. For any other parameter, its value as memory holds it.
   std::vector<Bytes> arguments;
   std::function<void(const Access&)> on_access;
-  /// For each lane.
+  /// The edges and calls that each lane may take.
   uint64_t step_budget = 1'000'000;
 };
 
@@ -56,6 +56,8 @@ struct KernelResult {
   std::vector<Bytes> buffers;
   /// For each of those bytes, whether every correct compiler must leave that value.
   std::vector<std::vector<bool>> defined;
+  /// For each lane, no fewer than the instructions that it ran.
+  std::vector<uint64_t> steps;
 };
 
 /// Runs a valid module's kernel, one whole lane after another, as the reference for compiled code. A failure (`poison`,

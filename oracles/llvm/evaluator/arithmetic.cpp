@@ -1,0 +1,216 @@
+// Instructions that compute each scalar of their result from the same scalar of their operands.
+
+#include "oracles/llvm/evaluator/decoder.h"
+#include "oracles/llvm/evaluator/scalars.h"
+
+#include <llvm/IR/Operator.h>
+
+namespace ravel::llvm_ir {
+namespace {
+
+using llvm::CmpInst;
+using llvm::Instruction;
+
+/// The common case, several times as fast as `run_scalar`: at most 64 bits, and no flags.
+template <auto Compute>
+const Step* run_plain(Machine&, const Step& step, Cell* frame) {
+  const Cell a = frame[step.in[0]];
+  const Cell b = frame[step.in[1]];
+  frame[step.result] = {Compute(a.bits, b.bits) & step.immediate, derived(a.taint, b.taint)};
+  return step.next();
+}
+
+template <auto Compare>
+const Step* run_signed(Machine&, const Step& step, Cell* frame) {
+  const Cell a = frame[step.in[0]];
+  const Cell b = frame[step.in[1]];
+  frame[step.result] = {Compare(llvm::SignExtend64(a.bits, step.width), llvm::SignExtend64(b.bits, step.width)),
+                        derived(a.taint, b.taint)};
+  return step.next();
+}
+
+struct PlainOp {
+  unsigned opcode;
+  decltype(Step::run) run;
+  CmpInst::Predicate predicate = CmpInst::BAD_ICMP_PREDICATE;
+};
+
+constexpr auto first = [](uint64_t a, uint64_t) { return a; };
+constexpr PlainOp plain_ops[] = {
+    {Instruction::Add, run_plain<std::plus{}>},
+    {Instruction::Sub, run_plain<std::minus{}>},
+    {Instruction::Mul, run_plain<std::multiplies{}>},
+    {Instruction::And, run_plain<std::bit_and{}>},
+    {Instruction::Or, run_plain<std::bit_or{}>},
+    {Instruction::Xor, run_plain<std::bit_xor{}>},
+    {Instruction::ZExt, run_plain<first>},
+    {Instruction::Trunc, run_plain<first>},
+    {Instruction::ICmp, run_plain<std::equal_to{}>, CmpInst::ICMP_EQ},
+    {Instruction::ICmp, run_plain<std::not_equal_to{}>, CmpInst::ICMP_NE},
+    {Instruction::ICmp, run_plain<std::less{}>, CmpInst::ICMP_ULT},
+    {Instruction::ICmp, run_plain<std::less_equal{}>, CmpInst::ICMP_ULE},
+    {Instruction::ICmp, run_signed<std::less{}>, CmpInst::ICMP_SLT},
+    {Instruction::ICmp, run_signed<std::less_equal{}>, CmpInst::ICMP_SLE},
+};
+
+decltype(Step::run) plain_runner(const Instruction& instruction) {
+  const auto* comparison = llvm::dyn_cast<CmpInst>(&instruction);
+  for (const PlainOp& row : plain_ops)
+    if (row.opcode == instruction.getOpcode() && (!comparison || comparison->getPredicate() == row.predicate))
+      return instruction.hasPoisonGeneratingFlags() ? nullptr : row.run;
+  return nullptr;
+}
+
+/// Follows a comparison of pointers. Where objects lie is open, and so is whether a pointer outside one meets another.
+const Step* run_pointer_order(Machine& machine, const Step& step, Cell* frame) {
+  const Cell a = frame[step.in[0]];
+  const Cell b = frame[step.in[1]];
+  const auto inside = [&](Cell pointer) {
+    const Object& object = machine.memory[pointer.object];
+    return pointer.bits - object.base < std::max<size_t>(object.bytes.size(), 1);
+  };
+  if (a.object != b.object && !(llvm::cast<CmpInst>(step.source)->isEquality() && inside(a) && inside(b)))
+    frame[step.result].taint = std::max(frame[step.result].taint, make_taint(Level::Open, step.place));
+  return step.next();
+}
+
+/// `immediate` is the number of cells.
+const Step* run_select(Machine&, const Step& step, Cell* frame) {
+  const Cell condition = frame[step.in[0]];
+  for (uint32_t n = 0; n < step.immediate; ++n) {
+    Cell cell = frame[step.in[condition.bits != 0 ? 1 : 2] + n];
+    cell.taint = std::max(cell.taint, derived(condition.taint));
+    frame[step.result + n] = cell;
+  }
+  return step.next();
+}
+
+const Step* run_freeze(Machine& machine, const Step& step, Cell* frame) {
+  const Cell* source = frame + step.in[0];
+  if (level(source->taint) < Level::Undef)
+    std::copy_n(source, cells_for(step.width), frame + step.result);
+  else
+    write_integer(frame + step.result, llvm::APInt(64, machine.choose()).sextOrTrunc(step.width),
+                  make_taint(Level::Open, step.place));
+  return step.next();
+}
+
+/// What `select` does to its result under `nnan`, `ninf` or `nsz`.
+constexpr ScalarOp select_flags{
+    0, [](Scalars& x) {
+      const llvm::APFloat value(x.source.getType()->getScalarType()->getFltSemantics(), x.a);
+      x.open_if(x.source.hasNoSignedZeros() && value.isZero());
+      x.poison_if((x.source.hasNoNaNs() && value.isNaN()) || (x.source.hasNoInfs() && value.isInfinity()));
+      return x.a;
+    }};
+
+void decode_select(Decoder& decoder, const Instruction& select) {
+  const bool each = select.getOperand(0)->getType()->isVectorTy();
+  const bool flagged = select.getType()->isFPOrFPVectorTy() && select.getFastMathFlags().any();
+  const Slot in[] = {decoder.operand(0), decoder.operand(1), decoder.operand(2)};
+  for (uint32_t n = 0; const Leaf& leaf : decoder.shape(&select).leaves) {
+    const Slot result = decoder.result() + leaf.cell;
+    decoder.add({.run = run_select,
+                 .result = result,
+                 .in = {in[0] + (each ? n++ : 0), in[1] + leaf.cell, in[2] + leaf.cell},
+                 .immediate = cells_for(leaf.width)});
+    if (flagged)
+      decoder.add({run_scalar, result, {result}, leaf.width, leaf.width, 0, {leaf.width}, &select_flags});
+  }
+}
+
+/// Applies `op` for each of `results`. An operand that is no vector serves every element.
+void decode_elements(Decoder& decoder, const Instruction& instruction, const ScalarOp& op,
+                     std::span<const Leaf> results) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+  const unsigned count = call ? call->arg_size() : instruction.getNumOperands();
+  const auto plain = plain_runner(instruction);
+  for (size_t element = 0; element < results.size(); ++element) {
+    Step step{.run = run_scalar,
+              .result = decoder.result() + results[element].cell,
+              .result_width = results[element].width,
+              .op = &op};
+    std::array<uint64_t, 3> widths{};
+    for (unsigned n = 0; n < count; ++n) {
+      const auto& leaves = decoder.shape(instruction.getOperand(n)).leaves;
+      const Leaf& leaf = leaves[std::min(element, leaves.size() - 1)];
+      step.in[n] = decoder.operand(n) + leaf.cell;
+      widths[n] = leaf.width;
+    }
+    step.width = static_cast<uint32_t>(widths[0]);
+    if (plain && step.width <= 64 && step.result_width <= 64) {
+      step.run = plain;
+      step.in[1] = step.in[count - 1];
+      step.immediate = low_mask(step.result_width);
+    } else {
+      step.list.assign(widths.begin(), widths.begin() + count);
+    }
+    if (instruction.isIntDivRem())
+      decoder.require_defined(step.in[1], 1);
+    const Step order{run_pointer_order, step.result, step.in};
+    decoder.add(std::move(step));
+    if (instruction.getOperand(0)->getType()->isPtrOrPtrVectorTy())
+      decoder.add(order);
+  }
+}
+
+void decode_reduction(Decoder& decoder, const Instruction& call, const ScalarOp& op) {
+  const auto& leaves = decoder.shape(call.getOperand(0)).leaves;
+  const Slot vector = decoder.operand(0);
+  const Slot result = decoder.result();
+  const uint32_t width = leaves[0].width;
+  decoder.move(result, vector, cells_for(width));
+  for (const Leaf& leaf : std::span(leaves).subspan(1))
+    decoder.add({run_scalar, result, {result, vector + leaf.cell}, width, width, 0, {width, width}, &op});
+}
+
+} // namespace
+
+const Step* run_scalar(Machine& machine, const Step& step, Cell* frame) {
+  Scalars scalars{*step.source, step.result_width};
+  const std::array operands{&scalars.a, &scalars.b, &scalars.c};
+  Taint taint = Taint::None;
+  for (size_t n = 0; n < step.list.size(); ++n) {
+    *operands[n] = read_integer(frame + step.in[n], static_cast<uint32_t>(step.list[n]));
+    taint = derived(taint, frame[step.in[n]].taint);
+  }
+  const llvm::APInt result = step.op->compute(scalars);
+  if (scalars.undefined)
+    return machine.stop(step, Stop::Reason::Fault, "a division is by zero, or overflows");
+  write_integer(frame + step.result, result,
+                level(taint) >= scalars.level ? taint : make_taint(scalars.level, step.place));
+  return step.next();
+}
+
+bool decode_arithmetic(Decoder& decoder, const Instruction& instruction) {
+  std::span<const Leaf> results = decoder.shape(&instruction).leaves;
+  if (llvm::isa<llvm::SelectInst>(instruction)) {
+    decode_select(decoder, instruction);
+    return true;
+  }
+  if (llvm::isa<llvm::FreezeInst>(instruction)) {
+    for (const Leaf& leaf : results)
+      decoder.add({run_freeze, decoder.result() + leaf.cell, {decoder.operand(0) + leaf.cell}, leaf.width});
+    return true;
+  }
+
+  const unsigned intrinsic = intrinsic_id(instruction);
+  const unsigned id = intrinsic != 0 ? intrinsic : instruction.getOpcode();
+  if (const ScalarOp* reduction = intrinsic != 0 ? find_op(reductions(), id) : nullptr) {
+    decode_reduction(decoder, instruction, *reduction);
+    return true;
+  }
+  const ScalarOp* op = find_op(intrinsic != 0 ? integer_intrinsics() : integer_instructions(), id);
+  if (!op)
+    op = find_op(intrinsic != 0 ? float_intrinsics() : float_instructions(), id);
+  if (!op)
+    return false;
+  if (const ScalarOp* overflow = intrinsic != 0 ? find_op(overflow_bits(), id) : nullptr) {
+    decode_elements(decoder, instruction, *overflow, results.last(results.size() / 2));
+    results = results.first(results.size() / 2);
+  }
+  decode_elements(decoder, instruction, *op, results);
+  return true;
+}
+
+} // namespace ravel::llvm_ir

@@ -1,0 +1,226 @@
+// Values' slots, and control flow.
+
+#include "oracles/llvm/evaluator/decoder.h"
+
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/DataLayout.h>
+
+namespace ravel::llvm_ir {
+namespace {
+
+const Step* run_move(Machine&, const Step& step, Cell* frame) {
+  std::copy_n(frame + step.in[0], step.immediate, frame + step.result);
+  return step.next();
+}
+
+/// `list` holds pairs of a phi's cell and its source; `immediate` is the distance to the target's first step.
+const Step* run_edge(Machine& machine, const Step& step, Cell* frame) {
+  for (size_t n = 0; n < step.list.size(); n += 2)
+    frame[step.list[n]] = frame[step.list[n + 1]];
+  return machine.spend(step, &step + static_cast<int64_t>(step.immediate));
+}
+
+/// For an edge on which one phi reads another of its block.
+const Step* run_parallel_edge(Machine& machine, const Step& step, Cell* frame) {
+  machine.scratch.resize(step.list.size() / 2);
+  for (size_t n = 0; n < step.list.size(); n += 2)
+    machine.scratch[n / 2] = frame[step.list[n + 1]];
+  for (size_t n = 0; n < step.list.size(); n += 2)
+    frame[step.list[n]] = machine.scratch[n / 2];
+  return machine.spend(step, &step + static_cast<int64_t>(step.immediate));
+}
+
+/// The edges follow: one for each value in `list`, then the default.
+const Step* run_branch(Machine& machine, const Step& step, Cell* frame) {
+  const Cell condition = frame[step.in[0]];
+  if (!machine.may_steer(step, condition.taint, "a branch"))
+    return nullptr;
+  return step.next() + (std::ranges::find(step.list, condition.bits) - step.list.begin());
+}
+
+const Step* run_return(Machine& machine, const Step& step, Cell* frame) {
+  return machine.leave({frame + step.in[0], step.immediate});
+}
+
+const Step* run_unreachable(Machine& machine, const Step& step, Cell*) {
+  return machine.stop(step, Stop::Reason::Fault, "the program reaches `unreachable`");
+}
+
+const Step* run_unsupported(Machine& machine, const Step& step, Cell*) {
+  const auto* call = llvm::dyn_cast<llvm::CallBase>(step.source);
+  std::string name = step.source->getOpcodeName();
+  if (call)
+    name += call->isInlineAsm() ? " asm" : " " + operand_name(*call->getCalledOperand());
+  return machine.stop(step, Stop::Reason::Unsupported, fmt::format("the evaluator cannot run `{}`", name));
+}
+
+} // namespace
+
+Code decode(Machine& machine, const llvm::Function& function) { return Decoder(machine, function).finish(); }
+
+Decoder::Decoder(Machine& target, const llvm::Function& function) : machine(target), function_(function) {
+  slots_.reserve(2 * function.getInstructionCount());
+  code_.steps.reserve(function.getInstructionCount() + (2 * function.size()));
+  const auto place = [&](const llvm::Value& value) {
+    slots_[&value] = code_.value_cells;
+    code_.value_cells += shape(&value).cells;
+  };
+  for (const llvm::Argument& argument : function.args())
+    place(argument);
+  for (const llvm::BasicBlock& block : function)
+    for (const llvm::Instruction& instruction : block)
+      place(instruction);
+}
+
+Code Decoder::finish() && {
+  current_ = &function_.front().front();
+  if (machine.layout.isBigEndian())
+    add({[](Machine& stopped, const Step& step, Cell*) {
+      return stopped.stop(step, Stop::Reason::Unsupported, "the evaluator cannot run big-endian IR");
+    }});
+  for (const llvm::Argument& argument : function_.args()) {
+    place_ = machine.new_place(argument);
+    constrain(slot(&argument), argument.getType(), function_.getAttributes().getParamAttrs(argument.getArgNo()));
+  }
+
+  llvm::DenseMap<const llvm::BasicBlock*, size_t> starts;
+  for (const llvm::BasicBlock& block : function_) {
+    starts[&block] = code_.steps.size();
+    for (const llvm::Instruction& instruction : block)
+      if (!llvm::isa<llvm::PHINode>(instruction))
+        decode_instruction(instruction);
+  }
+  for (const auto& [step, target] : edges_)
+    code_.steps[step].immediate = starts[target] - step;
+  return std::move(code_);
+}
+
+void Decoder::decode_instruction(const llvm::Instruction& instruction) {
+  current_ = &instruction;
+  place_ = machine.new_place(instruction);
+  refused_ = false;
+  const size_t steps = code_.steps.size();
+  const size_t edges = edges_.size();
+
+  // The families may then take every shape for granted.
+  shape(&instruction);
+  for (const llvm::Value* value : instruction.operand_values())
+    if (!value->getType()->isLabelTy() && !value->getType()->isMetadataTy())
+      shape(value);
+  if (!refused_ && !decode_terminator(instruction) && !decode_arithmetic(*this, instruction) &&
+      !decode_memory(*this, instruction) && !decode_aggregate(*this, instruction) &&
+      !decode_amdgpu(*this, instruction) && !decode_call(*this, instruction))
+    refuse();
+
+  if (refused_) {
+    code_.steps.resize(steps);
+    edges_.resize(edges);
+    add({run_unsupported});
+    return;
+  }
+  if (const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction))
+    constrain(result(), call->getType(), call->getAttributes().getRetAttrs());
+  apply_metadata(instruction);
+}
+
+bool Decoder::decode_terminator(const llvm::Instruction& instruction) {
+  if (!instruction.isTerminator())
+    return false;
+  if (const auto* choice = llvm::dyn_cast<llvm::SwitchInst>(&instruction)) {
+    Step step{.run = run_branch, .in = {operand(0)}};
+    for (const auto& entry : choice->cases())
+      step.list.push_back(entry.getCaseValue()->getLimitedValue());
+    add(std::move(step));
+    for (const auto& entry : choice->cases())
+      add_edge(entry.getCaseSuccessor());
+    add_edge(choice->getDefaultDest());
+    return shape(choice->getCondition()).cells == 1;
+  }
+  if (std::string_view(instruction.getOpcodeName()) == "br") {
+    if (instruction.getNumSuccessors() == 2)
+      add({.run = run_branch, .in = {operand(0)}, .list = {1}});
+    for (unsigned n = 0; n < instruction.getNumSuccessors(); ++n)
+      add_edge(instruction.getSuccessor(n));
+  } else if (const auto* exit = llvm::dyn_cast<llvm::ReturnInst>(&instruction)) {
+    const llvm::Value* value = exit->getReturnValue();
+    add({.run = run_return,
+         .in = {value ? constrained(value, function_.getAttributes().getRetAttrs()) : 0},
+         .immediate = value ? shape(value).cells : 0});
+  } else if (llvm::isa<llvm::UnreachableInst>(instruction)) {
+    add({run_unreachable});
+  } else {
+    refuse();
+  }
+  return true;
+}
+
+void Decoder::add_edge(const llvm::BasicBlock* target) {
+  Step step{run_edge};
+  const uint32_t branch_place = place_;
+  for (const llvm::PHINode& phi : target->phis()) {
+    const llvm::Value* value = phi.getIncomingValueForBlock(current_->getParent());
+    if (const auto* other = llvm::dyn_cast<llvm::PHINode>(value); other && other->getParent() == target)
+      step.run = run_parallel_edge;
+    Slot source = 0;
+    if (slots_.contains(value)) {
+      source = slot(value);
+    } else if (const auto known = phi_constants_.find({&phi, value}); known != phi_constants_.end()) {
+      source = known->second;
+    } else {
+      place_ = machine.new_place(phi);
+      source = slot(value);
+      if (!refused_)
+        phi_constants_[{&phi, value}] = source;
+    }
+    for (uint32_t n = 0, cells = shape(&phi).cells, first = slot(&phi); n < cells; ++n)
+      step.list.insert(step.list.end(), {first + n, source + n});
+  }
+  place_ = branch_place;
+  edges_.emplace_back(code_.steps.size(), target);
+  add(std::move(step));
+}
+
+Slot Decoder::slot(const llvm::Value* value) {
+  if (const auto known = slots_.find(value); known != slots_.end())
+    return known->second;
+  const auto* constant = llvm::dyn_cast<llvm::Constant>(value);
+  const size_t start = code_.constants.size();
+  shape(value);
+  if (refused_ || !constant || !append_constant(machine, *constant, place_, code_.constants)) {
+    refuse();
+    return 0;
+  }
+  const auto position = static_cast<Slot>(code_.value_cells + start);
+  // Each use of poison is a birthplace of its own.
+  if (std::ranges::all_of(std::span(code_.constants).subspan(start),
+                          [](Cell cell) { return cell.taint == Taint::None; }))
+    slots_[value] = position;
+  return position;
+}
+
+Slot Decoder::add_cells(std::span<const Cell> cells) {
+  code_.constants.insert(code_.constants.end(), cells.begin(), cells.end());
+  return static_cast<Slot>(code_.value_cells + code_.constants.size() - cells.size());
+}
+
+const Shape& Decoder::shape(llvm::Type* type) {
+  static const Shape nothing;
+  const auto [entry, fresh] = shapes_.try_emplace(type);
+  if (fresh)
+    entry->second = shape_of(type, machine.layout);
+  if (!entry->second)
+    refuse();
+  return entry->second ? *entry->second : nothing;
+}
+
+void Decoder::add(Step step) {
+  step.source = current_;
+  step.place = place_;
+  code_.steps.push_back(std::move(step));
+}
+
+void Decoder::move(Slot to, Slot from, uint32_t cells) {
+  add({.run = run_move, .result = to, .in = {from}, .immediate = cells});
+}
+
+} // namespace ravel::llvm_ir

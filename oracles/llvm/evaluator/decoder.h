@@ -1,0 +1,79 @@
+#pragma once
+
+#include "oracles/llvm/evaluator/values.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/IR/Instructions.h>
+
+namespace ravel::llvm_ir {
+
+Code decode(Machine& machine, const llvm::Function& function);
+
+/// Turns one function into steps. Vectors and aggregates become steps on their scalars.
+class Decoder {
+public:
+  Decoder(Machine& target, const llvm::Function& function);
+  Code finish() &&;
+
+  Machine& machine;
+
+  /// The first cell of a value.
+  Slot slot(const llvm::Value* value);
+  Slot operand(unsigned position) { return slot(current_->getOperand(position)); }
+  Slot result() { return slot(current_); }
+  /// Cells for a constant or a temporary.
+  Slot add_cells(std::span<const Cell> cells);
+  const Shape& shape(const llvm::Value* value) { return shape(value->getType()); }
+  const Shape& shape(llvm::Type* type);
+
+  /// Appends a step of the current instruction.
+  void add(Step step);
+  void move(Slot to, Slot from, uint32_t cells);
+  /// Stops at poison or `undef` in a value that must have neither.
+  void require_defined(Slot slot, uint32_t cells);
+  /// Applies, in place, what attributes such as `range` and `noundef` say of a value.
+  void constrain(Slot slot, llvm::Type* type, const llvm::AttributeSet& attributes);
+  /// A copy of a value that is so constrained, or the value itself if there is nothing to apply.
+  Slot constrained(const llvm::Value* value, const llvm::AttributeSet& attributes);
+  /// Makes the current instruction one that stops a run as unsupported.
+  void refuse() { refused_ = true; }
+
+private:
+  void decode_instruction(const llvm::Instruction& instruction);
+  bool decode_terminator(const llvm::Instruction& instruction);
+  void apply_metadata(const llvm::Instruction& instruction);
+  void add_edge(const llvm::BasicBlock* target);
+
+  const llvm::Function& function_;
+  Code code_;
+  llvm::DenseMap<const llvm::Value*, Slot> slots_;
+  std::unordered_map<const llvm::Type*, std::optional<Shape>> shapes_;
+  /// Each edge's step, with its target.
+  std::vector<std::pair<size_t, const llvm::BasicBlock*>> edges_;
+  /// What a phi's `undef` or poison has been given, so that its many edges share the cells.
+  llvm::DenseMap<std::pair<const llvm::Value*, const llvm::Value*>, Slot> phi_constants_;
+  const llvm::Instruction* current_ = nullptr;
+  uint32_t place_ = 0;
+  bool refused_ = false;
+};
+
+// Each family of instructions. False if the instruction is not of that family.
+bool decode_arithmetic(Decoder& decoder, const llvm::Instruction& instruction);
+bool decode_aggregate(Decoder& decoder, const llvm::Instruction& instruction);
+bool decode_memory(Decoder& decoder, const llvm::Instruction& instruction);
+bool decode_amdgpu(Decoder& decoder, const llvm::Instruction& instruction);
+bool decode_call(Decoder& decoder, const llvm::Instruction& instruction);
+
+/// Applies `step.op`. `list` holds the width of each operand.
+const Step* run_scalar(Machine& machine, const Step& step, Cell* frame);
+
+/// The intrinsic that an instruction calls, or 0.
+inline unsigned intrinsic_id(const llvm::Instruction& instruction) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+  return call ? call->getIntrinsicID() : 0;
+}
+
+/// Makes the constant segments through which an AMDGPU kernel can read its arguments and `machine.lane.launch`.
+void describe_launch(Machine& machine, const llvm::Function& kernel, std::span<const Cell> arguments);
+
+} // namespace ravel::llvm_ir

@@ -1,0 +1,170 @@
+#include "oracles/llvm/evaluator/scalars.h"
+
+#include <llvm/ADT/APSInt.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Intrinsics.h>
+#include <llvm/IR/Operator.h>
+
+#include <cmath>
+
+namespace ravel::llvm_ir {
+namespace {
+
+using llvm::APFloat;
+using llvm::APInt;
+using llvm::Instruction;
+using llvm::RoundingMode;
+namespace intrinsic = llvm::Intrinsic;
+constexpr RoundingMode nearest = RoundingMode::NearestTiesToEven;
+
+const llvm::fltSemantics& semantics(const llvm::Value& value) {
+  return value.getType()->getScalarType()->getFltSemantics();
+}
+
+llvm::FastMathFlags flags(const Scalars& x) {
+  return llvm::isa<llvm::FPMathOperator>(x.source) ? x.source.getFastMathFlags() : llvm::FastMathFlags();
+}
+
+void apply_flags(Scalars& x, const APFloat& value) {
+  // A function's attributes may let it flush denormals.
+  x.open_if(value.isDenormal());
+  x.poison_if((flags(x).noNaNs() && value.isNaN()) || (flags(x).noInfs() && value.isInfinity()));
+}
+
+APFloat read(Scalars& x, const APInt& bits) {
+  APFloat value(semantics(*x.source.getOperand(0)), bits);
+  apply_flags(x, value);
+  return value;
+}
+
+APInt finish(Scalars& x, const APFloat& value) {
+  const llvm::FastMathFlags fast = flags(x);
+  x.open_if(value.isNaN() || (value.isZero() && fast.noSignedZeros()) || fast.allowReassoc() ||
+            fast.allowReciprocal() || fast.allowContract() || fast.approxFunc());
+  apply_flags(x, value);
+  return value.bitcastToAPInt();
+}
+
+template <APFloat::opStatus (APFloat::*Operation)(const APFloat&, RoundingMode)>
+APInt binary(Scalars& x) {
+  APFloat value = read(x, x.a);
+  (value.*Operation)(read(x, x.b), nearest);
+  return finish(x, value);
+}
+
+APInt remainder(Scalars& x) {
+  APFloat value = read(x, x.a);
+  value.mod(read(x, x.b));
+  return finish(x, value);
+}
+
+template <APFloat (*Pick)(const APFloat&, const APFloat&)>
+APInt extreme(Scalars& x) {
+  const APFloat a = read(x, x.a);
+  const APFloat b = read(x, x.b);
+  // Releases differ on both.
+  x.open_if(a.isSignaling() || b.isSignaling() || (a.isZero() && b.isZero() && x.a != x.b));
+  return finish(x, Pick(a, b));
+}
+
+template <bool MayRoundTwice>
+APInt multiply_add(Scalars& x) {
+  APFloat fused = read(x, x.a);
+  fused.fusedMultiplyAdd(read(x, x.b), read(x, x.c), nearest);
+  x.open_if(MayRoundTwice && !fused.bitwiseIsEqual((read(x, x.a) * read(x, x.b)) + read(x, x.c)));
+  return finish(x, fused);
+}
+
+template <RoundingMode Mode>
+APInt round(Scalars& x) {
+  APFloat value = read(x, x.a);
+  value.roundToIntegral(Mode);
+  return finish(x, value);
+}
+
+APFloat converted(APFloat value, const llvm::fltSemantics& format) {
+  bool inexact = false;
+  value.convert(format, nearest, &inexact);
+  return value;
+}
+
+APInt convert(Scalars& x) { return finish(x, converted(read(x, x.a), semantics(x.source))); }
+
+// A double has over twice the digits of a float, so rounding its root again is exact.
+APInt square_root(Scalars& x) {
+  x.open_if(x.result_width > 64);
+  const double root = std::sqrt(converted(read(x, x.a), APFloat::IEEEdouble()).convertToDouble());
+  return finish(x, converted(APFloat(root), semantics(x.source)));
+}
+
+template <bool Signed, bool Saturating>
+APInt to_integer(Scalars& x) {
+  llvm::APSInt value(x.result_width, !Signed);
+  bool exact = false;
+  const bool invalid = read(x, x.a).convertToInteger(value, RoundingMode::TowardZero, &exact) == APFloat::opInvalidOp;
+  x.poison_if(invalid && !Saturating);
+  return std::move(value);
+}
+
+template <bool Signed>
+APInt from_integer(Scalars& x) {
+  APFloat value(semantics(x.source));
+  value.convertFromAPInt(x.a, Signed, nearest);
+  x.poison_if(!Signed && x.source.hasNonNeg() && x.a.isNegative());
+  return finish(x, value);
+}
+
+APInt compare(Scalars& x) {
+  return {1, llvm::FCmpInst::compare(read(x, x.a), read(x, x.b), llvm::cast<llvm::FCmpInst>(x.source).getPredicate())};
+}
+
+APInt classify(Scalars& x) { return {1, (read(x, x.a).classify() & x.b.getZExtValue()) != 0}; }
+
+} // namespace
+
+std::span<const ScalarOp> float_instructions() {
+  static constexpr ScalarOp rows[] = {
+      {Instruction::FAdd, binary<&APFloat::add>},
+      {Instruction::FSub, binary<&APFloat::subtract>},
+      {Instruction::FMul, binary<&APFloat::multiply>},
+      {Instruction::FDiv, binary<&APFloat::divide>},
+      {Instruction::FRem, remainder},
+      {Instruction::FNeg, [](Scalars& x) { return finish(x, -read(x, x.a)); }},
+      {Instruction::FCmp, compare},
+      {Instruction::FPExt, convert},
+      {Instruction::FPTrunc, convert},
+      {Instruction::FPToSI, to_integer<true, false>},
+      {Instruction::FPToUI, to_integer<false, false>},
+      {Instruction::SIToFP, from_integer<true>},
+      {Instruction::UIToFP, from_integer<false>},
+  };
+  return rows;
+}
+
+std::span<const ScalarOp> float_intrinsics() {
+  static constexpr ScalarOp rows[] = {
+      {intrinsic::fabs, [](Scalars& x) { return finish(x, llvm::abs(read(x, x.a))); }},
+      {intrinsic::copysign, [](Scalars& x) { return finish(x, APFloat::copySign(read(x, x.a), read(x, x.b))); }},
+      {intrinsic::canonicalize, convert},
+      {intrinsic::minnum, extreme<llvm::minnum>},
+      {intrinsic::maxnum, extreme<llvm::maxnum>},
+      {intrinsic::minimum, extreme<llvm::minimum>},
+      {intrinsic::maximum, extreme<llvm::maximum>},
+      {intrinsic::fma, multiply_add<false>},
+      {intrinsic::fmuladd, multiply_add<true>},
+      {intrinsic::sqrt, square_root},
+      {intrinsic::floor, round<RoundingMode::TowardNegative>},
+      {intrinsic::ceil, round<RoundingMode::TowardPositive>},
+      {intrinsic::trunc, round<RoundingMode::TowardZero>},
+      {intrinsic::round, round<RoundingMode::NearestTiesToAway>},
+      {intrinsic::roundeven, round<nearest>},
+      {intrinsic::rint, round<nearest>},
+      {intrinsic::nearbyint, round<nearest>},
+      {intrinsic::fptosi_sat, to_integer<true, true>},
+      {intrinsic::fptoui_sat, to_integer<false, true>},
+      {intrinsic::is_fpclass, classify},
+  };
+  return rows;
+}
+
+} // namespace ravel::llvm_ir

@@ -1,0 +1,180 @@
+// The evaluator runs LLVM IR by the LangRef, one lane at a time, from steps into which it decodes each function once.
+//
+// Why its failures are real: every value has concrete bits, so a run is one legal execution of the module. It stops
+// only at what the LangRef calls undefined behaviour, and only when that is certain. Where the IR leaves a choice open
+// it takes one, and marks all that follows from it as `Open`. A reference run, whose behaviour others must match,
+// stops when such a value steers it; any other run goes on, and can be repeated with other choices.
+//
+// What it does not promise: it tries a few choices, not all; it ignores aliasing rules, lifetimes and most function
+// attributes; and lanes never overlap in time.
+#pragma once
+
+#include "ir/case.h"
+#include "oracles/llvm/evaluator/memory.h"
+#include "oracles/outcome.h"
+
+#include <functional>
+#include <unordered_map>
+
+namespace llvm {
+class DataLayout;
+class Function;
+class Instruction;
+class Module;
+class Value;
+} // namespace llvm
+
+namespace ravel::llvm_ir {
+
+class Machine;
+struct ScalarOp;
+/// A cell's position in a frame.
+using Slot = uint32_t;
+
+struct Step {
+  /// Returns the next step, or null to stop.
+  const Step* (*run)(Machine&, const Step&, Cell* frame) = nullptr;
+  Slot result = 0;
+  std::array<Slot, 3> in{};
+  /// The bits in the first operand and in the result, unless the step says otherwise.
+  uint32_t width = 0;
+  uint32_t result_width = 0;
+  uint64_t immediate = 0;
+  std::vector<uint64_t> list;
+  const ScalarOp* op = nullptr;
+  /// The instruction, and its number as a birthplace.
+  const llvm::Instruction* source = nullptr;
+  uint32_t place = 0;
+
+  const Step* next() const { return this + 1; }
+};
+
+/// A decoded function. Its frame holds the parameters, then other values, then the constants.
+struct Code {
+  std::vector<Step> steps;
+  uint32_t value_cells = 0;
+  std::vector<Cell> constants;
+};
+
+/// The bits that `undef` and frozen poison get.
+enum class Choice : uint8_t { Zeros, Ones, Mixed };
+constexpr Choice all_choices[] = {Choice::Zeros, Choice::Ones, Choice::Mixed};
+
+/// What a call to a declared function does.
+enum class Outside : uint8_t {
+  /// It cannot be evaluated.
+  Unknown,
+  /// It is an event, as a volatile access is. It writes no memory, and its result is made up from the seed.
+  Events,
+  /// The same, except for the C library's functions, which passes know and may replace.
+  EventsExceptLibrary,
+};
+
+struct Rules {
+  /// Whether to stop rather than be steered by an open value.
+  bool reference = false;
+  Choice choice = Choice::Zeros;
+  Outside outside = Outside::Unknown;
+};
+
+struct Event {
+  std::string name;
+  std::vector<Cell> values;
+};
+
+/// Why a run ended early.
+struct Stop {
+  enum class Reason : uint8_t { Poison, Fault, Endless, Open, Unsupported, NoReturn };
+  Reason reason = Reason::Fault;
+  std::string message;
+  const llvm::Instruction* instruction = nullptr;
+  Taint taint = Taint::None;
+};
+
+/// What a lane can ask about its launch.
+struct LaneState {
+  ir::Launch launch;
+  uint32_t lane = 0;
+  /// AMDGPU's constant segments, once `describe_launch` has made them.
+  Cell kernel_arguments;
+  Cell implicit_arguments;
+  Cell dispatch_packet;
+};
+
+class Machine {
+public:
+  /// The module must be valid, and outlive the machine unchanged.
+  Machine(const llvm::Module& module, Rules given);
+
+  /// Runs a function to its end, and returns its result. `budget` counts edges and calls.
+  std::expected<std::vector<Cell>, Stop> run(const llvm::Function& function, std::span<const Cell> arguments,
+                                             uint64_t budget);
+  uint64_t budget_left() const { return budget_; }
+  /// A failure if the program is at fault, else `undecided`.
+  oracles::Outcome outcome(const Stop& stop) const;
+  /// As in "poison born at `%x = add nsw i32 %a, 1` in %entry of @f".
+  std::string describe(Taint taint) const;
+
+  const Rules rules;
+  const llvm::DataLayout& layout;
+  Memory memory;
+  LaneState lane;
+  std::vector<Event> events;
+  /// For the results of declared functions: a seed, and what a pointer among them points to.
+  uint64_t seed = 0;
+  Cell outside_buffer;
+  /// Set when an open value has steered a run.
+  bool steered = false;
+  /// Told of each access to memory outside the stack.
+  std::function<void(ObjectId, uint32_t offset, uint32_t size, bool writes, bool atomic)> on_access;
+
+  // For decoding.
+
+  uint32_t new_place(const llvm::Value& value);
+  Cell address_of(const llvm::GlobalValue& global) const { return globals_.at(&global); }
+  /// The next open choice.
+  uint64_t choose();
+
+  // For steps. Those that return a step give the next one, or null if the run has stopped.
+
+  const Step* stop(const Step& step, Stop::Reason reason, std::string message, Taint taint = Taint::None);
+  /// Whether a value may decide what happens next. If not, the run has stopped.
+  bool may_steer(const Step& step, Taint taint, std::string_view use) {
+    return taint == Taint::None || may_steer_tainted(step, taint, use);
+  }
+  const Step* spend(const Step& step, const Step* next) {
+    return budget_-- != 0 ? next : stop(step, Stop::Reason::Endless, "the program does not end");
+  }
+  /// `step.list` holds the slots of the arguments' cells.
+  const Step* enter(const Step& step, const llvm::Function& callee);
+  const Step* leave(std::span<const Cell> result);
+  /// What another module's run can match of a value: no address but an argument's.
+  Cell comparable(Cell cell, uint32_t place);
+  std::vector<Cell> scratch;
+
+private:
+  struct Frame {
+    const Step* call = nullptr;
+    size_t start = 0;
+    size_t end = 0;
+    uint32_t memory_mark = 0;
+  };
+
+  bool may_steer_tainted(const Step& step, Taint taint, std::string_view use);
+  const Step* push_frame(const Step* call, const llvm::Function& function);
+
+  std::unordered_map<const llvm::GlobalValue*, Cell> globals_;
+  std::unordered_map<const llvm::Function*, Code> code_;
+  std::vector<const llvm::Value*> places_;
+  std::vector<Cell> cells_;
+  std::vector<Frame> frames_;
+  Cell* frame_ = nullptr;
+  uint64_t budget_ = 0;
+  uint64_t choices_made_ = 0;
+  std::optional<Stop> stop_;
+};
+
+/// A value as an operand names it, such as `%x` or `@f`.
+std::string operand_name(const llvm::Value& value);
+
+} // namespace ravel::llvm_ir

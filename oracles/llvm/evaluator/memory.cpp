@@ -1,0 +1,63 @@
+#include "oracles/llvm/evaluator/memory.h"
+
+#include <bit>
+#include <cstring>
+
+namespace ravel::llvm_ir {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+/// Where each region starts, and where the last ends.
+constexpr uint64_t region_starts[] = {0x0100'0000, 0x1000'0000, 0x7000'0000, 0x8000'0000};
+constexpr uint64_t page = 4096;
+
+} // namespace
+
+Cell Object::read(size_t offset, size_t size) const {
+  Cell cell;
+  std::memcpy(&cell.bits, &bytes[offset], size);
+  if (!taints.empty()) {
+    const auto [best, worst] = std::ranges::minmax(std::span(taints).subspan(offset, size));
+    cell.taint = level(best) == Level::Undef ? worst : derived(worst);
+  }
+  return cell;
+}
+
+void Object::write(size_t offset, size_t size, Cell cell) {
+  std::memcpy(&bytes[offset], &cell.bits, size);
+  set_taint(offset, size, cell.taint);
+}
+
+void Object::set_taint(size_t offset, size_t size, Taint taint) {
+  if (taints.empty() && taint == Taint::None)
+    return;
+  taints.resize(bytes.size());
+  std::ranges::fill(std::span(taints).subspan(offset, size), taint);
+}
+
+std::optional<Cell> Memory::allocate(Region region, uint64_t size) {
+  const Object& last = objects_[id_at<ObjectId>(live_ - 1)];
+  const uint64_t base =
+      std::max(region_starts[std::to_underlying(region)], (last.base + last.bytes.size() + (2 * page)) / page * page);
+  const uint64_t end = region_starts[std::to_underlying(region) + 1];
+  if (base >= end || size >= end - base)
+    return std::nullopt;
+
+  if (live_ == objects_.size())
+    objects_.emplace_back();
+  const auto id = id_at<ObjectId>(live_++);
+  Object& object = objects_[id];
+  object = {region, base, std::move(object.bytes), std::move(object.taints)};
+  object.bytes.assign(size, 0);
+  object.taints.clear();
+  return Cell{base, Taint::None, id};
+}
+
+ObjectId Memory::find(uint64_t address) const {
+  const auto live = std::span(objects_).first(live_);
+  const auto found = std::ranges::upper_bound(live, address, {}, &Object::base) - 1;
+  return address - found->base <= found->bytes.size() ? id_at<ObjectId>(found - live.begin()) : ObjectId::None;
+}
+
+} // namespace ravel::llvm_ir

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "oracles/llvm/evaluator/cell.h"
+#include "support/index.h"
+
+#include <optional>
+#include <span>
+
+namespace llvm {
+class GlobalValue;
+}
+
+namespace ravel::llvm_ir {
+
+enum class Region : uint8_t { Global, Argument, Stack };
+
+struct Object {
+  Region region = Region::Global;
+  uint64_t base = 0;
+  std::vector<uint8_t> bytes;
+  /// One for each byte, or none while all are defined.
+  std::vector<Taint> taints;
+  const llvm::GlobalValue* global = nullptr;
+  bool constant = false;
+  /// Whether the caller can see it.
+  bool visible = false;
+  /// False for a global whose size or initializer is beyond the evaluator.
+  bool known = true;
+
+  /// Up to 8 bytes, least significant first.
+  Cell read(size_t offset, size_t size) const;
+  void write(size_t offset, size_t size, Cell cell);
+  void set_taint(size_t offset, size_t size, Taint taint);
+  Taint taint(size_t offset) const { return taints.empty() ? Taint::None : taints[offset]; }
+};
+
+/// Objects with gaps between them in one space of 31-bit addresses, which pointers of every address space can hold.
+/// An argument's address does not depend on the module, so it can be compared between two.
+class Memory {
+public:
+  Memory() : objects_(1) {}
+
+  /// A pointer to new zeroed bytes, unless the region is full.
+  std::optional<Cell> allocate(Region region, uint64_t size);
+  /// The null object if it has been released.
+  Object& operator[](ObjectId id) { return objects_[index(id) < live_ ? id : ObjectId::None]; }
+  /// What an address lies in or just past, for a pointer made from bits.
+  ObjectId find(uint64_t address) const;
+
+  uint32_t mark() const { return live_; }
+  /// Releases all that was allocated since `mark`.
+  void release(uint32_t mark) { live_ = std::min(live_, mark); }
+
+private:
+  /// Released objects stay, so that their storage is used again.
+  IndexVector<ObjectId, Object> objects_;
+  uint32_t live_ = 1;
+};
+
+} // namespace ravel::llvm_ir
