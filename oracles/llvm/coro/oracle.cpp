@@ -1,0 +1,189 @@
+#include "oracles/llvm/coro/native.h"
+#include "oracles/llvm/coro/runtime.h"
+#include "oracles/llvm/coro/unsplit.h"
+#include "oracles/llvm/stages/stages.h"
+#include "oracles/llvm/toolchain/codegen_blame.h"
+#include "oracles/llvm/toolchain/module.h"
+#include "pipeline/llvm/coroutine.h"
+#include "support/text.h"
+
+#include <algorithm>
+
+namespace ravel::coro {
+namespace {
+
+using llvm_ir::Toolchain;
+using oracles::Artifact;
+using oracles::ArtifactPtr;
+using oracles::OrOutcome;
+using oracles::Outcome;
+
+/// In the order of `llvm_ir::Lowering`.
+constexpr std::string_view lowering_names[] = {"switch", "elidable", "annotated", "retcon"};
+
+std::vector<oracles::SettingSpec> settings() {
+  return {
+      {.name = "machine",
+       .help = "what the program runs as",
+       .values = {std::string(machines[0].name), std::string(machines[1].name)},
+       .fallback = std::string(machines[0].name)},
+      {.name = "opt",
+       .help = "the level of both opt and llc",
+       .values = {"0", "2", "1", "3"},
+       .fallback = "2",
+       .weights = {5, 5, 1, 1}},
+      {.name = "lowering",
+       .help =
+           "switched resume with heap frames, with elidable ones, or with coro_elide_safe; or returned continuations",
+       .values = {std::begin(lowering_names), std::end(lowering_names)},
+       .fallback = "switch"},
+      {.name = "arguments",
+       .help = "how many extra arguments of mixed width the entry coroutine takes",
+       .values = {"0", "3", "9", "24", "64"},
+       .fallback = "64"},
+      {.name = "callees",
+       .help = "whether callees may be inlined and lose arguments",
+       .values = {"internal", "opaque"},
+       .fallback = "internal",
+       .weights = {2, 1}},
+      llvm_ir::values_setting(),
+  };
+}
+
+/// One request, with its settings read.
+struct Job {
+  Job(const oracles::Request& request, const Toolchain& toolchain)
+      : subject(request.input.subject),
+        machine(*std::ranges::find(machines, request.settings.at("machine"), &Machine::name)),
+        codegen(codegen_for(machine, number(request, "opt"))),
+        passes{fmt::format("default<O{}>", codegen.level), codegen.target},
+        options{.lowering = static_cast<llvm_ir::Lowering>(
+                    std::ranges::find(lowering_names, request.settings.at("lowering")) - std::begin(lowering_names)),
+                .values = llvm_ir::chosen_values(request.settings),
+                .opaque_callees = request.settings.at("callees") == "opaque",
+                .probes = number(request, "arguments"),
+                .release = toolchain.major()},
+        script(request.input, options.probes) {}
+
+  static uint32_t number(const oracles::Request& request, const char* key) {
+    return static_cast<uint32_t>(*parse_unsigned(request.settings.at(key)));
+  }
+  std::string module() const { return module_header(machine) + emit_coroutines(subject, options) + script.globals(); }
+
+  const ir::Case& subject;
+  const Machine& machine;
+  llvm_ir::Codegen codegen;
+  llvm_ir::Passes passes;
+  llvm_ir::CoroutineOptions options;
+  Script script;
+};
+
+std::string commented(std::string_view text, std::string_view mark) {
+  std::string lines;
+  for (const std::string& line : split(text, '\n'))
+    lines += fmt::format(";{} {}\n", mark, line);
+  return lines;
+}
+
+/// The runtime stands in comments, so that the passes see only the module that they saw here.
+oracles::Reproducer reproducer(const Job& job, const Toolchain& toolchain) {
+  const std::string objects[] = {"case.o", "runtime.o"};
+  return {.file_name = "repro.ll",
+          .text = fmt::format("{}\n{}\n{}", job.module(), commented(runtime(job.machine), "runtime"),
+                              commented(job.script.expected_output(), "expect")),
+          .command = fmt::format("sed -n 's/^;runtime //p' repro.ll | {} >runtime.o && "
+                                 "sed -n 's/^;expect //p' repro.ll >expected && "
+                                 "{} <repro.ll >lowered.ll && {} <lowered.ll >case.o && {} && "
+                                 "timeout {} ./repro >actual && diff expected actual",
+                                 shell_command(llc_command(toolchain, codegen_for(job.machine, 1))),
+                                 shell_command(toolchain.command(job.passes)),
+                                 shell_command(llc_command(toolchain, job.codegen)),
+                                 shell_command(link_command(job.machine, objects, "repro")),
+                                 job.script.cpu_seconds() * wall_clock_factor)};
+}
+
+class CoroOracle final : public oracles::Oracle {
+public:
+  explicit CoroOracle(Toolchain toolchain) : toolchain_(std::move(toolchain)) {}
+
+  std::string version() const override { return toolchain_.version(); }
+  ir::Limits limits(const oracles::Settings& /*settings*/) const override { return {.prefer_yields = true}; }
+
+  OrOutcome<oracles::Plan> plan(const oracles::Request& request) override {
+    const auto job = std::make_shared<const Job>(request, toolchain_);
+    const auto execute = [this, job](const std::string& object) {
+      const auto& host = native(job->machine);
+      return host ? host->run(object, job->script) : host.error();
+    };
+    const auto interpret = [this, job](std::string module) {
+      const auto& host = native(job->machine);
+      return host ? host->run_unoptimised(std::move(module), job->script) : host.error();
+    };
+    const auto evaluate = [interpret](const Artifact& module) { return interpret(module.bytes()); };
+
+    oracles::Stage emit{
+        .name = "llvm",
+        .transform = [job](ArtifactPtr) -> OrOutcome<ArtifactPtr> { return llvm_ir::module_artifact(job->module()); },
+        .verify = [this](const Artifact& module) { return toolchain_.verify(module); },
+        .evaluate = [interpret](const Artifact& module) { return interpret(without_coroutine_passes(module.bytes())); },
+    };
+    oracles::Stage lower{
+        .name = "lowered",
+        .owner = oracles::Owner::Target,
+        .transform = [this, job](ArtifactPtr module) { return toolchain_.run(std::move(module), job->passes); },
+        .evaluate = evaluate,
+        .narrow = [](ArtifactPtr, const Outcome&) { return std::nullopt; },
+    };
+    oracles::Stage compile{
+        .name = "object",
+        .owner = oracles::Owner::Target,
+        .transform = [this, job](ArtifactPtr module) -> OrOutcome<ArtifactPtr> {
+          RAVEL_LET(object, generate_code(toolchain_, std::move(module), job->codegen));
+          return make_artifact(oracles::Format::Object, std::move(object));
+        },
+        .narrow =
+            [this, job, evaluate, execute](ArtifactPtr module, const Outcome& failure) {
+              return narrow_codegen(toolchain_, module->bytes(), job->codegen, failure,
+                                    {evaluate, "x86-isel", execute});
+            },
+    };
+    return oracles::Plan{
+        .stages = {std::move(emit), std::move(lower), std::move(compile)},
+        .execution = {.name = "run", .run = [execute](const Artifact& object) { return execute(object.bytes()); }},
+        .reproducer = [this, job] { return reproducer(*job, toolchain_); },
+    };
+  }
+
+private:
+  const OrOutcome<Native>& native(const Machine& machine) {
+    if (!natives_.contains(machine.name))
+      natives_.emplace(machine.name, Native::open(machine));
+    return natives_.at(machine.name);
+  }
+
+  Toolchain toolchain_;
+  std::map<std::string_view, OrOutcome<Native>> natives_;
+};
+
+Result<std::unique_ptr<oracles::Oracle>> open(const oracles::Tools& tools) {
+  RAVEL_LET(toolchain, Toolchain::open(tools.llvm));
+  if (toolchain.major() < llvm_ir::first_coroutine_release)
+    return error("needs LLVM {} or later, not {}", llvm_ir::first_coroutine_release, toolchain.version());
+  if (const auto admitted = admit(toolchain, codegen_for(machines[0], 0)); !admitted)
+    return error("needs an LLVM with the X86 target: {}", admitted.error().message);
+  if (const auto linker = run_command({{"ld", "--version"}}); !linker)
+    return error("{}; install a linker (Debian: binutils)", linker.error().message);
+  return std::make_unique<CoroOracle>(std::move(toolchain));
+}
+
+} // namespace
+} // namespace ravel::coro
+
+namespace ravel::oracles {
+
+OracleInfo llvm_coro_oracle() {
+  return {
+      .name = "llvm-coro", .summary = "LLVM's coroutine lowering", .settings = coro::settings(), .open = coro::open};
+}
+
+} // namespace ravel::oracles

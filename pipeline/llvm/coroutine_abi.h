@@ -1,0 +1,44 @@
+#pragma once
+
+#include "pipeline/llvm/coroutine.h"
+
+namespace ravel::llvm_ir {
+
+/// The IR of one lowering's protocol, as format strings. `{n}` numbers a site, so that its names are its own.
+///
+/// A call to a coroutine returns a `{step}`, through which the caller drives it. Results go through a pointer.
+struct CoroutineAbi {
+  std::string_view step;
+  std::string_view declarations;
+  /// Whether the caller lends its callee a buffer, as the first argument.
+  bool lends_buffer;
+  /// Whether the optimizer must be kept from looking into a coroutine from its callers. Such a one is `noinline`, and
+  /// is called through `llvm.coro.prepare.retcon`: until it is split, it seems never to return.
+  bool hidden;
+
+  /// Follows the stack slots of the entry block.
+  std::string_view open;
+  /// Hands out `{value}`, and goes on at `{resume}` or `{abort}`.
+  std::string_view suspend;
+  /// The blocks `finish`, which a return leads to after `{last}`, and `cleanup`. `{end}` calls `llvm.coro.end`.
+  std::string_view close;
+
+  // The caller's side. Each reads `%step{n}`, and the buffer at `%buffer{n}`.
+
+  /// Defines `%done{n}`.
+  std::string_view done;
+  /// Defines `%yielded{n}`.
+  std::string_view yielded;
+  /// Defines `%next{n}`, the step that follows.
+  std::string_view resume;
+  /// Destroys a callee that stands at a yield, and one that is done.
+  std::string_view abort;
+  std::string_view dispose;
+};
+
+/// The size of a lent buffer: small frames fit, and others go to the heap.
+constexpr uint32_t lent_buffer_bytes = 32;
+
+CoroutineAbi coroutine_abi(Lowering lowering);
+
+} // namespace ravel::llvm_ir
