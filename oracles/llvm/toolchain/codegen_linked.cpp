@@ -26,8 +26,9 @@ namespace ravel::llvm_ir::in_process {
 namespace {
 
 /// Passes whose invalid output later passes would crash on, or silently turn into wrong code.
-constexpr std::string_view verified_passes[] = {"amdgpu-unify-divergent-exit-nodes", "fix-irreducible",
-                                                "unify-loop-exits", "structurizecfg"};
+constexpr std::string_view verified_passes[] = {
+    "amdgpu-unify-divergent-exit-nodes", "fix-irreducible",   "unify-loop-exits", "structurizecfg",
+    "split-region-exit-blocks",          "spirv-structurizer"};
 
 /// Sets LLVM's global options for a scope.
 class ScopedFlags {
@@ -62,7 +63,8 @@ private:
 Result<llvm::TargetMachine*> machine_for(const Codegen& codegen) {
   static auto& machines = *new std::map<Codegen, std::unique_ptr<llvm::TargetMachine>>;
   auto& machine = machines[codegen];
-  if (!machine) {
+  // SPIR-V's subtarget also holds the types and constants of the module that it compiled last.
+  if (!machine || machine->getTargetTriple().isSPIRV()) {
     RAVEL_LET(made, make_target_machine(codegen.target, codegen.level));
     llvm::initializeCodeGen(*llvm::PassRegistry::getPassRegistry());
     machine = std::move(made);
