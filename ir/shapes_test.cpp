@@ -18,7 +18,7 @@ std::string names(ShapeSet shapes) {
 }
 
 /// Takes each block's successors, as in `1 2|2|`. One with none returns, `!` is `unreachable` and `y` starts a yield.
-std::string shapes_of_graph(std::string text) {
+std::string shapes_of_graph(std::string_view text) {
   Function function{.blocks = {{}}};
   function.blocks[entry_block].terminator.kind = TerminatorKind::Return;
   for (char c : text) {

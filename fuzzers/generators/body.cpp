@@ -271,6 +271,7 @@ private:
     if (role_.results.empty())
       write_effect(block, Op::Emit, {total});
     std::vector<ValueId> results;
+    results.reserve(role_.results.size());
     for (Type type : role_.results)
       results.push_back(results.empty() ? values_.convert(total, type) : values_.operand(type, false));
     return results;

@@ -81,7 +81,7 @@ ir::Case trivial_case(const ir::Launch& launch, bool yields) {
 }
 
 /// A case that holds the skeletons and runs none of them.
-ir::Case flesh_out_idle(std::span<const ir::Function> skeletons, const ir::Launch& launch, Swarm swarm,
+ir::Case flesh_out_idle(std::span<const ir::Function> skeletons, const ir::Launch& launch, const Swarm& swarm,
                         Choices& choices) {
   constexpr BlockId idle{1};
   constexpr BlockId done{2};

@@ -7,7 +7,6 @@
 #include "ir/case_testing.h"
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 
 namespace ravel::fuzzers {
@@ -237,7 +236,7 @@ using Pairs = std::vector<std::array<uint32_t, 2>>;
 /// The least spelling over all numberings that keep block 0.
 Pairs canonical(const Pairs& graph) {
   std::vector<uint32_t> number(graph.size());
-  std::iota(number.begin(), number.end(), 0);
+  std::ranges::generate(number, [next = 0U]() mutable { return next++; });
   Pairs least;
   Pairs spelling(graph.size());
   do {
