@@ -1,1 +1,8 @@
 ravel_subfolders()
+if(NOT TARGET ravel::llvm)
+  return()
+endif()
+ravel_library(oracle_amdgpu DEPS ravel_amdgpu_loader ravel_llvm_stages ravel_case_stages TEST_DEPS ravel_generators)
+if(TARGET oracle_amdgpu_test)
+  target_compile_definitions(oracle_amdgpu_test PRIVATE RAVEL_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
+endif()

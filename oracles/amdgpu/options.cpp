@@ -1,0 +1,111 @@
+#include "oracles/amdgpu/options.h"
+
+#include "oracles/amdgpu/loader/disassembler.h"
+#include "oracles/llvm/stages/stages.h"
+#include "support/text.h"
+
+namespace ravel::amdgpu {
+namespace {
+
+using oracles::Settings;
+using oracles::SettingSpec;
+
+/// In the order of `Pipeline`.
+constexpr std::string_view pipeline_names[] = {"backend", "default", "thinlto", "lto"};
+
+SettingSpec choice(std::string name, std::string help, std::vector<std::string> values,
+                   std::vector<uint32_t> weights = {}) {
+  std::string fallback = values.front();
+  return {std::move(name),   std::move(help),     SettingSpec::Type::Choice,
+          std::move(values), std::move(fallback), std::move(weights)};
+}
+
+SettingSpec text(std::string name, std::string help) {
+  return {.name = std::move(name), .help = std::move(help), .type = SettingSpec::Type::Text};
+}
+
+/// Adds the user's own options. `-mattr` belongs to llc rather than to LLVM's library, so it joins the target.
+void add_flags(llvm_ir::Codegen& codegen, std::string_view flags) {
+  for (std::string& flag : split(flags, ' ')) {
+    if (flag.starts_with("-mattr=") || flag.starts_with("--mattr="))
+      codegen.target.features += (codegen.target.features.empty() ? "" : ",") + flag.substr(flag.find('=') + 1);
+    else
+      codegen.flags.push_back(std::move(flag));
+  }
+}
+
+} // namespace
+
+llvm_ir::Passes Options::passes(std::string_view name) const {
+  return {.pipeline = fmt::format("{}<O{}>", name, codegen.level), .target = codegen.target};
+}
+
+std::vector<SettingSpec> setting_specs() {
+  std::vector<std::string> cpus;
+  cpus.reserve(chips.size());
+  for (const Chip& chip : chips)
+    cpus.emplace_back(chip.name);
+  return {
+      choice("cpu", "the chip", std::move(cpus)),
+      choice("wave", "lanes in a wave; gfx900, gfx90a and gfx942 always have 64", {"32", "64"}),
+      choice("opt", "the optimisation level", {"2", "1", "3", "0"}, {8, 3, 4, 3}),
+      // GlobalISel cannot compile about a third of all programs, and each of those costs a worker.
+      choice("isel", "SelectionDAG or GlobalISel", {"dag", "global"}, {9, 1}),
+      choice("pipeline", "what runs before the backend: nothing, default<On>, or link-time optimisation",
+             {std::begin(pipeline_names), std::end(pipeline_names)}, {6, 2, 1, 1}),
+      choice("graph", "the case's own graph, or the in-tree structurizer's output", {"raw", "structured"}, {3, 1}),
+      llvm_ir::values_setting(),
+      choice("inline", "whether LLVM may inline calls", {"on", "off"}),
+      choice("registers", "`few` limits the kernel's registers, so that it spills", {"all", "few"}, {4, 1}),
+      // It makes code generation about three times as slow.
+      choice("verify", "whether the machine verifier runs after each pass", {"off", "on"}, {11, 1}),
+      text("flags", "more options for llc, with blanks between them, such as -mattr=+cumode"),
+      text("kernel", "for a file of LLVM IR: the kernel to check, if it has several"),
+      text("launch", "for a file of LLVM IR: the group size and count, as in 64 or 8x4x2/2x1x1"),
+      text("args", "for a file of LLVM IR: the arguments, as in zeros(256),[1 2 3],7,random"),
+  };
+}
+
+Settings draw_target(Choices& choices, Settings given, uint32_t llvm_major) {
+  if (!given.contains("cpu")) {
+    const bool needs_wave32 = given.contains("wave") && given["wave"] == "32";
+    std::vector<std::string_view> names;
+    for (const Chip& chip : chips)
+      if (chip.first_llvm <= llvm_major && (chip.has_wave32() || !needs_wave32))
+        names.push_back(chip.name);
+    given["cpu"] = choices.pick(names);
+  }
+  if (!find_chip(given["cpu"])->has_wave32())
+    given.try_emplace("wave", "64");
+  return given;
+}
+
+Options read_options(const Settings& settings, bool has_calls) {
+  const auto is = [&](const char* name, std::string_view value) { return settings.at(name) == value; };
+  const Chip* chip = find_chip(settings.at("cpu"));
+  const Target target{chip, chip->has_wave32() && is("wave", "32") ? 32U : 64U};
+  Options options{
+      .target = target,
+      .codegen = {.target = {std::string(amdgpu_triple), std::string(chip->name), wave_features(target)},
+                  .level = static_cast<uint32_t>(*parse_unsigned(settings.at("opt")))},
+      .pipeline = static_cast<Pipeline>(std::ranges::find(pipeline_names, settings.at("pipeline")) - pipeline_names),
+      .structured = is("graph", "structured"),
+      .emit = {.flavour = llvm_ir::Flavour::Amdgpu,
+               .values = llvm_ir::chosen_values(settings),
+               .callee_attributes = is("inline", "off") ? "noinline" : ""},
+  };
+  if (is("isel", "global"))
+    options.codegen.flags.emplace_back("-global-isel");
+  if (is("verify", "on"))
+    options.codegen.flags.emplace_back("-verify-machineinstrs");
+  add_flags(options.codegen, settings.at("flags"));
+  // A call passes values in v0 to v31 and s0 to s33, so a limit must leave those and some to work with. An array that
+  // is promoted to a vector must fit too.
+  if (is("registers", "few"))
+    options.emit.kernel_attributes =
+        fmt::format(R"("amdgpu-num-vgpr"="{}" "amdgpu-num-sgpr"="{}" "amdgpu-promote-alloca-to-vector-max-regs"="8")",
+                    has_calls ? 48 : 24, has_calls ? 64 : 40);
+  return options;
+}
+
+} // namespace ravel::amdgpu

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "oracles/amdgpu/emulator/chip.h"
+#include "oracles/llvm/toolchain/codegen.h"
+#include "oracles/settings.h"
+#include "pipeline/llvm/emit.h"
+
+namespace ravel::amdgpu {
+
+/// What runs before the backend.
+enum class Pipeline : uint8_t { Backend, Default, ThinLto, FullLto };
+
+/// The oracle's settings, as its stages need them.
+struct Options {
+  Target target;
+  llvm_ir::Codegen codegen;
+  Pipeline pipeline = Pipeline::Backend;
+  bool structured = false;
+  llvm_ir::EmitOptions emit;
+
+  /// One of LLVM's standard pipelines at this level, such as `default` or `lto-pre-link`.
+  llvm_ir::Passes passes(std::string_view name) const;
+};
+
+std::vector<oracles::SettingSpec> setting_specs();
+/// Draws a chip that the release knows and that has the wave size, and a wave size that the chip has.
+oracles::Settings draw_target(Choices& choices, oracles::Settings given, uint32_t llvm_major);
+/// Every setting must be present. `has_calls` says whether the program needs the calling convention's registers.
+Options read_options(const oracles::Settings& settings, bool has_calls);
+
+} // namespace ravel::amdgpu

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "oracles/amdgpu/machine.h"
+#include "oracles/oracle.h"
+
+namespace ravel::amdgpu {
+
+/// What a kernel must do, as a judge of each form that it takes on its way through LLVM.
+struct Reference {
+  /// For a module of IR.
+  oracles::Judge evaluate;
+  /// For the bytes of a code object.
+  std::function<oracles::Outcome(const std::string&)> execute;
+  /// The launch and the arguments, in lines for a reproducer's comment.
+  std::function<std::string()> describe;
+};
+
+// The request and the machine must outlive these.
+
+/// The kernel that is emitted for a case must leave the case's reference traces.
+Reference case_reference(const oracles::Request& request, Machine& machine, const Chip& chip);
+/// A user's kernel must leave in its buffers what the IR evaluator does.
+oracles::OrOutcome<Reference> user_reference(const oracles::Request& request, Machine& machine, const Chip& chip);
+
+} // namespace ravel::amdgpu

@@ -1,0 +1,262 @@
+#include "oracles/amdgpu/stages.h"
+
+#include "oracles/activity.h"
+#include "oracles/check.h"
+#include "oracles/llvm/stages/stages.h"
+#include "oracles/llvm/toolchain/codegen_blame.h"
+#include "oracles/llvm/toolchain/module.h"
+#include "oracles/stages/case_stages.h"
+#include "support/text.h"
+
+namespace ravel::amdgpu {
+namespace {
+
+using llvm_ir::module_artifact;
+using llvm_ir::Toolchain;
+using oracles::Artifact;
+using oracles::ArtifactPtr;
+using oracles::OrOutcome;
+using oracles::Outcome;
+using oracles::Owner;
+using oracles::Stage;
+
+/// A code object, which compiles its module again if it is asked for assembly.
+class CodeObject final : public Artifact {
+public:
+  CodeObject(std::string object, Toolchain toolchain, std::string module, llvm_ir::Codegen codegen)
+      : object_(std::move(object)), toolchain_(std::move(toolchain)), module_(std::move(module)),
+        codegen_(std::move(codegen)) {
+    codegen_.output = llvm_ir::Codegen::Output::Assembly;
+  }
+
+  oracles::Format format() const override { return oracles::Format::Object; }
+  std::string bytes() const override { return object_; }
+  std::string text() const override {
+    const oracles::Activity activity(Owner::Target, "amdgpu");
+    auto assembly = llvm_ir::generate_code(toolchain_, module_artifact(module_), codegen_);
+    return assembly ? *std::move(assembly) : fmt::format("; no assembly: {}\n", assembly.error().message);
+  }
+
+private:
+  std::string object_;
+  Toolchain toolchain_;
+  std::string module_;
+  llvm_ir::Codegen codegen_;
+};
+
+// Before linking, the two modules travel as one text, in the format of LLVM's `split-file`.
+constexpr std::string_view kernel_heading = ";--- kernel.ll\n";
+constexpr std::string_view callees_heading = ";--- callees.ll\n";
+
+ArtifactPtr join_modules(std::string_view kernel, std::string_view callees) {
+  return oracles::make_artifact(oracles::Format::LlvmText,
+                                fmt::format("{}{}{}{}", kernel_heading, kernel, callees_heading, callees));
+}
+
+std::array<ArtifactPtr, 2> split_modules(const Artifact& both) {
+  const std::string text = both.bytes();
+  const size_t middle = std::min(text.find(callees_heading), text.size());
+  return {module_artifact(text.substr(0, middle)), module_artifact(text.substr(middle))};
+}
+
+OrOutcome<ArtifactPtr> link_modules(const Toolchain& toolchain, const Artifact& both) {
+  const auto [kernel, callees] = split_modules(both);
+  return toolchain.link(std::array<const Artifact*, 2>{kernel.get(), callees.get()});
+}
+
+/// Passes print their output and the next stage parses it, as in the reproducer's pipe. Otherwise the order of a
+/// value's uses would differ, and with it the code.
+OrOutcome<ArtifactPtr> run_passes(const Toolchain& toolchain, ArtifactPtr module, const llvm_ir::Passes& passes) {
+  RAVEL_LET(output, toolchain.run(std::move(module), passes));
+  return module_artifact(output->bytes());
+}
+
+/// LLVM's refusal of a program that outgrows the chip, or the registers that Ravel allowed it, is no bug.
+Outcome excuse_limits(Outcome failure, const Options& options) {
+  if (failure.message.contains("stack frame size") && failure.message.contains("exceeds limit"))
+    return oracles::skipped("the stack frame is larger than the chip allows");
+  if (!options.emit.kernel_attributes.empty() &&
+      (failure.message.contains("ran out of registers") || failure.message.contains("no registers from class")))
+    return oracles::skipped("the kernel needs more registers than registers=few leaves");
+  return failure;
+}
+
+std::string comment(std::string_view lines) {
+  std::string text;
+  for (const std::string& line : split(lines, '\n'))
+    text += fmt::format("; {}\n", line);
+  return text;
+}
+
+class Planner {
+public:
+  Planner(const Toolchain& toolchain, const oracles::Input& input, Options options, Reference reference)
+      : toolchain_(&toolchain), input_(&input), options_(std::move(options)), reference_(std::move(reference)) {}
+
+  /// Those that Ravel owns, up to IR.
+  std::vector<Stage> front_stages() const {
+    if (input_->format != oracles::Format::Case)
+      return {};
+    std::vector<Stage> stages{oracles::resume_stage(*input_)};
+    if (options_.structured)
+      stages.push_back(oracles::structured_stage(*input_));
+    stages.push_back(is_split() ? split_emit_stage() : llvm_ir::emit_stage(*input_, options_.emit));
+    return stages;
+  }
+
+  std::vector<Stage> stages() const {
+    std::vector<Stage> stages = front_stages();
+    if (is_split())
+      stages.push_back(pre_link_stage());
+    else if (is_lto())
+      stages.push_back(passes_stage("pre-link", pre_link_passes()));
+    if (options_.pipeline != Pipeline::Backend)
+      stages.push_back(passes_stage(is_lto() ? "post-link" : "optimized", last_passes()));
+    stages.push_back(codegen_stage());
+    return stages;
+  }
+
+  OrOutcome<oracles::Reproducer> reproducer() const {
+    std::string module = input_->bytes;
+    if (input_->format == oracles::Format::Case) {
+      RAVEL_LET(emitted, oracles::run_until({.stages = front_stages()}, *input_, "llvm"));
+      module = emitted->bytes();
+    } else if (input_->format == oracles::Format::LlvmBitcode) {
+      RAVEL_LET(parsed, llvm_ir::parse(*input_->artifact()));
+      module = parsed->text();
+    }
+    return oracles::Reproducer{"repro.ll",
+                               fmt::format("; RUN: {}\n;\n{}\n{}", command("%s", "%t", false),
+                                           comment(reference_.describe()), without_bom(module)),
+                               command("repro.ll", "parts", true)};
+  }
+
+private:
+  bool is_lto() const { return options_.pipeline == Pipeline::ThinLto || options_.pipeline == Pipeline::FullLto; }
+  /// A user's file is one module, and goes through both halves of link-time optimisation alone.
+  bool is_split() const { return is_lto() && input_->format == oracles::Format::Case; }
+
+  llvm_ir::Passes pre_link_passes() const {
+    return options_.passes(options_.pipeline == Pipeline::ThinLto ? "thinlto-pre-link" : "lto-pre-link");
+  }
+  llvm_ir::Passes last_passes() const {
+    return options_.passes(options_.pipeline == Pipeline::ThinLto ? "thinlto" : is_lto() ? "lto" : "default");
+  }
+
+  Stage split_emit_stage() const {
+    return {
+        .name = "llvm",
+        .transform = [emit = options_.emit](const ArtifactPtr& lowered) -> OrOutcome<ArtifactPtr> {
+          const auto part = [&](llvm_ir::Part which) {
+            llvm_ir::EmitOptions options = emit;
+            options.part = which;
+            return llvm_ir::emit(oracles::as_case(*lowered), options);
+          };
+          return join_modules(part(llvm_ir::Part::Kernel), part(llvm_ir::Part::Callees));
+        },
+        .verify =
+            [](const Artifact& both) {
+              const auto [kernel, callees] = split_modules(both);
+              const Outcome verified = Toolchain().verify(*kernel);
+              return verified.passed() ? Toolchain().verify(*callees) : verified;
+            },
+        .evaluate =
+            [evaluate = reference_.evaluate](const Artifact& both) {
+              const auto linked = link_modules(Toolchain(), both);
+              return linked ? evaluate(**linked) : linked.error();
+            },
+    };
+  }
+
+  /// Optimises each module alone, and links them.
+  Stage pre_link_stage() const {
+    return {
+        .name = "pre-link",
+        .owner = Owner::Target,
+        .transform = [toolchain = toolchain_,
+                      passes = pre_link_passes()](const ArtifactPtr& both) -> OrOutcome<ArtifactPtr> {
+          std::array<ArtifactPtr, 2> modules = split_modules(*both);
+          RAVEL_LET(kernel, toolchain->run(std::move(modules[0]), passes));
+          RAVEL_LET(callees, toolchain->run(std::move(modules[1]), passes));
+          RAVEL_LET(linked, toolchain->link(std::array<const Artifact*, 2>{kernel.get(), callees.get()}));
+          return module_artifact(linked->bytes());
+        },
+        .evaluate = reference_.evaluate,
+    };
+  }
+
+  Stage passes_stage(std::string name, llvm_ir::Passes passes) const {
+    return {
+        .name = std::move(name),
+        .owner = Owner::Target,
+        .transform = [toolchain = toolchain_, passes = std::move(passes)](
+                         ArtifactPtr module) { return run_passes(*toolchain, std::move(module), passes); },
+        .evaluate = reference_.evaluate,
+    };
+  }
+
+  Stage codegen_stage() const {
+    // From that pass on, the IR speaks of the whole wave's lane masks, which no single lane can evaluate.
+    const llvm_ir::CodegenJudges judges{reference_.evaluate, "si-annotate-control-flow", reference_.execute};
+    return {
+        .name = "amdgpu",
+        .owner = Owner::Target,
+        .transform = [toolchain = toolchain_, options = options_](ArtifactPtr module) -> OrOutcome<ArtifactPtr> {
+          std::string source = module->bytes();
+          auto object = llvm_ir::generate_code(*toolchain, std::move(module), options.codegen);
+          if (!object)
+            return std::unexpected(excuse_limits(std::move(object).error(), options));
+          return std::make_unique<CodeObject>(*std::move(object), *toolchain, std::move(source), options.codegen);
+        },
+        .narrow =
+            [toolchain = toolchain_, codegen = options_.codegen, judges](const ArtifactPtr& module,
+                                                                         const Outcome& failure) {
+              return llvm_ir::narrow_codegen(*toolchain, module->bytes(), codegen, failure, judges);
+            },
+    };
+  }
+
+  /// The shell command that prints the assembly. A test names its tools without their folder.
+  std::string command(std::string_view file, std::string_view folder, bool with_paths) const {
+    const auto spell = [&](std::vector<std::string> words) {
+      if (!with_paths)
+        words[0].erase(0, words[0].rfind('/') + 1);
+      return shell_command(words);
+    };
+    llvm_ir::Codegen codegen = options_.codegen;
+    codegen.output = llvm_ir::Codegen::Output::Assembly;
+    const std::string llc = spell(llvm_ir::llc_command(*toolchain_, codegen));
+    if (options_.pipeline == Pipeline::Backend)
+      return fmt::format("{} < {}", llc, file);
+    const std::string opt = spell(toolchain_->command(last_passes()));
+    if (!is_lto())
+      return fmt::format("{} < {} | {}", opt, file, llc);
+    const std::string pre_link = spell(toolchain_->command(pre_link_passes()));
+    if (!is_split())
+      return fmt::format("{} < {} | {} | {}", pre_link, file, opt, llc);
+    return fmt::format("{0} {1} {2} && {3} {2}/kernel.ll -o {2}/a.ll && {3} {2}/callees.ll -o {2}/b.ll && "
+                       "{4} -S {2}/a.ll {2}/b.ll | {5} | {6}",
+                       spell({toolchain_->command("split-file")[0]}), file, folder, pre_link,
+                       spell(toolchain_->command("llvm-link")), opt, llc);
+  }
+
+  const Toolchain* toolchain_;
+  const oracles::Input* input_;
+  Options options_;
+  Reference reference_;
+};
+
+} // namespace
+
+oracles::Plan make_plan(const Toolchain& toolchain, const oracles::Input& input, const Options& options,
+                        const Reference& reference) {
+  const Planner planner(toolchain, input, options, reference);
+  return {
+      .stages = planner.stages(),
+      .execution = {"emulator", Owner::Ravel,
+                    [execute = reference.execute](const Artifact& object) { return execute(object.bytes()); }},
+      .reproducer = [planner] { return planner.reproducer(); },
+  };
+}
+
+} // namespace ravel::amdgpu

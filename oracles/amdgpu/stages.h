@@ -1,0 +1,12 @@
+#pragma once
+
+#include "oracles/amdgpu/options.h"
+#include "oracles/amdgpu/reference.h"
+
+namespace ravel::amdgpu {
+
+/// From the input to the emulator. The toolchain and the input must outlive the plan.
+oracles::Plan make_plan(const llvm_ir::Toolchain& toolchain, const oracles::Input& input, const Options& options,
+                        const Reference& reference);
+
+} // namespace ravel::amdgpu

@@ -1,0 +1,180 @@
+#include "oracles/amdgpu/arguments.h"
+#include "oracles/amdgpu/races.h"
+#include "oracles/amdgpu/reference.h"
+
+namespace ravel::amdgpu {
+namespace {
+
+using llvm_ir::Parameter;
+using oracles::OrOutcome;
+using oracles::Outcome;
+
+/// A call whose result the IR settles.
+struct Expectation {
+  Call call;
+  llvm_ir::KernelResult result;
+  RaceDetector accesses;
+};
+
+/// Generic, global and constant: the address spaces in which a launcher can pass a buffer.
+bool takes_buffer(const Parameter& parameter) { return parameter.address_space <= 1 || parameter.address_space == 4; }
+
+class UserKernel {
+public:
+  UserKernel(const oracles::Request& request, Calls calls, Machine& machine, const Chip& chip)
+      : request_(request), calls_(std::move(calls)), machine_(machine), chip_(chip) {}
+
+  Outcome evaluate(const oracles::Artifact& module) {
+    return each_call([&](const Expectation& expected) {
+      const auto actual = llvm_ir::run_kernel(module, expected.call.call);
+      if (!actual)
+        return actual.error();
+      return compare(expected, [&](size_t buffer, size_t offset) {
+        return actual->defined[buffer][offset] ? actual->buffers[buffer][offset]
+                                               : ~expected.result.buffers[buffer][offset];
+      });
+    });
+  }
+
+  Outcome execute(const std::string& object) {
+    return each_call([&](const Expectation& expected) {
+      const Dispatch dispatch = make_dispatch(expected);
+      const auto actual = machine_.run(object, calls_.signature.name, chip_, dispatch);
+      if (!actual)
+        return actual.error();
+      return compare(
+          expected, [&](size_t buffer, size_t offset) { return actual->buffers[buffer].bytes[offset]; },
+          [&](uint64_t address) {
+            return who_stored(machine_, object, calls_.signature.name, chip_, dispatch, address);
+          });
+    });
+  }
+
+  std::string describe() const {
+    std::string text = fmt::format("Ravel calls @{} with each of:\n", calls_.signature.name);
+    for (const Call& call : calls_.calls)
+      text += call.settings + "\n";
+    return text;
+  }
+
+private:
+  /// Evaluates the user's own IR, once. Calls that it leaves undefined or that race are dropped, so long as one is
+  /// left.
+  const OrOutcome<std::vector<Expectation>>& expectations() {
+    if (expectations_)
+      return *expectations_;
+    const oracles::ArtifactPtr module = request_.input.artifact();
+    std::vector<Expectation> settled;
+    std::optional<Outcome> doubt;
+    for (const Call& call : calls_.calls) {
+      RaceDetector accesses;
+      llvm_ir::KernelCall observed = call.call;
+      observed.on_access = [&](const llvm_ir::Access& access) { accesses.observe(access); };
+      auto result = llvm_ir::run_kernel(*module, observed);
+      if (result && !accesses.raced()) {
+        settled.push_back({call, *std::move(result), std::move(accesses)});
+      } else if (!doubt) {
+        doubt = result ? oracles::undecided("lanes race: one writes memory that another uses; launch=1 runs one alone")
+                : result.error().failed()
+                    ? oracles::undecided("the kernel's own IR is undefined or endless for these arguments; set args=",
+                                         result.error().message + "\n")
+                    : result.error();
+        doubt->detail += "with " + call.settings;
+      }
+    }
+    if (settled.empty())
+      return expectations_.emplace(std::unexpected(*std::move(doubt)));
+    return expectations_.emplace(std::move(settled));
+  }
+
+  /// The first failure, or else the first doubt.
+  Outcome each_call(const std::function<Outcome(const Expectation&)>& judge) {
+    if (!expectations())
+      return expectations().error();
+    Outcome worst;
+    for (const Expectation& expected : *expectations()) {
+      Outcome outcome = judge(expected);
+      outcome.detail += fmt::format("{}with {}", outcome.detail.empty() ? "" : "\n", expected.call.settings);
+      if (outcome.failed())
+        return outcome;
+      if (worst.passed() && !outcome.passed())
+        worst = std::move(outcome);
+    }
+    return worst;
+  }
+
+  /// Buffer n belongs to argument n, and is empty unless that is a pointer.
+  Dispatch make_dispatch(const Expectation& expected) const {
+    const llvm_ir::KernelCall& call = expected.call.call;
+    Dispatch dispatch{.launch = call.launch, .steps = expected.result.steps, .log = request_.log};
+    for (size_t n = 0; n < call.arguments.size(); ++n) {
+      std::string value(call.arguments[n].begin(), call.arguments[n].end());
+      // A user's kernel may claim any alignment up to what runtimes give.
+      Buffer& buffer = dispatch.buffers.emplace_back(Buffer{.address = address_of(n)});
+      if (calls_.signature.parameters[n].kind == Parameter::Kind::Pointer)
+        buffer.bytes = std::exchange(value, {reinterpret_cast<const char*>(&buffer.address), sizeof buffer.address});
+      const size_t alignment = std::bit_ceil(value.size());
+      value.resize(alignment);
+      dispatch.arguments.resize((dispatch.arguments.size() + alignment - 1) / alignment * alignment);
+      dispatch.arguments += value;
+    }
+    return dispatch;
+  }
+
+  static uint64_t address_of(size_t argument) { return buffer_address(argument) & ~uint64_t{255}; }
+
+  Outcome compare(const Expectation& expected, const std::function<uint8_t(size_t, size_t)>& actual,
+                  const std::function<std::string(uint64_t)>& explain = nullptr) const {
+    for (size_t buffer = 0; buffer < expected.result.buffers.size(); ++buffer) {
+      const llvm_ir::Bytes& bytes = expected.result.buffers[buffer];
+      for (size_t offset = 0; offset < bytes.size(); ++offset) {
+        if (!expected.result.defined[buffer][offset] || bytes[offset] == actual(buffer, offset))
+          continue;
+        uint32_t wanted = 0;
+        uint32_t found = 0;
+        for (size_t at = offset / 4 * 4; at < std::min((offset / 4 * 4) + 4, bytes.size()); ++at) {
+          wanted |= uint32_t{bytes[at]} << (8 * (at % 4));
+          found |= uint32_t{actual(buffer, at)} << (8 * (at % 4));
+        }
+        const auto lane = expected.accesses.lane(buffer, offset);
+        Outcome outcome =
+            fail(oracles::Kind::WrongResult,
+                 fmt::format("{}word {} of {}: expected {:#x}, got {:#x}", lane ? fmt::format("lane {}, ", *lane) : "",
+                             offset / 4, calls_.signature.parameters[buffer].name, wanted, found),
+                 explain ? explain(address_of(buffer) + offset) : "");
+        outcome.lane = lane;
+        return outcome;
+      }
+    }
+    return oracles::pass();
+  }
+
+  const oracles::Request& request_;
+  Calls calls_;
+  Machine& machine_;
+  const Chip& chip_;
+  std::optional<OrOutcome<std::vector<Expectation>>> expectations_;
+};
+
+} // namespace
+
+OrOutcome<Reference> user_reference(const oracles::Request& request, Machine& machine, const Chip& chip) {
+  RAVEL_LET(functions, llvm_ir::signatures(*request.input.artifact()));
+  auto calls = make_calls(functions, request.settings);
+  if (!calls)
+    return std::unexpected(oracles::undecided(calls.error().message));
+  for (const Parameter& parameter : calls->signature.parameters)
+    if (parameter.kind == Parameter::Kind::Pointer
+            ? !takes_buffer(parameter)
+            : parameter.kind == Parameter::Kind::Other && !parameter.type.starts_with('<'))
+      return std::unexpected(
+          oracles::undecided(fmt::format("Ravel cannot pass an argument of type {}", parameter.type)));
+  const auto kernel = std::make_shared<UserKernel>(request, *std::move(calls), machine, chip);
+  return Reference{
+      .evaluate = [kernel](const oracles::Artifact& module) { return kernel->evaluate(module); },
+      .execute = [kernel](const std::string& object) { return kernel->execute(object); },
+      .describe = [kernel] { return kernel->describe(); },
+  };
+}
+
+} // namespace ravel::amdgpu
