@@ -101,7 +101,7 @@ TEST(Declared, NearlyValidCasesRunAndBreakEveryRuleOfTheGraph) {
 
 TEST(Declared, AnyBytesGiveACaseWithinTheOptions) {
   for (uint32_t round = 0; round < 256; ++round) {
-    const std::vector<uint8_t> bytes(round * 8, round);
+    const std::vector<uint8_t> bytes(size_t{round} * 8, round);
     Choices choices(bytes);
     const GeneratorOptions options{
         .limits = {.yields = false, .blocks = 1 + (round % 12), .lanes = 4},

@@ -14,6 +14,7 @@ struct RuleInfo {
 };
 
 constexpr RuleInfo rules[] = {
+    {Rule::Version, "version", "the environment"},
     {Rule::Label, "label", "2.16.1"},
     {Rule::EntryTarget, "entry-target", "2.16.1"},
     {Rule::BlockOrder, "block-order", "2.16.1"},

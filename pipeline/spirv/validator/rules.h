@@ -24,7 +24,7 @@ struct Dialect {
 
 enum class Rule : uint8_t {
   // clang-format off
-  Label, EntryTarget, BlockOrder, MergePlacement, BranchOperand, DistinctTargets, Phi, Limit,
+  Version, Label, EntryTarget, BlockOrder, MergePlacement, BranchOperand, DistinctTargets, Phi, Limit,
   SharedMerge, HeaderDominatesMerge, BackEdgeTarget, OneBackEdge, MergeIsContinue, HeaderDominatesContinue,
   ContinueDominatesBackEdge, BackEdgePostDominates,
   ConstructExit, ContinueExit, ContinueEntry, NestedMerge, ConstructEntry,
