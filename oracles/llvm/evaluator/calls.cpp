@@ -108,7 +108,7 @@ const Step* run_outside(Machine& machine, const Step& step, Cell* frame) {
   Taint taint = Taint::None;
   if (call->mayWriteToMemory() || call->doesNotReturn()) {
     hash = hash_combine(hash, machine.events.size());
-    machine.events.push_back(std::move(event));
+    machine.events.push_back(event);
   } else {
     for (const Cell& cell : event.values) {
       hash = hash_combine(hash, cell.bits);
@@ -124,6 +124,8 @@ const Step* run_outside(Machine& machine, const Step& step, Cell* frame) {
     write_plausible(frame + step.result + leaf.cell, leaf, plausible_bits(hash));
     if (leaf.type->isPointerTy())
       frame[step.result + leaf.cell] = machine.outside_buffer;
+    if (machine.on_outside_result)
+      machine.on_outside_result(event.name, frame + step.result + leaf.cell, leaf);
   }
   for (Cell& cell : std::span(frame + step.result, shape.cells))
     cell.taint = taint;

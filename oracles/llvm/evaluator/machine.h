@@ -27,6 +27,7 @@ class Value;
 namespace ravel::llvm_ir {
 
 class Machine;
+struct Leaf;
 struct ScalarOp;
 /// A cell's position in a frame.
 using Slot = uint32_t;
@@ -127,6 +128,8 @@ public:
   bool steered = false;
   /// Told of each access to memory outside the stack.
   std::function<void(ObjectId, uint32_t offset, uint32_t size, bool writes, bool atomic)> on_access;
+  /// Told of each scalar that is made up for a declared function's result.
+  std::function<void(std::string_view call, const Cell*, const Leaf&)> on_outside_result;
 
   // For decoding.
 

@@ -39,15 +39,19 @@ Outcome invalid_module(std::string_view complaints) {
   return oracles::fail(oracles::Kind::InvalidOutput, first_line(complaints), std::string(trim(complaints)));
 }
 
+Outcome llvm_tool_failure(const Finished& finished) {
+  if (const std::string_view errors = finished.errors; reports_broken_module(errors))
+    return invalid_module(errors.substr(0, errors.find("PLEASE submit")));
+  return oracles::tool_failure(finished);
+}
+
 OrOutcome<Finished> run_tool(const Command& command) {
   auto finished = run_command(command);
   if (!finished)
     return std::unexpected(oracles::undecided("a tool could not be started", finished.error().message));
   if (finished->succeeded())
     return *std::move(finished);
-  if (const std::string_view errors = finished->errors; reports_broken_module(errors))
-    return std::unexpected(invalid_module(errors.substr(0, errors.find("PLEASE submit"))));
-  return std::unexpected(oracles::tool_failure(*finished));
+  return std::unexpected(llvm_tool_failure(*finished));
 }
 
 Result<Toolchain> Toolchain::open(const std::string& folder) {

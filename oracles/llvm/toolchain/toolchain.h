@@ -64,7 +64,9 @@ private:
 /// The failure for what a verifier said.
 oracles::Outcome invalid_module(std::string_view complaints);
 
-/// Runs an LLVM tool that must succeed. A crash, a hang or a verifier's complaint becomes that failure.
+/// The crash, hang or invalid output of an LLVM tool that did not succeed.
+oracles::Outcome llvm_tool_failure(const Finished& finished);
+/// Runs an LLVM tool that must succeed.
 oracles::OrOutcome<Finished> run_tool(const Command& command);
 
 } // namespace ravel::llvm_ir

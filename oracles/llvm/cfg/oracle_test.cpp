@@ -1,0 +1,208 @@
+#include "fuzzers/generators/generate.h"
+#include "oracles/llvm/cfg/oracle.h"
+#include "oracles/oracle_testing.h"
+#include "support/files.h"
+#include "support/text.h"
+
+#include <gmock/gmock.h>
+
+namespace ravel::oracles {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using testing::must;
+
+const OracleInfo info = llvm_cfg_oracle();
+
+Oracle& linked() {
+  static const auto oracle = must(info.open({}));
+  return *oracle;
+}
+
+Oracle& tools() {
+  static const auto oracle = must(info.open({.llvm = RAVEL_LLVM_TOOLS}));
+  return *oracle;
+}
+
+/// A switch into both entries of a cycle that has two exits.
+Request tangled(Settings settings = {}) {
+  return testing::request(info, ir::testing::parse(R"(
+    group_size 3 1 1
+    func @main -> i32 {
+    ^entry:
+      %id: i32 = lane_id 0
+      %one: i32 = const 1
+      %limit: i32 = const 1234
+      switch %id, ^a(%id), 1: ^b(%one)
+    ^a(%x: i32):
+      %y: i32 = add %x, %one
+      %low: i1 = ult %y, %limit
+      cond_br %low, ^next, ^left
+    ^next:
+      br ^b(%y)
+    ^b(%p: i32):
+      %q: i32 = shl %p, %one
+      %small: i1 = ult %q, %limit
+      cond_br %small, ^back, ^right
+    ^back:
+      br ^a(%q)
+    ^left:
+      return %y
+    ^right:
+      return %q
+    })"),
+                          std::move(settings));
+}
+
+Request file(std::string text, Settings settings = {}) {
+  return {Input::from_bytes(Format::LlvmText, std::move(text), "user.ll"),
+          with_fallbacks(std::move(settings), info.settings)};
+}
+
+testing::Fault replacing(std::string from, std::string to) {
+  return [from = std::move(from), to = std::move(to)](ArtifactPtr module) {
+    std::string text = module->bytes();
+    return make_artifact(Format::LlvmText, text.replace(text.find(from), from.size(), to));
+  };
+}
+
+std::string summary(const Outcome& outcome) {
+  return outcome.failed() ? fmt::format("{} in {}", name(outcome.kind), outcome.blame)
+                          : std::string(name(outcome.verdict));
+}
+
+TEST(LlvmCfg, PassesASoundRunInEveryForm) {
+  for (const Settings& settings : {Settings{}, {{"target", "amdgpu"}}, {{"values", "slots"}}, {{"form", "structured"}}})
+    EXPECT_EQ(check(linked(), tangled(settings)), pass());
+  EXPECT_EQ(check(tools(), tangled()), pass());
+}
+
+TEST(LlvmCfg, BlamesThePassAfterWhichAFaultIsPlanted) {
+  const auto planted = [](std::string_view stage, const char* to) {
+    return summary(testing::check_with_fault(linked(), tangled(), stage, replacing(", 1234", to)));
+  };
+  EXPECT_EQ(planted("mergereturn", ", 12"), "wrong-result in mergereturn");
+  EXPECT_EQ(planted("structurizecfg", ", poison"), "poison in structurizecfg");
+  EXPECT_EQ(planted("llvm", ", 12"), "internal");
+  EXPECT_EQ(planted("llvm", ", %nothing"), "internal");
+}
+
+TEST(LlvmCfg, HoldsEachPassToItsPromise) {
+  const std::pair<std::string, std::string> broken[] = {
+      {"lower-switch", "a switch is left"},
+      {"mergereturn", "a second return is left"},
+      {"fix-irreducible", "an irreducible cycle is left"},
+      {"unify-loop-exits", "a loop with several exit blocks is left"}};
+  const Request request = tangled({{"passes", "lower-switch,fix-irreducible,unify-loop-exits,mergereturn"}});
+  for (const auto& [pass, message] : broken) {
+    Plan plan = must(make_plan(linked(), request));
+    std::ranges::find(plan.stages, pass, &Stage::name)->transform = [](ArtifactPtr module) { return module; };
+    const Outcome outcome = run_plan(plan, request.input);
+    EXPECT_EQ(summary(outcome), "invalid-output in " + pass);
+    EXPECT_EQ(outcome.message, message);
+  }
+}
+
+TEST(LlvmCfg, SkipsRatherThanBreakAPrecondition) {
+  const auto reason = [](const char* passes) { return check(linked(), tangled({{"passes", passes}})).message; };
+  EXPECT_EQ(reason("fix-irreducible"), "fix-irreducible cannot take a switch");
+  EXPECT_EQ(reason("function(lowerswitch,structurizecfg)"), "structurizecfg cannot take an irreducible cycle");
+  EXPECT_EQ(reason("lower-switch,fix-irreducible,structurizecfg"),
+            "structurizecfg cannot take a loop with several exit blocks");
+}
+
+TEST(LlvmCfg, DecidesGeneratedCasesUnderDrawnSettings) {
+  int passed = 0;
+  for (uint64_t seed = 0; seed < 150; ++seed) {
+    Choices choices(seed);
+    const Settings settings = linked().draw(choices, {});
+    const Request request =
+        testing::request(info, fuzzers::generate_case(choices, {.limits = linked().limits(settings)}), settings);
+    ASSERT_TRUE(linked().admit(request)) << settings.at("passes");
+    const Outcome outcome = check(linked(), request);
+    EXPECT_TRUE(outcome.passed() || outcome.failed()) << seed << ": " << outcome;
+    passed += outcome.passed() ? 1 : 0;
+  }
+  EXPECT_GT(passed, 100);
+}
+
+TEST(LlvmCfg, ChecksAnyCommand) {
+  const auto run = [](const char* command) { return summary(check(linked(), tangled({{"command", command}}))); };
+  EXPECT_EQ(run("cat"), "pass");
+  EXPECT_EQ(run("sed 's/, 1234/, 12/'"), "wrong-result in command");
+  EXPECT_EQ(run("sed 's/br label %b3/br label %b1/'"), "invalid-output in command");
+  EXPECT_EQ(
+      run("sed 's/br label %b1/br i1 false, label %b4, label %b1/; s/= add i32 \\(%v[0-9]*\\), 1$/= mul i32 \\1, 0/'"),
+      "hang in command");
+  EXPECT_EQ(run("exit 3"), "crash in command");
+  EXPECT_EQ(run("./no-such-program"), "undecided");
+}
+
+TEST(LlvmCfg, ABatchPassesOnlyWhatWouldPassAlone) {
+  std::vector<Request> requests(6, tangled({{"passes", "fix-irreducible"}}));
+  // Only case 4 keeps its switch, which stops the whole module. Case 1 is made to expect something else.
+  for (size_t n = 0; n < requests.size(); ++n)
+    if (n != 4)
+      requests[n].input = must(Input::from_case(
+          ir::testing::parse(fmt::format("func @main -> i32 {{\n^b:\n%x: i32 = const {}\nreturn %x\n}}", n))));
+  requests[1].input.reference.traces[0][0].value = 99;
+  std::vector<const Request*> batch(requests.size());
+  std::ranges::transform(requests, batch.begin(), [](const Request& request) { return &request; });
+  EXPECT_THAT(tools().screen(batch), ElementsAre(true, false, true, ::testing::_, false, ::testing::_));
+}
+
+TEST(LlvmCfg, TheReproducerRunsWithoutRavel) {
+  const auto run = [](const Request& request) {
+    const Reproducer reproducer = must(must(make_plan(tools(), request)).reproducer());
+    EXPECT_THAT(reproducer.text, ::testing::StartsWith("; RUN: " RAVEL_LLVM_TOOLS "/opt "));
+    const TemporaryFolder folder = must(TemporaryFolder::create());
+    EXPECT_TRUE(write_file(folder.path() / reproducer.file_name, reproducer.text));
+    return must(run_command(
+        {{"sh", "-c", fmt::format("cd {} && {}", shell_quote(folder.path().string()), reproducer.command)}}));
+  };
+  Request request = tangled({{"passes", "loop-rotate,instcombine,globaldce,lower-switch"}});
+  EXPECT_TRUE(run(request).succeeded());
+  request.input.reference.traces[2].back().value = 5;
+  EXPECT_THAT(run(request).output, HasSubstr("lane 2, word 2: expected 5, got "));
+}
+
+TEST(LlvmCfg, ChecksAUsersFile) {
+  const std::string text = "\xEF\xBB\xBF"
+                           "define i32 @f(i32 %x) {\r\n\tswitch i32 %x, label %a [ i32 3, label %b ]\r\na:\r\n ret i32 "
+                           "10\r\nb:\r\n ret i32 20\r\n}\r\n";
+  for (Oracle* oracle : {&linked(), &tools()}) {
+    const Request request = file(text);
+    EXPECT_TRUE(oracle->admit(request));
+    EXPECT_EQ(summary(check(*oracle, request)), "pass");
+    const Outcome outcome = testing::check_with_fault(*oracle, request, "mergereturn", replacing("[ 20,", "[ 21,"));
+    EXPECT_EQ(summary(outcome), "wrong-result in mergereturn");
+    EXPECT_EQ(outcome.detail, "input:    @f(%x = 3)\nexpected: 20\nactual:   21");
+  }
+}
+
+TEST(LlvmCfg, RefusesBadInputWithLlvmsMessage) {
+  for (Oracle* oracle : {&linked(), &tools()}) {
+    EXPECT_THAT(oracle->admit(file("define void @f() {\n  frob\n}")).error().message,
+                ::testing::ContainsRegex("^user.ll:2:3: .*expected instruction opcode"));
+    EXPECT_THAT(oracle->admit(file("define i32 @f() {\n %x = add i32 %x, 1\n ret i32 %x\n}")).error().message,
+                HasSubstr("Only PHI nodes may reference their own value"));
+    EXPECT_THAT(oracle->admit(tangled({{"passes", "sroa,frob"}})).error().message, HasSubstr("'frob'"));
+  }
+  EXPECT_THAT(info.open({.llvm = "no/such/folder"}).error().message, HasSubstr("no/such/folder/opt"));
+}
+
+TEST(LlvmCfg, FindsTheKnownBugsOfLlvm22) {
+  const char* folder = std::getenv("RAVEL_REFERENCE_DATA");
+  if (!folder || !linked().version().starts_with("LLVM 22."))
+    GTEST_SKIP() << "needs LLVM 22 and RAVEL_REFERENCE_DATA";
+  const auto run = [&](const char* name) {
+    return summary(check(linked(), file(must(read_file(Path(folder) / "known-bugs" / name)))));
+  };
+  EXPECT_EQ(run("fix-irreducible-invalid-phi.ll"), "invalid-output in fix-irreducible");
+  EXPECT_EQ(run("fix-irreducible-wrong-value.ll"), "wrong-result in fix-irreducible");
+  EXPECT_EQ(run("structurizecfg-hoist.ll"), "wrong-result in structurizecfg");
+}
+
+} // namespace
+} // namespace ravel::oracles

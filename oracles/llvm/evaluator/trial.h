@@ -1,0 +1,58 @@
+#pragma once
+
+#include "oracles/llvm/evaluator/values.h"
+
+namespace ravel::llvm_ir {
+
+/// One input of a user's function.
+struct Trial {
+  /// The cells of all parameters. A pointer is 0 for null, and 1 for a buffer of its own.
+  std::vector<Cell> arguments;
+  /// For the contents of buffers and the results of declared functions.
+  uint64_t seed = 0;
+  ir::Launch launch;
+  uint32_t lane = 0;
+};
+
+/// Makes up inputs for one function: the simplest first, then ones near the constants that it holds.
+class Trials {
+public:
+  /// `words` are as in `Comparison::arguments`. The error says which does not fit.
+  static Result<Trials> create(const llvm::Function& function, std::span<const std::string> words);
+
+  /// False if the evaluator has no values of some parameter's type.
+  bool possible() const { return possible_; }
+  /// 1 if nothing that the function can read is left to vary.
+  uint32_t count() const { return count_; }
+  Trial make(uint32_t number) const;
+  /// As in `@f(%x = 1, %p = buffer)`.
+  std::string describe(const Trial& trial) const;
+
+  /// Gives a machine the trial's buffers and launch, and returns the arguments to run with.
+  std::vector<Cell> load(const Trial& trial, Machine& machine) const;
+  /// The name of each buffer, in the order of `load`.
+  std::vector<std::string> buffer_names() const;
+
+private:
+  struct Scalar {
+    Leaf leaf;
+    std::string name;
+    /// Empty unless the user gave it.
+    std::vector<Cell> given;
+  };
+
+  explicit Trials(const llvm::Function& function);
+
+  const llvm::Function* function_;
+  std::vector<Scalar> scalars_;
+  std::vector<uint64_t> constants_;
+  uint32_t cells_ = 0;
+  uint32_t count_ = 1;
+  bool possible_ = true;
+  bool reads_ids_ = false;
+};
+
+/// A defined scalar as IR would spell it.
+std::string scalar_text(const Cell* cells, const Leaf& leaf);
+
+} // namespace ravel::llvm_ir
