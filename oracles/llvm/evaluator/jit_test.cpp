@@ -78,7 +78,7 @@ std::vector<Expression> expressions() {
   std::vector<Expression> all;
   const auto add = [&](std::string_view types, std::string_view names, std::string_view form,
                        std::string_view result = "$") {
-    for (const std::string& type : split(types, ','))
+    for (const std::string& type : split(types, types.starts_with('{') ? ';' : ','))
       for (const std::string& name : split(names, ','))
         all.push_back({type, fmt::format(fmt::runtime(form), name), std::string(result)});
   };

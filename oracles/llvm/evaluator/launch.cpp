@@ -8,6 +8,7 @@
 #include <llvm/IR/Module.h>
 
 #include <cstring>
+#include <numeric>
 
 namespace ravel::llvm_ir {
 namespace {
@@ -56,7 +57,11 @@ Outcome run_lanes(Machine& machine, const llvm::Function& kernel, const oracles:
   std::array arguments{*inputs, *traces, Cell{}};
   if (kernel.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL)
     describe_launch(machine, kernel, arguments);
-  for (uint32_t lane = 0; lane < launch.lanes(); ++lane) {
+  // Short lanes go first, since an endless one costs its whole budget.
+  std::vector<uint32_t> lanes(launch.lanes());
+  std::iota(lanes.begin(), lanes.end(), 0);
+  std::ranges::stable_sort(lanes, {}, [&](uint32_t lane) { return input.reference.steps[lane]; });
+  for (const uint32_t lane : lanes) {
     arguments[2].bits = machine.lane.lane = lane;
     const auto finished = machine.run(kernel, std::span(arguments).first(kernel.arg_size()),
                                       edge_budget(input.reference.steps[lane], blocks));

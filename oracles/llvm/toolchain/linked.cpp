@@ -116,7 +116,7 @@ Outcome run(Parsed& parsed, const Passes& passes) {
     stamp(module, target);
     if (builder.machine) {
       module.setTargetTriple(std::remove_cvref_t<decltype(module.getTargetTriple())>(target.triple));
-      if (passes.target || module.getDataLayoutStr().empty())
+      if (module.getDataLayoutStr().empty())
         module.setDataLayout(builder.machine->createDataLayout());
     }
   }
