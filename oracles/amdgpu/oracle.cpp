@@ -37,12 +37,13 @@ public:
 
   OrOutcome<Plan> plan(const Request& request) override {
     const Input& input = request.input;
-    const Options options = read_options(request.settings, input.subject.program.functions.size() > 1);
+    Options options = read_options(request.settings, input.subject.program.functions.size() > 1);
     const Chip& chip = *options.target.chip;
     if (!knows(chip))
       return std::unexpected(skipped(fmt::format("{} does not know {}", version(), chip.name)));
     if (input.format == Format::Case)
       return make_plan(toolchain_, input, options, case_reference(request, machine_, chip));
+    options.codegen.verify_passes = false;
     RAVEL_LET(reference, user_reference(request, machine_, chip));
     return make_plan(toolchain_, input, options, reference);
   }

@@ -81,6 +81,16 @@ Outcome excuse_limits(Outcome failure, const Options& options) {
   return failure;
 }
 
+/// A case is reported by its cause, so that one bug is one finding. A user asks what their kernel does once compiled,
+/// and gets the cause with that.
+Outcome as_symptom(Outcome symptom, const Outcome& cause) {
+  symptom.blame = cause.blame;
+  symptom.exact_blame = cause.exact_blame;
+  if (cause.detail != symptom.detail)
+    symptom.detail += fmt::format("\nthe IR is already wrong after {}: {}", cause.blame, cause.message);
+  return symptom;
+}
+
 std::string comment(std::string_view lines) {
   std::string text;
   for (const std::string& line : split(lines, '\n'))
@@ -209,9 +219,10 @@ private:
           return std::make_unique<CodeObject>(*std::move(object), *toolchain, std::move(source), options.codegen);
         },
         .narrow =
-            [toolchain = toolchain_, codegen = options_.codegen, judges](const ArtifactPtr& module,
-                                                                         const Outcome& failure) {
-              return llvm_ir::narrow_codegen(*toolchain, module->bytes(), codegen, failure, judges);
+            [toolchain = toolchain_, codegen = options_.codegen, judges,
+             is_case = input_->format == oracles::Format::Case](const ArtifactPtr& module, const Outcome& failure) {
+              const auto cause = llvm_ir::narrow_codegen(*toolchain, module->bytes(), codegen, failure, judges);
+              return is_case || !cause ? cause : as_symptom(failure, *cause);
             },
     };
   }

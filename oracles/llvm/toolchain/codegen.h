@@ -15,6 +15,8 @@ struct Codegen {
   /// knows those that LLVM's passes and targets define, but not llc's own.
   std::vector<std::string> flags;
   Output output = Output::Object;
+  /// The linked library verifies the output of each control-flow pass, and stops at one that is invalid. llc goes on.
+  bool verify_passes = true;
 
   auto operator<=>(const Codegen&) const = default;
 };
@@ -26,7 +28,7 @@ std::vector<std::string> llc_command(const Toolchain& toolchain, const Codegen& 
 Result<> admit(const Toolchain& toolchain, const Codegen& codegen);
 
 /// Compiles a valid module, and returns the bytes of the output file. The linked library renames the activity for
-/// each pass, and blames a control-flow pass that leaves invalid IR.
+/// each pass.
 oracles::OrOutcome<std::string> generate_code(const Toolchain& toolchain, oracles::ArtifactPtr module,
                                               const Codegen& codegen);
 

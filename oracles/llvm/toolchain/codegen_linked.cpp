@@ -103,7 +103,8 @@ void hollow_out(llvm::Function& function) {
 /// The backend's pipeline, with probes between its passes.
 class Pipeline final : public llvm::legacy::PassManager, llvm::OptPassGate {
 public:
-  Pipeline(Parsed& parsed, const PassLimits& limits) : parsed_(parsed), limits_(limits) {}
+  Pipeline(Parsed& parsed, const PassLimits& limits, bool verifies)
+      : parsed_(parsed), limits_(limits), verifies_(verifies) {}
 
   void add(llvm::Pass* pass) override {
     if (pass->getAsImmutablePass())
@@ -123,7 +124,7 @@ public:
       PassManager::add(new Probe([this, name](llvm::Function&) { enter(name); }));
     previous_kind_ = kind;
     PassManager::add(pass);
-    if (std::ranges::find(verified_passes, name) != std::end(verified_passes))
+    if (verifies_ && std::ranges::find(verified_passes, name) != std::end(verified_passes))
       PassManager::add(new Probe([this](llvm::Function& function) { verify(function); }));
   }
 
@@ -185,6 +186,7 @@ private:
 
   Parsed& parsed_;
   PassLimits limits_;
+  bool verifies_;
   llvm::PassKind previous_kind_ = llvm::PT_Module;
   std::string current_;
 };
@@ -219,7 +221,7 @@ oracles::OrOutcome<Compiled> compile(Parsed& parsed, const Codegen& codegen, con
 
   llvm::SmallString<0> bytes;
   llvm::raw_svector_ostream out(bytes);
-  Pipeline pipeline(parsed, limits);
+  Pipeline pipeline(parsed, limits, codegen.verify_passes);
   pipeline.add(new llvm::TargetLibraryInfoWrapperPass(triple));
   const auto type = codegen.output == Codegen::Output::Object ? llvm::CodeGenFileType::ObjectFile
                                                               : llvm::CodeGenFileType::AssemblyFile;

@@ -1,0 +1,292 @@
+#include "fuzzers/generators/generate.h"
+#include "ir/oracle_choice.h"
+#include "oracles/amdgpu/emulator/chip.h"
+#include "oracles/amdgpu/loader/assembler_testing.h"
+#include "oracles/amdgpu/oracle.h"
+#include "oracles/oracle_testing.h"
+#include "support/files.h"
+
+#include <gmock/gmock.h>
+
+namespace ravel::oracles {
+namespace {
+
+using ::testing::HasSubstr;
+using testing::must;
+
+/// Lanes leave a loop at different times, having called a function that reads ids in two dimensions.
+constexpr std::string_view looping_case = R"(
+group_size 2 2 1
+group_count 1 1 2
+input 5
+func @main -> i32 {
+^entry:
+  %x: i32 = lane_id 0
+  %step: i32 = input 0
+  br ^loop(%x)
+^loop(%n: i32):
+  %ids: i32 = call @ids(%n)
+  emit %ids
+  %next: i32 = add %n, %step
+  %more: i1 = ule %next, %step
+  cond_br %more, ^loop(%next), ^done
+^done:
+  return %next
+}
+func @ids -> i32 {
+^entry(%n: i32):
+  %y: i32 = lane_id 1
+  %z: i32 = group_id 2
+  %both: i32 = shl %y, %z
+  %all: i32 = add %both, %z
+  %sum: i32 = add %all, %n
+  return %sum
+})";
+
+constexpr std::string_view scaling_kernel = R"(
+declare i32 @llvm.amdgcn.workitem.id.x()
+define amdgpu_kernel void @scale(ptr addrspace(1) %data, i8 %factor, i64 %bias) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %place = getelementptr i32, ptr addrspace(1) %data, i32 %id
+  %old = load i32, ptr addrspace(1) %place
+  %wide = zext i8 %factor to i32
+  %product = mul i32 %old, %wide
+  %narrow = trunc i64 %bias to i32
+  %new = add i32 %product, %narrow
+  store i32 %new, ptr addrspace(1) %place
+  ret void
+})";
+
+Settings settings(std::string_view text) {
+  return must(ir::parse_oracle_choice(fmt::format("amdgpu:{}", text))).settings;
+}
+
+std::string replaced(std::string text, std::string_view from, std::string_view to) {
+  const size_t at = text.find(from);
+  if (at == std::string::npos)
+    throw std::invalid_argument(fmt::format("no '{}' in:\n{}", from, text));
+  return text.replace(at, from.size(), to);
+}
+
+class Amdgpu : public ::testing::Test {
+protected:
+  Request looping(std::string_view text) const {
+    return testing::request(info, ir::testing::parse(looping_case), settings(text));
+  }
+  Request user(std::string_view module, std::string_view text) const {
+    return {Input::from_bytes(Format::LlvmText, std::string(module), "k.ll"),
+            with_fallbacks(settings(text), info.settings)};
+  }
+
+  /// Checks with the backend's assembly edited. Each line that holds `needle` becomes `line`.
+  Outcome check_edited(const Request& request, std::string_view needle, std::string_view line) {
+    const amdgpu::Chip* chip = amdgpu::find_chip(request.settings.at("cpu"));
+    Plan plan = must(make_plan(*oracle, request));
+    testing::plant(plan, "amdgpu", [&](const ArtifactPtr& object) {
+      std::string assembly = object->text();
+      assembly.resize(assembly.find(".amdgpu_metadata"));
+      std::string edited;
+      for (const std::string& old : split(assembly, '\n'))
+        if (!old.contains('"') && !old.starts_with(';'))
+          edited += fmt::format("{}\n", old.contains(needle) ? line : old);
+      return make_artifact(Format::Object,
+                           amdgpu::testing::assemble({chip, chip->has_wave32() ? 32U : 64U}, edited).value());
+    });
+    return run_plan(plan, request.input);
+  }
+
+  OracleInfo info = amdgpu_oracle();
+  std::unique_ptr<Oracle> oracle = must(info.open({}));
+};
+
+TEST_F(Amdgpu, PassesInEveryPipelineOnEveryChip) {
+  for (const amdgpu::Chip& chip : amdgpu::chips)
+    for (const char* rest :
+         {"opt=0,values=slots", "wave=64,isel=global,verify=on", "pipeline=default,opt=3,graph=structured",
+          "pipeline=thinlto,opt=1,inline=off", "pipeline=lto,inline=off,registers=few"})
+      EXPECT_EQ(check(*oracle, looping(fmt::format("cpu={},{}", chip.name, rest))), pass()) << chip.name << ' ' << rest;
+}
+
+TEST_F(Amdgpu, DecidesGeneratedCases) {
+  uint32_t passed = 0;
+  for (uint64_t seed = 0; seed < 40; ++seed) {
+    Choices choices(seed);
+    // GlobalISel and the machine verifier end the process when they find fault.
+    const Settings drawn = draw_choices(choices, oracle->draw(choices, settings("isel=dag,verify=off")), info.settings);
+    const ir::Case subject = fuzzers::generate_case(choices, {.limits = oracle->limits(drawn), .blocks = 10});
+    const Outcome outcome = check(*oracle, testing::request(info, subject, drawn));
+    EXPECT_TRUE(outcome.passed() || outcome.failed()) << "seed " << seed << ": " << outcome;
+    passed += outcome.passed() ? 1 : 0;
+  }
+  // LLVM has real bugs, but they are not this common.
+  EXPECT_GE(passed, 34);
+}
+
+TEST_F(Amdgpu, DrawsOnlyWaveSizesThatTheChipHas) {
+  for (uint64_t seed = 0; seed < 50; ++seed) {
+    Choices choices(seed);
+    EXPECT_TRUE(amdgpu::find_chip(oracle->draw(choices, settings("wave=32")).at("cpu"))->has_wave32());
+    EXPECT_EQ(oracle->draw(choices, settings("cpu=gfx942")).at("wave"), "64");
+  }
+}
+
+TEST_F(Amdgpu, CatchesAForgedAttribute) {
+  constexpr std::string_view module = R"(
+declare i32 @llvm.amdgcn.workitem.id.y()
+declare i32 @llvm.amdgcn.workgroup.id.z()
+define amdgpu_kernel void @k(ptr addrspace(1) %out) ATTRIBUTES {
+  call void @mark(ptr addrspace(1) %out)
+  ret void
+}
+define internal void @mark(ptr addrspace(1) %out) noinline {
+  %y = call i32 @llvm.amdgcn.workitem.id.y()
+  %z = call i32 @llvm.amdgcn.workgroup.id.z()
+  %place = getelementptr [2 x i32], ptr addrspace(1) %out, i32 %z, i32 %y
+  store i32 1, ptr addrspace(1) %place
+  ret void
+})";
+  // These two are true. LLVM sets up y for the sake of z, and a group's id for its cluster's, unless it knows that.
+  constexpr std::string_view sound = R"("amdgpu-no-workitem-id-z" "amdgpu-no-cluster-id-z")";
+  for (const amdgpu::Chip& chip : amdgpu::chips)
+    for (const std::string_view forged : {"", R"("amdgpu-no-workgroup-id-z")", R"("amdgpu-no-workitem-id-y")"}) {
+      const Outcome outcome =
+          check(*oracle, user(replaced(std::string(module), "ATTRIBUTES", fmt::format("{} {}", sound, forged)),
+                              fmt::format("cpu={},launch=1x2/1x1x2,args=zeros(4)", chip.name)));
+      EXPECT_EQ(outcome.verdict, forged.empty() ? Verdict::Pass : Verdict::Fail) << chip.name << forged << outcome;
+    }
+}
+
+TEST_F(Amdgpu, CatchesADeletedWait) {
+  for (const amdgpu::Chip& chip : amdgpu::chips) {
+    const Request request = user(scaling_kernel, fmt::format("cpu={},launch=4,args=[1 2 3 4],2,0", chip.name));
+    EXPECT_EQ(check_edited(request, "no such line", ""), pass()) << chip.name;
+    for (const char* wait : chip.generation >= 12 ? std::array{"loadcnt", "kmcnt"} : std::array{"vmcnt", "lgkmcnt"}) {
+      const Outcome outcome = check_edited(request, wait, "s_nop 0");
+      EXPECT_EQ(outcome.kind, Kind::Fault) << chip.name << ' ' << wait << ": " << outcome;
+      EXPECT_EQ(outcome.message, "a loaded value is used before a sufficient wait");
+    }
+  }
+}
+
+TEST_F(Amdgpu, CatchesAnExecThatIsNotRestored) {
+  const Outcome outcome = check_edited(looping("inline=off"), "s_or_b32 exec_lo, exec_lo", "s_nop 0");
+  EXPECT_EQ(outcome.kind, Kind::WrongResult) << outcome;
+  EXPECT_TRUE(outcome.failed());
+  EXPECT_EQ(outcome.blame, "amdgpu");
+}
+
+TEST_F(Amdgpu, CatchesALoopThatNoLaneLeaves) {
+  const Outcome outcome = check_edited(looping("inline=off"), "s_andn2_b32 exec_lo", "s_nop 0");
+  EXPECT_EQ(outcome.kind, Kind::Hang) << outcome;
+}
+
+TEST_F(Amdgpu, BlamesAPipelineThatGoesWrong) {
+  for (const auto& [pipeline, stage] :
+       {std::pair("default", "optimized"), {"lto", "pre-link"}, {"thinlto", "post-link"}}) {
+    const Outcome outcome = testing::check_with_fault(
+        *oracle, looping(fmt::format("pipeline={}", pipeline)), stage, [](const ArtifactPtr& module) {
+          return make_artifact(Format::LlvmText, replaced(module->bytes(), "store i32 3,", "store i32 1,"));
+        });
+    EXPECT_TRUE(outcome.failed()) << outcome;
+    EXPECT_EQ(outcome.blame, stage);
+  }
+}
+
+TEST_F(Amdgpu, ShowsTheInstructionThatStoredAWrongValue) {
+  const Outcome outcome = testing::check_with_fault(*oracle, looping(""), "amdgpu", [&](const ArtifactPtr& /*object*/) {
+    Request other = looping("");
+    other.input = must(Input::from_case(ir::testing::parse(replaced(std::string(looping_case), "shl", "lshr"))));
+    return must(run_until(must(make_plan(*oracle, other)), other.input, "amdgpu"));
+  });
+  EXPECT_EQ(outcome.message, "lane 6, entry 0: expected emit 3, got emit 1") << outcome;
+  EXPECT_THAT(outcome.detail,
+              ::testing::ContainsRegex(R"(word 2 .*stored by lane 6, kernel\+0x[0-9a-f]+: global_store_)"));
+}
+
+TEST_F(Amdgpu, ChecksAUsersKernel) {
+  EXPECT_EQ(check(*oracle, user(scaling_kernel, "launch=100")), pass());
+  EXPECT_EQ(check(*oracle, user(scaling_kernel, "cpu=gfx942,pipeline=lto,launch=3,args=random(3),-128,0x100000001")),
+            pass());
+  // Both groups update the same words.
+  EXPECT_THAT(check(*oracle, user(scaling_kernel, "launch=4/2")).message, HasSubstr("lanes race"));
+  EXPECT_THAT(check(*oracle, user(scaling_kernel, "launch=4,args=zeros(3),1,1")).message,
+              HasSubstr("own IR is undefined"));
+  const Outcome dividing =
+      check(*oracle, user(replaced(std::string(scaling_kernel), "mul", "udiv"), "launch=1,args=[9],3,0"));
+  EXPECT_EQ(dividing.verdict, Verdict::Undecided);
+  EXPECT_THAT(dividing.message, HasSubstr("the emulator lacks v_"));
+}
+
+TEST_F(Amdgpu, RefusesBadInput) {
+  const auto refusal = [&](std::string_view module, std::string_view text) {
+    const Result<> admitted = oracle->admit(user(module, text));
+    return admitted ? "admitted" : admitted.error().message;
+  };
+  EXPECT_EQ(refusal(scaling_kernel, "kernel=@scale,flags=-mattr=+cumode -amdgpu-enable-vopd=false"), "admitted");
+  EXPECT_THAT(refusal("define oops", ""), HasSubstr("k.ll:1:8"));
+  EXPECT_THAT(refusal("define void @f() { ret void }", ""), HasSubstr("no amdgpu_kernel"));
+  EXPECT_THAT(refusal(scaling_kernel, "kernel=other"), HasSubstr("one of the module's kernels: scale"));
+  EXPECT_THAT(refusal(scaling_kernel, "args=1,2"), HasSubstr("2 values, and @scale has 3 parameters"));
+  EXPECT_THAT(refusal(scaling_kernel, "args=[1],256,0"),
+              HasSubstr("for i8 %factor: '256' is not an integer of 8 bits"));
+  EXPECT_THAT(refusal(scaling_kernel, "args=zeros(99999999999),1,0"), HasSubstr("at most 4194304 words"));
+  for (const char* launch : {"0", "2x", "1x1x1x1", "1025", "32x33", "1024/65", "1/1/1", "/", "-1"})
+    EXPECT_THAT(refusal(scaling_kernel, fmt::format("launch={}", launch)), HasSubstr("is not SIZE")) << launch;
+  EXPECT_THAT(refusal(scaling_kernel, "flags=-no-such-flag"), HasSubstr("no option '-no-such-flag'"));
+  EXPECT_THAT(refusal(scaling_kernel, "flags=-mattr=+nothing"), HasSubstr("no feature '+nothing'"));
+}
+
+TEST_F(Amdgpu, AFlagLastsForOneCheck) {
+  const auto assembly = [&](std::string_view text) {
+    const Request request = looping(text);
+    return must(run_until(must(make_plan(*oracle, request)), request.input, "amdgpu"))->text();
+  };
+  EXPECT_THAT(assembly("cpu=gfx1100,flags=-amdgpu-enable-delay-alu=false"), Not(HasSubstr("s_delay_alu")));
+  EXPECT_THAT(assembly("cpu=gfx1100"), HasSubstr("s_delay_alu"));
+}
+
+TEST_F(Amdgpu, LogsInstructionsWhenAsked) {
+  Request request = looping("");
+  std::string log;
+  request.log = [&](std::string_view line) { log += std::string(line) + "\n"; };
+  EXPECT_EQ(check(*oracle, request), pass());
+  EXPECT_THAT(log, HasSubstr("wave of lanes 4 to 7:\nkernel+0x0 "));
+  EXPECT_THAT(log, HasSubstr("exec=00000005"));
+}
+
+TEST_F(Amdgpu, TheToolsAndTheReproducerGiveTheLinkedLibrarysCode) {
+  const auto tools = must(info.open({.llvm = RAVEL_LLVM_TOOLS}));
+  for (const char* pipeline : {"backend", "default", "thinlto", "lto"}) {
+    const Request request = looping(fmt::format("cpu=gfx1200,wave=64,inline=off,pipeline={}", pipeline));
+    const Plan plan = must(make_plan(*tools, request));
+    EXPECT_EQ(run_plan(plan, request.input), pass()) << pipeline;
+
+    const Reproducer reproducer = must(plan.reproducer());
+    EXPECT_THAT(reproducer.text, ::testing::StartsWith("; RUN: "));
+    const auto folder = must(TemporaryFolder::create());
+    ASSERT_TRUE(write_file(folder.path() / reproducer.file_name, reproducer.text));
+    const Finished ran = must(run_command(
+        {{"sh", "-c", fmt::format("cd {} && {}", shell_quote(folder.path().string()), reproducer.command)}}));
+    const std::string linked = must(run_until(must(make_plan(*oracle, request)), request.input, "amdgpu"))->text();
+    const auto code = [](const std::string& assembly) {
+      const size_t start = assembly.find("\nkernel:");
+      return assembly.substr(start, assembly.find("s_endpgm") - start);
+    };
+    EXPECT_EQ(code(ran.output), code(linked)) << ran.errors;
+  }
+}
+
+TEST_F(Amdgpu, ReportsAKnownHang) {
+  const char* folder = std::getenv("RAVEL_REFERENCE_DATA");
+  if (!folder || !oracle->version().starts_with("LLVM 22."))
+    GTEST_SKIP() << "needs RAVEL_REFERENCE_DATA and LLVM 22";
+  const Request request = user(must(read_file(Path(folder) / "known-bugs/amdgpu-hang.ll")), "");
+  for (const Tools& tools : {Tools{}, Tools{.llvm = RAVEL_LLVM_TOOLS}}) {
+    const Outcome outcome = check(*must(info.open(tools)), request);
+    EXPECT_EQ(outcome.kind, Kind::Hang) << outcome;
+    EXPECT_EQ(outcome.blame, "fix-irreducible");
+  }
+}
+
+} // namespace
+} // namespace ravel::oracles
