@@ -17,10 +17,6 @@ namespace {
 /// This bounds the work on any choices.
 constexpr uint32_t max_rounds = 24;
 
-bool wants_yield(const GeneratorOptions& options) {
-  return options.limits.prefer_yields && options.limits.yields && !options.avoid.contains(ir::Shape::Yield);
-}
-
 vm::Module write_module(const ir::Launch& launch, const BytecodeStyle& style, Choices& choices) {
   vm::Module module{.array_words = 1U << choices.below(4), .launch = launch};
   // The words come from a seed, so that they do not drown the choices that shape the code in a fuzzer's bytes.

@@ -97,8 +97,11 @@ func @wait -> ref {
   return %live
 })";
 
+// The seeds of these three carry on under --gtest_repeat, which makes a long run of them.
+
 TEST_F(VmOracleTest, PassesGeneratedCases) {
-  for (uint64_t seed = 0; seed < 400; ++seed) {
+  static uint64_t seed = 0;
+  for (const uint64_t end = seed + 400; seed < end; ++seed) {
     Choices choices(seed);
     const ir::Case subject = fuzzers::generate_case(choices, {.limits = {.prefer_yields = seed % 2 == 0}, .lanes = 8});
     const Outcome outcome = check(*oracle, testing::request(info, subject, draw_choices(choices, {}, info.settings)));
@@ -107,7 +110,8 @@ TEST_F(VmOracleTest, PassesGeneratedCases) {
 }
 
 TEST_F(VmOracleTest, PassesLiftedCases) {
-  for (uint64_t seed = 0; seed < 200; ++seed) {
+  static uint64_t seed = 0;
+  for (const uint64_t end = seed + 200; seed < end; ++seed) {
     Choices choices(seed);
     const Outcome outcome =
         check(*oracle, testing::request(info, fuzzers::generate_lifted_case(choices, {.lanes = 4})));
@@ -117,7 +121,8 @@ TEST_F(VmOracleTest, PassesLiftedCases) {
 
 TEST_F(VmOracleTest, RunsOrRejectsGeneratedBytecode) {
   uint32_t rejected = 0;
-  for (uint64_t seed = 0; seed < 1000; ++seed) {
+  static uint64_t seed = 0;
+  for (const uint64_t end = seed + 1000; seed < end; ++seed) {
     Choices choices(seed);
     const Outcome outcome = check(*oracle, file(fuzzers::generate_bytecode(choices)));
     ASSERT_TRUE(outcome.passed()) << "seed " << seed << ": " << outcome;
