@@ -1,1 +1,1 @@
-ravel_library(spirv_emitter DEPS ravel_pipeline SPIRV-Headers::SPIRV-Headers)
+ravel_library(spirv_emitter DEPS ravel_pipeline ravel_spirv_validator)

@@ -5,7 +5,6 @@ namespace {
 
 // From the specification's table of universal limits.
 constexpr size_t max_instruction_words = 65'535;
-constexpr Id max_id_bound = 4'194'303;
 /// Far below the limit on strings; a longer name helps no reader.
 constexpr size_t max_name_bytes = 255;
 
@@ -21,17 +20,17 @@ void append(Words& words, std::span<const uint32_t> more) { words.insert(words.e
 
 } // namespace
 
-void Builder::put(Words& section, spv::Op op, const Words& operands) {
+void Builder::put(Words& section, SpvOp op, const Words& operands) {
   overlong_instruction_ |= operands.size() + 1 > max_instruction_words;
-  section.push_back((static_cast<uint32_t>(operands.size() + 1) << spv::WordCountShift) | op);
+  section.push_back((static_cast<uint32_t>(operands.size() + 1) << SpvWordCountShift) | op);
   append(section, operands);
 }
 
 void Builder::name(Id id, std::string_view text) {
-  put(names_, spv::OpName, with_string({id}, text.substr(0, max_name_bytes)));
+  put(names_, SpvOpName, with_string({id}, text.substr(0, max_name_bytes)));
 }
 
-Id Builder::shared(spv::Op op, Words operands, size_t id_position) {
+Id Builder::shared(SpvOp op, Words operands, size_t id_position) {
   const auto [entry, added] = shared_.try_emplace({op, operands}, bound_);
   if (added) {
     operands.insert(operands.begin() + static_cast<ptrdiff_t>(id_position), new_id());
@@ -40,14 +39,14 @@ Id Builder::shared(spv::Op op, Words operands, size_t id_position) {
   return entry->second;
 }
 
-Id Builder::type(spv::Op op, const Words& operands) { return shared(op, operands, 0); }
+Id Builder::type(SpvOp op, const Words& operands) { return shared(op, operands, 0); }
 
 Id Builder::type(ir::Type scalar) {
   uses_i64_ |= scalar == ir::Type::I64;
-  return scalar == ir::Type::I1 ? type(spv::OpTypeBool) : type(spv::OpTypeInt, {ir::bit_width(scalar), 0});
+  return scalar == ir::Type::I1 ? type(SpvOpTypeBool) : type(SpvOpTypeInt, {ir::bit_width(scalar), 0});
 }
 
-Id Builder::constant(spv::Op op, Id result_type, const Words& operands) {
+Id Builder::constant(SpvOp op, Id result_type, const Words& operands) {
   Words all{result_type};
   append(all, operands);
   return shared(op, std::move(all), 1);
@@ -55,22 +54,22 @@ Id Builder::constant(spv::Op op, Id result_type, const Words& operands) {
 
 Id Builder::constant(ir::Type scalar, uint64_t bits) {
   if (scalar == ir::Type::I1)
-    return constant(bits != 0 ? spv::OpConstantTrue : spv::OpConstantFalse, type(scalar));
+    return constant(bits != 0 ? SpvOpConstantTrue : SpvOpConstantFalse, type(scalar));
   Words literal{static_cast<uint32_t>(bits)};
   if (scalar == ir::Type::I64)
     literal.push_back(static_cast<uint32_t>(bits >> 32));
-  return constant(spv::OpConstant, type(scalar), literal);
+  return constant(SpvOpConstant, type(scalar), literal);
 }
 
-Id Builder::global(spv::StorageClass storage, Id pointee, std::string_view text, Id initializer) {
+Id Builder::global(SpvStorageClass storage, Id pointee, std::string_view text, Id initializer) {
   Words operands{pointer(storage, pointee), new_id(), storage};
   if (initializer != 0)
     operands.push_back(initializer);
-  put(declarations_, spv::OpVariable, operands);
+  put(declarations_, SpvOpVariable, operands);
   const Id id = operands[1];
   name(id, text);
   // An entry point lists only its inputs and outputs before 1.4, and all its globals from then on.
-  if (storage == spv::StorageClassInput || minor_version_ >= 4)
+  if (storage == SpvStorageClassInput || minor_version_ >= 4)
     interface_.push_back(id);
   return id;
 }
@@ -85,36 +84,35 @@ void Builder::add_function(Id id, Id result_type, std::span<const Id> parameter_
                            const Words& body) {
   Words signature{result_type};
   append(signature, parameter_types);
-  put(functions_, spv::OpFunction,
-      {result_type, id, spv::FunctionControlMaskNone, type(spv::OpTypeFunction, signature)});
+  put(functions_, SpvOpFunction, {result_type, id, SpvFunctionControlMaskNone, type(SpvOpTypeFunction, signature)});
   for (size_t n = 0; n < parameters.size(); ++n)
-    put(functions_, spv::OpFunctionParameter, {parameter_types[n], parameters[n]});
+    put(functions_, SpvOpFunctionParameter, {parameter_types[n], parameters[n]});
   append(functions_, body);
-  put(functions_, spv::OpFunctionEnd, {});
+  put(functions_, SpvOpFunctionEnd, {});
 }
 
 bool Builder::too_large() const { return overlong_instruction_ || bound_ > max_id_bound; }
 
 Words Builder::finish(Id entry_point, const Words& group_size) {
-  Words words{spv::MagicNumber, 0x10000 | (minor_version_ << 8), /*generator=*/0, bound_, /*reserved=*/0};
-  put(words, spv::OpCapability, {spv::CapabilityShader});
+  Words words{SpvMagicNumber, 0x10000 | (minor_version_ << 8), /*generator=*/0, bound_, /*reserved=*/0};
+  put(words, SpvOpCapability, {SpvCapabilityShader});
   if (uses_i64_)
-    put(words, spv::OpCapability, {spv::CapabilityInt64});
+    put(words, SpvOpCapability, {SpvCapabilityInt64});
   if (extended_set_ != 0)
-    put(words, spv::OpExtInstImport, with_string({extended_set_}, "GLSL.std.450"));
-  put(words, spv::OpMemoryModel, {spv::AddressingModelLogical, spv::MemoryModelGLSL450});
-  Words entry = with_string({spv::ExecutionModelGLCompute, entry_point}, "main");
+    put(words, SpvOpExtInstImport, with_string({extended_set_}, "GLSL.std.450"));
+  put(words, SpvOpMemoryModel, {SpvAddressingModelLogical, SpvMemoryModelGLSL450});
+  Words entry = with_string({SpvExecutionModelGLCompute, entry_point}, "main");
   append(entry, interface_);
-  put(words, spv::OpEntryPoint, entry);
-  Words mode{entry_point, spv::ExecutionModeLocalSize};
+  put(words, SpvOpEntryPoint, entry);
+  Words mode{entry_point, SpvExecutionModeLocalSize};
   append(mode, group_size);
-  put(words, spv::OpExecutionMode, mode);
+  put(words, SpvOpExecutionMode, mode);
   for (const Words* section : {&names_, &annotations_, &declarations_, &functions_})
     append(words, *section);
   return words;
 }
 
-Id Code::value(spv::Op op, Id type, Words operands, Id result) {
+Id Code::value(SpvOp op, Id type, Words operands, Id result) {
   if (result == 0)
     result = builder.new_id();
   operands.insert(operands.begin(), {type, result});
@@ -123,9 +121,9 @@ Id Code::value(spv::Op op, Id type, Words operands, Id result) {
 }
 
 std::pair<Id, Id> Code::halves(Id wide) {
-  const Id low = word(spv::OpUConvert, {wide});
-  const Id shifted = value(spv::OpShiftRightLogical, builder.type(ir::Type::I64), {wide, builder.word(32)});
-  return {low, word(spv::OpUConvert, {shifted})};
+  const Id low = word(SpvOpUConvert, {wide});
+  const Id shifted = value(SpvOpShiftRightLogical, builder.type(ir::Type::I64), {wide, builder.word(32)});
+  return {low, word(SpvOpUConvert, {shifted})};
 }
 
 } // namespace ravel::spirv::emitter

@@ -1,8 +1,10 @@
 #pragma once
 
 #include "ir/types.h"
+#include "pipeline/spirv/validator/module.h"
 
-#include <spirv/unified1/spirv.hpp>
+// The C header's enumerators convert to words.
+#include <spirv/unified1/spirv.h>
 
 #include <map>
 #include <span>
@@ -11,7 +13,6 @@
 
 namespace ravel::spirv::emitter {
 
-using Id = uint32_t;
 using Words = std::vector<uint32_t>;
 
 /// A module under construction: its ids, and the sections that any part of the emitter may add to.
@@ -22,19 +23,19 @@ public:
   uint32_t minor_version() const { return minor_version_; }
   Id new_id() { return bound_++; }
   /// Appends one instruction.
-  void put(Words& section, spv::Op op, const Words& operands);
+  void put(Words& section, SpvOp op, const Words& operands);
   void name(Id id, std::string_view text);
-  void annotate(spv::Op op, const Words& operands) { put(annotations_, op, operands); }
+  void annotate(SpvOp op, const Words& operands) { put(annotations_, op, operands); }
 
   /// Equal requests give one id.
-  Id type(spv::Op op, const Words& operands = {});
+  Id type(SpvOp op, const Words& operands = {});
   Id type(ir::Type scalar);
   Id word() { return type(ir::Type::I32); }
-  Id pointer(spv::StorageClass storage, Id pointee) { return type(spv::OpTypePointer, {storage, pointee}); }
-  Id constant(spv::Op op, Id result_type, const Words& operands = {});
+  Id pointer(SpvStorageClass storage, Id pointee) { return type(SpvOpTypePointer, {storage, pointee}); }
+  Id constant(SpvOp op, Id result_type, const Words& operands = {});
   Id constant(ir::Type scalar, uint64_t bits);
   Id word(uint32_t bits) { return constant(ir::Type::I32, bits); }
-  Id global(spv::StorageClass storage, Id pointee, std::string_view text, Id initializer = 0);
+  Id global(SpvStorageClass storage, Id pointee, std::string_view text, Id initializer = 0);
   /// GLSL.std.450.
   Id extended_set();
 
@@ -47,14 +48,14 @@ public:
   Words finish(Id entry_point, const Words& group_size);
 
 private:
-  Id shared(spv::Op op, Words operands, size_t id_position);
+  Id shared(SpvOp op, Words operands, size_t id_position);
 
   uint32_t minor_version_;
   Id bound_ = 1;
   Id extended_set_ = 0;
   bool uses_i64_ = false;
   bool overlong_instruction_ = false;
-  std::map<std::pair<spv::Op, Words>, Id> shared_;
+  std::map<std::pair<SpvOp, Words>, Id> shared_;
   Words interface_, names_, annotations_, declarations_, functions_;
 };
 
@@ -63,11 +64,11 @@ struct Code {
   Builder& builder;
   Words words;
 
-  void put(spv::Op op, const Words& operands = {}) { builder.put(words, op, operands); }
+  void put(SpvOp op, const Words& operands = {}) { builder.put(words, op, operands); }
   /// An instruction with a result, which gets a new id unless one is given.
-  Id value(spv::Op op, Id type, Words operands, Id result = 0);
+  Id value(SpvOp op, Id type, Words operands, Id result = 0);
   /// One whose result is a 32-bit integer.
-  Id word(spv::Op op, Words operands) { return value(op, builder.word(), std::move(operands)); }
+  Id word(SpvOp op, Words operands) { return value(op, builder.word(), std::move(operands)); }
   /// The low and the high word of a 64-bit integer.
   std::pair<Id, Id> halves(Id wide);
 };

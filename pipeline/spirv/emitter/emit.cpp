@@ -3,6 +3,7 @@
 #include "ir/limits.h"
 #include "pipeline/spirv/emitter/block_order.h"
 #include "pipeline/spirv/emitter/instructions.h"
+#include "pipeline/spirv/validator/rules.h"
 
 namespace ravel::spirv {
 namespace emitter {
@@ -14,8 +15,15 @@ using ir::TerminatorKind;
 // From the specification's table of universal limits.
 constexpr size_t max_parameters = 255;
 constexpr size_t max_members = 16'383;
-constexpr size_t max_switch_cases = 16'383;
 constexpr size_t max_local_variables = 524'287;
+
+struct Controls {
+  SpvLoopControlMask loop;
+  SpvSelectionControlMask selection;
+};
+constexpr Controls controls_by_hints[] = {{SpvLoopControlMaskNone, SpvSelectionControlMaskNone},
+                                          {SpvLoopControlUnrollMask, SpvSelectionControlFlattenMask},
+                                          {SpvLoopControlDontUnrollMask, SpvSelectionControlDontFlattenMask}};
 
 class FunctionEmitter {
 public:
@@ -43,7 +51,7 @@ public:
     Words types;
     for (const ir::ValueId parameter : function_.parameters())
       types.push_back(context_.type_of(parameter));
-    const Id result = is_entry_point() ? builder_.type(spv::OpTypeVoid) : result_type(builder_, function_);
+    const Id result = is_entry_point() ? builder_.type(SpvOpTypeVoid) : result_type(builder_, function_);
     builder_.add_function(context_.function_ids[id_], result, types, context_.ids_of(function_.parameters()),
                           code.words);
     return {};
@@ -87,11 +95,11 @@ private:
                               context_.ids[terminator.operands[0]]);
     pass_arguments(code, id);
     const auto [op, operands] = spell_terminator(code, terminator);
+    const Controls controls = controls_by_hints[std::to_underlying(options_.hints)];
     if (block.merge && block.continue_target)
-      code.put(spv::OpLoopMerge,
-               {blocks_[*block.merge].label, blocks_[*block.continue_target].label, spv::LoopControlMaskNone});
+      code.put(SpvOpLoopMerge, {blocks_[*block.merge].label, blocks_[*block.continue_target].label, controls.loop});
     else if (block.merge)
-      code.put(spv::OpSelectionMerge, {blocks_[*block.merge].label, spv::SelectionControlMaskNone});
+      code.put(SpvOpSelectionMerge, {blocks_[*block.merge].label, controls.selection});
     code.put(op, operands);
     blocks_[id].body = std::move(code.words);
   }
@@ -110,11 +118,11 @@ private:
       const Id boolean = builder_.type(ir::Type::I1);
       const Id taken =
           terminator.kind == TerminatorKind::CondBr
-              ? code.value(spv::OpLogicalNot, boolean, {selector})
-              : code.value(spv::OpIEqual, boolean, {selector, builder_.word(terminator.case_values[edge - 1])});
+              ? code.value(SpvOpLogicalNot, boolean, {selector})
+              : code.value(SpvOpIEqual, boolean, {selector, builder_.word(terminator.case_values[edge - 1])});
       for (size_t n = 0; n < own.size(); ++n)
         if (chosen[n] != own[n])
-          chosen[n] = code.value(spv::OpSelect, context_.type_of(function_.blocks[target].parameters[n]),
+          chosen[n] = code.value(SpvOpSelect, context_.type_of(function_.blocks[target].parameters[n]),
                                  {taken, own[n], chosen[n]});
     }
     return arguments;
@@ -125,47 +133,47 @@ private:
     for (const auto& [target, arguments] : arguments_by_target(code, function_.blocks[from].terminator))
       for (size_t n = 0; n < arguments.size(); ++n) {
         if (options_.variables)
-          code.put(spv::OpStore, {blocks_[target].variables[n], arguments[n]});
+          code.put(SpvOpStore, {blocks_[target].variables[n], arguments[n]});
         else
           blocks_[target].incoming[n].insert(blocks_[target].incoming[n].end(), {arguments[n], blocks_[from].label});
       }
   }
 
-  std::pair<spv::Op, Words> spell_terminator(Code& code, const ir::Terminator& terminator) {
+  std::pair<SpvOp, Words> spell_terminator(Code& code, const ir::Terminator& terminator) {
     const auto label = [&](size_t edge) { return blocks_[terminator.edges[edge].target].label; };
     Words operands = context_.ids_of(terminator.operands);
     switch (terminator.kind) {
     case TerminatorKind::Br:
     case TerminatorKind::Yield:
-      return {spv::OpBranch, {label(0)}};
+      return {SpvOpBranch, {label(0)}};
     case TerminatorKind::CondBr:
-      return {spv::OpBranchConditional, {operands[0], label(0), label(1)}};
+      return {SpvOpBranchConditional, {operands[0], label(0), label(1)}};
     case TerminatorKind::Switch:
       operands.push_back(label(0));
       for (size_t n = 0; n < terminator.case_values.size(); ++n)
         operands.insert(operands.end(), {terminator.case_values[n], label(n + 1)});
-      return {spv::OpSwitch, operands};
+      return {SpvOpSwitch, operands};
     case TerminatorKind::Return:
       if (is_entry_point() || operands.empty())
-        return {spv::OpReturn, {}};
+        return {SpvOpReturn, {}};
       if (operands.size() > 1)
-        operands = {code.value(spv::OpCompositeConstruct, result_type(builder_, function_), operands)};
-      return {spv::OpReturnValue, operands};
+        operands = {code.value(SpvOpCompositeConstruct, result_type(builder_, function_), operands)};
+      return {SpvOpReturnValue, operands};
     case TerminatorKind::Unreachable:
       break;
     }
-    return {spv::OpUnreachable, {}};
+    return {SpvOpUnreachable, {}};
   }
 
   void assemble(Code& code, BlockId id) {
     const BlockCode& block = blocks_[id];
-    code.put(spv::OpLabel, {block.label});
+    code.put(SpvOpLabel, {block.label});
     if (id == ir::entry_block) {
       code.words.insert(code.words.end(), context_.variables.words.begin(), context_.variables.words.end());
     } else {
       for (size_t n = 0; const ir::ValueId parameter : function_.blocks[id].parameters) {
         const Words operands = options_.variables ? Words{block.variables[n]} : block.incoming[n];
-        const spv::Op op = options_.variables ? spv::OpLoad : operands.empty() ? spv::OpUndef : spv::OpPhi;
+        const SpvOp op = options_.variables ? SpvOpLoad : operands.empty() ? SpvOpUndef : SpvOpPhi;
         code.value(op, context_.type_of(parameter), operands, context_.ids[parameter]);
         ++n;
       }
@@ -190,7 +198,7 @@ Result<std::vector<uint32_t>> emit(const ir::Case& subject, const EmitOptions& o
 
   emitter::Builder builder(options.minor_version);
   emitter::Runtime runtime(builder, subject, options.barriers);
-  IndexVector<ir::FunctionId, emitter::Id> function_ids;
+  IndexVector<ir::FunctionId, Id> function_ids;
   for (const ir::Function& function : subject.program.functions) {
     function_ids.push_back(builder.new_id());
     builder.name(function_ids.back(), function.name);

@@ -11,6 +11,15 @@ namespace ravel::spirv {
 constexpr uint32_t input_binding = 0;
 constexpr uint32_t trace_binding = 1;
 
+/// What declarations ask of a compiler.
+enum class Hints : uint8_t {
+  None,
+  /// Unroll and Flatten.
+  Flatten,
+  /// DontUnroll and DontFlatten.
+  Keep,
+};
+
 struct EmitOptions {
   /// The x of SPIR-V 1.x, from 0 to 6.
   uint32_t minor_version = 3;
@@ -18,6 +27,7 @@ struct EmitOptions {
   bool variables = false;
   /// Blocks stand in the case's order, not construct by construct. Either way, a block's dominators move before it.
   bool case_order = false;
+  Hints hints = Hints::None;
   /// A yielded value reaches its trace by way of the next lane, workgroup memory and two workgroup barriers. That is
   /// defined only where control flow is uniform for the group, which the caller must establish.
   bool barriers = false;

@@ -7,32 +7,31 @@ namespace ravel::spirv::emitter {
 
 Runtime::Runtime(Builder& builder, const ir::Case& subject, bool barriers)
     : builder_(builder), subject_(subject), barriers_(barriers),
-      lane_(builder.global(spv::StorageClassPrivate, builder.word(), "lane")),
-      entries_(builder.global(spv::StorageClassPrivate, builder.word(), "entries")) {}
+      lane_(builder.global(SpvStorageClassPrivate, builder.word(), "lane")),
+      entries_(builder.global(SpvStorageClassPrivate, builder.word(), "entries")) {}
 
-Id Runtime::builtin(Id& variable, spv::BuiltIn which, Id type, std::string_view name) {
+Id Runtime::builtin(Id& variable, SpvBuiltIn which, Id type, std::string_view name) {
   if (variable == 0) {
-    variable = builder_.global(spv::StorageClassInput, type, name);
-    builder_.annotate(spv::OpDecorate, {variable, spv::DecorationBuiltIn, which});
+    variable = builder_.global(SpvStorageClassInput, type, name);
+    builder_.annotate(SpvOpDecorate, {variable, SpvDecorationBuiltIn, which});
   }
   return variable;
 }
 
 Id Runtime::lane_id(Code& code, uint32_t dimension) {
-  const Id vector = builder_.type(spv::OpTypeVector, {builder_.word(), 3});
-  const Id all = code.value(spv::OpLoad, vector, {builtin(lane_id_, spv::BuiltInLocalInvocationId, vector, "lane_id")});
-  return code.word(spv::OpCompositeExtract, {all, dimension});
+  const Id vector = builder_.type(SpvOpTypeVector, {builder_.word(), 3});
+  const Id all = code.value(SpvOpLoad, vector, {builtin(lane_id_, SpvBuiltInLocalInvocationId, vector, "lane_id")});
+  return code.word(SpvOpCompositeExtract, {all, dimension});
 }
 
 Id Runtime::group_id(Code& code, uint32_t dimension) {
-  const Id vector = builder_.type(spv::OpTypeVector, {builder_.word(), 3});
-  const Id all = code.value(spv::OpLoad, vector, {builtin(group_id_, spv::BuiltInWorkgroupId, vector, "group_id")});
-  return code.word(spv::OpCompositeExtract, {all, dimension});
+  const Id vector = builder_.type(SpvOpTypeVector, {builder_.word(), 3});
+  const Id all = code.value(SpvOpLoad, vector, {builtin(group_id_, SpvBuiltInWorkgroupId, vector, "group_id")});
+  return code.word(SpvOpCompositeExtract, {all, dimension});
 }
 
 Id Runtime::local_index(Code& code) {
-  return code.word(spv::OpLoad,
-                   {builtin(local_index_, spv::BuiltInLocalInvocationIndex, builder_.word(), "local_index")});
+  return code.word(SpvOpLoad, {builtin(local_index_, SpvBuiltInLocalInvocationIndex, builder_.word(), "local_index")});
 }
 
 void Runtime::prologue(Code& code) {
@@ -40,57 +39,54 @@ void Runtime::prologue(Code& code) {
   uint32_t stride = subject_.launch.lanes_per_group();
   for (uint32_t dimension = 0; dimension < 3; ++dimension) {
     if (subject_.launch.group_count[dimension] > 1)
-      lane = code.word(spv::OpIAdd, {lane, code.word(spv::OpIMul, {group_id(code, dimension), builder_.word(stride)})});
+      lane = code.word(SpvOpIAdd, {lane, code.word(SpvOpIMul, {group_id(code, dimension), builder_.word(stride)})});
     stride *= subject_.launch.group_count[dimension];
   }
-  code.put(spv::OpStore, {lane_, lane});
-  code.put(spv::OpStore, {entries_, builder_.word(0)});
+  code.put(SpvOpStore, {lane_, lane});
+  code.put(SpvOpStore, {entries_, builder_.word(0)});
 }
 
 Id Runtime::buffer_word(Code& code, Id& variable, uint32_t binding, Id position) {
   // The StorageBuffer class came with 1.3, and its older spelling went with 1.4.
   const bool modern = builder_.minor_version() >= 3;
-  const spv::StorageClass storage = modern ? spv::StorageClassStorageBuffer : spv::StorageClassUniform;
+  const SpvStorageClass storage = modern ? SpvStorageClassStorageBuffer : SpvStorageClassUniform;
   if (buffer_type_ == 0) {
-    const Id words = builder_.type(spv::OpTypeRuntimeArray, {builder_.word()});
-    buffer_type_ = builder_.type(spv::OpTypeStruct, {words});
+    const Id words = builder_.type(SpvOpTypeRuntimeArray, {builder_.word()});
+    buffer_type_ = builder_.type(SpvOpTypeStruct, {words});
     builder_.name(buffer_type_, "buffer");
-    builder_.annotate(spv::OpDecorate, {words, spv::DecorationArrayStride, sizeof(uint32_t)});
-    builder_.annotate(spv::OpDecorate, {buffer_type_, modern ? spv::DecorationBlock : spv::DecorationBufferBlock});
-    builder_.annotate(spv::OpMemberDecorate, {buffer_type_, 0, spv::DecorationOffset, 0});
+    builder_.annotate(SpvOpDecorate, {words, SpvDecorationArrayStride, sizeof(uint32_t)});
+    builder_.annotate(SpvOpDecorate, {buffer_type_, modern ? SpvDecorationBlock : SpvDecorationBufferBlock});
+    builder_.annotate(SpvOpMemberDecorate, {buffer_type_, 0, SpvDecorationOffset, 0});
   }
   if (variable == 0) {
     variable = builder_.global(storage, buffer_type_, binding == input_binding ? "input" : "trace");
-    builder_.annotate(spv::OpDecorate, {variable, spv::DecorationDescriptorSet, 0});
-    builder_.annotate(spv::OpDecorate, {variable, spv::DecorationBinding, binding});
+    builder_.annotate(SpvOpDecorate, {variable, SpvDecorationDescriptorSet, 0});
+    builder_.annotate(SpvOpDecorate, {variable, SpvDecorationBinding, binding});
   }
-  return code.value(spv::OpAccessChain, builder_.pointer(storage, builder_.word()),
+  return code.value(SpvOpAccessChain, builder_.pointer(storage, builder_.word()),
                     {variable, builder_.word(0), position});
 }
 
 Id Runtime::input_word(Code& code, Id position) { return buffer_word(code, input_, input_binding, position); }
 
 Id Runtime::row_word(Code& code, uint32_t position) {
-  const Id row = code.word(spv::OpIMul, {code.word(spv::OpLoad, {lane_}), builder_.word(subject_.inputs.lane_words)});
+  const Id row = code.word(SpvOpIMul, {code.word(SpvOpLoad, {lane_}), builder_.word(subject_.inputs.lane_words)});
   const Id offset = builder_.word(static_cast<uint32_t>(subject_.inputs.uniform.size()) + position);
-  return input_word(code, code.word(spv::OpIAdd, {row, offset}));
+  return input_word(code, code.word(SpvOpIAdd, {row, offset}));
 }
 
-Id Runtime::word_array(uint32_t size) {
-  return builder_.type(spv::OpTypeArray, {builder_.word(), builder_.word(size)});
-}
+Id Runtime::word_array(uint32_t size) { return builder_.type(SpvOpTypeArray, {builder_.word(), builder_.word(size)}); }
 
 Id Runtime::array_word(Code& code, Id position) {
   if (array_ == 0) {
     const Id type = word_array(subject_.program.array_words);
-    array_ = builder_.global(spv::StorageClassPrivate, type, "array", builder_.constant(spv::OpConstantNull, type));
+    array_ = builder_.global(SpvStorageClassPrivate, type, "array", builder_.constant(SpvOpConstantNull, type));
   }
-  return code.value(spv::OpAccessChain, builder_.pointer(spv::StorageClassPrivate, builder_.word()),
-                    {array_, position});
+  return code.value(SpvOpAccessChain, builder_.pointer(SpvStorageClassPrivate, builder_.word()), {array_, position});
 }
 
 Id Runtime::slice_start(Code& code) {
-  return code.word(spv::OpIMul, {code.word(spv::OpLoad, {lane_}), builder_.word(pipeline::trace_slice_words)});
+  return code.word(SpvOpIMul, {code.word(SpvOpLoad, {lane_}), builder_.word(pipeline::trace_slice_words)});
 }
 
 /// `void record(tag, low[, high])`. The trace buffer starts zeroed, so a narrow value needs no high word.
@@ -98,20 +94,20 @@ Id Runtime::define_recorder(size_t halves) {
   const Id function = builder_.new_id();
   builder_.name(function, halves == 1 ? "record" : "record_wide");
   Code code{builder_};
-  code.put(spv::OpLabel, {builder_.new_id()});
-  const Id entries = code.word(spv::OpLoad, {entries_});
-  code.put(spv::OpStore, {entries_, code.word(spv::OpIAdd, {entries, builder_.word(1)})});
-  const Id wrapped = code.word(spv::OpBitwiseAnd, {entries, builder_.word(ir::max_trace_entries - 1)});
-  const Id offset = code.word(spv::OpIMul, {wrapped, builder_.word(pipeline::trace_entry_words)});
-  const Id start = code.word(spv::OpIAdd, {slice_start(code), offset});
+  code.put(SpvOpLabel, {builder_.new_id()});
+  const Id entries = code.word(SpvOpLoad, {entries_});
+  code.put(SpvOpStore, {entries_, code.word(SpvOpIAdd, {entries, builder_.word(1)})});
+  const Id wrapped = code.word(SpvOpBitwiseAnd, {entries, builder_.word(ir::max_trace_entries - 1)});
+  const Id offset = code.word(SpvOpIMul, {wrapped, builder_.word(pipeline::trace_entry_words)});
+  const Id start = code.word(SpvOpIAdd, {slice_start(code), offset});
   Words parameters;
   for (uint32_t n = 0; n <= halves; ++n) {
     parameters.push_back(builder_.new_id());
-    const Id position = code.word(spv::OpIAdd, {start, builder_.word(1 + n)});
-    code.put(spv::OpStore, {buffer_word(code, trace_, trace_binding, position), parameters.back()});
+    const Id position = code.word(SpvOpIAdd, {start, builder_.word(1 + n)});
+    code.put(SpvOpStore, {buffer_word(code, trace_, trace_binding, position), parameters.back()});
   }
-  code.put(spv::OpReturn);
-  builder_.add_function(function, builder_.type(spv::OpTypeVoid), Words(parameters.size(), builder_.word()), parameters,
+  code.put(SpvOpReturn);
+  builder_.add_function(function, builder_.type(SpvOpTypeVoid), Words(parameters.size(), builder_.word()), parameters,
                         code.words);
   return function;
 }
@@ -120,27 +116,26 @@ Id Runtime::define_recorder(size_t halves) {
 /// back. With two arrays, a barrier separates every read from the next write, also from one call to the next.
 Id Runtime::define_relay() {
   const uint32_t lanes = subject_.launch.lanes_per_group();
-  const Id posted = builder_.global(spv::StorageClassWorkgroup, word_array(lanes), "posted");
-  const Id returned = builder_.global(spv::StorageClassWorkgroup, word_array(lanes), "returned");
+  const Id posted = builder_.global(SpvStorageClassWorkgroup, word_array(lanes), "posted");
+  const Id returned = builder_.global(SpvStorageClassWorkgroup, word_array(lanes), "returned");
   const Id function = builder_.new_id();
   const Id parameter = builder_.new_id();
   builder_.name(function, "relay");
 
   Code code{builder_};
   const auto element = [&](Id array, Id position) {
-    return code.value(spv::OpAccessChain, builder_.pointer(spv::StorageClassWorkgroup, builder_.word()),
-                      {array, position});
+    return code.value(SpvOpAccessChain, builder_.pointer(SpvStorageClassWorkgroup, builder_.word()), {array, position});
   };
-  const Words barrier{builder_.word(spv::ScopeWorkgroup), builder_.word(spv::ScopeWorkgroup),
-                      builder_.word(spv::MemorySemanticsAcquireReleaseMask | spv::MemorySemanticsWorkgroupMemoryMask)};
-  code.put(spv::OpLabel, {builder_.new_id()});
+  const Words barrier{builder_.word(SpvScopeWorkgroup), builder_.word(SpvScopeWorkgroup),
+                      builder_.word(SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsWorkgroupMemoryMask)};
+  code.put(SpvOpLabel, {builder_.new_id()});
   const Id own = local_index(code);
-  const Id next = code.word(spv::OpUMod, {code.word(spv::OpIAdd, {own, builder_.word(1)}), builder_.word(lanes)});
-  code.put(spv::OpStore, {element(posted, own), parameter});
-  code.put(spv::OpControlBarrier, barrier);
-  code.put(spv::OpStore, {element(returned, next), code.word(spv::OpLoad, {element(posted, next)})});
-  code.put(spv::OpControlBarrier, barrier);
-  code.put(spv::OpReturnValue, {code.word(spv::OpLoad, {element(returned, own)})});
+  const Id next = code.word(SpvOpUMod, {code.word(SpvOpIAdd, {own, builder_.word(1)}), builder_.word(lanes)});
+  code.put(SpvOpStore, {element(posted, own), parameter});
+  code.put(SpvOpControlBarrier, barrier);
+  code.put(SpvOpStore, {element(returned, next), code.word(SpvOpLoad, {element(posted, next)})});
+  code.put(SpvOpControlBarrier, barrier);
+  code.put(SpvOpReturnValue, {code.word(SpvOpLoad, {element(returned, own)})});
   builder_.add_function(function, builder_.word(), Words{builder_.word()}, Words{parameter}, code.words);
   return function;
 }
@@ -148,7 +143,7 @@ Id Runtime::define_relay() {
 void Runtime::record(Code& code, ir::Tag tag, ir::Type type, Id value) {
   Words halves{value};
   if (type == ir::Type::I1) {
-    halves = {code.word(spv::OpSelect, {value, builder_.word(1), builder_.word(0)})};
+    halves = {code.word(SpvOpSelect, {value, builder_.word(1), builder_.word(0)})};
   } else if (type == ir::Type::I64) {
     const auto [low, high] = code.halves(value);
     halves = {low, high};
@@ -157,16 +152,16 @@ void Runtime::record(Code& code, ir::Tag tag, ir::Type type, Id value) {
     if (relay_ == 0)
       relay_ = define_relay();
     for (Id& half : halves)
-      half = code.word(spv::OpFunctionCall, {relay_, half});
+      half = code.word(SpvOpFunctionCall, {relay_, half});
   }
   Id& recorder = recorders_[halves.size() - 1];
   if (recorder == 0)
     recorder = define_recorder(halves.size());
   halves.insert(halves.begin(), {recorder, builder_.word(std::to_underlying(tag))});
-  code.value(spv::OpFunctionCall, builder_.type(spv::OpTypeVoid), halves);
+  code.value(SpvOpFunctionCall, builder_.type(SpvOpTypeVoid), halves);
   if (tag == ir::Tag::Result)
-    code.put(spv::OpStore,
-             {buffer_word(code, trace_, trace_binding, slice_start(code)), code.word(spv::OpLoad, {entries_})});
+    code.put(SpvOpStore,
+             {buffer_word(code, trace_, trace_binding, slice_start(code)), code.word(SpvOpLoad, {entries_})});
 }
 
 } // namespace ravel::spirv::emitter

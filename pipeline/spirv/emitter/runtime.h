@@ -25,7 +25,7 @@ public:
   void record(Code& code, ir::Tag tag, ir::Type type, Id value);
 
 private:
-  Id builtin(Id& variable, spv::BuiltIn which, Id type, std::string_view name);
+  Id builtin(Id& variable, SpvBuiltIn which, Id type, std::string_view name);
   Id local_index(Code& code);
   Id buffer_word(Code& code, Id& variable, uint32_t binding, Id position);
   Id slice_start(Code& code);

@@ -1,0 +1,77 @@
+#pragma once
+
+#include "ir/case.h"
+#include "pipeline/spirv/validator/module.h"
+
+#include <expected>
+#include <functional>
+#include <map>
+
+// An evaluator of integer compute shaders, written from the specification. It shares no semantics with the op table.
+//
+// An undefined value (OpUndef, a variable that was never written, an oversized shift) has junk for its bits, and a mark
+// that follows it through ops and memory. So every evaluation is one that SPIR-V allows, and it also tells whether
+// another choice of junk could have given another.
+
+namespace ravel::spirv {
+
+/// A word of memory, or of a value.
+struct Cell {
+  uint32_t bits = 0;
+  bool undefined = false;
+};
+
+struct Binding {
+  uint32_t set = 0;
+  uint32_t binding = 0;
+
+  auto operator<=>(const Binding&) const = default;
+};
+
+struct Dispatch {
+  ir::Dimensions group_count{1, 1, 1};
+  std::map<Binding, std::vector<uint32_t>> buffers;
+  /// What any other buffer of the module, and its push constants, hold at first.
+  std::vector<uint32_t> other_buffers;
+  /// Instructions that one lane may run.
+  uint64_t step_budget = 0;
+  /// The bits of every undefined word.
+  uint32_t junk = 0;
+  /// Optional. Called as a lane enters a block.
+  std::function<void(uint32_t lane, Id label)> on_block;
+};
+
+/// Something that happened to one lane.
+struct Incident {
+  enum class Reason : uint8_t {
+    /// The evaluator lacks an instruction or a type.
+    Unsupported,
+    Steps,
+    /// OpUnreachable, or an access out of bounds.
+    Fault,
+    /// A workgroup barrier where SPIR-V does not guarantee uniform control flow.
+    DivergentBarrier,
+    /// An undefined value steered a branch or an access, or was stored in a buffer.
+    UndefinedUse,
+  };
+  Reason reason = Reason::Unsupported;
+  /// With no figures from the module, apart from an opcode.
+  std::string message;
+  uint32_t lane = 0;
+  /// The label of its block.
+  Id block = 0;
+};
+
+struct Evaluation {
+  std::map<Binding, std::vector<Cell>> buffers;
+  /// What ended the dispatch early.
+  std::optional<Incident> stop;
+  /// The first one. It stops nothing.
+  std::optional<Incident> undefined_use;
+};
+
+/// Runs the first compute entry point of a module, which must be valid. The lanes of a group take turns, each running
+/// to its next workgroup barrier.
+Evaluation evaluate(const Module& module, const Dispatch& dispatch);
+
+} // namespace ravel::spirv

@@ -1,0 +1,185 @@
+#include "oracles/spirv/evaluator/lane.h"
+
+#include <algorithm>
+
+namespace ravel::spirv::evaluator {
+namespace {
+
+using spv::Op;
+using Reason = Incident::Reason;
+
+/// Empty if the evaluator lacks it.
+std::vector<uint32_t> builtin_words(spv::BuiltIn builtin, const ir::Launch& launch, uint32_t lane) {
+  const ir::Dimensions local = launch.lane_id(lane);
+  const ir::Dimensions group = launch.group_id(lane);
+  const ir::Dimensions& size = launch.group_size;
+  switch (builtin) {
+  case spv::BuiltIn::LocalInvocationIndex:
+    return {lane % launch.lanes_per_group()};
+  case spv::BuiltIn::LocalInvocationId:
+    return {local.begin(), local.end()};
+  case spv::BuiltIn::WorkgroupId:
+    return {group.begin(), group.end()};
+  case spv::BuiltIn::NumWorkgroups:
+    return {launch.group_count.begin(), launch.group_count.end()};
+  case spv::BuiltIn::GlobalInvocationId:
+    return {(group[0] * size[0]) + local[0], (group[1] * size[1]) + local[1], (group[2] * size[2]) + local[2]};
+  default:
+    return {};
+  }
+}
+
+} // namespace
+
+Lane::Lane(Machine& machine, const ir::Launch& launch, uint32_t number)
+    : machine_(machine), layout_(machine.layout), number_(number), cells_(layout_.lane_cells) {
+  enter(layout_.entry_point);
+  for (const auto& [builtin, offset] : layout_.builtins) {
+    const std::vector<uint32_t> words = builtin_words(builtin, launch, number);
+    if (words.empty())
+      stop(Reason::Unsupported, "the evaluator lacks a built-in input");
+    for (size_t n = 0; n < words.size(); ++n)
+      cells_.at(offset + n) = {words[n]};
+  }
+}
+
+bool Lane::is_with(const Lane& other) const {
+  return next_ == other.next_ && (finished() || convergence_.path() == other.convergence_.path());
+}
+
+void Lane::stop(Reason reason, std::string_view message) {
+  if (!machine_.evaluation.stop)
+    machine_.evaluation.stop = {reason, std::string(message), number_, block_->label};
+}
+
+void Lane::used_undefined(std::string_view how) {
+  if (!machine_.evaluation.undefined_use)
+    machine_.evaluation.undefined_use = {Reason::UndefinedUse, fmt::format("an undefined value {}", how), number_,
+                                         block_->label};
+}
+
+void Lane::lacks(const Instruction& instruction) {
+  stop(Reason::Unsupported, fmt::format("the evaluator lacks opcode {}", std::to_underlying(instruction.opcode)));
+}
+
+uint64_t Lane::steer(Id value) {
+  const Scalar scalar = read(value);
+  if (scalar.undefined)
+    used_undefined("decides a branch");
+  return scalar.bits;
+}
+
+void Lane::run() {
+  while (!finished() && !machine_.evaluation.stop) {
+    if (++steps_ > machine_.dispatch.step_budget)
+      return stop(Reason::Steps, "a lane does not finish");
+    const Instruction& instruction = *next_++;
+    const auto operands = instruction.operands;
+    switch (instruction.opcode) {
+    case Op::OpSelectionMerge:
+    case Op::OpLoopMerge:
+      if (layout_.has_barriers)
+        convergence_.open(operands[0], frames_.size());
+      break;
+    case Op::OpBranch:
+      branch(operands[0]);
+      break;
+    case Op::OpBranchConditional:
+      branch(operands[steer(operands[0]) != 0 ? 1 : 2]);
+      break;
+    case Op::OpSwitch:
+      branch(switch_target(instruction));
+      break;
+    case Op::OpFunctionCall:
+      call(instruction);
+      break;
+    case Op::OpReturn:
+    case Op::OpReturnValue:
+      leave(instruction);
+      break;
+    case Op::OpUnreachable:
+      return stop(Reason::Fault, "a lane reaches OpUnreachable");
+    case Op::OpControlBarrier:
+      if (read(operands[0]).bits != std::to_underlying(spv::Scope::Workgroup))
+        stop(Reason::Unsupported, "the evaluator lacks subgroups");
+      return;
+    default:
+      compute(instruction);
+    }
+  }
+}
+
+void Lane::enter(Id label) {
+  block_ = layout_.block(label);
+  next_ = block_->instructions.data();
+  if (layout_.has_barriers)
+    convergence_.enter(block_->label);
+  if (machine_.dispatch.on_block)
+    machine_.dispatch.on_block(number_, block_->label);
+}
+
+/// The phis of a block all read before any writes.
+void Lane::branch(Id label) {
+  const Id from = block_->label;
+  enter(label);
+  const Instruction* const first = next_;
+  phi_values_.clear();
+  for (; next_->opcode == Op::OpPhi || next_->opcode == Op::OpLine || next_->opcode == Op::OpNoLine; ++next_) {
+    if (next_->opcode != Op::OpPhi)
+      continue;
+    size_t pair = 0;
+    while (pair + 1 < next_->operands.size() && next_->operands[pair + 1] != from)
+      pair += 2;
+    if (pair + 1 >= next_->operands.size())
+      return stop(Reason::Fault, "a phi has no value for a predecessor");
+    const auto value = cells(next_->operands[pair]);
+    phi_values_.insert(phi_values_.end(), value.begin(), value.end());
+  }
+  const Cell* value = phi_values_.data();
+  for (const Instruction& phi : std::span(first, next_))
+    if (phi.opcode == Op::OpPhi)
+      for (Cell& cell : cells(phi.result))
+        cell = *value++;
+  steps_ += static_cast<uint64_t>(next_ - first);
+}
+
+Id Lane::switch_target(const Instruction& instruction) {
+  const auto operands = instruction.operands;
+  // A switch with no cases is the usual way to open a construct that can be broken out of.
+  if (operands.size() == 2)
+    return operands[1];
+  const uint64_t selector = steer(operands[0]);
+  const Type& type = *layout_.slot(operands[0]).type;
+  for (size_t n = 2; n + type.cells < operands.size(); n += type.cells + 1) {
+    const uint64_t literal = operands[n] | (type.cells == 2 ? uint64_t{operands[n + 1]} << 32 : 0);
+    if ((literal & ones(type.width)) == selector)
+      return operands[n + type.cells];
+  }
+  return operands[1];
+}
+
+void Lane::call(const Instruction& instruction) {
+  const Id callee = instruction.operands[0];
+  if (std::ranges::count(frames_, &instruction, &Frame::call) != 0)
+    return stop(Reason::Unsupported, "the evaluator lacks recursion");
+  for (size_t n = 1; const Instruction* parameter : layout_.function(callee).parameters)
+    std::ranges::copy(cells(instruction.operands[n++]), cells(parameter->result).begin());
+  frames_.push_back({block_, &instruction});
+  enter(callee);
+}
+
+void Lane::leave(const Instruction& instruction) {
+  if (frames_.empty()) {
+    next_ = nullptr;
+    return;
+  }
+  convergence_.leave_function(frames_.size());
+  const Frame frame = frames_.back();
+  frames_.pop_back();
+  if (instruction.opcode == Op::OpReturnValue)
+    std::ranges::copy(cells(instruction.operands[0]), cells(frame.call->result).begin());
+  block_ = frame.block;
+  next_ = frame.call + 1;
+}
+
+} // namespace ravel::spirv::evaluator

@@ -1,0 +1,231 @@
+#include "oracles/activity.h"
+#include "oracles/spirv/evaluator/extent.h"
+#include "oracles/spirv/opt/passes.h"
+#include "oracles/spirv/tools/stages.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace ravel::oracles {
+namespace {
+
+/// The module and the output file reach the user's shell command as `$1` and `$2`, and never as part of its text.
+std::vector<std::string> shell_words(const std::string& command, const std::string& input, const std::string& output) {
+  return {"sh", "-c", command, "sh", input, output};
+}
+
+/// A filter may use its standard input and output instead.
+OrOutcome<ArtifactPtr> run_user_command(const std::string& command, const std::string& module) {
+  const auto run = [&]() -> Result<Finished> {
+    RAVEL_LET(folder, TemporaryFolder::create());
+    const Path input = folder.path() / "input.spv";
+    const Path output = folder.path() / "output.spv";
+    RAVEL_TRY(write_file(input, module));
+    RAVEL_LET(finished, run_command({shell_words(command, input, output), module}));
+    // The shell's own two codes.
+    if (finished.end == Finished::End::Exited && (finished.code == 126 || finished.code == 127))
+      return error("the command cannot be run: {}", first_line(finished.errors));
+    if (auto written = read_file(output))
+      finished.output = *std::move(written);
+    if (finished.succeeded() && finished.output.empty())
+      return error("the command wrote no module, either to \"$2\" or to its standard output");
+    return std::move(finished);
+  };
+  auto finished = run();
+  if (!finished)
+    return std::unexpected(undecided(finished.error().message));
+  if (!finished->succeeded())
+    return std::unexpected(tool_failure(*finished));
+  return spirv::make_module_artifact(std::move(finished->output));
+}
+
+/// The first of a preset's passes after which the module is wrong. Each try runs the passes so far in one optimizer,
+/// as the preset does, since a pass may trip over an analysis that an earlier one left behind.
+std::optional<Outcome> first_wrong_pass(const spirv::Toolchain& toolchain, const std::string& preset,
+                                        const std::string& module, const std::string& environment, const Judge& judge) {
+  const auto flags = toolchain.passes_of(preset);
+  for (size_t count = 1; flags && count <= flags->size(); ++count) {
+    const auto so_far = std::span(*flags).first(count);
+    const auto output = toolchain.optimize(module, so_far, environment);
+    const Activity own_work(Owner::Ravel, preset);
+    Outcome outcome = output ? judge(*spirv::make_module_artifact(*output)) : output.error();
+    if (outcome.failed()) {
+      outcome.blame = spirv::pass_name(so_far.back());
+      outcome.detail += fmt::format("\nThe passes of {} up to here: {}", preset, join(so_far, " "));
+      return outcome;
+    }
+  }
+  return std::nullopt;
+}
+
+Outcome within_inlining_limit(const Artifact& artifact) {
+  const auto module = spirv::read_module(artifact);
+  if (module && spirv::measure_extent(*module).instructions > spirv::max_inlined_instructions)
+    return skipped("the module is too large once its calls are inlined");
+  return pass();
+}
+
+/// What a plan has before the optimizer comes in.
+struct Subject {
+  std::vector<Stage> stages;
+  std::string environment;
+  /// Whether a valid module still does what it should.
+  Judge evaluate;
+};
+
+class SpirvOptOracle final : public Oracle {
+public:
+  explicit SpirvOptOracle(spirv::Toolchain toolchain) : toolchain_(std::move(toolchain)) {}
+
+  std::string version() const override { return toolchain_.version(); }
+
+  Settings draw(Choices& choices, Settings given) const override {
+    if (!given.contains("passes") && !given.contains("command"))
+      given["passes"] = spirv::draw_passes(choices);
+    return given;
+  }
+
+  Source source(const Settings& settings) const override { return spirv::input_source(settings); }
+  ir::Limits limits(const Settings& /*settings*/) const override { return spirv::emit_limits; }
+
+  Result<> admit(const Request& request) override {
+    if (toolchain_.linked())
+      for (const std::string& item : list_items(request.settings.at("passes")))
+        if (const auto known = toolchain_.passes_of(spirv::pass_flag(item)); !known)
+          return error("spirv-opt cannot run the pass '{}': {}", item, known.error().message);
+    if (request.input.format == Format::Case)
+      return {};
+    RAVEL_LET(bytes, spirv::module_of_file(request.input, toolchain_));
+    const Outcome valid =
+        spirv::validate_output(*spirv::make_module_artifact(bytes), toolchain_, spirv::universal_environment(bytes));
+    if (valid.failed())
+      return error("{}: the optimizer takes only valid modules: {}", request.input.name, valid.message);
+    return {};
+  }
+
+  OrOutcome<Plan> plan(const Request& request) override {
+    RAVEL_LET(subject, request.input.format == Format::Case ? from_case(request) : from_file(request.input));
+    Plan plan{subject.stages, {"evaluator", Owner::Ravel, subject.evaluate}};
+    plan.stages.back().verify = [validate = plan.stages.back().verify](const Artifact& module) {
+      const Outcome valid = validate(module);
+      return valid.passed() ? within_inlining_limit(module) : valid;
+    };
+
+    const std::string& command = request.settings.at("command");
+    std::vector<std::string> commands{"cat repro.spv"};
+    if (command.empty()) {
+      for (const std::string& item : list_items(request.settings.at("passes"))) {
+        plan.stages.push_back(pass_stage(item, subject));
+        commands.push_back(shell_command(std::array<std::string, 6>{toolchain_.program("spirv-opt"),
+                                                                    "--target-env=" + subject.environment,
+                                                                    spirv::pass_flag(item), "-", "-o", "-"}));
+      }
+      if (commands.size() == 1)
+        return std::unexpected(skipped("there are no passes"));
+    } else {
+      plan.stages.push_back(target_stage(
+          "command", subject, [&command](ArtifactPtr module) { return run_user_command(command, module->bytes()); }));
+      commands.push_back(shell_command(shell_words(command, "repro.spv", "out.spv")));
+    }
+    const std::string run =
+        join(commands, " | ") + (command.contains("$2") || command.contains("${2") ? "" : " > out.spv");
+    plan.reproducer = [this, subject, run, &request] { return reproducer(subject, run, request.input); };
+    return plan;
+  }
+
+private:
+  OrOutcome<Subject> from_case(const Request& request) const {
+    const spirv::EmitOptions options = spirv::emit_options(request.settings);
+    Subject subject{spirv::stages_to_module(request.input, options, toolchain_),
+                    spirv::vulkan_environment(options.minor_version)};
+    subject.evaluate = subject.stages.back().evaluate;
+    return subject;
+  }
+
+  OrOutcome<Subject> from_file(const Input& input) const {
+    const auto bytes = spirv::module_of_file(input, toolchain_);
+    if (!bytes)
+      return std::unexpected(undecided(bytes.error().message));
+    RAVEL_LET(read, spirv::read_module(*spirv::make_module_artifact(*bytes)));
+    Subject subject{.environment = spirv::universal_environment(*bytes)};
+    subject.stages.push_back(
+        {.name = "spirv",
+         .transform = [bytes](ArtifactPtr) -> OrOutcome<ArtifactPtr> { return spirv::make_module_artifact(*bytes); },
+         .verify = validator(subject)});
+    subject.evaluate = [original = std::make_shared<spirv::Module>(std::move(read))](const Artifact& artifact) {
+      const auto module = spirv::read_module(artifact);
+      return module ? spirv::judge_against(*module, *original) : module.error();
+    };
+    return subject;
+  }
+
+  Judge validator(const Subject& subject) const {
+    return [this, environment = subject.environment](const Artifact& module) {
+      return spirv::validate_output(module, toolchain_, environment);
+    };
+  }
+
+  Stage target_stage(std::string name, const Subject& subject, decltype(Stage::transform) transform) const {
+    return {std::move(name), Owner::Target, std::move(transform), validator(subject), subject.evaluate};
+  }
+
+  /// Each item has an optimizer of its own, so that no pass is given another's invalid output.
+  Stage pass_stage(const std::string& item, const Subject& subject) const {
+    const std::string flag = spirv::pass_flag(item);
+    const std::string& environment = subject.environment;
+    Stage stage = target_stage(spirv::pass_name(item), subject,
+                               [this, flag, environment](ArtifactPtr module) -> OrOutcome<ArtifactPtr> {
+                                 RAVEL_LET(output, toolchain_.optimize(module->bytes(), {&flag, 1}, environment));
+                                 return spirv::make_module_artifact(std::move(output));
+                               });
+    const Judge judge = [verify = stage.verify, evaluate = stage.evaluate](const Artifact& module) {
+      const Outcome valid = verify(module);
+      return valid.passed() ? evaluate(module) : valid;
+    };
+    if (spirv::is_preset(item))
+      stage.narrow = [this, flag, environment, judge](ArtifactPtr module, const Outcome&) {
+        return first_wrong_pass(toolchain_, flag, module->bytes(), environment, judge);
+      };
+    return stage;
+  }
+
+  OrOutcome<Reproducer> reproducer(const Subject& subject, const std::string& run, const Input& input) const {
+    RAVEL_LET(module, spirv::transform(subject.stages, input));
+    const std::string assemble = shell_command(
+        std::array<std::string, 6>{toolchain_.program("spirv-as"), "--target-env",
+                                   spirv::universal_environment(module->bytes()), "repro.spvasm", "-o", "repro.spv"});
+    const std::string validate = shell_command(
+        std::array<std::string, 4>{toolchain_.program("spirv-val"), "--target-env", subject.environment, "out.spv"});
+    return Reproducer{"repro.spvasm", module->text(),
+                      fmt::format("{} && {} && {} && {} out.spv", assemble, run, validate,
+                                  shell_quote(toolchain_.program("spirv-dis")))};
+  }
+
+  spirv::Toolchain toolchain_;
+};
+
+Result<std::unique_ptr<Oracle>> open_spirv_opt(const Tools& tools) {
+  RAVEL_LET(toolchain, spirv::Toolchain::open(tools.spirv_tools));
+  return std::make_unique<SpirvOptOracle>(std::move(toolchain));
+}
+
+} // namespace
+
+OracleInfo spirv_opt_oracle() {
+  std::vector<SettingSpec> settings = spirv::emit_settings();
+  settings.insert(settings.end(),
+                  {spirv::input_setting(),
+                   {.name = "passes",
+                    .help = "flags of spirv-opt without their dashes, as in O, or ccp,loop-unroll-partial<2>",
+                    .type = SettingSpec::Type::List,
+                    .fallback = "O"},
+                   {.name = "command",
+                    .help = "instead of passes, a shell command that maps the module in $1 to one in $2",
+                    .type = SettingSpec::Type::Text}});
+  return {.name = "spirv-opt",
+          .summary = "SPIRV-Tools' optimizer",
+          .settings = std::move(settings),
+          .formats = {Format::Spirv, Format::SpirvText},
+          .open = open_spirv_opt};
+}
+
+} // namespace ravel::oracles

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "support/choices.h"
+
+#include <string>
+#include <string_view>
+
+// An item of the `passes` setting is a flag of spirv-opt without its dashes, such as `O` or `merge-return`. An argument
+// stands in angle brackets, as in `loop-unroll-partial<2>`, since `=` would start another setting.
+
+namespace ravel::spirv {
+
+std::string pass_flag(std::string_view item);
+/// What blame calls an item or a flag: its name, without dashes or argument. A preset keeps its dash.
+std::string pass_name(std::string_view item);
+bool is_preset(std::string_view item);
+
+/// A preset, or a sequence of passes in which each has its preconditions met.
+std::string draw_passes(Choices& choices);
+
+} // namespace ravel::spirv

@@ -1,0 +1,4 @@
+if(NOT TARGET ravel::spirv_tools)
+  return()
+endif()
+ravel_library(spirv_tools DEPS ravel_spirv_evaluator ravel_case_stages ravel::spirv_tools TEST_DEPS ravel_generators)

@@ -1,0 +1,137 @@
+#include "oracles/spirv/tools/stages.h"
+
+#include "oracles/stages/case_stages.h"
+#include "pipeline/spirv/validator/validate.h"
+
+namespace ravel::spirv {
+namespace {
+
+using oracles::Artifact;
+using oracles::ArtifactPtr;
+using oracles::Kind;
+using oracles::OrOutcome;
+using oracles::Outcome;
+
+Outcome validate_in_tree(const Artifact& artifact) {
+  const auto module = read_module(artifact);
+  if (!module)
+    return module.error();
+  const std::optional<Breach> breach = validate(*module);
+  if (!breach)
+    return oracles::pass();
+  if (breach->open)
+    return oracles::undecided(fmt::format("the specification leaves the rule {} open", name(breach->rule)),
+                              to_string(*breach));
+  return oracles::fail(Kind::InvalidOutput, to_string(*breach));
+}
+
+/// Where the validators differ on control flow, that is for `spirv-val` to report. Any other complaint is the
+/// emitter's fault.
+Outcome validate_emitted(const Artifact& artifact, const Toolchain& toolchain) {
+  if (Outcome own = validate_in_tree(artifact); !own.passed())
+    return own;
+  const std::string bytes = artifact.bytes();
+  const std::string environment = vulkan_environment(bytes);
+  const auto complaint = toolchain.validate(bytes, environment);
+  if (complaint && !*complaint)
+    return oracles::pass();
+  const auto classified = toolchain.linked() ? complaint : Toolchain().validate(bytes, environment);
+  if (classified && *classified && !(*classified)->control_flow)
+    return oracles::fail(Kind::InvalidOutput, (*classified)->message, (*classified)->detail);
+  return oracles::undecided("spirv-val does not accept a module that the in-tree validator does",
+                            complaint ? (*complaint)->detail : complaint.error().message);
+}
+
+} // namespace
+
+std::vector<oracles::SettingSpec> emit_settings() {
+  return {
+      {.name = "spirv",
+       .help = "the version of the module",
+       .values = {"1.3", "1.0", "1.4", "1.5", "1.6"},
+       .fallback = "1.3"},
+      {.name = "values", .help = "how block arguments are passed", .values = {"phis", "variables"}, .fallback = "phis"},
+      {.name = "order",
+       .help = "blocks stand construct by construct, or as in the case",
+       .values = {"structured", "case"},
+       .fallback = "structured"},
+      {.name = "hints",
+       .help = "declarations ask for nothing, to be unrolled and flattened, or to be kept",
+       .values = {"none", "flatten", "keep"},
+       .fallback = "none"},
+  };
+}
+
+EmitOptions emit_options(const oracles::Settings& settings) {
+  const std::string& hints = settings.at("hints");
+  return {.minor_version = static_cast<uint32_t>(settings.at("spirv").back() - '0'),
+          .variables = settings.at("values") == "variables",
+          .case_order = settings.at("order") == "case",
+          .hints = hints == "none"      ? Hints::None
+                   : hints == "flatten" ? Hints::Flatten
+                                        : Hints::Keep};
+}
+
+oracles::SettingSpec input_setting() {
+  return {.name = "input",
+          .help = "a campaign generates any graph and structures it, or generates declarations too",
+          .values = {"structurizer", "declared"},
+          .fallback = "structurizer"};
+}
+
+oracles::Source input_source(const oracles::Settings& settings) {
+  return settings.at("input") == "declared" ? oracles::Source::Declared : oracles::Source::Graph;
+}
+
+oracles::Stage emit_stage(const EmitOptions& options) {
+  return {.name = "spirv", .transform = [options](ArtifactPtr artifact) -> OrOutcome<ArtifactPtr> {
+            const auto words = emit(oracles::as_case(*artifact), options);
+            if (!words)
+              return std::unexpected(oracles::skipped(words.error().message));
+            return make_module_artifact(*words);
+          }};
+}
+
+std::vector<oracles::Stage> stages_to_module(const oracles::Input& input, const EmitOptions& options,
+                                             const Toolchain& toolchain) {
+  std::vector<oracles::Stage> stages;
+  if (validate(input.subject.program, {.distinct_targets = options.minor_version >= 6})) {
+    if (!options.barriers)
+      stages.push_back(oracles::resume_stage(input));
+    stages.push_back(oracles::structured_stage(input));
+  }
+  oracles::Stage& last = stages.emplace_back(emit_stage(options));
+  last.verify = [&toolchain](const Artifact& artifact) { return validate_emitted(artifact, toolchain); };
+  last.evaluate = [&input](const Artifact& artifact) { return evaluate_module(artifact, input); };
+  return stages;
+}
+
+Outcome validate_output(const Artifact& artifact, const Toolchain& toolchain, const std::string& environment) {
+  Outcome own = validate_in_tree(artifact);
+  const auto complaint = toolchain.validate(artifact.bytes(), environment);
+  if (!complaint)
+    return own.failed() ? own : complaint.error();
+  if (!*complaint) {
+    if (own.failed())
+      own.detail = "spirv-val accepts this module.";
+    return own;
+  }
+  return oracles::fail(Kind::InvalidOutput, (*complaint)->message,
+                       fmt::format("{}\nThe in-tree validator, which checks only control flow: {}",
+                                   (*complaint)->detail, own.passed() ? "valid" : own.message));
+}
+
+Outcome evaluate_module(const Artifact& artifact, const oracles::Input& input, const BlockWatcher& watcher) {
+  const auto module = read_module(artifact);
+  return module ? judge_traces(*module, input, watcher) : module.error();
+}
+
+OrOutcome<ArtifactPtr> transform(std::span<const oracles::Stage> stages, const oracles::Input& input) {
+  OrOutcome<ArtifactPtr> artifact = input.artifact();
+  for (const oracles::Stage& stage : stages)
+    if (artifact)
+      artifact = stage.transform(*std::move(artifact));
+  return artifact;
+}
+
+} // namespace ravel::spirv

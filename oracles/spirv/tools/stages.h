@@ -1,0 +1,42 @@
+#pragma once
+
+#include "oracles/spirv/evaluator/judge.h"
+#include "oracles/spirv/tools/artifact.h"
+#include "pipeline/spirv/emitter/emit.h"
+
+// What the oracles that emit SPIR-V share. Inputs and toolchains must outlive the stages.
+
+namespace ravel::spirv {
+
+/// `spirv`, `values`, `order` and `hints`: what the emitter may vary.
+std::vector<oracles::SettingSpec> emit_settings();
+EmitOptions emit_options(const oracles::Settings& settings);
+
+/// `input`: whether a campaign's cases get their structure from the structurizer or from their generator.
+oracles::SettingSpec input_setting();
+oracles::Source input_source(const oracles::Settings& settings);
+
+/// What the emitter can take.
+constexpr ir::Limits emit_limits{.recursion = false, .indirect_calls = false, .recursive_yields = false};
+
+/// Named `spirv`: from a case with declarations to a module. It neither verifies nor evaluates.
+oracles::Stage emit_stage(const EmitOptions& options);
+
+/// From any case to a valid module: `resume`, `structured`, then `spirv`, verified and evaluated. A case whose
+/// declarations are valid needs only the last, and with barriers there is no `resume`.
+std::vector<oracles::Stage> stages_to_module(const oracles::Input& input, const EmitOptions& options,
+                                             const Toolchain& toolchain);
+
+/// Passes a compiler's output if both validators accept it. It is invalid output if either rejects it, unless that is
+/// for a rule which the specification leaves open.
+oracles::Outcome validate_output(const oracles::Artifact& artifact, const Toolchain& toolchain,
+                                 const std::string& environment);
+
+/// `judge_traces` on a valid artifact.
+oracles::Outcome evaluate_module(const oracles::Artifact& artifact, const oracles::Input& input,
+                                 const BlockWatcher& watcher = {});
+
+/// Runs all the stages, without their checks: for a reproducer.
+oracles::OrOutcome<oracles::ArtifactPtr> transform(std::span<const oracles::Stage> stages, const oracles::Input& input);
+
+} // namespace ravel::spirv

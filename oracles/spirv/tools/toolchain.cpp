@@ -1,0 +1,262 @@
+#include "oracles/spirv/tools/toolchain.h"
+
+#include "oracles/activity.h"
+#include "pipeline/spirv/validator/module.h"
+#include "support/files.h"
+#include "support/text.h"
+
+#include <spirv-tools/libspirv.hpp>
+#include <spirv-tools/optimizer.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <ostream>
+
+namespace ravel::spirv {
+namespace {
+
+using oracles::OrOutcome;
+
+constexpr uint32_t newest_minor_version = 6;
+constexpr spv_target_env newest_environment = SPV_ENV_UNIVERSAL_1_6;
+
+std::vector<uint32_t> words_of(std::string_view bytes) {
+  std::vector<uint32_t> words(bytes.size() / 4);
+  std::ranges::copy(bytes.substr(0, words.size() * 4), reinterpret_cast<char*>(words.data()));
+  return words;
+}
+
+uint32_t minor_version_of(std::string_view module) {
+  const std::vector<uint32_t> header = words_of(module.substr(0, 8));
+  if (header.size() < 2)
+    return newest_minor_version;
+  const uint32_t version = header[0] == spv::MagicNumber ? header[1] : std::byteswap(header[1]);
+  return std::min((version >> 8) & 0xff, newest_minor_version);
+}
+
+Result<spv_target_env> parse_environment(const std::string& name) {
+  spv_target_env environment{};
+  if (!spvParseTargetEnv(name.c_str(), &environment))
+    return error("SPIRV-Tools knows no environment '{}'; try one such as vulkan1.2 or spv1.6", name);
+  return environment;
+}
+
+/// The library takes no empty consumer, and says what went wrong only through one.
+spvtools::MessageConsumer collect_errors(std::string& errors) {
+  return [&errors](spv_message_level_t level, const char*, const spv_position_t&, const char* message) {
+    if (level <= SPV_MSG_ERROR)
+      errors += fmt::format("{}\n", message);
+  };
+}
+
+/// Names the running pass in the activity record, so that a crash or a hang is blamed on it. The optimizer's only hook
+/// is its time report, which has a line of headings and then a line as each pass ends.
+class PassTracker final : public std::streambuf {
+public:
+  explicit PassTracker(std::vector<const char*> names) : names_(std::move(names)) {}
+
+private:
+  int_type overflow(int_type character) override {
+    if (character == '\n' && names_.size() > 1 && next_ < names_.size()) {
+      const std::string_view name = names_[next_++];
+      oracles::rename_activity(name.substr(0, name.find('=')));
+    }
+    return character;
+  }
+
+  std::vector<const char*> names_;
+  size_t next_ = 0;
+};
+
+/// The first error, without the `error: line 12: ` that the programs put before it.
+std::string headline(std::string_view errors) {
+  if (const size_t start = errors.find("error: "); start != std::string_view::npos)
+    errors.remove_prefix(start + 7);
+  if (errors.starts_with("line ") && errors.contains(": "))
+    errors.remove_prefix(errors.find(": ") + 2);
+  return first_line(errors);
+}
+
+/// `SPIRV-Tools 2023.1` from a text that has `2023.1` or `v2023.1` as a word.
+std::string version_in(std::string_view text) {
+  for (const std::string& word : split(first_line(text), ' '))
+    if (word.starts_with("20") || word.starts_with("v20"))
+      return "SPIRV-Tools " + word.substr(word.find('2'));
+  return first_line(text);
+}
+
+/// The programs end with status 1 when they refuse their input. Anything else is a crash or a hang.
+OrOutcome<Finished> run_tool(const Command& command) {
+  auto finished = run_command(command);
+  if (!finished)
+    return std::unexpected(oracles::undecided(finished.error().message));
+  if (finished->end != Finished::End::Exited || finished->code > 1)
+    return std::unexpected(oracles::tool_failure(*finished));
+  return *std::move(finished);
+}
+
+/// A pass that knows that it cannot handle a module says so. One that gives up in silence, or at a broken invariant,
+/// has failed on valid input.
+oracles::Outcome optimizer_refusal(const std::string& errors) {
+  if (errors.contains("unreachable blocks during merge return"))
+    return oracles::skipped("merge-return declines a module with unreachable blocks");
+  if (errors.contains("ID overflow"))
+    return oracles::skipped("the optimizer runs out of ids");
+  if (errors.contains("Unknown flag"))
+    return oracles::skipped("this spirv-opt lacks one of the passes");
+  const std::string message = headline(errors);
+  return oracles::fail(oracles::Kind::Crash, message.empty() ? "the optimizer fails with no message" : message, errors);
+}
+
+} // namespace
+
+std::string bytes_of(std::span<const uint32_t> words) {
+  return {reinterpret_cast<const char*>(words.data()), words.size_bytes()};
+}
+
+std::string vulkan_environment(std::string_view module) { return vulkan_environment(minor_version_of(module)); }
+
+std::string vulkan_environment(uint32_t minor_version) {
+  constexpr const char* names[] = {"vulkan1.0",       "vulkan1.1", "vulkan1.1", "vulkan1.1",
+                                   "vulkan1.1spv1.4", "vulkan1.2", "vulkan1.3"};
+  return names[minor_version];
+}
+
+std::string universal_environment(std::string_view module) { return fmt::format("spv1.{}", minor_version_of(module)); }
+
+std::string environment_of_text(std::string_view text) {
+  for (const std::string& line : split(without_bom(text), '\n')) {
+    if (!line.starts_with(';'))
+      break;
+    const std::vector<std::string> parts = split(line.substr(1), ':');
+    if (parts.size() == 2 && (parts[0] == "env" || parts[0] == "Version"))
+      return parts[0] == "env" ? parts[1] : "spv" + parts[1];
+  }
+  return fmt::format("spv1.{}", newest_minor_version);
+}
+
+Result<std::string> disassemble(std::string_view module, bool names) {
+  std::string errors;
+  spvtools::SpirvTools tools(newest_environment);
+  tools.SetMessageConsumer(collect_errors(errors));
+  std::string text;
+  if (!tools.Disassemble(words_of(module), &text,
+                         SPV_BINARY_TO_TEXT_OPTION_INDENT | (names ? SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES : 0)))
+    return error("{}", first_line(errors));
+  return text;
+}
+
+Toolchain::Toolchain() : version_(version_in(spvSoftwareVersionString())) {}
+
+Result<Toolchain> Toolchain::open(const std::string& folder) {
+  Toolchain toolchain;
+  if (folder.empty())
+    return toolchain;
+  toolchain.folder_ = folder;
+  const auto finished = run_command({{toolchain.program("spirv-val"), "--version"}});
+  if (!finished || !finished->succeeded())
+    return error("--spirv-tools {}: spirv-val does not run from that folder", folder);
+  toolchain.version_ = version_in(finished->output);
+  return toolchain;
+}
+
+std::string Toolchain::program(std::string_view name) const { return (Path(folder_) / name).string(); }
+
+Result<std::string> Toolchain::assemble(std::string_view text, const std::string& environment,
+                                        std::string_view name) const {
+  text = without_bom(text);
+  if (!linked()) {
+    RAVEL_LET(finished,
+              run_command({{program("spirv-as"), "--preserve-numeric-ids", "--target-env", environment, "-o", "-", "-"},
+                           std::string(text)}));
+    if (!finished.succeeded())
+      return error("{}:{}", name, headline(finished.errors));
+    return std::move(finished.output);
+  }
+  RAVEL_LET(target, parse_environment(environment));
+  spvtools::SpirvTools tools(target);
+  std::string failure;
+  tools.SetMessageConsumer([&](spv_message_level_t, const char*, const spv_position_t& place, const char* message) {
+    failure = fmt::format("{}:{}:{}: {}", name, place.line + 1, place.column + 1, message);
+  });
+  std::vector<uint32_t> words;
+  if (!tools.Assemble(std::string(text), &words, SPV_TEXT_TO_BINARY_OPTION_PRESERVE_NUMERIC_IDS))
+    return error("{}", failure);
+  return bytes_of(words);
+}
+
+OrOutcome<std::optional<Complaint>> Toolchain::validate(std::string_view module, const std::string& environment) const {
+  if (!linked()) {
+    RAVEL_LET(finished, run_tool({{program("spirv-val"), "--target-env", environment, "-"}, std::string(module)}));
+    if (finished.succeeded())
+      return std::nullopt;
+    return Complaint{headline(finished.errors), finished.errors};
+  }
+  const auto target = parse_environment(environment);
+  if (!target)
+    return std::unexpected(oracles::undecided(target.error().message));
+  const spvtools::Context context(*target);
+  const std::vector<uint32_t> words = words_of(module);
+  spv_diagnostic diagnostic = nullptr;
+  const spv_result_t result = spvValidateBinary(context.CContext(), words.data(), words.size(), &diagnostic);
+  const std::string detail = diagnostic != nullptr ? diagnostic->error : "";
+  spvDiagnosticDestroy(diagnostic);
+  if (result == SPV_SUCCESS)
+    return std::nullopt;
+  return Complaint{first_line(detail), detail, result == SPV_ERROR_INVALID_CFG};
+}
+
+OrOutcome<std::string> Toolchain::optimize(std::string_view module, std::span<const std::string> flags,
+                                           const std::string& environment) const {
+  if (!linked()) {
+    Command command{{program("spirv-opt"), "--skip-validation", "--target-env=" + environment}, std::string(module)};
+    command.words.insert(command.words.end(), flags.begin(), flags.end());
+    command.words.insert(command.words.end(), {"-", "-o", "-"});
+    RAVEL_LET(finished, run_tool(command));
+    if (!finished.succeeded())
+      return std::unexpected(optimizer_refusal(finished.errors));
+    return std::move(finished.output);
+  }
+  const auto target = parse_environment(environment);
+  if (!target)
+    return std::unexpected(oracles::undecided(target.error().message));
+  std::string errors;
+  spvtools::Optimizer optimizer(*target);
+  optimizer.SetMessageConsumer(collect_errors(errors));
+  spvtools::OptimizerOptions options;
+  options.set_run_validator(false);
+  const std::vector<uint32_t> words = words_of(module);
+  std::vector<uint32_t> optimized;
+  if (!optimizer.RegisterPassesFromFlags({flags.begin(), flags.end()}))
+    return std::unexpected(optimizer_refusal(errors));
+  PassTracker tracker(optimizer.GetPassNames());
+  std::ostream report(&tracker);
+  if (!optimizer.SetTimeReport(&report).Run(words.data(), words.size(), &optimized, options))
+    return std::unexpected(optimizer_refusal(errors));
+  return bytes_of(optimized);
+}
+
+Result<std::vector<std::string>> Toolchain::passes_of(const std::string& flag) const {
+  std::vector<std::string> passes;
+  if (linked()) {
+    std::string errors;
+    spvtools::Optimizer optimizer(newest_environment);
+    optimizer.SetMessageConsumer(collect_errors(errors));
+    if (!optimizer.RegisterPassFromFlag(flag))
+      return error("{}", first_line(errors));
+    for (const char* name : optimizer.GetPassNames())
+      passes.push_back(fmt::format("--{}", name));
+  } else {
+    // The help has a section for each flag. That of a preset lists its passes, each after two tabs.
+    RAVEL_LET(help, run_command({{program("spirv-opt"), "--help"}}));
+    const size_t start = help.output.find(fmt::format("\n  {}\n", flag));
+    const std::string section =
+        start == std::string::npos ? "" : help.output.substr(start, help.output.find("\n  -", start + 1) - start);
+    for (size_t at = 0; (at = section.find("\n\t\t", at)) != std::string::npos; ++at)
+      passes.push_back("--" + first_line(std::string_view(section).substr(at)));
+  }
+  // A single pass keeps its flag, which may hold an argument.
+  return passes.size() > 1 ? passes : std::vector{flag};
+}
+
+} // namespace ravel::spirv

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "oracles/outcome.h"
+
+#include <vector>
+
+// SPIRV-Tools. Modules are passed as the bytes of a `.spv` file, and environments by the names that `--target-env`
+// takes, such as `vulkan1.2` and `spv1.6`.
+
+namespace ravel::spirv {
+
+std::string bytes_of(std::span<const uint32_t> words);
+
+/// The oldest Vulkan environment that takes a module of this one's version.
+std::string vulkan_environment(std::string_view module);
+std::string vulkan_environment(uint32_t minor_version);
+/// The environment of this module's version that has only SPIR-V's own rules.
+std::string universal_environment(std::string_view module);
+/// The environment that assembly names in a comment, as in `; env: spv1.3` or the disassembler's `; Version: 1.3`.
+/// Without one, that of the newest version.
+std::string environment_of_text(std::string_view text);
+
+/// By the linked library. With `names`, ids are named after their OpName, type or value.
+Result<std::string> disassemble(std::string_view module, bool names = true);
+
+/// Why the validator rejects a module.
+struct Complaint {
+  /// One line.
+  std::string message;
+  /// All that it said.
+  std::string detail;
+  /// Whether it files this under control flow. Only the linked library tells.
+  bool control_flow = false;
+};
+
+/// The linked library, or the programs of a user's build.
+class Toolchain {
+public:
+  /// The linked library.
+  Toolchain();
+  /// The same if `folder` is empty.
+  static Result<Toolchain> open(const std::string& folder);
+
+  bool linked() const { return folder_.empty(); }
+  /// As in `SPIRV-Tools 2023.1`.
+  const std::string& version() const { return version_; }
+  /// The path of one of its programs; only the name for the linked library.
+  std::string program(std::string_view name) const;
+
+  /// Ids that are numbers in the text keep those numbers. The error starts with `name:line:column:` where it can.
+  Result<std::string> assemble(std::string_view text, const std::string& environment,
+                               std::string_view name = "<text>") const;
+  /// Nothing if the module is valid. The outcome is a crash or a hang of the program.
+  oracles::OrOutcome<std::optional<Complaint>> validate(std::string_view module, const std::string& environment) const;
+  /// Runs spirv-opt's flags, such as `-O` and `--merge-return`, on a module that it does not validate first. A pass
+  /// that declines the module with a message is a skip.
+  oracles::OrOutcome<std::string> optimize(std::string_view module, std::span<const std::string> flags,
+                                           const std::string& environment) const;
+  /// The flags of the passes that one flag, such as `-O`, stands for. The error says that there is no such flag.
+  Result<std::vector<std::string>> passes_of(const std::string& flag) const;
+
+private:
+  std::string folder_;
+  std::string version_;
+};
+
+} // namespace ravel::spirv
