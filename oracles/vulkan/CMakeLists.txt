@@ -1,0 +1,5 @@
+if(NOT TARGET ravel::vulkan OR NOT TARGET ravel::spirv_tools)
+  return()
+endif()
+ravel_subfolders()
+ravel_library(oracle_vulkan DEPS ravel_vulkan_device TEST_DEPS ravel_generators)

@@ -1,0 +1,319 @@
+#include "oracles/vulkan/device/device.h"
+
+#include "pipeline/spirv/emitter/emit.h"
+#include "support/text.h"
+
+#include <spirv/unified1/spirv.h>
+#include <vulkan/vulkan.hpp>
+
+#include <algorithm>
+#include <cstdlib>
+#include <mutex>
+
+namespace ravel::vulkan {
+namespace {
+
+using oracles::OrOutcome;
+using Words = std::vector<uint32_t>;
+
+constexpr uint32_t newest_api = VK_API_VERSION_1_3;
+/// By the minor version of the API.
+constexpr uint32_t spirv_minor_versions[] = {0, 3, 5, 6};
+constexpr const char* validation_layer = "VK_LAYER_KHRONOS_validation";
+
+/// Sets a variable for a scope. The loader takes its list of drivers only from the environment.
+class ScopedVariable {
+public:
+  ScopedVariable(const char* name, const std::string& value) : name_(name) {
+    if (const char* old = std::getenv(name))
+      old_ = old;
+    if (!value.empty())
+      setenv(name, value.c_str(), 1);
+  }
+  ScopedVariable(const ScopedVariable&) = delete;
+  ~ScopedVariable() { old_ ? setenv(name_, old_->c_str(), 1) : unsetenv(name_); }
+
+private:
+  const char* name_;
+  std::optional<std::string> old_;
+};
+
+std::string lower_case(std::string text) {
+  std::ranges::transform(text, text.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+  return text;
+}
+
+uint32_t api_of(vk::PhysicalDevice physical) {
+  return std::min({physical.getProperties().apiVersion, vk::enumerateInstanceVersion(), newest_api});
+}
+
+std::optional<uint32_t> compute_family(vk::PhysicalDevice physical) {
+  const auto families = physical.getQueueFamilyProperties();
+  for (uint32_t n = 0; n < families.size(); ++n)
+    if (families[n].queueFlags & vk::QueueFlagBits::eCompute)
+      return n;
+  return std::nullopt;
+}
+
+/// gallivm keeps its masks on stacks of 80. Its counter of loop iterations is in Mesa 22 and not in 26; releases in
+/// between are taken to have it.
+SilentLimits lavapipe_limits(const std::string& driver_info) {
+  const std::vector<std::string> words = split(driver_info.substr(0, driver_info.find('.')), ' ');
+  const uint64_t major = words.empty() ? 0 : parse_unsigned(words.back()).value_or(0);
+  return {.nesting = 80, .loop_iterations = major < 26 ? 65'535U : 0U};
+}
+
+DeviceInfo describe(vk::PhysicalDevice physical) {
+  const vk::PhysicalDeviceProperties properties = physical.getProperties();
+  const uint32_t release = properties.driverVersion;
+  DeviceInfo info{.version = fmt::format("{} {}.{}.{}", properties.deviceName.data(), release >> 22,
+                                         (release >> 12) & 0x3ff, release & 0xfff),
+                  .spirv_minor_version = spirv_minor_versions[VK_API_VERSION_MINOR(api_of(physical))],
+                  .group_lanes = properties.limits.maxComputeWorkGroupInvocations,
+                  .group_size = properties.limits.maxComputeWorkGroupSize,
+                  .group_count = properties.limits.maxComputeWorkGroupCount,
+                  .buffer_bytes = properties.limits.maxStorageBufferRange};
+  if (api_of(physical) < VK_API_VERSION_1_2)
+    return info;
+  const auto chain = physical.getProperties2<vk::PhysicalDeviceProperties2, vk::PhysicalDeviceDriverProperties,
+                                             vk::PhysicalDeviceSubgroupProperties>();
+  const auto& driver = chain.get<vk::PhysicalDeviceDriverProperties>();
+  const std::string driver_info = driver.driverInfo.data();
+  info.subgroup_size = chain.get<vk::PhysicalDeviceSubgroupProperties>().subgroupSize;
+  if (driver.driverID == vk::DriverId::eMesaLlvmpipe) {
+    info.version = "lavapipe " + driver_info;
+    info.silent = lavapipe_limits(driver_info);
+  } else if (!driver_info.empty()) {
+    info.version = fmt::format("{} {} on {}", driver.driverName.data(), driver_info, properties.deviceName.data());
+  }
+  return info;
+}
+
+Result<vk::PhysicalDevice> choose(vk::Instance instance, const std::string& name) {
+  std::vector<vk::PhysicalDevice> candidates = instance.enumeratePhysicalDevices();
+  std::erase_if(candidates, [](vk::PhysicalDevice physical) { return !compute_family(physical); });
+  std::ranges::stable_sort(candidates, {}, [](vk::PhysicalDevice physical) {
+    return physical.getProperties().deviceType != vk::PhysicalDeviceType::eCpu;
+  });
+  std::vector<std::string> versions;
+  for (const vk::PhysicalDevice physical : candidates) {
+    versions.push_back(describe(physical).version);
+    if (lower_case(versions.back() + ' ' + physical.getProperties().deviceName.data()).contains(lower_case(name)))
+      return physical;
+  }
+  if (versions.empty())
+    return error("Vulkan has no device that can compute; on Debian, install mesa-vulkan-drivers");
+  return error("no Vulkan device has '{}' in its name; the devices are: {}", name, join(versions, "; "));
+}
+
+/// A storage buffer that stays mapped.
+struct Buffer {
+  vk::UniqueDeviceMemory memory;
+  vk::UniqueBuffer buffer;
+  std::span<uint32_t> words;
+};
+
+/// A logical device, and what every run on it shares.
+class Connection {
+public:
+  /// Enables the integer widths that the device has, and adds their capabilities.
+  Connection(vk::PhysicalDevice physical, Words& capabilities) : memory_(physical.getMemoryProperties()) {
+    const vk::PhysicalDeviceFeatures offered = physical.getFeatures();
+    const auto features =
+        vk::PhysicalDeviceFeatures().setShaderInt64(offered.shaderInt64).setShaderInt16(offered.shaderInt16);
+    vk::PhysicalDeviceVulkan12Features newer;
+    if (api_of(physical) >= VK_API_VERSION_1_2)
+      newer.shaderInt8 = physical.getFeatures2<vk::PhysicalDeviceFeatures2, vk::PhysicalDeviceVulkan12Features>()
+                             .get<vk::PhysicalDeviceVulkan12Features>()
+                             .shaderInt8;
+    capabilities = {SpvCapabilityShader, SpvCapabilityMatrix};
+    for (const auto& [enabled, capability] : {std::pair{features.shaderInt64, SpvCapabilityInt64},
+                                              {features.shaderInt16, SpvCapabilityInt16},
+                                              {newer.shaderInt8, SpvCapabilityInt8}})
+      if (enabled != 0)
+        capabilities.push_back(capability);
+
+    const uint32_t family = *compute_family(physical);
+    const float priority = 1;
+    const vk::DeviceQueueCreateInfo queue({}, family, 1, &priority);
+    device_ = physical.createDeviceUnique(
+        vk::DeviceCreateInfo({}, queue, {}, {}, &features).setPNext(newer.shaderInt8 != 0 ? &newer : nullptr));
+    queue_ = device_->getQueue(family, 0);
+    commands_ = device_->createCommandPoolUnique({{}, family});
+    const auto binding = [](uint32_t number) {
+      return vk::DescriptorSetLayoutBinding(number, vk::DescriptorType::eStorageBuffer, 1,
+                                            vk::ShaderStageFlagBits::eCompute);
+    };
+    const std::array bindings{binding(spirv::input_binding), binding(spirv::trace_binding)};
+    set_layout_ = device_->createDescriptorSetLayoutUnique({{}, bindings});
+    pipeline_layout_ = device_->createPipelineLayoutUnique({{}, *set_layout_});
+    const vk::DescriptorPoolSize pool_size(vk::DescriptorType::eStorageBuffer, bindings.size());
+    descriptors_ = device_->createDescriptorPoolUnique({{}, 1, pool_size});
+    set_ = device_->allocateDescriptorSets({*descriptors_, *set_layout_}).front();
+  }
+
+  vk::UniquePipeline compile(std::span<const uint32_t> module) {
+    const auto shader = device_->createShaderModuleUnique({{}, module.size_bytes(), module.data()});
+    const vk::PipelineShaderStageCreateInfo stage({}, vk::ShaderStageFlagBits::eCompute, *shader, "main");
+    return device_->createComputePipelineUnique({}, {{}, stage, *pipeline_layout_}).value;
+  }
+
+  Words dispatch(vk::Pipeline pipeline, const Job& job) {
+    const Buffer input = bind(spirv::input_binding, job.input.size());
+    const Buffer trace = bind(spirv::trace_binding, job.trace_words);
+    std::ranges::copy(job.input, input.words.begin());
+    std::ranges::fill(trace.words, 0);
+
+    const auto buffers = device_->allocateCommandBuffersUnique({*commands_, vk::CommandBufferLevel::ePrimary, 1});
+    const vk::CommandBuffer commands = *buffers.front();
+    commands.begin({vk::CommandBufferUsageFlagBits::eOneTimeSubmit});
+    commands.bindPipeline(vk::PipelineBindPoint::eCompute, pipeline);
+    commands.bindDescriptorSets(vk::PipelineBindPoint::eCompute, *pipeline_layout_, 0, set_, {});
+    commands.dispatch(job.group_count[0], job.group_count[1], job.group_count[2]);
+    commands.pipelineBarrier(vk::PipelineStageFlagBits::eComputeShader, vk::PipelineStageFlagBits::eHost, {},
+                             vk::MemoryBarrier(vk::AccessFlagBits::eShaderWrite, vk::AccessFlagBits::eHostRead), {},
+                             {});
+    commands.end();
+    queue_.submit(vk::SubmitInfo().setCommandBuffers(commands));
+    queue_.waitIdle();
+    return {trace.words.begin(), trace.words.end()};
+  }
+
+private:
+  /// Vulkan guarantees coherent host memory for every buffer. Cached memory is much quicker to read back.
+  uint32_t memory_type(uint32_t allowed) const {
+    using enum vk::MemoryPropertyFlagBits;
+    for (const auto wanted : {eHostVisible | eHostCoherent | eHostCached, eHostVisible | eHostCoherent})
+      for (uint32_t n = 0; n < memory_.memoryTypeCount; ++n)
+        if (((allowed >> n) & 1) != 0 && (memory_.memoryTypes[n].propertyFlags & wanted) == wanted)
+          return n;
+    throw vk::OutOfDeviceMemoryError("no memory is visible to the host");
+  }
+
+  Buffer bind(uint32_t binding, size_t words) {
+    Buffer made;
+    made.buffer = device_->createBufferUnique({{}, words * sizeof(uint32_t), vk::BufferUsageFlagBits::eStorageBuffer});
+    const vk::MemoryRequirements needs = device_->getBufferMemoryRequirements(*made.buffer);
+    made.memory = device_->allocateMemoryUnique({needs.size, memory_type(needs.memoryTypeBits)});
+    device_->bindBufferMemory(*made.buffer, *made.memory, 0);
+    made.words = {static_cast<uint32_t*>(device_->mapMemory(*made.memory, 0, VK_WHOLE_SIZE)), words};
+    const vk::DescriptorBufferInfo whole(*made.buffer, 0, VK_WHOLE_SIZE);
+    device_->updateDescriptorSets(
+        vk::WriteDescriptorSet(set_, binding, 0, vk::DescriptorType::eStorageBuffer, {}, whole), {});
+    return made;
+  }
+
+  vk::PhysicalDeviceMemoryProperties memory_;
+  vk::UniqueDevice device_;
+  vk::Queue queue_;
+  vk::UniqueCommandPool commands_;
+  vk::UniqueDescriptorSetLayout set_layout_;
+  vk::UniquePipelineLayout pipeline_layout_;
+  vk::UniqueDescriptorPool descriptors_;
+  vk::DescriptorSet set_;
+};
+
+oracles::Outcome outcome_of(const vk::SystemError& failure) {
+  const std::error_code code = failure.code();
+  if (code == vk::Result::eErrorDeviceLost)
+    return oracles::fail(oracles::Kind::Fault, "the device was lost", failure.what());
+  if (code == vk::Result::eErrorOutOfHostMemory || code == vk::Result::eErrorOutOfDeviceMemory)
+    return oracles::undecided("the driver is out of memory", failure.what());
+  return oracles::fail(oracles::Kind::Crash, failure.what());
+}
+
+class VulkanDevice final : public Device {
+public:
+  ~VulkanDevice() override {
+    if (messenger_ != VK_NULL_HANDLE)
+      reinterpret_cast<PFN_vkDestroyDebugUtilsMessengerEXT>(instance_->getProcAddr("vkDestroyDebugUtilsMessengerEXT"))(
+          *instance_, messenger_, nullptr);
+  }
+
+  Result<> open(const DeviceChoice& choice) {
+    // A cached shader would hide the compiler from a second run, and a campaign would fill the user's cache.
+    setenv("MESA_SHADER_CACHE_DISABLE", "true", 0);
+    const ScopedVariable drivers("VK_DRIVER_FILES", choice.icd);
+    const ScopedVariable drivers_for_old_loaders("VK_ICD_FILENAMES", choice.icd);
+    const vk::ApplicationInfo application("ravel", 0, nullptr, 0, newest_api);
+    vk::InstanceCreateInfo creation({}, &application);
+    const char* const extension = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
+    if (choice.validation)
+      creation.setPEnabledLayerNames(validation_layer).setPEnabledExtensionNames(extension);
+    instance_ = vk::createInstanceUnique(creation);
+    if (choice.validation)
+      listen_to_layer();
+    RAVEL_LET(physical, choose(*instance_, choice.name));
+    physical_ = physical;
+    info_ = describe(physical_);
+    connection_.emplace(physical_, info_.capabilities);
+    return {};
+  }
+
+  const DeviceInfo& info() const override { return info_; }
+
+  OrOutcome<std::vector<Words>> run(std::span<const uint32_t> module, std::span<const Job> jobs) override {
+    OrOutcome<std::vector<Words>> traces;
+    try {
+      if (!connection_)
+        connection_.emplace(physical_, info_.capabilities);
+      const vk::UniquePipeline pipeline = connection_->compile(module);
+      for (const Job& job : jobs)
+        traces->push_back(connection_->dispatch(*pipeline, job));
+    } catch (const vk::SystemError& failure) {
+      // If the device did not come back, this case never ran, and is not to blame.
+      traces = std::unexpected(connection_ ? outcome_of(failure)
+                                           : oracles::undecided("the lost device does not reopen", failure.what()));
+      connection_.reset();
+    }
+    const std::scoped_lock lock(messages_mutex_);
+    if (const std::string messages = std::exchange(messages_, {}); !messages.empty())
+      return std::unexpected(oracles::internal("the validation layer objects: " + first_line(messages), messages));
+    return traces;
+  }
+
+private:
+  void listen_to_layer() {
+    VkDebugUtilsMessengerCreateInfoEXT creation{.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
+                                                .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT |
+                                                                   VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+                                                .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
+                                                .pUserData = this};
+    creation.pfnUserCallback = [](auto, auto, const auto* data, void* user) -> VkBool32 {
+      auto& device = *static_cast<VulkanDevice*>(user);
+      const std::scoped_lock lock(device.messages_mutex_);
+      device.messages_ += fmt::format("{}\n", data->pMessage);
+      return VK_FALSE;
+    };
+    reinterpret_cast<PFN_vkCreateDebugUtilsMessengerEXT>(instance_->getProcAddr("vkCreateDebugUtilsMessengerEXT"))(
+        *instance_, &creation, nullptr, &messenger_);
+  }
+
+  std::mutex messages_mutex_;
+  std::string messages_;
+  vk::UniqueInstance instance_;
+  VkDebugUtilsMessengerEXT messenger_ = VK_NULL_HANDLE;
+  vk::PhysicalDevice physical_;
+  DeviceInfo info_;
+  /// Absent after an error, until the next run.
+  std::optional<Connection> connection_;
+};
+
+} // namespace
+
+Result<std::unique_ptr<Device>> Device::open(const DeviceChoice& choice) {
+  try {
+    auto device = std::make_unique<VulkanDevice>();
+    RAVEL_TRY(device->open(choice));
+    return device;
+  } catch (const vk::LayerNotPresentError&) {
+    return error("the validation layer is missing; on Debian, install vulkan-validationlayers");
+  } catch (const vk::SystemError& failure) {
+    if (!choice.icd.empty())
+      return error("{}: the Vulkan loader cannot use this driver ({}); VK_LOADER_DEBUG=error says why", choice.icd,
+                   failure.what());
+    return error("no Vulkan driver works ({}); on Debian, install mesa-vulkan-drivers", failure.what());
+  }
+}
+
+} // namespace ravel::vulkan

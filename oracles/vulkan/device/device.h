@@ -1,0 +1,66 @@
+#pragma once
+
+#include "ir/limits.h"
+#include "oracles/outcome.h"
+
+#include <memory>
+
+namespace ravel::vulkan {
+
+struct DeviceChoice {
+  /// A driver's manifest. Empty for the system's drivers.
+  std::string icd;
+  /// Part of the device's name or version, in either case. If empty, a software device is preferred, since fuzzing can
+  /// freeze the GPU that drives a display.
+  std::string name;
+  /// Runs under the Khronos validation layer. Any message from it makes a check `internal`.
+  bool validation = false;
+
+  auto operator<=>(const DeviceChoice&) const = default;
+};
+
+/// Beyond these a driver gives wrong results and no error. 0 stands for no limit.
+struct SilentLimits {
+  uint32_t nesting = 0;
+  /// Shared by all the loops of a subgroup.
+  uint32_t loop_iterations = 0;
+};
+
+struct DeviceInfo {
+  /// As in `lavapipe Mesa 22.3.6 (LLVM 15.0.6)`.
+  std::string version;
+  /// The x of the newest SPIR-V 1.x that it takes.
+  uint32_t spirv_minor_version = 0;
+  /// The optional SPIR-V capabilities that are enabled.
+  std::vector<uint32_t> capabilities;
+  uint32_t subgroup_size = 1;
+  uint32_t group_lanes = 0;
+  ir::Dimensions group_size{};
+  ir::Dimensions group_count{};
+  size_t buffer_bytes = 0;
+  SilentLimits silent;
+};
+
+struct Job {
+  ir::Dimensions group_count;
+  std::vector<uint32_t> input;
+  size_t trace_words = 0;
+};
+
+/// A Vulkan device that runs compute modules whose entry point is `main`, with the input buffer at binding 0 of set 0
+/// and the trace buffer at binding 1.
+class Device {
+public:
+  /// The error lists the devices that there are.
+  static Result<std::unique_ptr<Device>> open(const DeviceChoice& choice);
+  virtual ~Device() = default;
+
+  virtual const DeviceInfo& info() const = 0;
+  /// Compiles one pipeline, dispatches it for each job, and returns the trace buffers. A lost device is a fault, and
+  /// the next run gets a new one. It waits for as long as the driver takes: only a watchdog on the process can stop a
+  /// software driver's threads.
+  virtual oracles::OrOutcome<std::vector<std::vector<uint32_t>>> run(std::span<const uint32_t> module,
+                                                                     std::span<const Job> jobs) = 0;
+};
+
+} // namespace ravel::vulkan

@@ -1,0 +1,55 @@
+#include "oracles/vulkan/device/devices.h"
+
+#include "oracles/spirv/tools/stages.h"
+#include "pipeline/buffers.h"
+#include "support/files.h"
+
+#include <algorithm>
+
+namespace ravel::vulkan {
+namespace {
+
+bool is_file(const Path& path) {
+  std::error_code unreadable;
+  return std::filesystem::is_regular_file(path, unreadable);
+}
+
+} // namespace
+
+oracles::SettingSpec device_setting() {
+  return {.name = "device",
+          .help = "swiftshader or mesa-latest, from scripts/get, or part of a device's name",
+          .type = oracles::SettingSpec::Type::Text};
+}
+
+Result<Device*> Devices::get(const std::string& setting, bool validation) {
+  std::unique_ptr<Device>& device = open_[{setting, validation}];
+  if (device)
+    return device.get();
+
+  DeviceChoice choice{tools_.icd, setting, validation};
+  if (const Path manifest = Path(tools_.optional_targets) / setting / "icd.json";
+      !setting.empty() && !tools_.optional_targets.empty() && tools_.icd.empty() && is_file(manifest))
+    choice = {manifest.string(), "", validation};
+  if (!choice.icd.empty() && !is_file(choice.icd))
+    return error("--icd {}: there is no such file", choice.icd);
+  auto opened = Device::open(choice);
+  if (!opened && choice.icd.empty() && (setting == "swiftshader" || setting == "mesa-latest"))
+    return error("the driver {0} is missing; run scripts/get {0}", setting);
+  RAVEL_TRY(opened);
+  device = *std::move(opened);
+  return device.get();
+}
+
+ir::Limits device_limits(const DeviceInfo& device) {
+  ir::Limits limits = spirv::emit_limits;
+  limits.i64 = std::ranges::count(device.capabilities, std::to_underlying(spv::Capability::Int64)) != 0;
+  limits.lanes = static_cast<uint32_t>(
+      std::min<size_t>(limits.lanes, device.buffer_bytes / (pipeline::trace_slice_words * sizeof(uint32_t))));
+  limits.group_lanes = std::min(limits.group_lanes, device.group_lanes);
+  for (size_t n = 0; n < 3; ++n)
+    limits.group_size[n] = std::min(limits.group_size[n], device.group_size[n]);
+  return limits;
+}
+
+} // namespace ravel::vulkan

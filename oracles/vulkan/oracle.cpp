@@ -1,0 +1,149 @@
+#include "oracles/spirv/tools/stages.h"
+#include "oracles/vulkan/device/amber.h"
+#include "oracles/vulkan/device/devices.h"
+#include "oracles/vulkan/device/execute.h"
+
+#include <algorithm>
+
+namespace ravel::oracles {
+namespace {
+
+/// Ways to get other inputs from a case's own. They are fixed, so that a reduction keeps its failure.
+constexpr void (*input_variations[])(ir::Inputs&) = {
+    // Each lane gets other neighbours.
+    [](ir::Inputs& inputs) { std::ranges::rotate(inputs.per_lane, inputs.per_lane.begin() + inputs.lane_words); },
+    // Branches that diverged now go one way.
+    [](ir::Inputs& inputs) {
+      for (size_t n = inputs.lane_words; n < inputs.per_lane.size(); ++n)
+        inputs.per_lane[n] = inputs.per_lane[n - inputs.lane_words];
+    },
+    // Uniform branches go other ways.
+    [](ir::Inputs& inputs) { std::ranges::reverse(inputs.uniform); },
+};
+
+/// The input, then each variation of it that is new and in which every lane finishes.
+std::vector<Input> with_variations(const Input& input) {
+  std::vector<Input> inputs{input};
+  for (const auto vary : input_variations) {
+    ir::Case subject{input.subject.program, input.subject.launch, input.subject.inputs};
+    vary(subject.inputs);
+    if (std::ranges::any_of(inputs, [&](const Input& known) { return known.subject.inputs == subject.inputs; }))
+      continue;
+    if (auto varied = Input::from_case(std::move(subject)))
+      inputs.push_back(*std::move(varied));
+  }
+  return inputs;
+}
+
+bool uses_barriers(const Settings& settings) { return settings.at("yield") == "barrier"; }
+
+class VulkanOracle final : public Oracle {
+public:
+  explicit VulkanOracle(const Tools& tools) : devices_(tools) {}
+
+  Result<vulkan::Device*> device(const Settings& settings) const {
+    const auto name = settings.find("device");
+    const auto layer = settings.find("validation");
+    RAVEL_LET(opened, devices_.get(name == settings.end() ? "" : name->second,
+                                   layer != settings.end() && layer->second == "on"));
+    version_ = opened->info().version;
+    return opened;
+  }
+
+  std::string version() const override { return version_; }
+
+  Settings draw(Choices& choices, Settings given) const override {
+    if (const auto opened = device(given); opened && !given.contains("spirv")) {
+      std::vector<std::string> versions = spirv::emit_settings().front().values;
+      std::erase_if(versions, [&](const std::string& version) {
+        return version > fmt::format("1.{}", (*opened)->info().spirv_minor_version);
+      });
+      given["spirv"] = choices.pick(versions);
+    }
+    return given;
+  }
+
+  Source source(const Settings& settings) const override { return spirv::input_source(settings); }
+
+  ir::Limits limits(const Settings& settings) const override {
+    const auto opened = device(settings);
+    ir::Limits limits = opened ? vulkan::device_limits((*opened)->info()) : spirv::emit_limits;
+    limits.uniform_yields = limits.prefer_yields = uses_barriers(settings);
+    return limits;
+  }
+
+  Result<> admit(const Request& request) override {
+    RAVEL_TRY(device(request.settings));
+    return {};
+  }
+
+  OrOutcome<Plan> plan(const Request& request) override {
+    const auto opened = device(request.settings);
+    if (!opened)
+      return std::unexpected(undecided(opened.error().message));
+    spirv::EmitOptions options = spirv::emit_options(request.settings);
+    options.barriers = uses_barriers(request.settings);
+    const auto inputs = std::make_shared<const std::vector<Input>>(
+        request.settings.at("dispatches") == "one" ? std::vector{request.input} : with_variations(request.input));
+
+    Plan plan{spirv::stages_to_module(request.input, options, toolchain_)};
+    // The evaluator goes first, and not only after a mismatch: nothing is left to arbitrate after a crash or a hang,
+    // and it is also what proves that barriers are in uniform control flow.
+    Stage& emission = plan.stages.back();
+    emission.verify = [validate = emission.verify, inputs](const Artifact& module) {
+      Outcome outcome = validate(module);
+      for (const Input& input : *inputs)
+        if (outcome.passed())
+          outcome = spirv::evaluate_module(module, input);
+      return outcome;
+    };
+    plan.execution = {"driver", Owner::Target, [device = *opened, inputs](const Artifact& module) {
+                        return vulkan::execute(*device, module, *inputs);
+                      }};
+    plan.reproducer = [stages = plan.stages, inputs]() -> OrOutcome<Reproducer> {
+      RAVEL_LET(module, spirv::transform(stages, inputs->front()));
+      return vulkan::amber_script(*module, *inputs);
+    };
+    return plan;
+  }
+
+private:
+  spirv::Toolchain toolchain_;
+  /// Settings name the device, so it opens at their first sight.
+  mutable vulkan::Devices devices_;
+  /// Of the device that was last asked for.
+  mutable std::string version_;
+};
+
+Result<std::unique_ptr<Oracle>> open_vulkan(const Tools& tools) {
+  auto oracle = std::make_unique<VulkanOracle>(tools);
+  RAVEL_TRY(oracle->device({}));
+  return oracle;
+}
+
+} // namespace
+
+OracleInfo vulkan_oracle() {
+  std::vector<SettingSpec> settings = spirv::emit_settings();
+  settings.insert(settings.end(),
+                  {spirv::input_setting(),
+                   {.name = "yield",
+                    .help = "a yield is lowered to a resume point, or becomes workgroup barriers",
+                    .values = {"resume", "barrier"},
+                    .fallback = "resume",
+                    .weights = {3, 1}},
+                   {.name = "dispatches",
+                    .help = "the pipeline runs on the case's inputs, or on up to three variations of them too",
+                    .values = {"one", "several"},
+                    .fallback = "one",
+                    .weights = {1, 3}},
+                   {.name = "validation",
+                    .help = "run under the Khronos validation layer",
+                    .values = {"off", "on"},
+                    .fallback = "off",
+                    .weights = {1, 0}},
+                   vulkan::device_setting()});
+  return {.name = "vulkan", .summary = "any Vulkan driver", .settings = std::move(settings), .open = open_vulkan};
+}
+
+} // namespace ravel::oracles
