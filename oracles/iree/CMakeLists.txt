@@ -1,0 +1,1 @@
+ravel_library(oracle_iree DEPS ravel_oracles TEST_DEPS ravel_bytecode_generator)

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "oracles/outcome.h"
+
+#include <vector>
+
+namespace ravel::iree {
+
+/// Runs an export of a module that the emitter wrote, with no help from IREE, and returns its list. That tells a fault
+/// of the emitter from one of IREE. It knows only the ops that the emitter uses, and takes their meanings from IREE's
+/// runtime rather than from the op table.
+oracles::OrOutcome<std::vector<uint64_t>> evaluate(std::string_view mlir, std::string_view function, uint64_t steps);
+
+} // namespace ravel::iree

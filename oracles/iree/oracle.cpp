@@ -1,0 +1,177 @@
+#include "oracles/iree/oracle.h"
+
+#include "oracles/activity.h"
+#include "oracles/iree/emit.h"
+#include "oracles/iree/evaluate.h"
+#include "oracles/iree/toolchain.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace ravel::oracles {
+namespace {
+
+iree::Member member(const Request& request) {
+  const auto is = [&](const char* key, std::string_view value) { return request.settings.at(key) == value; };
+  return {&request.input.subject,
+          {.inlining = is("inline", "yes"),
+           .yieldable_calls = is("calls", "yieldable"),
+           .opaque_constants = is("constants", "opaque"),
+           .branch_tables = is("switch", "table"),
+           .public_export = is("export", "public")}};
+}
+
+std::string emit_alone(const Request& request) { return iree::emit_module(std::array{member(request)}); }
+
+bool suspends(const Request& request) { return request.settings.at("yield") == "suspend"; }
+
+bool has_yield(const ir::Case& subject) { return ir::exceeded_limit(subject, {.yields = false}).has_value(); }
+
+bool has_pipeline_op(const ir::Case& subject) {
+  for (const ir::Function& function : subject.program.functions)
+    for (const ir::Block& block : function.blocks)
+      for (const ir::Instruction& instruction : block.instructions)
+        if (ir::info(instruction.op).pipeline_only)
+          return true;
+  return false;
+}
+
+uint64_t total_steps(const Input& input) {
+  return std::reduce(input.reference.steps.begin(), input.reference.steps.end());
+}
+
+Outcome compare(const Input& input, const OrOutcome<std::vector<uint64_t>>& list) {
+  if (!list)
+    return list.error();
+  return compare_traces(input.reference.traces, iree::split_traces(*list, input.subject.launch.lanes()));
+}
+
+Outcome evaluate_mlir(const Artifact& mlir, const Input& input) {
+  // The longest step is a popcount, or a switch at four ops for each of its values.
+  size_t widest = 0;
+  for (const ir::Function& function : input.subject.program.functions)
+    for (const ir::Block& block : function.blocks)
+      widest = std::max(widest, block.terminator.edges.size());
+  return compare(input, iree::evaluate(mlir.bytes(), iree::export_name(0), total_steps(input) * (500 + (4 * widest))));
+}
+
+Reproducer reproducer(const Request& request) {
+  std::string text = "// Made by the fuzzer Ravel. @case0 should return these elements, as tag and value pairs:\n//";
+  for (const uint64_t element : iree::flatten(request.input.reference.traces))
+    text += fmt::format(" {}", static_cast<int64_t>(element));
+  if (has_yield(request.input.subject) && !suspends(request))
+    text +=
+        "\n// iree_vm_invoke never resumes a plain vm.yield, so Ravel ran the compiled module with the opcode of each"
+        "\n// vm.yield changed to that of vm.br. iree-dump-module shows what the compiler made.";
+  return {"repro.mlir", text + '\n' + emit_alone(request),
+          "iree-compile --compile-mode=vm repro.mlir -o repro.vmfb && "
+          "iree-run-module --module=repro.vmfb --function=case0"};
+}
+
+class IreeOracle final : public Oracle {
+public:
+  explicit IreeOracle(iree::Toolchain toolchain) : toolchain_(std::move(toolchain)) {}
+
+  std::string version() const override { return toolchain_.version(); }
+
+  /// Larger cases could pass for a hang of the compiler.
+  ir::Limits limits(const Settings& /*settings*/) const override {
+    return {.prefer_yields = true, .blocks = 1000, .lanes = 1024};
+  }
+
+  OrOutcome<Plan> plan(const Request& request) override {
+    if (has_pipeline_op(request.input.subject))
+      return std::unexpected(skipped("IREE has no poison or lowered yield"));
+    Plan plan;
+    plan.stages.push_back(
+        {.name = "iree",
+         .transform = [&request](ArtifactPtr) -> OrOutcome<ArtifactPtr> {
+           return make_artifact(Format::Mlir, emit_alone(request));
+         },
+         .evaluate = [&request](const Artifact& mlir) { return evaluate_mlir(mlir, request.input); }});
+    plan.stages.push_back({.name = "iree-compile",
+                           .owner = Owner::Target,
+                           .transform = [this](ArtifactPtr mlir) -> OrOutcome<ArtifactPtr> {
+                             RAVEL_LET(module, toolchain_.compile(mlir->bytes()));
+                             return make_artifact(Format::IreeModule, std::move(module));
+                           }});
+    plan.execution = {"iree-run-module", Owner::Target, [this, &request](const Artifact& compiled) {
+                        OrOutcome<std::string> module = compiled.bytes();
+                        if (!suspends(request) && has_yield(request.input.subject))
+                          module = toolchain_.yields_to_branches(*std::move(module));
+                        Outcome outcome = module ? run(*module, 0, request.input) : module.error();
+                        // Nothing here tells wrong bytecode from a wrong run of it.
+                        outcome.exact_blame = !outcome.failed();
+                        return outcome;
+                      }};
+    plan.reproducer = [&request] { return reproducer(request); };
+    return plan;
+  }
+
+  size_t batch_size() const override { return 16; }
+
+  /// One compilation for all. Each export runs in a process of its own, which is cheap, so that one fault costs one
+  /// case.
+  std::vector<bool> screen(std::span<const Request* const> batch) override {
+    std::vector<bool> passed(batch.size(), false);
+    std::vector<size_t> places;
+    std::vector<iree::Member> members;
+    for (size_t place = 0; place < batch.size(); ++place)
+      if (!suspends(*batch[place]) && !has_pipeline_op(batch[place]->input.subject)) {
+        places.push_back(place);
+        members.push_back(member(*batch[place]));
+      }
+    if (members.empty())
+      return passed;
+    const std::string mlir = iree::emit_module(members);
+    const Activity activity(Owner::Target, "iree-compile");
+    auto module = toolchain_.compile(mlir);
+    if (module)
+      module = toolchain_.yields_to_branches(*std::move(module));
+    for (size_t i = 0; module && i < places.size(); ++i)
+      passed[places[i]] = run(*module, i, batch[places[i]]->input).passed();
+    return passed;
+  }
+
+private:
+  Outcome run(const std::string& module, size_t position, const Input& input) const {
+    // The VM takes well under a microsecond for a step of the case.
+    const auto cpu_seconds = static_cast<uint32_t>(1 + (total_steps(input) / 100'000));
+    return compare(input, toolchain_.run(module, iree::export_name(position), cpu_seconds));
+  }
+
+  iree::Toolchain toolchain_;
+};
+
+SettingSpec choice(const char* name, const char* help, const char* simpler, const char* other) {
+  return {.name = name, .help = help, .values = {simpler, other}, .fallback = simpler};
+}
+
+/// For a value that hangs IREE 3.14 on a large share of all cases. A campaign would find little else.
+SettingSpec never_drawn(SettingSpec spec) {
+  spec.weights = {1, 0};
+  return spec;
+}
+
+} // namespace
+
+OracleInfo iree_oracle() {
+  return {
+      .name = "iree",
+      .summary = "IREE's VM compiler and runtime",
+      .settings = {never_drawn(choice("yield", "whether a compiled vm.yield runs as a branch, or suspends", "branch",
+                                      "suspend")),
+                   never_drawn(choice("export", "the visibility of the exported function", "private", "public")),
+                   choice("inline", "whether IREE may inline the case's functions", "no", "yes"),
+                   choice("calls", "whether a call that may yield is a vm.call or a vm.call.yieldable", "plain",
+                          "yieldable"),
+                   choice("constants", "whether constants are hidden behind optimization barriers", "plain", "opaque"),
+                   choice("switch", "whether a switch is a chain of vm.cond_br or a vm.br_table", "chain", "table")},
+      .open = [](const Tools& tools) -> Result<std::unique_ptr<Oracle>> {
+        RAVEL_LET(toolchain, iree::Toolchain::open(tools));
+        return std::make_unique<IreeOracle>(std::move(toolchain));
+      },
+  };
+}
+
+} // namespace ravel::oracles
