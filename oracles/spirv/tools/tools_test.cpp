@@ -155,10 +155,12 @@ TEST(Files, TakeEitherByteOrderAndTextAsPeopleSaveIt) {
   const auto read = [](oracles::Format format, std::string bytes) {
     return module_of_file(Input::from_bytes(format, std::move(bytes), "x"), Toolchain());
   };
-  const std::string module = assemble("; Version: 1.2\nOpCapability Shader\n");
+  const std::string module = assemble("; Version: 1.2\nOpCapability Shader\nOpMemoryModel Logical GLSL450\n");
   EXPECT_EQ(universal_environment(module), "spv1.2");
   EXPECT_EQ(vulkan_environment(module), "vulkan1.1");
-  EXPECT_EQ(must(read(oracles::Format::SpirvText, "\xef\xbb\xbf; env: spv1.2\r\n\tOpCapability Shader\r\n")), module);
+  EXPECT_EQ(must(read(oracles::Format::SpirvText,
+                      "\xef\xbb\xbf; env: spv1.2\r\n\tOpCapability Shader\r\nOpMemoryModel Logical GLSL450\r\n")),
+            module);
   std::string swapped = module;
   for (auto word = swapped.begin(); word != swapped.end(); word += 4)
     std::reverse(word, word + 4);

@@ -2,6 +2,7 @@
 
 #include "oracles/spirv/tools/stages.h"
 #include "pipeline/buffers.h"
+#include "support/replace.h"
 
 #include <algorithm>
 
@@ -26,9 +27,8 @@ Result<std::string> shader_text(std::string_view module) {
   auto text = spirv::disassemble(module);
   if (text && text->contains("END"))
     text = spirv::disassemble(module, false);
-  for (size_t at = 0; text && (at = text->find("END", at)) != std::string::npos;)
-    text->replace(at, 3, "End");
-  return text;
+  RAVEL_TRY(text);
+  return replace_all(*text, "END", "End");
 }
 
 std::string dispatch_text(const oracles::Input& input, size_t number) {

@@ -15,8 +15,6 @@ struct DeviceChoice {
   std::string name;
   /// Runs under the Khronos validation layer. Any message from it makes a check `internal`.
   bool validation = false;
-
-  auto operator<=>(const DeviceChoice&) const = default;
 };
 
 /// Beyond these a driver gives wrong results and no error. 0 stands for no limit.

@@ -23,9 +23,10 @@ oracles::SettingSpec device_setting() {
 }
 
 Result<Device*> Devices::get(const std::string& setting, bool validation) {
-  std::unique_ptr<Device>& device = open_[{setting, validation}];
-  if (device)
-    return device.get();
+  if (device_ && asked_for_ == std::pair{setting, validation})
+    return device_.get();
+  device_.reset();
+  asked_for_ = {setting, validation};
 
   DeviceChoice choice{tools_.icd, setting, validation};
   if (const Path manifest = Path(tools_.optional_targets) / setting / "icd.json";
@@ -37,8 +38,8 @@ Result<Device*> Devices::get(const std::string& setting, bool validation) {
   if (!opened && choice.icd.empty() && (setting == "swiftshader" || setting == "mesa-latest"))
     return error("the driver {0} is missing; run scripts/get {0}", setting);
   RAVEL_TRY(opened);
-  device = *std::move(opened);
-  return device.get();
+  device_ = *std::move(opened);
+  return device_.get();
 }
 
 ir::Limits device_limits(const DeviceInfo& device) {

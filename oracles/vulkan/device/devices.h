@@ -3,14 +3,13 @@
 #include "oracles/oracle.h"
 #include "oracles/vulkan/device/device.h"
 
-#include <map>
-
 namespace ravel::vulkan {
 
 /// The text setting `device`, which `Devices::get` reads.
 oracles::SettingSpec device_setting();
 
-/// Opens devices as settings ask for them, and keeps them open.
+/// Opens the device that settings ask for, and keeps it until they ask for another. Only one is open at a time, since
+/// two drivers may need different releases of one library.
 class Devices {
 public:
   explicit Devices(oracles::Tools tools) : tools_(std::move(tools)) {}
@@ -20,7 +19,8 @@ public:
 
 private:
   oracles::Tools tools_;
-  std::map<std::pair<std::string, bool>, std::unique_ptr<Device>> open_;
+  std::pair<std::string, bool> asked_for_;
+  std::unique_ptr<Device> device_;
 };
 
 /// What the emitter and the device both take.
