@@ -101,10 +101,12 @@ Outcome find_blame(const Plan& plan, const Input& input, Stopped stopped) {
 
   if (!in_execution)
     return blame_stage(plan, input, stopped.stage, std::move(outcome));
-  if (plan.execution.owner == Owner::Target || plan.stages.empty())
+  if (plan.execution.owner == Owner::Target || plan.stages.empty()) {
+    outcome.exact_blame &= !outcome.blame.empty(); // A driver is a whole compiler.
     outcome = blamed(std::move(outcome), plan.execution.name, Owner::Target);
-  else
+  } else {
     outcome = blame_stage(plan, input, plan.stages.size() - 1, std::move(outcome));
+  }
   outcome.exact_blame &= !doubt;
   return outcome;
 }

@@ -95,6 +95,8 @@ struct OracleInfo {
   std::vector<Format> formats;
   /// The error says what is missing and how to get it.
   std::function<Result<std::unique_ptr<Oracle>>(const Tools&)> open;
+  /// Its share of a timed campaign, against the other oracles'.
+  uint32_t time_share = 4;
 };
 
 } // namespace ravel::oracles

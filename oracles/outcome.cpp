@@ -40,7 +40,11 @@ Outcome compare_traces(std::span<const ir::Trace> expected, std::span<const ir::
 
 Outcome tool_failure(const Finished& finished) {
   if (finished.end == Finished::End::TimedOut)
-    return fail(Kind::Hang, "the tool did not finish", finished.errors);
+    return {.verdict = Verdict::Fail,
+            .kind = Kind::Hang,
+            .message = "did not finish in the time allowed",
+            .detail = finished.errors,
+            .timed_out = true};
   std::string message = crash_message(finished.errors);
   if (message.empty() && finished.end == Finished::End::Signalled)
     message = strsignal(finished.code);

@@ -40,6 +40,8 @@ struct Outcome {
   bool exact_blame = true;
   /// A lane that went wrong.
   std::optional<uint32_t> lane;
+  /// Whether a hang is only a limit on time that ran out, which a slow case can also cause.
+  bool timed_out = false;
 
   bool passed() const { return verdict == Verdict::Pass; }
   bool failed() const { return verdict == Verdict::Fail; }
