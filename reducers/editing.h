@@ -1,0 +1,31 @@
+#pragma once
+
+#include "reducers/pass.h"
+
+namespace ravel::reducers {
+
+/// A block of a program, for an edit to find again.
+struct Site {
+  ir::FunctionId function;
+  ir::BlockId block;
+
+  auto& function_in(auto& subject) const { return subject.program.functions[function]; }
+  auto& block_in(auto& subject) const { return function_in(subject).blocks[block]; }
+};
+std::vector<Site> all_blocks(const ir::Case& subject);
+
+void replace_uses(ir::Function& function, ir::ValueId old_value, ir::ValueId new_value);
+/// Instructions that give `value` these bits, whatever its type.
+std::vector<ir::Instruction> define_constant(ir::Function& function, ir::ValueId value, uint64_t bits);
+void replace_instruction(ir::Block& block, size_t position, const std::vector<ir::Instruction>& replacement);
+/// Also removes the argument of each edge that leads there.
+void remove_parameter(ir::Function& function, ir::BlockId block, size_t position);
+/// Makes the terminator a plain branch along one of its edges.
+void keep_only_edge(ir::Block& block, size_t edge);
+
+template <class T>
+void erase_at(std::vector<T>& items, size_t position) {
+  items.erase(items.begin() + static_cast<ptrdiff_t>(position));
+}
+
+} // namespace ravel::reducers

@@ -1,0 +1,70 @@
+// Fewer lanes, each with its own row of inputs: the failing lane alone, then halves, then one lane fewer.
+#include "reducers/editing.h"
+
+#include <numeric>
+
+namespace ravel::reducers {
+
+using namespace ir;
+
+namespace {
+
+/// Lane n of the new launch gets the row of old lane `lanes[n]`.
+Edit relaunch(Launch launch, std::vector<uint32_t> lanes) {
+  return [launch, lanes = std::move(lanes)](Case& subject) {
+    std::vector<uint32_t> rows;
+    for (uint32_t lane : lanes)
+      rows.insert(rows.end(), subject.inputs.row(lane).begin(), subject.inputs.row(lane).end());
+    subject.inputs.per_lane = std::move(rows);
+    subject.launch = launch;
+  };
+}
+
+Edit one_group(std::vector<uint32_t> lanes) {
+  const Launch launch{{static_cast<uint32_t>(lanes.size()), 1, 1}};
+  return relaunch(launch, std::move(lanes));
+}
+
+/// Keeps the lanes whose ids the smaller launch also has.
+Edit crop(const Launch& old_launch, const Launch& launch) {
+  const auto number = [](const Dimensions& id, const Dimensions& size) {
+    return id[0] + (size[0] * (id[1] + (size[1] * id[2])));
+  };
+  std::vector<uint32_t> lanes(launch.lanes());
+  for (uint32_t lane = 0; lane < lanes.size(); ++lane)
+    lanes[lane] = (number(launch.group_id(lane), old_launch.group_count) * old_launch.lanes_per_group()) +
+                  number(launch.lane_id(lane), old_launch.group_size);
+  return relaunch(launch, std::move(lanes));
+}
+
+} // namespace
+
+Edits shrink_launch(const Case& subject, const Profile& profile) {
+  const Launch& launch = subject.launch;
+  const uint32_t failing = profile.failing_lane();
+  Edits edits{one_group({failing})};
+
+  // The failing lane's group, whole and then without a run of the others.
+  std::vector<uint32_t> group(launch.lanes_per_group());
+  std::iota(group.begin(), group.end(), failing - (failing % launch.lanes_per_group()));
+  edits.push_back(one_group(group));
+  for (size_t run = group.size() / 2; run > 0 && run * 8 >= group.size(); run /= 2)
+    for (size_t start = 0; start < group.size(); start += run) {
+      std::vector<uint32_t> kept = group;
+      std::erase_if(kept, [&](uint32_t lane) { return lane != failing && lane - group[start] < run; });
+      edits.push_back(one_group(std::move(kept)));
+    }
+
+  for (Dimensions Launch::* sizes : {&Launch::group_count, &Launch::group_size})
+    for (size_t dimension = 0; dimension < 3; ++dimension) {
+      const uint32_t size = (launch.*sizes)[dimension];
+      for (uint32_t smaller : {1U, size / 2, size - 1}) {
+        Launch cropped = launch;
+        (cropped.*sizes)[dimension] = std::max(smaller, 1U);
+        edits.push_back(crop(launch, cropped));
+      }
+    }
+  return edits;
+}
+
+} // namespace ravel::reducers

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "ir/interpreter.h"
+
+namespace ravel::reducers {
+
+/// What the lanes of a valid case did. It tells the passes which edits leave the failing lane's run as it was.
+class Profile {
+public:
+  Profile(const ir::Case& subject, uint32_t failing_lane);
+
+  uint32_t failing_lane() const { return failing_lane_; }
+  uint64_t longest_run() const { return longest_run_; }
+
+  struct EdgeCounts {
+    uint64_t all_lanes = 0;
+    uint64_t failing_lane = 0;
+  };
+  /// One for each edge of the block's terminator.
+  std::span<const EdgeCounts> edges(ir::FunctionId function, ir::BlockId block) const {
+    return edges_[function][block];
+  }
+
+  /// The value that a lane first gave it. Zero if it gave none, or if it is not the failing lane of a large launch.
+  uint64_t first_value(ir::FunctionId function, ir::ValueId value, uint32_t lane) const;
+  uint64_t first_value(ir::FunctionId function, ir::ValueId value) const {
+    return first_value(function, value, failing_lane_);
+  }
+  /// Launches up to this size have every lane's values recorded.
+  static constexpr uint32_t max_recorded_lanes = 128;
+
+private:
+  class Recorder;
+
+  uint32_t failing_lane_;
+  uint64_t longest_run_ = 0;
+  IndexVector<ir::FunctionId, IndexVector<ir::BlockId, std::vector<EdgeCounts>>> edges_;
+  /// By lane; empty for a lane that is not recorded.
+  std::vector<IndexVector<ir::FunctionId, IndexVector<ir::ValueId, std::optional<uint64_t>>>> values_;
+};
+
+} // namespace ravel::reducers

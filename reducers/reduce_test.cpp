@@ -1,0 +1,131 @@
+#include "fuzzers/generators/generate.h"
+#include "ir/case_testing.h"
+#include "ir/cycles.h"
+#include "ir/print.h"
+#include "reducers/pass.h"
+#include "reducers/reduce.h"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+namespace ravel::reducers {
+namespace {
+
+using ir::Case;
+
+Case generated(uint64_t seed, uint32_t blocks) {
+  Choices choices(seed);
+  return fuzzers::generate_case(choices, {.blocks = blocks});
+}
+
+Predicate where(const std::function<bool(const Case&)>& interesting) {
+  return [=](std::span<const Case> candidates) {
+    std::vector<Answer> answers;
+    for (const Case& candidate : candidates) {
+      ir::testing::traces(candidate); // Throws unless it is valid.
+      answers.push_back({interesting(candidate) ? Answer::Kind::Interesting : Answer::Kind::Passes});
+    }
+    return answers;
+  };
+}
+
+bool irreducible(const Case& subject) {
+  return std::ranges::any_of(subject.program.functions, [](const ir::Function& function) {
+    return !ir::Cycles(control_flow_graph(function)).reducible();
+  });
+}
+
+TEST(Passes, GiveCasesThatVerify) {
+  for (uint64_t seed = 0; seed < 40; ++seed) {
+    const Case subject = generated(seed, 12);
+    const Profile profile(subject, 1);
+    Choices choices(seed);
+    for (const Pass& pass : passes()) {
+      const Edits edits = pass.propose(subject, profile);
+      for (int trial = 0; trial < 4 && !edits.empty(); ++trial) {
+        const uint32_t first = choices.below(edits.size());
+        Case edited = subject;
+        for (size_t n = pass.combines ? 1 + choices.below(edits.size() - first) : 1; n-- > 0;)
+          edits[first + n](edited);
+        repair(edited, trial % 2 == 0);
+        const auto verified = verify(edited);
+        ASSERT_TRUE(verified) << pass.name << ", seed " << seed << ": " << to_string(edited.program, verified.error());
+      }
+    }
+  }
+}
+
+TEST(Reduce, LeavesOnlyWhatThePredicateNeeds) {
+  const Case subject = ir::testing::parse(R"(
+    group_size 2 1 1
+    input 4 5
+    lane 0: 1
+    lane 1: 2
+    func @start -> i32 {
+    ^e:
+      %n: i32 = lane_input 0
+      %one: i32 = const 1
+      br ^loop(%n)
+    ^loop(%i: i32):
+      %next: i32 = call @step(%i, %one)
+      %more: i1 = ule %one, %next
+      cond_br %more, ^again, ^done
+    ^again:
+      yield %next, ^loop(%next)
+    ^done:
+      %x: i32 = input 1
+      %y: i32 = popcount %x
+      emit %y
+      return %x
+    }
+    func @step -> i32 {
+    ^e(%a: i32, %b: i32):
+      %r: i32 = sub %a, %b
+      return %r
+    })");
+  const auto has_sub = [](const Case& candidate) { return print(candidate).contains("sub"); };
+  const Reduction reduction = reduce(subject, where(has_sub));
+  EXPECT_EQ(print(reduction.reduced), R"(ravel 1
+
+func @main -> i32 {
+^b0:
+  %0: i32 = const 0
+  %1: i32 = sub %0, %0
+  return %1
+}
+)");
+  EXPECT_TRUE(reduction.finished);
+  EXPECT_FALSE(has_sub(reduction.passing.value()));
+}
+
+TEST(Reduce, ShrinksIrreducibleGraphsToAFewBlocksWhateverTheWidth) {
+  std::vector<size_t> sizes;
+  for (uint64_t seed = 0; sizes.size() < 7; ++seed)
+    if (const Case subject = generated(seed, 20); irreducible(subject)) {
+      const Reduction narrow = reduce(subject, where(irreducible));
+      const Reduction wide = reduce(subject, where(irreducible), {.width = 5});
+      ASSERT_EQ(print(narrow.reduced), print(wide.reduced));
+      ASSERT_EQ(narrow.passing, wide.passing);
+      ASSERT_TRUE(irreducible(narrow.reduced));
+      sizes.push_back(block_count(narrow.reduced.program));
+    }
+  std::ranges::sort(sizes);
+  EXPECT_EQ(sizes[sizes.size() / 2], 4U); // An entry, two blocks in the cycle, and an exit.
+}
+
+TEST(Reduce, KeepsTheBestSoFarWhenStopped) {
+  const Case subject = generated(1, 20);
+  std::optional<Case> accepted;
+  const Reduction reduction = reduce(subject, [&](std::span<const Case> candidates) {
+    if (accepted)
+      return std::vector<Answer>{{Answer::Kind::Stop}};
+    accepted = candidates[0];
+    return std::vector<Answer>{{Answer::Kind::Interesting}};
+  });
+  EXPECT_FALSE(reduction.finished);
+  EXPECT_EQ(reduction.reduced, accepted);
+}
+
+} // namespace
+} // namespace ravel::reducers

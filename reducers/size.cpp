@@ -1,0 +1,54 @@
+#include "reducers/size.h"
+
+#include <bit>
+
+namespace ravel::reducers {
+namespace {
+
+using namespace ir;
+
+void add(Size& size, const Block& block) {
+  const Terminator& end = block.terminator;
+  size.edges += end.edges.size();
+  size.special_control += end.kind == TerminatorKind::Yield || end.kind == TerminatorKind::Switch ? 1 : 0;
+  size.special_control += block.merge ? 1 : 0;
+  size.parameters += block.parameters.size();
+  size.instructions += block.instructions.size();
+  for (const Instruction& instruction : block.instructions) {
+    // A box is how a constant reference is spelled.
+    if (instruction.op != Op::Box && (!instruction.operands.empty() || !instruction.callees.empty()))
+      ++size.computations;
+    if (instruction.op == Op::CallIndirect)
+      ++size.special_control;
+    if (info(instruction.op).effect == Effect::ReadsLaunch)
+      size.reads += instruction.op == Op::Input ? 1 : 2;
+    size.digits += std::bit_width(instruction.immediate);
+  }
+}
+
+} // namespace
+
+Size size_of(const Case& subject) {
+  Size size{.functions = subject.program.functions.size(), .lanes = subject.launch.lanes()};
+  for (const Function& function : subject.program.functions) {
+    size.blocks += function.blocks.size();
+    size.parameters += function.result_types.size();
+    for (const Block& block : function.blocks)
+      add(size, block);
+    for (Type type : function.value_types)
+      size.special_values += type == Type::I64 || type == Type::Ref ? 1 : 0;
+  }
+  size.words = subject.program.array_words;
+  for (const auto* words : {&subject.inputs.uniform, &subject.inputs.per_lane}) {
+    size.words += words->size();
+    for (uint32_t word : *words)
+      size.digits += std::bit_width(word);
+  }
+  for (size_t dimension = 0; dimension < 3; ++dimension) {
+    size.words += subject.launch.group_count[dimension] > 1 ? 1 : 0;
+    size.words += dimension > 0 && subject.launch.group_size[dimension] > 1 ? 1 : 0;
+  }
+  return size;
+}
+
+} // namespace ravel::reducers
