@@ -1,0 +1,1 @@
+ravel_library(triage DEPS ravel_oracles tomlplusplus::tomlplusplus)

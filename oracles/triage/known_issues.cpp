@@ -1,0 +1,218 @@
+#include "oracles/triage/known_issues.h"
+
+#include "support/text.h"
+
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <sstream>
+
+namespace ravel::triage {
+namespace {
+
+template <class Range>
+std::string names_of(const Range& items) {
+  std::vector<std::string> names;
+  for (const auto& item : items)
+    names.emplace_back(name(item));
+  return join(names, ", ");
+}
+
+/// Takes the keys out of one table, so that those left over can be named.
+class EntryReader {
+public:
+  EntryReader(const toml::table& table, const Path& file) : table_(table), file_(file) {}
+
+  Result<KnownIssue> read() {
+    KnownIssue issue;
+    std::string reproducer;
+    std::vector<std::string> kinds;
+    for (const auto& [key, place] : {std::pair("id", &issue.id),
+                                     {"summary", &issue.summary},
+                                     {"blame", &issue.blame},
+                                     {"message", &issue.message},
+                                     {"signature", &issue.signature},
+                                     {"versions", &issue.versions},
+                                     {"upstream", &issue.upstream},
+                                     {"reproducer", &reproducer}})
+      RAVEL_TRY(text(key, *place));
+    RAVEL_TRY(list("oracles", issue.oracles));
+    RAVEL_TRY(list("kinds", kinds));
+    RAVEL_TRY(shapes("shapes", issue.shapes));
+    RAVEL_TRY(shapes("avoid", issue.avoid));
+    RAVEL_TRY(settings(issue.settings));
+    for (const auto& [key, value] : table_)
+      if (std::ranges::count(keys_, key.str()) == 0)
+        return at(value, fmt::format("unknown key '{}'; an issue has {}", key.str(), join(keys_, ", ")));
+    for (const char* key : {"id", "summary", "oracles", "kinds", "blame", "versions", "reproducer"})
+      if (!table_.contains(key))
+        return at(table_, fmt::format("the issue needs '{}'", key));
+    for (const std::string& word : kinds) {
+      const auto kind = oracles::find_kind(word);
+      if (!kind)
+        return at(*table_.get("kinds"), fmt::format("'{}' is not a kind; docs/known-issues.md lists them", word));
+      issue.kinds.push_back(*kind);
+    }
+    if (issue.shapes.empty() && issue.signature.empty() &&
+        (issue.message.empty() || std::ranges::count(issue.kinds, oracles::Kind::WrongResult) != 0))
+      return at(table_, "the match is too wide: give 'shapes', 'signature' or, unless it is a wrong result, 'message'");
+    issue.reproducer = file_.parent_path() / reproducer;
+    return issue;
+  }
+
+private:
+  std::unexpected<Error> at(const toml::node& node, std::string_view message) const {
+    return error("{}:{}:{}: {}", file_.string(), node.source().begin.line, node.source().begin.column, message);
+  }
+
+  const toml::node* take(const char* key) { return table_.get(keys_.emplace_back(key)); }
+
+  Result<> text_of(const toml::node& node, std::string& value) const {
+    if (!node.is_string())
+      return at(node, "expected text in quotes");
+    value = node.as_string()->get();
+    return {};
+  }
+
+  Result<> text(const char* key, std::string& value) {
+    const toml::node* node = take(key);
+    return node == nullptr ? Result<>() : text_of(*node, value);
+  }
+
+  Result<> list(const char* key, std::vector<std::string>& values) {
+    const toml::node* node = take(key);
+    if (node == nullptr)
+      return {};
+    if (!node->is_array())
+      return at(*node, fmt::format("'{}' is a list, as in [\"a\", \"b\"]", key));
+    for (const toml::node& item : *node->as_array())
+      RAVEL_TRY(text_of(item, values.emplace_back()));
+    return {};
+  }
+
+  Result<> shapes(const char* key, ir::ShapeSet& set) {
+    std::vector<std::string> words;
+    RAVEL_TRY(list(key, words));
+    for (const std::string& word : words) {
+      const auto shape = ir::find_shape(word);
+      if (!shape)
+        return at(*table_.get(key), fmt::format("'{}' is not a shape; there are {}", word, names_of(ir::all_shapes())));
+      set.insert(*shape);
+    }
+    return {};
+  }
+
+  Result<> settings(ir::Settings& values) {
+    const toml::node* node = take("settings");
+    if (node == nullptr)
+      return {};
+    if (!node->is_table())
+      return at(*node, "'settings' is a table, as in { isel = \"global\" }");
+    for (const auto& [key, value] : *node->as_table()) {
+      std::string& setting = values[std::string(key.str())];
+      if (value.is_integer())
+        setting = std::to_string(value.as_integer()->get());
+      else
+        RAVEL_TRY(text_of(value, setting));
+    }
+    return {};
+  }
+
+  const toml::table& table_;
+  const Path& file_;
+  std::vector<std::string> keys_;
+};
+
+template <class Range>
+toml::array array_of_names(const Range& items) {
+  toml::array names;
+  for (const auto& item : items)
+    names.push_back(name(item));
+  return names;
+}
+
+} // namespace
+
+bool KnownIssue::concerns(const ir::OracleChoice& choice) const {
+  return std::ranges::count(oracles, choice.name) != 0 && std::ranges::includes(choice.settings, settings);
+}
+
+bool KnownIssue::has_symptom(const ir::OracleChoice& choice, const oracles::Outcome& outcome) const {
+  return outcome.failed() && concerns(choice) && std::ranges::count(kinds, outcome.kind) != 0 &&
+         outcome.blame == blame && outcome.message.contains(message);
+}
+
+bool KnownIssue::matches(const ir::OracleChoice& choice, const oracles::Outcome& outcome, const ir::ShapeSet& reduced,
+                         std::string_view reduced_signature) const {
+  return has_symptom(choice, outcome) && shapes.subset_of(reduced) &&
+         (signature.empty() || signature == reduced_signature);
+}
+
+Result<std::vector<KnownIssue>> read_known_issues(const Path& file) {
+  RAVEL_LET(text, read_file(file));
+  toml::table root;
+  try {
+    root = toml::parse(text);
+  } catch (const toml::parse_error& fault) {
+    return error("{}:{}:{}: {}", file.string(), fault.source().begin.line, fault.source().begin.column,
+                 fault.description());
+  }
+  const std::optional<int64_t> format = root["format"].value<int64_t>();
+  if (!format)
+    return error("{}: a list of known issues starts with 'format = {}'", file.string(), known_issues_format_version);
+  if (*format > known_issues_format_version)
+    return error("{}: the list is in format {}, newer than this Ravel's {}; upgrade Ravel", file.string(), *format,
+                 known_issues_format_version);
+
+  std::vector<KnownIssue> issues;
+  for (const auto& [key, value] : root) {
+    if (key == "format")
+      continue;
+    if (key != "issue" || !value.is_array_of_tables())
+      return error("{}:{}: expected [[issue]], not '{}'", file.string(), key.source().begin.line, key.str());
+    for (const toml::node& entry : *value.as_array()) {
+      RAVEL_LET(issue, EntryReader(*entry.as_table(), file).read());
+      if (std::ranges::count(issues, issue.id, &KnownIssue::id) != 0)
+        return error("{}:{}: the id '{}' is already taken", file.string(), entry.source().begin.line, issue.id);
+      issues.push_back(std::move(issue));
+    }
+  }
+  return issues;
+}
+
+Result<> append_known_issue(const Path& file, const KnownIssue& issue) {
+  std::ostringstream text;
+  if (std::error_code status; std::filesystem::exists(file, status)) {
+    RAVEL_LET(old_text, read_file(file));
+    text << old_text;
+  } else {
+    text << "format = " << known_issues_format_version << '\n';
+  }
+  text << "\n[[issue]]\n";
+  // A table for each key, since one table would sort them.
+  const auto write = [&](const char* key, const auto& value) {
+    if (!value.empty())
+      text << toml::table{{key, value}} << '\n';
+  };
+  toml::array oracle_names;
+  oracle_names.insert(oracle_names.end(), issue.oracles.begin(), issue.oracles.end());
+  toml::table settings;
+  settings.insert(issue.settings.begin(), issue.settings.end());
+  settings.is_inline(true);
+  write("id", issue.id);
+  write("summary", issue.summary);
+  write("oracles", oracle_names);
+  write("kinds", array_of_names(issue.kinds));
+  write("blame", issue.blame);
+  write("message", issue.message);
+  write("settings", settings);
+  write("shapes", array_of_names(issue.shapes.list()));
+  write("signature", issue.signature);
+  write("versions", issue.versions);
+  write("upstream", issue.upstream);
+  write("reproducer", issue.reproducer.lexically_proximate(file.parent_path()).string());
+  write("avoid", array_of_names(issue.avoid.list()));
+  return write_file(file, text.str());
+}
+
+} // namespace ravel::triage

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "ir/shapes.h"
+#include "oracles/outcome.h"
+#include "support/files.h"
+
+namespace ravel::triage {
+
+/// The newest version of the format of docs/known-issues.md.
+constexpr int64_t known_issues_format_version = 1;
+
+struct KnownIssue {
+  std::string id;
+  std::string summary;
+
+  // A failure matches if it meets all of these.
+  std::vector<std::string> oracles;
+  std::vector<oracles::Kind> kinds;
+  std::string blame;
+  /// A part of the message.
+  std::string message;
+  ir::Settings settings;
+  /// Its reduced case has each of them.
+  ir::ShapeSet shapes;
+  /// The whole signature of the reduced failure.
+  std::string signature;
+
+  /// For people. The reproducer, not a version number, decides whether the issue applies to a build.
+  std::string versions;
+  std::string upstream;
+  Path reproducer;
+  /// Most generated cases leave these out, where the oracle and settings match.
+  ir::ShapeSet avoid;
+
+  bool concerns(const ir::OracleChoice& choice) const;
+  /// Everything but the shapes and the signature.
+  bool has_symptom(const ir::OracleChoice& choice, const oracles::Outcome& outcome) const;
+  bool matches(const ir::OracleChoice& choice, const oracles::Outcome& outcome, const ir::ShapeSet& reduced,
+               std::string_view reduced_signature) const;
+};
+
+/// A reproducer's path is taken from the file's folder.
+Result<std::vector<KnownIssue>> read_known_issues(const Path& file);
+/// Adds an entry at the end of a file, which need not exist yet, and keeps all that it holds.
+Result<> append_known_issue(const Path& file, const KnownIssue& issue);
+
+} // namespace ravel::triage

@@ -1,0 +1,108 @@
+#include "oracles/triage/signature.h"
+
+#include "ir/cycles.h"
+#include "support/text.h"
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+namespace ravel::triage {
+namespace {
+
+using oracles::Kind;
+using oracles::Outcome;
+
+constexpr size_t max_message_words = 24;
+
+bool is_digit(char c) { return std::isdigit(static_cast<unsigned char>(c)) != 0; }
+
+/// What else a program uses. Where no pass can be blamed, these keep apart the bugs of one stage.
+std::set<std::string> features(const ir::Program& program) {
+  std::set<std::string> found;
+  for (const ir::Function& function : program.functions) {
+    if (std::ranges::count(function.value_types, ir::Type::I64) != 0)
+      found.insert("i64");
+    for (const ir::Block& block : function.blocks) {
+      if (block.terminator.kind == ir::TerminatorKind::Switch)
+        found.insert("switch");
+      if (block.terminator.kind == ir::TerminatorKind::Yield)
+        found.insert("yield");
+      for (const ir::Instruction& instruction : block.instructions) {
+        const ir::Effect effect = info(instruction.op).effect;
+        if (effect == ir::Effect::Calls)
+          found.insert("call");
+        if (effect == ir::Effect::ReadsArray || effect == ir::Effect::WritesArray)
+          found.insert("array");
+      }
+    }
+  }
+  return found;
+}
+
+} // namespace
+
+bool is_wrong_code(const Outcome& outcome) {
+  return outcome.kind == Kind::WrongResult || outcome.kind == Kind::Poison ||
+         (outcome.kind == Kind::Hang && !outcome.timed_out);
+}
+
+std::string normalise(std::string_view message) {
+  // LLVM ends many messages with the function's name.
+  std::string text(message.substr(0, message.find("(in function")));
+  constexpr std::string_view sigils = "%^@$#/";
+  for (char& c : text)
+    if (std::isalnum(static_cast<unsigned char>(c)) == 0 && !sigils.contains(c) && !std::string_view("_.-").contains(c))
+      c = ' ';
+  std::vector<std::string> words;
+  for (std::string word : split(text, ' ')) {
+    if (sigils.contains(word[0]) || is_digit(word[0]))
+      continue;
+    std::erase_if(word, is_digit);
+    word.erase(word.find_last_not_of(".-") + 1);
+    if (word.size() > 1 && words.size() < max_message_words && std::ranges::count(words, word) == 0)
+      words.push_back(std::move(word));
+  }
+  return join(words, " ");
+}
+
+std::string symptom(const Outcome& outcome) {
+  const std::string_view prefix = outcome.verdict == oracles::Verdict::Internal ? "internal " : "";
+  if (is_wrong_code(outcome))
+    return fmt::format("{}wrong code in {}", prefix, outcome.blame);
+  return fmt::format("{}{} in {}: {}", prefix, name(outcome.kind), outcome.blame, normalise(outcome.message));
+}
+
+bool fails_alike(const Outcome& original, const Outcome& candidate) {
+  return candidate.verdict == original.verdict && candidate.kind == original.kind &&
+         symptom(candidate) == symptom(original);
+}
+
+std::string_view graph_class(const ir::Program& program) {
+  std::string_view hardest = "acyclic";
+  for (const ir::Function& function : program.functions) {
+    const ir::Cycles cycles(control_flow_graph(function));
+    if (!cycles.reducible())
+      return "irreducible";
+    if (!cycles.all().empty())
+      hardest = "loop";
+  }
+  return hardest;
+}
+
+std::string signature(std::string_view version, const Outcome& outcome, const ir::Case* reduced,
+                      const ir::Settings& settings) {
+  std::string text = fmt::format("{}: {}", version.substr(0, version.find(' ')), symptom(outcome));
+  if (!is_wrong_code(outcome) || reduced == nullptr)
+    return text;
+  std::vector<std::string> traits{std::string(graph_class(reduced->program))};
+  if (!outcome.exact_blame) {
+    for (const std::string& feature : features(reduced->program))
+      traits.push_back(feature);
+    for (const auto& [key, value] : settings)
+      traits.push_back(fmt::format("{}={}", key, value));
+  }
+  return fmt::format("{} ({})", text, join(traits, ", "));
+}
+
+} // namespace ravel::triage
