@@ -1,0 +1,70 @@
+#include "harness/campaign/case_source.h"
+
+#include "fuzzers/bytecode/generate.h"
+#include "fuzzers/mutators/mutate.h"
+#include "fuzzers/structured/declared.h"
+
+namespace ravel::harness {
+namespace {
+
+using oracles::Source;
+
+/// The rest keep the known issues' shapes, since other bugs may need them too.
+constexpr uint32_t avoiding_percent = 90;
+constexpr uint32_t crossover_percent = 20;
+/// Every oracle gets some cases that were generated as bytecode and lifted.
+constexpr uint64_t lifted_every = 32;
+
+ir::Case make_case(const CaseSource& source, Source wanted, uint64_t number, const fuzzers::GeneratorOptions& options) {
+  Choices choices = program_choices(source.seed, number);
+  if (source.exhaustive)
+    return source.exhaustive->make(number, choices, options);
+  if (!source.corpus.empty()) {
+    const ir::Case& parent = source.corpus[choices.below(source.corpus.size())];
+    const ir::Case& donor = source.corpus[choices.below(source.corpus.size())];
+    return choices.percent(crossover_percent) ? fuzzers::crossover(parent, donor, choices, options)
+                                              : fuzzers::mutate(parent, choices, options);
+  }
+  if (wanted == Source::Declared)
+    return fuzzers::generate_declared_case(choices, options);
+  if (wanted == Source::NearlyDeclared)
+    return fuzzers::generate_nearly_declared_case(choices, options);
+  if (number % lifted_every == lifted_every - 1 && !options.blocks)
+    return fuzzers::generate_lifted_case(choices, options);
+  return fuzzers::generate_case(choices, options);
+}
+
+} // namespace
+
+Choices program_choices(uint64_t seed, uint64_t number) { return Choices(hash_combine(seed, number)); }
+
+ir::Settings draw_settings(Choices& choices, const oracles::Oracle& oracle, const oracles::OracleInfo& info,
+                           const ir::Settings& given) {
+  ir::Settings drawn = oracle.draw(choices, given);
+  return with_fallbacks(draw_choices(choices, std::move(drawn), info.settings), info.settings);
+}
+
+oracles::Request CaseSource::make(oracles::Oracle& oracle, const oracles::OracleInfo& info, const ir::Settings& given,
+                                  uint64_t number) const {
+  Choices choices(hash_combine(hash_combine(seed, number), hash_text(info.name)));
+  const bool avoiding = choices.percent(avoiding_percent);
+  ir::OracleChoice choice{info.name, draw_settings(choices, oracle, info, given)};
+  fuzzers::GeneratorOptions options = generator;
+  options.limits = oracle.limits(choice.settings);
+  for (const triage::KnownIssue& issue : known)
+    if (avoiding && issue.concerns(choice))
+      options.avoid.insert(issue.avoid);
+
+  const Source wanted = oracle.source(choice.settings);
+  if (wanted == Source::Bytecode && !exhaustive && corpus.empty()) {
+    Choices program = program_choices(seed, number);
+    return {oracles::Input::from_bytes(oracles::Format::Bytecode, fuzzers::generate_bytecode(program, options),
+                                       "<generated>"),
+            std::move(choice.settings)};
+  }
+  auto input = oracles::Input::from_case(make_case(*this, wanted, number, options));
+  RAVEL_ASSERT(input.has_value());
+  return {*std::move(input), std::move(choice.settings)};
+}
+
+} // namespace ravel::harness

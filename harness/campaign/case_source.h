@@ -1,0 +1,34 @@
+#pragma once
+
+#include "fuzzers/generators/exhaustive.h"
+#include "oracles/oracle.h"
+#include "oracles/triage/known_issues.h"
+
+namespace ravel::harness {
+
+/// The most that a user may ask of the generator.
+constexpr uint32_t max_generated_blocks = 100'000;
+
+/// Where a campaign's cases come from. Each depends only on this, its number, and the oracle with its given settings.
+struct CaseSource {
+  uint64_t seed = 0;
+  /// The oracle's limits, and the known issues' shapes, are added for each case.
+  fuzzers::GeneratorOptions generator;
+  /// If set, case n has graph n.
+  std::shared_ptr<const fuzzers::ExhaustiveGraphs> exhaustive;
+  /// If there are any, each case is a mutant of one or two of these.
+  std::vector<ir::Case> corpus;
+  std::vector<triage::KnownIssue> known;
+
+  oracles::Request make(oracles::Oracle& oracle, const oracles::OracleInfo& info, const ir::Settings& given,
+                        uint64_t number) const;
+};
+
+/// What the program of case `number` is drawn from, so that `ravel gen` and a campaign agree.
+Choices program_choices(uint64_t seed, uint64_t number);
+
+/// Every setting of an oracle: the given ones, the oracle's own draws, then the weighted choices and the fallbacks.
+ir::Settings draw_settings(Choices& choices, const oracles::Oracle& oracle, const oracles::OracleInfo& info,
+                           const ir::Settings& given);
+
+} // namespace ravel::harness

@@ -1,0 +1,98 @@
+#pragma once
+
+#include "harness/findings/finding.h"
+
+namespace ravel::harness {
+
+/// A count for each verdict.
+struct Tally {
+  std::array<uint64_t, 5> counts{};
+
+  uint64_t& operator[](oracles::Verdict verdict) { return counts[static_cast<size_t>(verdict)]; }
+  uint64_t operator[](oracles::Verdict verdict) const { return counts[static_cast<size_t>(verdict)]; }
+  uint64_t total() const;
+  uint64_t decided() const { return (*this)[oracles::Verdict::Pass] + (*this)[oracles::Verdict::Fail]; }
+};
+
+/// Failures that look alike before they are reduced. Only a few of them are: its samples.
+///
+/// A case is sampled if it is among the bucket's first `quota`, or if its number draws a lot that is both rare and the
+/// lowest so far. So n failures cost about log n reductions. Whatever one machine would sample, its shard samples too,
+/// so a merge can apply the same rule to the shards' samples and get what one machine would have.
+struct Bucket {
+  struct Sample {
+    uint64_t number = 0;
+    std::string finding;
+  };
+
+  uint64_t hits = 0;
+  uint32_t quota = 1;
+  /// By rising number.
+  std::vector<Sample> samples;
+
+  /// For a number above those of all the samples.
+  bool wants(uint64_t number) const;
+};
+
+struct OracleLedger {
+  std::string version;
+  Tally tally;
+  double target_seconds = 0;
+  double harness_seconds = 0;
+  double triage_seconds = 0;
+  /// How many cases were skipped, or left undecided, for each reason.
+  std::map<std::string, uint64_t> skip_reasons;
+  std::map<std::string, uint64_t> undecided_reasons;
+  /// By choice, as in `cpu=gfx900`.
+  std::map<std::string, Tally> by_setting;
+  std::map<std::string, Bucket> buckets;
+};
+
+struct FiledFinding {
+  Finding finding;
+  /// The sample that its folder shows: the one with the lowest number, and then the first label.
+  uint64_t number = 0;
+  std::string label;
+  double first_seen_seconds = 0;
+};
+
+struct Shard {
+  /// From 1.
+  uint32_t index = 1;
+  uint32_t count = 1;
+
+  bool operator==(const Shard&) const = default;
+};
+
+/// All that a run has found: what `summary.json` holds, and all that is needed to carry the run on.
+struct Ledger {
+  uint64_t seed = 0;
+  Shard shard;
+  /// The options that decide which cases are made and how they are judged, each as a line of text.
+  std::vector<std::string> configuration;
+  double seconds = 0;
+  /// The part of `seconds` that earlier, completed commands spent.
+  double earlier_seconds = 0;
+  bool completed = false;
+  /// By label: the oracle's name, with its settings if it was selected more than once.
+  std::map<std::string, OracleLedger> oracles;
+  /// By id. Ravel's own faults are among them, but are stored apart.
+  std::map<std::string, FiledFinding> findings;
+  /// Known issues that do not show on the tools under test, and those of them that do on the baseline.
+  std::vector<std::string> dropped_known_issues;
+  std::vector<std::string> fixed_known_issues;
+
+  /// How many case numbers were used. Each oracle has its own case of each number.
+  uint64_t programs() const;
+  Tally tally() const;
+  /// By finding. A failure that was not sampled counts for its bucket's first sample.
+  std::map<std::string, uint64_t> hits() const;
+};
+
+/// The text of `summary.json`.
+std::string summary_json(const Ledger& ledger);
+/// Both take the run's folder.
+Result<> write_ledger(const Ledger& ledger, const Path& folder);
+Result<Ledger> read_ledger(const Path& folder);
+
+} // namespace ravel::harness

@@ -1,0 +1,32 @@
+#include "harness/campaign/opened.h"
+
+#include "ir/oracle_choice.h"
+
+#include <algorithm>
+
+namespace ravel::harness {
+
+Opening open_oracles(Pool& pool, std::span<const Selection> selections) {
+  std::vector<Job> probes;
+  for (const Selection& selection : selections)
+    probes.push_back({.task = Job::Task::Probe, .selection = selection});
+  const std::vector<Reply> replies = pool.run(std::move(probes));
+
+  Opening opening;
+  for (size_t n = 0; n < selections.size(); ++n) {
+    const ir::OracleChoice& choice = selections[n].choice;
+    const auto same_oracle = [&](const Selection& other) { return other.choice.name == choice.name; };
+    std::string label = std::ranges::count_if(selections, same_oracle) > 1 ? to_string(choice) : choice.name;
+    const Reply& reply = replies[n];
+    if (reply.refusal)
+      opening.missing.push_back({std::move(label), reply.refusal->message});
+    else if (!reply.outcome.passed())
+      opening.missing.push_back({std::move(label), "it could not be opened: " + reply.outcome.message});
+    else
+      opening.present.push_back({selections[n], find_oracle(pool.registry(), choice.name).value(), std::move(label),
+                                 reply.text, reply.batch_size});
+  }
+  return opening;
+}
+
+} // namespace ravel::harness

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "harness/workers/pool.h"
+
+namespace ravel::harness {
+
+/// An oracle that a worker has opened.
+struct Opened {
+  Selection selection;
+  const oracles::OracleInfo* info = nullptr;
+  /// Its name, with its settings if the same oracle was selected more than once.
+  std::string label;
+  std::string version;
+  uint32_t batch_size = 1;
+};
+
+struct Missing {
+  std::string name;
+  std::string reason;
+};
+
+struct Opening {
+  std::vector<Opened> present;
+  std::vector<Missing> missing;
+};
+
+/// Opens each selection in a worker, to learn its version or why it is missing. Each must name a registered oracle.
+Opening open_oracles(Pool& pool, std::span<const Selection> selections);
+
+} // namespace ravel::harness

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "harness/campaign/ledger.h"
+#include "support/descriptor.h"
+
+namespace ravel::harness {
+
+/// A run's folder, which this process alone writes to for as long as the object lives.
+class RunFolder {
+public:
+  /// Creates it if need be. Refuses a folder that is in use, or that holds something other than a run.
+  static Result<RunFolder> claim(const Path& path);
+
+  const Path& path() const { return path_; }
+  /// What an earlier command left there.
+  const std::optional<Ledger>& earlier() const { return earlier_; }
+
+private:
+  RunFolder(Path path, Descriptor lock) : path_(std::move(path)), lock_(std::move(lock)) {}
+
+  Path path_;
+  Descriptor lock_;
+  std::optional<Ledger> earlier_;
+};
+
+/// The first of `STEM`, `STEM-2`, `STEM-3` and so on that does not exist.
+Path unused_path(std::string_view stem);
+
+} // namespace ravel::harness

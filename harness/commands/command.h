@@ -1,0 +1,56 @@
+#pragma once
+
+#include "harness/workers/job.h"
+
+#include <variant>
+
+namespace ravel::harness {
+
+enum class Exit : uint8_t {
+  Success = 0,
+  FailedCheck = 1,
+  BadInput = 2,
+  NothingDecided = 3,
+  /// What `git bisect run` takes to mean that a build cannot be tested.
+  BisectSkip = 125,
+  Interrupted = 130,
+};
+
+/// A flag, an option, or without dashes a positional argument. A configuration file can set any that has dashes.
+struct Option {
+  std::string name;
+  /// As in `FILE`.
+  std::string value_name;
+  std::string help;
+  std::variant<bool*, std::string*, std::vector<std::string>*, std::optional<uint64_t>*> target;
+};
+
+/// What every command is given.
+struct Invocation {
+  Registry registry;
+  /// As the user typed it, for the commands that are printed.
+  std::string program;
+  bool json = false;
+};
+
+/// One subcommand. Its options point into itself. An error is printed and gives `Exit::BadInput`.
+class Subcommand {
+public:
+  virtual ~Subcommand() = default;
+  virtual std::string name() const = 0;
+  virtual std::string summary() const = 0;
+  virtual std::vector<Option> options() = 0;
+  virtual Result<Exit> run(const Invocation& invocation) = 0;
+};
+
+// Each has a file of its own.
+std::unique_ptr<Subcommand> fuzz_command();
+std::unique_ptr<Subcommand> check_command();
+std::unique_ptr<Subcommand> reduce_command();
+std::unique_ptr<Subcommand> known_command();
+std::unique_ptr<Subcommand> gen_command();
+std::unique_ptr<Subcommand> run_case_command();
+std::unique_ptr<Subcommand> emit_command();
+std::unique_ptr<Subcommand> oracles_command();
+
+} // namespace ravel::harness

@@ -1,0 +1,75 @@
+#include "harness/commands/configuration.h"
+
+#include "support/text.h"
+
+#include <toml++/toml.h>
+
+#include <algorithm>
+
+namespace ravel::harness {
+namespace {
+
+constexpr int64_t configuration_format_version = 1;
+
+Result<> assign(bool& flag, const toml::node& value) {
+  if (!value.is_boolean())
+    return error("takes true or false");
+  flag = value.as_boolean()->get();
+  return {};
+}
+
+Result<> assign(std::string& text, const toml::node& value) {
+  if (!value.is_string() && !value.is_integer())
+    return error("takes text in quotes");
+  text = value.is_string() ? value.as_string()->get() : std::to_string(value.as_integer()->get());
+  return {};
+}
+
+Result<> assign(std::optional<uint64_t>& number, const toml::node& value) {
+  std::string text;
+  if (!assign(text, value) || !(number = parse_unsigned(text)))
+    return error("takes a whole number");
+  return {};
+}
+
+Result<> assign(std::vector<std::string>& list, const toml::node& value) {
+  if (!value.is_array())
+    return assign(list.emplace_back(), value);
+  for (const toml::node& item : *value.as_array())
+    RAVEL_TRY(assign(list.emplace_back(), item));
+  return {};
+}
+
+} // namespace
+
+Result<> apply_configuration(const Path& file, std::span<const Option* const> open,
+                             const std::vector<std::string>& all_keys) {
+  RAVEL_LET(text, read_file(file));
+  const auto at = [&](const toml::source_region& place, std::string_view message) {
+    return error("{}:{}:{}: {}", file.string(), place.begin.line, place.begin.column, message);
+  };
+  toml::table root;
+  try {
+    root = toml::parse(text);
+  } catch (const toml::parse_error& fault) {
+    return at(fault.source(), fault.description());
+  }
+  if (const int64_t format = root["format"].value_or(configuration_format_version);
+      format > configuration_format_version)
+    return error("{}: the file is in format {}, newer than this Ravel's {}; upgrade Ravel", file.string(), format,
+                 configuration_format_version);
+  root.erase("format");
+
+  for (const auto& [key, value] : root) {
+    if (std::ranges::count(all_keys, key.str()) == 0)
+      return at(key.source(), fmt::format("unknown key '{}'; there are {}", key.str(), join(all_keys, ", ")));
+    const auto option = std::ranges::find(open, fmt::format("--{}", key.str()), &Option::name);
+    if (option == open.end())
+      continue;
+    if (const auto set = std::visit([&](auto* target) { return assign(*target, value); }, (*option)->target); !set)
+      return at(value.source(), fmt::format("'{}' {}", key.str(), set.error().message));
+  }
+  return {};
+}
+
+} // namespace ravel::harness

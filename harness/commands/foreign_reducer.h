@@ -1,0 +1,17 @@
+#pragma once
+
+#include "harness/findings/finding.h"
+
+namespace ravel::harness {
+
+/// The shell command that exits with 0 for a file, given as its last argument, that fails as this failure does.
+/// It is `ravel check`, which leaves a candidate with undefined behaviour undecided, and so rejects it.
+std::string same_failure_command(const Failure& failure, double timeout_seconds);
+
+/// Shrinks a user's LLVM IR with `llvm-reduce`, or SPIR-V with `spirv-reduce`, keeping what `test` accepts.
+/// `version` is that of the oracle, which picks the release of `llvm-reduce` if `tools` does not.
+/// The best result so far lies in `folder`, as `partly-reduced.*`, until the end.
+Result<Specimen> reduce_foreign(const Specimen& specimen, const std::string& test, const oracles::Tools& tools,
+                                std::string_view version, uint32_t jobs, const Path& folder);
+
+} // namespace ravel::harness

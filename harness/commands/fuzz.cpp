@@ -1,0 +1,251 @@
+#include "harness/campaign/campaign.h"
+#include "harness/campaign/case_source.h"
+#include "harness/campaign/run_folder.h"
+#include "harness/commands/loaded.h"
+#include "harness/commands/oracle_options.h"
+#include "harness/commands/terminal.h"
+#include "harness/findings/known_replay.h"
+#include "harness/workers/interrupt.h"
+#include "ir/oracle_choice.h"
+#include "ir/print.h"
+#include "support/text.h"
+
+#include <algorithm>
+#include <random>
+#include <set>
+
+namespace ravel::harness {
+namespace {
+
+constexpr double default_seconds = 60;
+
+Result<std::vector<ir::Case>> read_corpus(const Path& folder) {
+  std::set<Path> files;
+  std::error_code status;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder, status))
+    if (entry.path().extension() == ".rvl")
+      files.insert(entry.path());
+  if (status || files.empty())
+    return error("{}: {}", folder.string(), status ? status.message() : "the corpus has no .rvl file");
+  std::vector<ir::Case> corpus;
+  for (const Path& file : files) {
+    RAVEL_LET(subject, load_case(file));
+    corpus.push_back(std::move(subject));
+  }
+  return corpus;
+}
+
+/// All that decides which cases are made and how they are judged, the seed and shard aside.
+std::vector<std::string> configuration_of(std::span<const Opened> oracles, const CaseSource& source,
+                                          const std::optional<oracles::Tools>& baseline) {
+  std::vector<std::string> lines{fmt::format("ravel {}", ravel_version())};
+  for (const Opened& oracle : oracles)
+    lines.push_back(fmt::format("oracle {} on {}", to_string(oracle.selection.choice), oracle.version));
+  for (const triage::KnownIssue& issue : source.known)
+    lines.push_back("known issue " + issue.id);
+  if (source.generator.blocks)
+    lines.push_back(fmt::format("cases of {} blocks", *source.generator.blocks));
+  if (source.exhaustive)
+    lines.push_back(fmt::format("all {} small graphs", source.exhaustive->size()));
+  uint64_t corpus = 0;
+  for (const ir::Case& subject : source.corpus)
+    corpus = hash_combine(corpus, hash_text(print(subject)));
+  if (!source.corpus.empty())
+    lines.push_back(fmt::format("corpus {:016x}", corpus));
+  if (baseline)
+    lines.push_back("against " + join(tool_options(*baseline), " "));
+  std::ranges::sort(lines);
+  return lines;
+}
+
+/// The earlier ledger, if this is the same campaign.
+Result<Ledger> carry_on(const RunFolder& folder, Ledger fresh) {
+  if (!folder.earlier())
+    return fresh;
+  const Ledger& earlier = *folder.earlier();
+  std::vector<std::string> changes;
+  for (const auto& [word, from, to] :
+       {std::tuple("had", &earlier, &std::as_const(fresh)), {"lacked", &fresh, &earlier}})
+    for (const std::string& line : from->configuration)
+      if (std::ranges::count(to->configuration, line) == 0)
+        changes.push_back(fmt::format("it {} '{}'", word, line));
+  if (earlier.seed != fresh.seed)
+    changes.push_back(fmt::format("its seed was {}", earlier.seed));
+  if (earlier.shard != fresh.shard)
+    changes.push_back(fmt::format("its shard was {}/{}", earlier.shard.index, earlier.shard.count));
+  if (!changes.empty())
+    return error("{}: holds a different campaign ({}); choose another --out", folder.path().string(),
+                 join(changes, "; "));
+  return earlier;
+}
+
+std::string progress(const Ledger& ledger, std::string_view activity) {
+  const Tally tally = ledger.tally();
+  const auto fresh =
+      std::ranges::count_if(ledger.findings, [](const auto& entry) { return entry.second.finding.is_new(); });
+  return fmt::format("{:.0f}s: {} checks ({:.0f}/s), {} failed, {} findings ({} new){}{}", ledger.seconds,
+                     tally.total(), static_cast<double>(tally.total()) / std::max(ledger.seconds, 0.1),
+                     tally[oracles::Verdict::Fail], ledger.findings.size(), fresh, activity.empty() ? "" : "; ",
+                     activity);
+}
+
+class Fuzz final : public Subcommand {
+public:
+  std::string name() const override { return "fuzz"; }
+  std::string summary() const override { return "Generate cases, check them, and reduce and file what fails"; }
+
+  std::vector<Option> options() override {
+    return triage_.after(oracles_.after({
+        {"--time", "TIME", "How long to run, as in 90s, 5m or 2h (default: 60s)", &time_},
+        {"--count", "N", "Check cases 0 to N-1 with each oracle", &count_},
+        {"--seed", "N", "What the cases are drawn from (default: random)", &seed_},
+        {"--shard", "I/N", "Take part I of N, counting from 1", &shard_},
+        {"--out", "DIR", "The run's folder; an earlier run there is carried on (default: a new ravel-out)", &out_},
+        {"--fail-on-new", "", "Exit with 1 if a finding is not a known issue", &fail_on_new_},
+        {"--blocks", "N", "Make cases of about this size", &blocks_},
+        {"--exhaustive", "N", "Check every graph of up to N blocks", &exhaustive_},
+        {"--corpus", "DIR", "Mutate the cases in this folder", &corpus_},
+    }));
+  }
+
+  Result<Exit> run(const Invocation& invocation) override {
+    RAVEL_LET(selections, oracles_.selections(invocation.registry));
+    RAVEL_LET(pool_options, oracles_.pool());
+    RAVEL_LET(known, triage_.known_issues());
+    RAVEL_LET(baseline, triage_.baseline(selections.at(0).tools));
+    RAVEL_LET(shard, parse_shard(shard_));
+    RAVEL_LET(source, case_source());
+    RAVEL_LET(limits, campaign_limits(source));
+    if (shard.count > 1 && !seed_)
+      return error("--shard needs a --seed, the same for every shard");
+
+    Pool pool(invocation.registry, pool_options);
+    const Opening opening = open_oracles(pool, selections);
+    report_missing(opening.missing);
+    if (opening.present.empty() || (oracles_.named() && !opening.missing.empty()))
+      return Exit::NothingDecided;
+    selections.clear();
+    for (const Opened& oracle : opening.present)
+      selections.push_back(oracle.selection);
+    RAVEL_LET(replayed, replay_known_issues(pool, known, selections));
+    RAVEL_LET(fixed, fixed_since(pool, baseline, known, replayed.dropped, selections));
+
+    RAVEL_LET(folder, RunFolder::claim(out_.empty() ? unused_path("ravel-out") : Path(out_)));
+    source.seed = seed_.value_or(folder.earlier() ? folder.earlier()->seed : std::random_device()());
+    source.known = replayed.active;
+    RAVEL_LET(ledger, carry_on(folder, {.seed = source.seed,
+                                        .shard = shard,
+                                        .configuration = configuration_of(opening.present, source, baseline),
+                                        .dropped_known_issues = replayed.dropped,
+                                        .fixed_known_issues = fixed}));
+
+    StatusLine status;
+    status.note(fmt::format("{} {} with seed {}, on {} worker(s)", folder.earlier() ? "Carrying on" : "Fuzzing into",
+                            folder.path().string(), source.seed, pool.jobs()));
+    if (!replayed.dropped.empty())
+      status.note("Known issues that do not show on these tools, and are dropped: " + join(replayed.dropped, ", "));
+    pool.set_case_maker(std::bind_front(&CaseSource::make, &source));
+    catch_interrupts();
+    RAVEL_TRY(run_campaign(pool, opening.present, {replayed.active, baseline, std::max(pool.jobs() / 2, 1U)}, ledger,
+                           folder.path(), limits, events(status, folder.path())));
+    status.clear();
+    fmt::print("{}",
+               invocation.json ? summary_json(ledger) : "\n" + describe(ledger, folder.path(), invocation.program));
+    return exit_status(ledger);
+  }
+
+private:
+  Result<CaseSource> case_source() const {
+    CaseSource source;
+    if (blocks_ && (*blocks_ == 0 || *blocks_ > max_generated_blocks))
+      return error("--blocks takes 1 to {}", max_generated_blocks);
+    if (blocks_)
+      source.generator.blocks = static_cast<uint32_t>(*blocks_);
+    if (exhaustive_ && !corpus_.empty())
+      return error("--exhaustive and --corpus exclude each other");
+    if (exhaustive_ && (*exhaustive_ == 0 || *exhaustive_ > fuzzers::ExhaustiveGraphs::max_blocks))
+      return error("--exhaustive takes 1 to {} blocks", fuzzers::ExhaustiveGraphs::max_blocks);
+    if (exhaustive_)
+      source.exhaustive = std::make_shared<fuzzers::ExhaustiveGraphs>(static_cast<uint32_t>(*exhaustive_));
+    if (!corpus_.empty()) {
+      RAVEL_LET(corpus, read_corpus(corpus_));
+      source.corpus = std::move(corpus);
+    }
+    return source;
+  }
+
+  Result<CampaignLimits> campaign_limits(const CaseSource& source) const {
+    CampaignLimits limits{count_};
+    if (source.exhaustive)
+      limits.count = std::min(source.exhaustive->size(), count_.value_or(~uint64_t{0}));
+    if (!time_.empty()) {
+      RAVEL_LET(seconds, parse_duration("--time", time_));
+      limits.seconds = seconds;
+    } else if (!limits.count) {
+      limits.seconds = default_seconds;
+    }
+    return limits;
+  }
+
+  /// Those of the dropped issues that still show on the baseline.
+  static Result<std::vector<std::string>> fixed_since(Pool& pool, const std::optional<oracles::Tools>& baseline,
+                                                      std::vector<triage::KnownIssue> known,
+                                                      const std::vector<std::string>& dropped,
+                                                      std::vector<Selection> selections) {
+    std::vector<std::string> fixed;
+    if (!baseline)
+      return fixed;
+    std::erase_if(known, [&](const triage::KnownIssue& issue) { return std::ranges::count(dropped, issue.id) == 0; });
+    for (Selection& selection : selections)
+      selection.tools = *baseline;
+    if (const Opening opening = open_oracles(pool, selections); !opening.missing.empty())
+      return error("--against: {}: {}", opening.missing[0].name, opening.missing[0].reason);
+    RAVEL_LET(there, replay_known_issues(pool, known, selections));
+    for (const triage::KnownIssue& issue : there.active)
+      fixed.push_back(issue.id);
+    return fixed;
+  }
+
+  static CampaignEvents events(StatusLine& status, const Path& folder) {
+    return {[&status](const Ledger& ledger, std::string_view activity) {
+              if (status.due())
+                status.show(progress(ledger, activity));
+            },
+            [&status, folder](const Finding& finding) {
+              status.note(fmt::format("Found {} ({}): {}", (folder / finding.folder()).string(), novelty(finding),
+                                      finding.signature));
+            }};
+  }
+
+  Exit exit_status(const Ledger& ledger) const {
+    const auto counts = [](const auto& entry) {
+      const Finding& finding = entry.second.finding;
+      return finding.internal() || (finding.is_new() && finding.regressed != false);
+    };
+    if (!ledger.completed)
+      return Exit::Interrupted;
+    if (fail_on_new_ && std::ranges::any_of(ledger.findings, counts))
+      return Exit::FailedCheck;
+    // A shard beyond the last case has nothing to decide.
+    const bool idle_shard = ledger.shard.count > 1 && ledger.programs() == 0 && time_.empty();
+    return ledger.tally().decided() > 0 || idle_shard ? Exit::Success : Exit::NothingDecided;
+  }
+
+  OracleOptions oracles_;
+  TriageOptions triage_;
+  std::string time_;
+  std::optional<uint64_t> count_;
+  std::optional<uint64_t> seed_;
+  std::string shard_ = "1/1";
+  std::string out_;
+  bool fail_on_new_ = false;
+  std::optional<uint64_t> blocks_;
+  std::optional<uint64_t> exhaustive_;
+  std::string corpus_;
+};
+
+} // namespace
+
+std::unique_ptr<Subcommand> fuzz_command() { return std::make_unique<Fuzz>(); }
+
+} // namespace ravel::harness

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "support/files.h"
+
+namespace ravel::harness {
+
+Path own_program();
+/// Holds `corpus/` and `.targets/`: an installation's `share/ravel`, or else the checkout that this was built from.
+Path home_folder();
+
+} // namespace ravel::harness

@@ -1,0 +1,69 @@
+#include "harness/commands/loaded.h"
+
+#include "harness/findings/dossier.h"
+#include "ir/parse.h"
+#include "pipeline/vm/lift.h"
+
+#include <algorithm>
+
+namespace ravel::harness {
+namespace {
+
+using oracles::Format;
+
+Result<Loaded> load_file(const Path& path) {
+  RAVEL_LET(bytes, read_file(path));
+  if (path.extension() == extension(Format::Bytecode)) {
+    RAVEL_LET(lifted, vm::lift(bytes, path.string()));
+    // Bytecode that does not finish is no case, but the VM must still run it cleanly.
+    const bool finishes = ir::run(lifted).has_value();
+    return Loaded{{Format::Bytecode, std::move(bytes), path.string()},
+                  finishes ? std::optional(std::move(lifted)) : std::nullopt};
+  }
+  for (Format format : {Format::LlvmText, Format::LlvmBitcode, Format::Spirv, Format::SpirvText})
+    if (path.extension() == extension(format))
+      return Loaded{{format, std::move(bytes), path.string()}};
+  RAVEL_LET(subject, ir::parse_valid_case(bytes, path.string()));
+  return Loaded{{Format::Case, specimen_of(subject).bytes, path.string()}, subject, subject.oracle};
+}
+
+} // namespace
+
+std::optional<Specimen> Loaded::for_oracle(const oracles::OracleInfo& info) const {
+  if (std::ranges::count(info.formats, specimen.format) != 0)
+    return specimen;
+  return subject ? std::optional(specimen_of(*subject)) : std::nullopt;
+}
+
+Result<Loaded> load(const Path& path) {
+  if (std::error_code status; !std::filesystem::is_directory(path, status))
+    return load_file(path);
+  RAVEL_LET(finding, read_finding(path));
+  RAVEL_LET(loaded, load_file(path / finding.reduced_file));
+  loaded.oracle = finding.selection.choice;
+  return std::move(loaded);
+}
+
+Result<ir::Case> load_case(const Path& path) {
+  RAVEL_LET(loaded, load(path));
+  if (!loaded.subject)
+    return error("{}: this command takes a case or valid bytecode", path.string());
+  return *std::move(loaded.subject);
+}
+
+Result<std::vector<Selection>> select_for(const Loaded& loaded, const OracleOptions& options, Registry registry) {
+  auto selections = options.selections(registry, loaded.oracle);
+  if (!selections)
+    return error("{}: {}", loaded.specimen.name, selections.error().message);
+  const auto cannot_take = [&](const Selection& selection) {
+    return !loaded.for_oracle(*find_oracle(registry, selection.choice.name).value());
+  };
+  const size_t dropped = std::erase_if(*selections, cannot_take);
+  if (selections->empty() || (dropped > 0 && options.named()))
+    return error("{}: {} {} files; see 'ravel oracles'", loaded.specimen.name,
+                 options.named() ? "an oracle that you named does not take" : "no oracle in this build takes",
+                 extension(loaded.specimen.format));
+  return selections;
+}
+
+} // namespace ravel::harness

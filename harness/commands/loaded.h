@@ -1,0 +1,28 @@
+#pragma once
+
+#include "harness/commands/oracle_options.h"
+#include "support/files.h"
+
+namespace ravel::harness {
+
+/// A file that the user named.
+struct Loaded {
+  Specimen specimen;
+  /// The file itself if it is a case, or the case that it lifts to.
+  std::optional<ir::Case> subject;
+  /// From a case's `oracle` line, or from a finding.
+  std::optional<ir::OracleChoice> oracle;
+
+  /// The form in which that oracle can check it, if any.
+  std::optional<Specimen> for_oracle(const oracles::OracleInfo& info) const;
+};
+
+/// Reads a finding's folder, or a file in the format that its extension names. Any other file must be a valid case.
+Result<Loaded> load(const Path& path);
+/// Also refuses what is not a case.
+Result<ir::Case> load_case(const Path& path);
+
+/// The oracles to check it with: those that the user names, or the file's own, or else all that take its format.
+Result<std::vector<Selection>> select_for(const Loaded& loaded, const OracleOptions& options, Registry registry);
+
+} // namespace ravel::harness

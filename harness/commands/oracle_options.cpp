@@ -1,0 +1,158 @@
+#include "harness/commands/oracle_options.h"
+
+#include "harness/commands/installation.h"
+#include "harness/findings/confirm.h"
+#include "ir/oracle_choice.h"
+#include "support/text.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace ravel::harness {
+namespace {
+
+/// Each worker takes two file descriptors, and a process has 1,024 by default.
+constexpr uint64_t max_jobs = 160;
+
+uint64_t usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+Result<> check_choice(Registry registry, const ir::OracleChoice& choice) {
+  RAVEL_LET(info, find_oracle(registry, choice.name));
+  // An oracle that this build lacks has no list of settings. It is reported as missing later.
+  return info->summary.empty() ? Result<>() : validate(choice, info->settings);
+}
+
+} // namespace
+
+std::vector<Option> OracleOptions::after(std::vector<Option> own) {
+  own.insert(
+      own.end(),
+      {{"--oracle", "NAME[:KEY=VALUE,...]", "An oracle to use; repeat it for several. See 'ravel oracles'", &oracles_},
+       {"--llvm", "BINDIR", "Use the opt and llc in this folder", &tools_.llvm},
+       {"--spirv-tools", "BINDIR", "Use the spirv-val and spirv-opt in this folder", &tools_.spirv_tools},
+       {"--iree", "BINDIR", "Use the IREE tools in this folder", &tools_.iree},
+       {"--icd", "FILE", "Use the Vulkan driver with this manifest", &tools_.icd},
+       {"--jobs", "N", "Workers to run at once (default: one for each core)", &jobs_},
+       {"--timeout", "TIME", "CPU time for a small case; larger ones get more (default: 10s)", &timeout_},
+       {"--memory", "MB", "Memory that a worker may hold (default: 2560)", &memory_}});
+  return own;
+}
+
+Result<oracles::Tools> OracleOptions::tools() const {
+  oracles::Tools tools = tools_;
+  for (std::string* path : {&tools.llvm, &tools.spirv_tools, &tools.iree, &tools.icd}) {
+    if (path->empty())
+      continue;
+    std::error_code status;
+    if (path == &tools.icd ? !std::filesystem::is_regular_file(*path, status)
+                           : !std::filesystem::is_directory(*path, status))
+      return error("{}: no such {}", *path, path == &tools.icd ? "file" : "folder");
+    *path = std::filesystem::absolute(*path).string();
+  }
+  tools.optional_targets = (home_folder() / ".targets").string();
+  return tools;
+}
+
+Result<PoolOptions> OracleOptions::pool() const {
+  const uint64_t jobs = jobs_.value_or(std::min(usable_cores(), max_jobs));
+  if (jobs == 0 || jobs > max_jobs)
+    return error("--jobs takes 1 to {}; use --shard for more", max_jobs);
+  RAVEL_LET(timeout, parse_duration("--timeout", timeout_));
+  return PoolOptions{static_cast<uint32_t>(jobs), timeout, memory_.value_or(PoolOptions().memory_megabytes)};
+}
+
+Result<std::vector<Selection>> OracleOptions::selections(Registry registry) const {
+  RAVEL_LET(chosen_tools, tools());
+  std::vector<Selection> chosen;
+  for (const std::string& text : oracles_) {
+    RAVEL_LET(choice, ir::parse_oracle_choice(text));
+    RAVEL_TRY(check_choice(registry, choice));
+    if (std::ranges::count(chosen, choice, &Selection::choice) == 0)
+      chosen.push_back({std::move(choice), chosen_tools});
+  }
+  for (const oracles::OracleInfo& info : named() ? Registry() : registry)
+    chosen.push_back({{info.name}, chosen_tools});
+  return chosen;
+}
+
+Result<std::vector<Selection>> OracleOptions::selections(Registry registry,
+                                                         const std::optional<ir::OracleChoice>& from_file) const {
+  RAVEL_LET(chosen, selections(registry));
+  if (!from_file)
+    return chosen;
+  if (!named())
+    chosen = {{{from_file->name}, chosen.at(0).tools}};
+  for (Selection& selection : chosen) {
+    ir::Settings& settings = selection.choice.settings;
+    if (selection.choice.name != from_file->name)
+      continue;
+    if (from_file->settings.contains("command") && !settings.contains("command"))
+      return error("the file's oracle has a command, and Ravel runs none from a file; give it with --oracle");
+    settings.insert(from_file->settings.begin(), from_file->settings.end());
+    RAVEL_TRY(check_choice(registry, selection.choice));
+  }
+  return chosen;
+}
+
+std::vector<Option> TriageOptions::after(std::vector<Option> own) {
+  own.insert(own.end(),
+             {{"--known", "FILE", "Add a list of known issues", &known_},
+              {"--no-known", "", "Drop the shipped list of known issues", &no_known_},
+              {"--against", "BINDIR", "Replay failures on this baseline build, to tell regressions", &against_}});
+  return own;
+}
+
+Result<std::vector<triage::KnownIssue>> TriageOptions::known_issues() const {
+  std::vector<Path> files(known_.begin(), known_.end());
+  if (!no_known_)
+    files.push_back(home_folder() / "corpus/known-issues.toml");
+  std::vector<triage::KnownIssue> all;
+  for (const Path& file : files) {
+    RAVEL_LET(issues, triage::read_known_issues(file));
+    // A user's entry takes the place of a shipped one with the same id.
+    for (triage::KnownIssue& issue : issues)
+      if (std::ranges::count(all, issue.id, &triage::KnownIssue::id) == 0)
+        all.push_back(std::move(issue));
+  }
+  return all;
+}
+
+Result<std::optional<oracles::Tools>> TriageOptions::baseline(const oracles::Tools& tools) const {
+  if (against_.empty())
+    return std::nullopt;
+  RAVEL_LET(other, with_baseline(tools, against_));
+  return other;
+}
+
+Result<double> parse_duration(std::string_view option, std::string_view text) {
+  const std::string whole(text);
+  char* unit = nullptr;
+  const double number = std::strtod(whole.c_str(), &unit);
+  constexpr double max_seconds = 1e9;
+  for (const auto& [suffix, seconds] : {std::pair<std::string_view, double>("", 1), {"s", 1}, {"m", 60}, {"h", 3600}})
+    if (unit == suffix && number > 0 && number * seconds < max_seconds)
+      return number * seconds;
+  return error("{} takes a time such as 90s, 5m or 2h, not '{}'", option, text);
+}
+
+Result<Shard> parse_shard(std::string_view text) {
+  constexpr uint64_t max_shards = 1'000'000;
+  const std::vector<std::string> parts = split(text, '/');
+  const uint64_t part = parts.size() == 2 ? parse_unsigned(parts[0]).value_or(0) : 0;
+  const uint64_t count = parts.size() == 2 ? parse_unsigned(parts[1]).value_or(0) : 0;
+  if (part == 0 || part > count || count > max_shards)
+    return error("--shard takes I/N with I from 1 to N, as in 2/4, not '{}'", text);
+  return Shard{static_cast<uint32_t>(part), static_cast<uint32_t>(count)};
+}
+
+void report_missing(std::span<const Missing> missing) {
+  for (const Missing& oracle : missing)
+    fmt::print(stderr, "{} is missing: {}\n", oracle.name, oracle.reason);
+}
+
+} // namespace ravel::harness

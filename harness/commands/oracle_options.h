@@ -1,0 +1,57 @@
+#pragma once
+
+#include "harness/campaign/ledger.h"
+#include "harness/campaign/opened.h"
+#include "harness/commands/command.h"
+#include "oracles/triage/known_issues.h"
+
+namespace ravel::harness {
+
+/// The options of every command that runs oracles: which, on what tools, and in what workers.
+class OracleOptions {
+public:
+  /// `own`, followed by these.
+  std::vector<Option> after(std::vector<Option> own);
+
+  Result<oracles::Tools> tools() const;
+  Result<PoolOptions> pool() const;
+  /// Whether the user named any oracle.
+  bool named() const { return !oracles_.empty(); }
+  /// Those named, or else all.
+  Result<std::vector<Selection>> selections(Registry registry) const;
+  /// For a file that carries a choice: those named, each over the file's settings if it is the same oracle, or else
+  /// the file's own.
+  Result<std::vector<Selection>> selections(Registry registry, const std::optional<ir::OracleChoice>& from_file) const;
+
+private:
+  std::vector<std::string> oracles_;
+  oracles::Tools tools_;
+  std::optional<uint64_t> jobs_;
+  std::string timeout_ = "10s";
+  std::optional<uint64_t> memory_;
+};
+
+/// The options that decide which failures are known, and which are regressions.
+class TriageOptions {
+public:
+  std::vector<Option> after(std::vector<Option> own);
+
+  Result<std::vector<triage::KnownIssue>> known_issues() const;
+  Result<std::optional<oracles::Tools>> baseline(const oracles::Tools& tools) const;
+
+private:
+  std::vector<std::string> known_;
+  bool no_known_ = false;
+  std::string against_;
+};
+
+/// Reads a time such as `90s`, `5m` or `2h`. A bare number counts seconds.
+Result<double> parse_duration(std::string_view option, std::string_view text);
+
+/// Reads `I/N`.
+Result<Shard> parse_shard(std::string_view text);
+
+/// Prints a line on standard error for each.
+void report_missing(std::span<const Missing> missing);
+
+} // namespace ravel::harness

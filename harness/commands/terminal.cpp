@@ -1,0 +1,125 @@
+#include "harness/commands/terminal.h"
+
+#include "support/text.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
+
+namespace ravel::harness {
+namespace {
+
+using oracles::Verdict;
+
+constexpr double terminal_interval = 0.2;
+constexpr double log_interval = 10;
+
+std::string oracle_table(const Ledger& ledger) {
+  std::vector<std::vector<std::string>> rows{{"oracle", "pass", "fail", "skipped", "undecided", "internal", "version"}};
+  for (const auto& [label, oracle] : ledger.oracles) {
+    auto& row = rows.emplace_back(1, label);
+    for (uint64_t count : oracle.tally.counts)
+      row.push_back(std::to_string(count));
+    row.push_back(oracle.version);
+  }
+  return table(rows);
+}
+
+} // namespace
+
+StatusLine::StatusLine()
+    : terminal_(isatty(STDERR_FILENO) != 0), next_(wall_seconds() + (terminal_ ? 0 : log_interval)) {}
+
+bool StatusLine::due() const { return wall_seconds() >= next_; }
+
+void StatusLine::show(std::string_view status) {
+  if (!due())
+    return;
+  next_ = wall_seconds() + (terminal_ ? terminal_interval : log_interval);
+  if (!terminal_)
+    return note(status);
+  // A line that wrapped could not be rewritten.
+  winsize size{};
+  const size_t columns = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+  fmt::print(stderr, "\r\x1b[K{}", status.substr(0, columns - 1));
+  showing_ = true;
+}
+
+void StatusLine::note(std::string_view line) {
+  clear();
+  fmt::print(stderr, "{}\n", printable(line));
+}
+
+void StatusLine::clear() {
+  if (std::exchange(showing_, false))
+    std::fputs("\r\x1b[K", stderr);
+}
+
+std::string table(const std::vector<std::vector<std::string>>& rows) {
+  std::vector<size_t> widths(rows.front().size());
+  for (const auto& row : rows)
+    for (size_t column = 0; column < row.size(); ++column)
+      widths[column] = std::max(widths[column], row[column].size());
+  std::string text;
+  for (const auto& row : rows)
+    for (size_t column = 0; column < row.size(); ++column)
+      text += column + 1 == row.size() ? row[column] + "\n" : fmt::format("{:{}}  ", row[column], widths[column]);
+  return printable(text);
+}
+
+std::string printable(std::string_view text) {
+  std::string safe(text);
+  std::ranges::replace_if(safe, [](unsigned char c) { return std::iscntrl(c) != 0 && c != '\n' && c != '\t'; }, ' ');
+  return safe;
+}
+
+std::string indented(std::string_view text) {
+  std::string result;
+  for (char c : printable(text.substr(0, text.find_last_not_of('\n') + 1)))
+    result += result.empty() || result.ends_with('\n') ? std::string("  ") + c : std::string(1, c);
+  return result.empty() ? result : result + "\n";
+}
+
+std::string describe(const oracles::Outcome& outcome) {
+  std::string text(name(outcome.verdict));
+  if (outcome.failed() || outcome.verdict == Verdict::Internal)
+    text += fmt::format(" ({}) in {}{}", name(outcome.kind), outcome.exact_blame ? "" : "the stage ", outcome.blame);
+  return printable(outcome.message.empty() ? text : text + ": " + outcome.message);
+}
+
+std::string novelty(const Finding& finding) {
+  std::string text = finding.internal() ? "internal" : finding.is_new() ? "new" : "known";
+  if (finding.regressed)
+    text = *finding.regressed ? "regressed" : text + ", already there";
+  return finding.flaky ? text + ", flaky" : text;
+}
+
+std::string describe(const Ledger& ledger, const Path& folder, std::string_view program) {
+  std::string text = oracle_table(ledger);
+  for (const std::string& id : ledger.fixed_known_issues)
+    text += fmt::format("fixed since the baseline: {}\n", printable(id));
+  if (ledger.findings.empty())
+    return text + fmt::format("\nNo findings. The summary is {}\n", (folder / "summary.json").string());
+
+  std::vector<const Finding*> findings;
+  for (const auto& [id, filed] : ledger.findings)
+    findings.push_back(&filed.finding);
+  std::ranges::stable_sort(findings, {}, [](const Finding* finding) {
+    return std::tuple(!finding->internal(), !finding->is_new(), finding->outcome.kind);
+  });
+  std::map<std::string, uint64_t> hits = ledger.hits();
+  std::vector<std::vector<std::string>> rows{{"finding", "status", "oracle", "kind", "hits", "blocks", "known issue"}};
+  std::string commands;
+  for (const Finding* finding : findings) {
+    rows.push_back({finding->id, novelty(*finding), finding->selection.choice.name,
+                    std::string(name(finding->outcome.kind)), std::to_string(hits[finding->id]),
+                    std::to_string(finding->blocks), finding->is_new() ? "-" : finding->known_issue});
+    commands += replay_command(*finding, folder / finding->folder(), program) + "\n";
+  }
+  return fmt::format("{}\n{}\nTo replay:\n{}\nEach finding's folder has a report.md. The summary is {}\n", text,
+                     table(rows), indented(commands), (folder / "summary.json").string());
+}
+
+} // namespace ravel::harness

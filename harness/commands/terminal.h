@@ -1,0 +1,42 @@
+#pragma once
+
+#include "harness/campaign/ledger.h"
+
+namespace ravel::harness {
+
+/// A status on standard error: one line that rewrites itself on a terminal, and otherwise a plain line now and then.
+class StatusLine {
+public:
+  StatusLine();
+  StatusLine(const StatusLine&) = delete;
+  StatusLine& operator=(const StatusLine&) = delete;
+  ~StatusLine() { clear(); }
+
+  /// Whether `show` would print now, so that a caller need not compose a text in vain.
+  bool due() const;
+  void show(std::string_view status);
+  /// Prints a line that stays.
+  void note(std::string_view line);
+  void clear();
+
+private:
+  bool terminal_;
+  bool showing_ = false;
+  double next_;
+};
+
+/// Columns as wide as their widest cells. The first row is the heading.
+std::string table(const std::vector<std::vector<std::string>>& rows);
+/// Text from a tool or a file, with each control character but tabs and newlines made harmless.
+std::string printable(std::string_view text);
+/// Each line indented.
+std::string indented(std::string_view text);
+
+/// As in `fail (hang) in fix-irreducible: message`.
+std::string describe(const oracles::Outcome& outcome);
+/// `new`, `known`, `regressed`, `internal` and so on.
+std::string novelty(const Finding& finding);
+/// What a run has found, with the command that replays each finding.
+std::string describe(const Ledger& ledger, const Path& folder, std::string_view program);
+
+} // namespace ravel::harness

@@ -1,0 +1,60 @@
+#include "harness/findings/confirm.h"
+
+#include "oracles/triage/signature.h"
+
+#include <algorithm>
+
+namespace ravel::harness {
+namespace {
+
+constexpr double confirming_patience = 3;
+constexpr size_t firm_runs = 2;
+constexpr size_t flaky_runs = 4;
+
+} // namespace
+
+bool is_fault(const oracles::Outcome& outcome) {
+  return outcome.failed() || outcome.verdict == oracles::Verdict::Internal;
+}
+
+Job replay(const Failure& failure) { return {.selection = failure.selection, .specimen = failure.specimen}; }
+
+void confirm(Pool& pool, Failure& failure) {
+  Job job = replay(failure);
+  job.fresh = true;
+  job.patience = confirming_patience;
+  if (failure.outcome.timed_out) {
+    failure.outcome = pool.run(job).outcome;
+    return;
+  }
+
+  std::vector<Reply> replies = pool.run(std::vector(firm_runs, job));
+  const auto faulty = [](const Reply& reply) { return is_fault(reply.outcome); };
+  if (std::ranges::none_of(replies, faulty))
+    for (Reply& reply : pool.run(std::vector(flaky_runs, job)))
+      replies.push_back(std::move(reply));
+  const auto seen = std::ranges::find_if(replies, faulty);
+  if (seen == replies.end()) {
+    failure.outcome =
+        oracles::undecided("a failure did not repeat in a fresh worker", triage::symptom(failure.outcome));
+    return;
+  }
+  failure.outcome = seen->outcome;
+  failure.flaky = !std::ranges::all_of(replies, faulty);
+}
+
+Result<oracles::Tools> with_baseline(oracles::Tools tools, const Path& baseline) {
+  bool found = false;
+  for (const auto& [program, folder] :
+       {std::pair("opt", &tools.llvm), {"spirv-opt", &tools.spirv_tools}, {"iree-compile", &tools.iree}})
+    if (std::error_code status; std::filesystem::exists(baseline / program, status)) {
+      *folder = std::filesystem::absolute(baseline).string();
+      found = true;
+    }
+  if (!found)
+    return error("{}: the baseline has no opt, spirv-opt or iree-compile; name a build's bin folder",
+                 baseline.string());
+  return tools;
+}
+
+} // namespace ravel::harness

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "harness/findings/finding.h"
+#include "harness/workers/pool.h"
+
+namespace ravel::harness {
+
+/// Whether the target or Ravel is at fault: the verdict is `fail` or `internal`.
+bool is_fault(const oracles::Outcome& outcome);
+
+/// The job that checks a failure again.
+Job replay(const Failure& failure);
+
+/// Checks a failure again, alone, in fresh workers and with more time, and updates its outcome to what they saw.
+/// If none of them fails, the outcome is no longer a fault: a slow case gets its real verdict, and anything else is
+/// `undecided`.
+void confirm(Pool& pool, Failure& failure);
+
+/// `tools` with the baseline's folder in place of each tool that it holds.
+Result<oracles::Tools> with_baseline(oracles::Tools tools, const Path& baseline);
+
+} // namespace ravel::harness

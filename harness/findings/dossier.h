@@ -1,0 +1,22 @@
+#pragma once
+
+#include "harness/findings/finding.h"
+
+namespace ravel::harness {
+
+/// A finding, with what goes into its folder.
+struct Dossier {
+  Finding finding;
+  Failure original;
+  Specimen reduced;
+  /// The nearest case that passes.
+  std::optional<Specimen> passing;
+  std::optional<oracles::Reproducer> reproducer;
+};
+
+/// Writes a finding's folder, or replaces it. At every moment the folder is whole or absent.
+Result<> write_dossier(const Dossier& dossier, const Path& folder);
+/// Takes the finding's folder.
+Result<Finding> read_finding(const Path& folder);
+
+} // namespace ravel::harness

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "harness/findings/dossier.h"
+#include "harness/findings/trials.h"
+#include "oracles/triage/known_issues.h"
+
+namespace ravel::harness {
+
+/// The signature that a failure has if it is fully reduced.
+std::string signature_of(const Failure& failure, Registry registry);
+
+/// Takes a confirmed failure to a finding.
+class Examiner {
+public:
+  struct Options {
+    std::vector<triage::KnownIssue> known;
+    /// A failure that passes on these tools is a regression. It stays one while it is reduced, and is never known.
+    std::optional<oracles::Tools> baseline;
+    /// How many candidates are tried at once.
+    uint32_t width = 1;
+    std::function<void(const ir::Case&)> on_progress;
+  };
+
+  Examiner(Pool& pool, Options options) : pool_(pool), options_(std::move(options)), trials_(pool) {}
+
+  /// Sets `regressed`, if there is a baseline.
+  void compare_with_baseline(Failure& failure);
+
+  /// What can be told of a failure without reducing it.
+  struct Bucket {
+    std::string key;
+    /// Whether the symptom and shapes are those of a known issue.
+    bool looks_known = false;
+  };
+  Bucket bucket(const Failure& failure) const;
+
+  /// Reduces a case. Any other input is taken as it is.
+  Dossier examine(const Failure& failure);
+  /// Names a failure that has been reduced by other means.
+  Dossier conclude(const Failure& original, const Failure& reduced) const;
+  /// Adds the reproducer, and for a new finding the trials elsewhere.
+  void complete(Dossier& dossier);
+
+private:
+  class Shrinking;
+
+  /// The ids of the known issues that match, given the input's shapes and, once it is reduced, its signature.
+  std::vector<std::string> matching(const Failure& failure, ir::ShapeSet shapes, std::string_view signature = {}) const;
+
+  Pool& pool_;
+  Options options_;
+  Trials trials_;
+};
+
+} // namespace ravel::harness

@@ -1,0 +1,48 @@
+#include "harness/findings/finding.h"
+
+#include "ir/oracle_choice.h"
+#include "support/hash.h"
+#include "support/text.h"
+
+#include <cctype>
+
+namespace ravel::harness {
+
+std::string_view ravel_version() { return RAVEL_VERSION; }
+
+std::string finding_id(const oracles::Outcome& outcome, std::string_view signature) {
+  // The blame can be a user's text, and the id names a folder.
+  constexpr size_t max_prefix = 32;
+  std::string prefix;
+  for (const unsigned char c : outcome.blame.substr(0, max_prefix))
+    if (std::isalnum(c) != 0)
+      prefix += static_cast<char>(std::tolower(c));
+    else if (!prefix.empty() && !prefix.ends_with('-'))
+      prefix += '-';
+  return fmt::format("{}{}{:08x}", prefix, prefix.empty() || prefix.ends_with('-') ? "" : "-",
+                     scramble(hash_text(signature)) >> 32);
+}
+
+std::vector<std::string> tool_options(const oracles::Tools& tools) {
+  std::vector<std::string> words;
+  for (const auto& [option, path] : {std::pair("--llvm", tools.llvm),
+                                     {"--spirv-tools", tools.spirv_tools},
+                                     {"--iree", tools.iree},
+                                     {"--icd", tools.icd}})
+    if (!path.empty())
+      words.insert(words.end(), {option, path});
+  return words;
+}
+
+std::string replay_command(const Finding& finding, const Path& folder, std::string_view program) {
+  std::vector<std::string> words{std::string(program), "check", (folder / finding.reduced_file).string()};
+  const ir::OracleChoice& choice = finding.selection.choice;
+  // A case carries its own oracle line, but a command in a file is never run.
+  if (!finding.reduced_file.ends_with(".rvl") || choice.settings.contains("command"))
+    words.insert(words.end(), {"--oracle", to_string(choice)});
+  for (std::string& word : tool_options(finding.selection.tools))
+    words.push_back(std::move(word));
+  return shell_command(words);
+}
+
+} // namespace ravel::harness

@@ -1,0 +1,73 @@
+#include "harness/findings/known_replay.h"
+
+#include "ir/parse.h"
+
+#include <algorithm>
+
+namespace ravel::harness {
+namespace {
+
+Result<ir::Case> read_reproducer(const triage::KnownIssue& issue, Registry registry) {
+  const std::string file = issue.reproducer.string();
+  RAVEL_LET(text, read_file(issue.reproducer));
+  RAVEL_LET(subject, ir::parse_valid_case(text, file));
+  if (!subject.oracle || std::ranges::count(issue.oracles, subject.oracle->name) == 0)
+    return error("{}: the reproducer of '{}' needs an 'oracle' line that names one of its oracles", file, issue.id);
+  for (const std::string& name : issue.oracles)
+    if (const auto info = find_oracle(registry, name); !info)
+      return error("known issue '{}': {}", issue.id, info.error().message);
+  // A command in a file is never run. The user's own takes its place.
+  subject.oracle->settings.erase("command");
+  return std::move(subject);
+}
+
+Selection on_selected_build(ir::OracleChoice choice, const Selection& selection, const oracles::OracleInfo& info) {
+  for (const oracles::SettingSpec& spec : info.settings)
+    if (const auto given = selection.choice.settings.find(spec.name);
+        choice.name == info.name && spec.type == oracles::SettingSpec::Type::Text) {
+      if (given != selection.choice.settings.end())
+        choice.settings[spec.name] = given->second;
+    }
+  return {std::move(choice), selection.tools};
+}
+
+} // namespace
+
+Result<ReplayedIssues> replay_known_issues(Pool& pool, std::span<const triage::KnownIssue> issues,
+                                           std::span<const Selection> selections) {
+  std::vector<Job> jobs;
+  std::vector<const triage::KnownIssue*> owners;
+  for (const triage::KnownIssue& issue : issues)
+    for (const Selection& selection : selections) {
+      if (std::ranges::count(issue.oracles, selection.choice.name) == 0)
+        continue;
+      RAVEL_LET(subject, read_reproducer(issue, pool.registry()));
+      RAVEL_LET(info, find_oracle(pool.registry(), selection.choice.name));
+      Job job{.selection = on_selected_build(*subject.oracle, selection, *info), .specimen = specimen_of(subject)};
+      if (owners.empty() || owners.back() != &issue || jobs.back().selection != job.selection) {
+        jobs.push_back(std::move(job));
+        owners.push_back(&issue);
+      }
+    }
+
+  const std::vector<Reply> replies = pool.run(jobs);
+  ReplayedIssues replayed;
+  for (const triage::KnownIssue& issue : issues) {
+    bool tried = false;
+    bool shows = false;
+    for (size_t n = 0; n < jobs.size(); ++n)
+      if (owners[n] == &issue) {
+        ir::OracleChoice choice = jobs[n].selection.choice;
+        choice.settings = replies[n].settings.value_or(choice.settings);
+        tried = true;
+        shows |= replies[n].refusal || issue.has_symptom(choice, replies[n].outcome);
+      }
+    if (shows)
+      replayed.active.push_back(issue);
+    else if (tried)
+      replayed.dropped.push_back(issue.id);
+  }
+  return replayed;
+}
+
+} // namespace ravel::harness

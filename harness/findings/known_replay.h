@@ -1,0 +1,20 @@
+#pragma once
+
+#include "harness/workers/pool.h"
+#include "oracles/triage/known_issues.h"
+
+namespace ravel::harness {
+
+struct ReplayedIssues {
+  /// Those that still fail as described, and those that could not be replayed.
+  std::vector<triage::KnownIssue> active;
+  /// The ids of the rest.
+  std::vector<std::string> dropped;
+};
+
+/// Replays the reproducer of each issue that concerns one of the selections, on that selection's tools and with its
+/// text settings, such as a device or a command. An issue stays if it shows on any of them.
+Result<ReplayedIssues> replay_known_issues(Pool& pool, std::span<const triage::KnownIssue> issues,
+                                           std::span<const Selection> selections);
+
+} // namespace ravel::harness

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace ravel::harness::markdown {
+
+// Text from tools and files stays text.
+
+/// On one line, with all that Markdown or HTML would act on escaped. It is safe in a table's cell.
+std::string text(std::string_view plain);
+/// A fenced block that nothing within can close.
+std::string block(std::string_view contents, std::string_view language = {});
+
+} // namespace ravel::harness::markdown

@@ -1,0 +1,61 @@
+#include "harness/workers/backtrace.h"
+
+#include "support/text.h"
+
+#include <cxxabi.h>
+#include <execinfo.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstdlib>
+
+namespace ravel::harness {
+namespace {
+
+constexpr std::string_view heading = "\nStack:\n";
+
+extern "C" void on_fatal_signal(int number) {
+  std::array<void*, 40> frames;
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, heading.data(), heading.size());
+  backtrace_symbols_fd(frames.data(), backtrace(frames.data(), frames.size()), STDERR_FILENO);
+  std::raise(number);
+}
+
+} // namespace
+
+void print_stack_on_crash() {
+  // The first backtrace loads a library, which a signal handler must not do.
+  void* frame = nullptr;
+  backtrace(&frame, 1);
+
+  // A stack of its own, since the crash may be an overflow.
+  static std::array<char, 1 << 16> memory;
+  const stack_t stack{.ss_sp = memory.data(), .ss_size = memory.size()};
+  sigaltstack(&stack, nullptr);
+  struct sigaction action{};
+  action.sa_handler = on_fatal_signal;
+  action.sa_flags = SA_ONSTACK | SA_RESETHAND | SA_NODEFER;
+  for (int number : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP})
+    sigaction(number, &action, nullptr);
+}
+
+std::string crashed_function(std::string_view errors) {
+  const size_t start = errors.rfind(heading);
+  if (start == std::string_view::npos)
+    return {};
+  // Each line reads `library(symbol+offset)[address]`. Only C++ symbols count, which leaves out the C library.
+  for (const std::string& line : split(errors.substr(start), '\n')) {
+    const size_t open = line.find("(_Z");
+    if (open == std::string::npos)
+      continue;
+    const std::string symbol = line.substr(open + 1, line.find('+', open) - open - 1);
+    char* demangled = abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr);
+    const std::string function = demangled != nullptr ? demangled : symbol;
+    std::free(demangled);
+    return function.substr(0, function.find_first_of("(<"));
+  }
+  return {};
+}
+
+} // namespace ravel::harness

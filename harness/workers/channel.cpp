@@ -1,0 +1,75 @@
+#include "harness/workers/channel.h"
+
+#include "harness/json.h"
+
+#include <sys/socket.h>
+
+#include <cerrno>
+#include <cstring>
+
+namespace ravel {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Error, message)
+namespace ir {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OracleChoice, name, settings)
+}
+namespace oracles {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tools, llvm, spirv_tools, iree, icd, optional_targets)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, verdict, kind, message, detail, blame, exact_blame, lane, timed_out)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reproducer, file_name, text, command)
+} // namespace oracles
+} // namespace ravel
+
+namespace ravel::harness {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Selection, choice, tools)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Specimen, format, bytes, name)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, task, selection, specimen, stage, first, count, screen, admit, fresh, patience)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, refusal, outcome, settings, specimen, text, reproducer, batch_size,
+                                   target_seconds, harness_seconds)
+
+namespace {
+
+// A message is its length, then MessagePack, whose strings may hold any bytes.
+
+void send_message(const Descriptor& socket, const nlohmann::json& message) {
+  std::string bytes(sizeof(size_t), '\0');
+  nlohmann::json::to_msgpack(message, bytes);
+  const size_t length = bytes.size() - sizeof(size_t);
+  std::memcpy(bytes.data(), &length, sizeof length);
+  for (size_t sent = 0; sent < bytes.size();) {
+    const ssize_t count = ::send(socket.get(), &bytes[sent], bytes.size() - sent, MSG_NOSIGNAL);
+    if (count < 0 && errno != EINTR)
+      return;
+    sent += count < 0 ? 0 : static_cast<size_t>(count);
+  }
+}
+
+bool receive_bytes(const Descriptor& socket, void* place, size_t length) {
+  for (size_t received = 0; received < length;) {
+    const ssize_t count = recv(socket.get(), static_cast<char*>(place) + received, length - received, 0);
+    if (count == 0 || (count < 0 && errno != EINTR))
+      return false;
+    received += count < 0 ? 0 : static_cast<size_t>(count);
+  }
+  return true;
+}
+
+template <class Message>
+std::optional<Message> receive_message(const Descriptor& socket) {
+  size_t length = 0;
+  if (!receive_bytes(socket, &length, sizeof length))
+    return std::nullopt;
+  std::string bytes(length, '\0');
+  if (!receive_bytes(socket, bytes.data(), length))
+    return std::nullopt;
+  return nlohmann::json::from_msgpack(bytes).get<Message>();
+}
+
+} // namespace
+
+void send(const Descriptor& socket, const Job& job) { send_message(socket, job); }
+void send(const Descriptor& socket, const Reply& reply) { send_message(socket, reply); }
+std::optional<Job> receive_job(const Descriptor& socket) { return receive_message<Job>(socket); }
+std::optional<Reply> receive_reply(const Descriptor& socket) { return receive_message<Reply>(socket); }
+
+} // namespace ravel::harness

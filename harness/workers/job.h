@@ -1,0 +1,79 @@
+#pragma once
+
+#include "oracles/oracle.h"
+
+namespace ravel::harness {
+
+using Registry = std::span<const oracles::OracleInfo>;
+
+/// The oracle of that name, or an error that lists the names.
+Result<const oracles::OracleInfo*> find_oracle(Registry registry, std::string_view name);
+
+/// An oracle, the settings chosen for it so far, and the builds that it is to use.
+struct Selection {
+  ir::OracleChoice choice;
+  oracles::Tools tools;
+
+  bool operator==(const Selection&) const = default;
+};
+
+/// An input as it travels between processes and lies on disk.
+struct Specimen {
+  oracles::Format format = oracles::Format::Case;
+  std::string bytes;
+  /// For messages.
+  std::string name;
+};
+/// The case's text, without its `oracle` and `expect` lines.
+Specimen specimen_of(ir::Case subject);
+
+/// What a worker is asked to do. It answers with one reply, or for `Fuzz` with one for each case.
+struct Job {
+  enum class Task : uint8_t {
+    /// Opens the oracle. The reply's text is its version.
+    Probe,
+    Check,
+    /// A check whose reply's text lists what the execution did.
+    Trace,
+    /// The reply's text shows the output of `stage`, and its specimen is that output.
+    Emit,
+    /// The reply holds the oracle's reproducer.
+    Reproduce,
+    /// Generates and checks `count` cases, from number `first`.
+    Fuzz,
+    /// Only generates case number `first`.
+    Generate,
+  };
+
+  Task task = Task::Check;
+  Selection selection;
+  Specimen specimen;
+  std::string stage;
+  uint64_t first = 0;
+  uint32_t count = 1;
+  /// Whether `Fuzz` first hands the oracle all its cases as one batch.
+  bool screen = false;
+  /// Whether the specimen is a user's, which the oracle may refuse as bad input.
+  bool admit = false;
+  /// Runs in a process that has done nothing else.
+  bool fresh = false;
+  /// Scales the limits on time.
+  double patience = 1;
+};
+
+struct Reply {
+  /// If set, the oracle is missing or the input is bad, and the rest means nothing.
+  std::optional<Error> refusal;
+  oracles::Outcome outcome;
+  /// The settings used, less those that are empty. Absent if the worker died.
+  std::optional<ir::Settings> settings;
+  /// A generated case, if it was asked for or did not pass.
+  std::optional<Specimen> specimen;
+  std::string text;
+  std::optional<oracles::Reproducer> reproducer;
+  uint32_t batch_size = 1;
+  double target_seconds = 0;
+  double harness_seconds = 0;
+};
+
+} // namespace ravel::harness

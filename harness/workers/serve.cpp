@@ -1,0 +1,203 @@
+#include "harness/workers/serve.h"
+
+#include "harness/workers/channel.h"
+#include "ir/parse.h"
+#include "oracles/activity.h"
+#include "oracles/check.h"
+
+#include <sys/time.h>
+#include <unistd.h>
+
+#include <cmath>
+
+namespace ravel::harness {
+namespace {
+
+using oracles::Activity;
+using oracles::Format;
+using oracles::Owner;
+using oracles::Request;
+
+/// The time limit doubles at this size.
+constexpr double instructions_per_timeout = 1000;
+constexpr double bytes_per_timeout = 50'000;
+
+double size_factor(const oracles::Input& input) {
+  const ir::Program& program = input.subject.program;
+  return 1 + (static_cast<double>(block_count(program) + instruction_count(program)) / instructions_per_timeout) +
+         (static_cast<double>(input.bytes.size()) / bytes_per_timeout);
+}
+
+Specimen specimen_of(const oracles::Input& input) {
+  return input.format == Format::Case ? harness::specimen_of(input.subject)
+                                      : Specimen{input.format, input.bytes, input.name};
+}
+
+ir::Settings without_empty(ir::Settings settings) {
+  std::erase_if(settings, [](const auto& setting) { return setting.second.empty(); });
+  return settings;
+}
+
+class Server {
+public:
+  Server(const Descriptor& socket, const Service& service) : socket_(socket), service_(service) {}
+
+  void answer(const Job& job) {
+    patience_ = job.patience;
+    allow_time(1 / std::min(patience_, 1.0));
+    if (auto answered = try_answer(job); !answered)
+      for (uint32_t n = 0; n < job.count; ++n)
+        reply({.refusal = answered.error()});
+    allow_time(0);
+  }
+
+private:
+  Result<> try_answer(const Job& job) {
+    RAVEL_TRY(open(job.selection));
+    if (job.task == Job::Task::Probe) {
+      reply({.text = oracle_->version(), .batch_size = static_cast<uint32_t>(oracle_->batch_size())});
+    } else if (job.task == Job::Task::Fuzz) {
+      fuzz(job);
+    } else if (job.task == Job::Task::Generate) {
+      const Request request = generate(job, 0);
+      reply({.settings = without_empty(request.settings), .specimen = specimen_of(request.input)});
+    } else {
+      RAVEL_LET(request, read_request(job));
+      reply(examine(job, request));
+    }
+    return {};
+  }
+
+  Result<> open(const Selection& selection) {
+    if (oracle_)
+      return {};
+    RAVEL_LET(info, find_oracle(service_.registry, selection.choice.name));
+    const Activity activity(Owner::Ravel, "open");
+    RAVEL_LET(oracle, info->open(selection.tools));
+    info_ = info;
+    oracle_ = std::move(oracle);
+    // Starting up is no case's time.
+    cpu_mark_ = cpu_seconds();
+    target_mark_ = oracles::target_cpu_seconds();
+    return {};
+  }
+
+  Result<Request> read_request(const Job& job) {
+    const Specimen& specimen = job.specimen;
+    Request request{.settings = with_fallbacks(job.selection.choice.settings, info_->settings)};
+    if (specimen.format == Format::Case) {
+      RAVEL_LET(subject, ir::parse_case(specimen.bytes, specimen.name));
+      RAVEL_LET(input, oracles::Input::from_case(std::move(subject)));
+      request.input = std::move(input);
+    } else {
+      request.input = oracles::Input::from_bytes(specimen.format, specimen.bytes, specimen.name);
+    }
+    allow_time(size_factor(request.input));
+    if (job.admit)
+      RAVEL_TRY(oracle_->admit(request));
+    return request;
+  }
+
+  Reply examine(const Job& job, Request& request) {
+    Reply result{.settings = without_empty(request.settings)};
+    if (job.task == Job::Task::Trace)
+      request.log = [&](std::string_view line) { result.text.append(line).push_back('\n'); };
+    const auto plan = make_plan(*oracle_, request);
+    if (!plan) {
+      result.outcome = plan.error();
+    } else if (job.task == Job::Task::Emit) {
+      if (const auto output = run_until(*plan, request.input, job.stage)) {
+        result.text = (*output)->text();
+        result.specimen = {(*output)->format(), (*output)->bytes(), job.stage};
+      } else {
+        result.outcome = output.error();
+      }
+    } else if (job.task != Job::Task::Reproduce) {
+      result.outcome = run_plan(*plan, request.input);
+    } else if (!plan->reproducer) {
+      result.outcome = oracles::skipped("the oracle has no reproducer");
+    } else if (auto reproducer = plan->reproducer()) {
+      result.reproducer = *std::move(reproducer);
+    } else {
+      result.outcome = reproducer.error();
+    }
+    return result;
+  }
+
+  Request generate(const Job& job, uint32_t offset) {
+    allow_time(1);
+    const Activity activity(Owner::Ravel, "generator");
+    return service_.make_case(*oracle_, *info_, job.selection.choice.settings, job.first + offset);
+  }
+
+  void fuzz(const Job& job) {
+    std::vector<Request> batch;
+    for (uint32_t n = 0; job.screen && n < job.count; ++n)
+      batch.push_back(generate(job, n));
+    const std::vector<bool> passed = screen(batch);
+    for (uint32_t n = 0; n < job.count; ++n) {
+      const Request request = job.screen ? std::move(batch[n]) : generate(job, n);
+      allow_time(size_factor(request.input));
+      Reply result{.outcome = job.screen && passed[n] ? oracles::pass() : check(*oracle_, request),
+                   .settings = without_empty(request.settings)};
+      if (!result.outcome.passed() && result.outcome.verdict != oracles::Verdict::Skipped)
+        result.specimen = specimen_of(request.input);
+      reply(std::move(result));
+    }
+  }
+
+  std::vector<bool> screen(const std::vector<Request>& batch) {
+    std::vector<const Request*> admitted;
+    double size = 0;
+    for (const Request& request : batch)
+      if (request.input.format != Format::Case ||
+          !exceeded_limit(request.input.subject, oracle_->limits(request.settings))) {
+        admitted.push_back(&request);
+        size += size_factor(request.input);
+      }
+    std::vector<bool> passed(batch.size());
+    if (admitted.empty())
+      return passed;
+    allow_time(size);
+    const std::vector<bool> answers = oracle_->screen(admitted);
+    for (size_t n = 0; n < admitted.size(); ++n)
+      passed[admitted[n] - batch.data()] = answers[n];
+    return passed;
+  }
+
+  /// Zero lifts the limit.
+  void allow_time(double factor) const {
+    double whole = 0;
+    const double fraction = std::modf(service_.timeout_seconds * patience_ * factor, &whole);
+    const itimerval timer{{}, {static_cast<time_t>(whole), static_cast<suseconds_t>(fraction * 1e6)}};
+    setitimer(ITIMER_PROF, &timer, nullptr);
+  }
+
+  void reply(Reply result) {
+    const double cpu = cpu_seconds();
+    const double target = oracles::target_cpu_seconds();
+    result.target_seconds = target - std::exchange(target_mark_, target);
+    result.harness_seconds = cpu - std::exchange(cpu_mark_, cpu) - result.target_seconds;
+    // Whatever is printed from here on belongs to the next case, and explains its crash.
+    [[maybe_unused]] const int emptied = ftruncate(STDERR_FILENO, 0);
+    send(socket_, result);
+  }
+
+  const Descriptor& socket_;
+  const Service& service_;
+  const oracles::OracleInfo* info_ = nullptr;
+  std::unique_ptr<oracles::Oracle> oracle_;
+  double patience_ = 1;
+  double cpu_mark_ = 0;
+  double target_mark_ = 0;
+};
+
+} // namespace
+
+void serve(const Descriptor& socket, const Service& service) {
+  Server server(socket, service);
+  while (const auto job = receive_job(socket))
+    server.answer(*job);
+}
+
+} // namespace ravel::harness

@@ -1,0 +1,115 @@
+#include "harness/workers/worker.h"
+
+#include "harness/workers/backtrace.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <fstream>
+
+namespace ravel::harness {
+namespace {
+
+/// Cuts a new child off from its parent's terminal and files. Returns its socket.
+Descriptor detach(pid_t parent, int socket, int errors, const Path& scratch) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent)
+    _exit(0);
+  setpgid(0, 0);
+  for (int number : {SIGINT, SIGTERM, SIGPROF})
+    std::signal(number, SIG_DFL);
+  const rlimit no_core{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core);
+  // The parent removes this folder, so a worker that is killed leaves no files behind.
+  setenv("TMPDIR", scratch.c_str(), 1);
+
+  constexpr int own_socket = 3;
+  fcntl(errors, F_SETFL, O_APPEND);
+  dup2(errors, STDOUT_FILENO);
+  dup2(errors, STDERR_FILENO);
+  dup2(socket, own_socket);
+  fcntl(own_socket, F_SETFD, FD_CLOEXEC);
+  closefrom(own_socket + 1);
+  print_stack_on_crash();
+  return Descriptor(own_socket);
+}
+
+} // namespace
+
+Worker::Worker(const Service& service, TemporaryFolder scratch)
+    : scratch_(std::move(scratch)),
+      activity_(static_cast<oracles::ActivityRecord*>(
+          mmap(nullptr, sizeof(oracles::ActivityRecord), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0))) {
+  std::array<int, 2> ends{-1, -1};
+  socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data());
+  socket_.emplace(ends[0]);
+  const Descriptor childs_end(ends[1]);
+  const pid_t parent = getpid();
+  std::fflush(nullptr); // Or the child would print the parent's pending output as its own.
+  process_ = fork();
+  RAVEL_ASSERT(process_ >= 0 && activity_ != MAP_FAILED);
+  if (process_ != 0)
+    return;
+  // An exception must not unwind into the parent's code.
+  [&]() noexcept {
+    const Descriptor own_end = detach(parent, childs_end.get(), errors_.get(), scratch_.path());
+    oracles::publish_activity_to(activity_);
+    serve(own_end, service);
+    _exit(0);
+  }();
+}
+
+Worker::~Worker() {
+  end();
+  munmap(activity_, sizeof *activity_);
+}
+
+int Worker::end() {
+  int status = 0;
+  if (process_ != 0) {
+    // A process that is already on its way out keeps its own status.
+    kill(process_, SIGKILL);
+    while (waitpid(process_, &status, 0) < 0 && errno == EINTR) {
+    }
+    process_ = 0;
+  }
+  return status;
+}
+
+size_t Worker::resident_megabytes() const {
+  size_t total_pages = 0;
+  size_t resident_pages = 0;
+  std::ifstream(fmt::format("/proc/{}/statm", process_)) >> total_pages >> resident_pages;
+  return (resident_pages * getpagesize()) >> 20;
+}
+
+Reply Worker::autopsy(Cause cause) {
+  const int status = end();
+  const std::string errors = errors_.contents();
+  const bool signalled = WIFSIGNALED(status);
+  Finished finished{.end = signalled ? Finished::End::Signalled : Finished::End::Exited,
+                    .code = signalled ? WTERMSIG(status) : WEXITSTATUS(status),
+                    .errors = errors};
+  if (cause == Cause::OutOfTime || (signalled && finished.code == SIGPROF))
+    finished.end = Finished::End::TimedOut;
+  Reply reply{.outcome = oracles::tool_failure(finished)};
+  oracles::Outcome& outcome = reply.outcome;
+  if (cause == Cause::OutOfMemory)
+    outcome.message = "out of memory";
+  else if (const std::string function = crashed_function(errors);
+           !function.empty() && oracles::crash_message(errors).empty())
+    outcome.message += " in " + function;
+  outcome.blame = activity_->name[0] != 0 ? activity_->name.data() : "harness";
+  if (activity_->owner == oracles::Owner::Ravel)
+    outcome.verdict = oracles::Verdict::Internal;
+  return reply;
+}
+
+} // namespace ravel::harness
