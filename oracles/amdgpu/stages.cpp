@@ -81,6 +81,19 @@ Outcome excuse_limits(Outcome failure, const Options& options) {
   return failure;
 }
 
+/// GlobalISel's passes cannot be skipped one by one, but SelectionDAG can stand in for them all.
+std::optional<Outcome> blame_selector(const Toolchain& toolchain, const std::string& module, llvm_ir::Codegen codegen,
+                                      Outcome failure, const llvm_ir::CodegenJudges& judges) {
+  if (std::erase(codegen.flags, "-global-isel") == 0)
+    return std::nullopt;
+  const auto object = llvm_ir::generate_code(toolchain, module_artifact(module), codegen);
+  const oracles::Activity activity(Owner::Ravel, "emulator");
+  if (!object || !judges.execute(*object).passed())
+    return std::nullopt;
+  failure.blame = "global-isel";
+  return failure;
+}
+
 /// A case is reported by its cause, so that one bug is one finding. A user asks what their kernel does once compiled,
 /// and gets the cause with that.
 Outcome as_symptom(Outcome symptom, const Outcome& cause) {
@@ -221,7 +234,10 @@ private:
         .narrow =
             [toolchain = toolchain_, codegen = options_.codegen, judges,
              is_case = input_->format == oracles::Format::Case](const ArtifactPtr& module, const Outcome& failure) {
-              const auto cause = llvm_ir::narrow_codegen(*toolchain, module->bytes(), codegen, failure, judges);
+              const std::string source = module->bytes();
+              auto cause = llvm_ir::narrow_codegen(*toolchain, source, codegen, failure, judges);
+              if (!cause)
+                cause = blame_selector(*toolchain, source, codegen, failure, judges);
               return is_case || !cause ? cause : as_symptom(failure, *cause);
             },
     };
