@@ -1,35 +1,60 @@
 #include "oracles/amdgpu/loader/disassembler.h"
 
 #include "oracles/llvm/toolchain/target_machine.h"
-#include "support/assert.h"
 #include "support/text.h"
 
-#include <llvm-c/Disassembler.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/MC/MCContext.h>
+#include <llvm/MC/MCDisassembler/MCDisassembler.h>
+#include <llvm/MC/MCInst.h>
+#include <llvm/MC/MCInstPrinter.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Target/TargetMachine.h>
 
 namespace ravel::amdgpu {
+namespace {
+
+class Printer {
+public:
+  explicit Printer(Target target)
+      : machine_(llvm_ir::make_target_machine({std::string(amdgpu_triple), std::string(target.chip->name),
+                                               fmt::format("+wavefrontsize{}", target.lanes)})
+                     .value()),
+        context_(machine_->getTargetTriple(), machine_->getMCAsmInfo(), machine_->getMCRegisterInfo(),
+                 machine_->getMCSubtargetInfo()),
+        disassembler_(machine_->getTarget().createMCDisassembler(*machine_->getMCSubtargetInfo(), context_)),
+        printer_(machine_->getTarget().createMCInstPrinter(machine_->getTargetTriple(), 0, *machine_->getMCAsmInfo(),
+                                                           *machine_->getMCInstrInfo(),
+                                                           *machine_->getMCRegisterInfo())) {}
+
+  std::optional<Disassembled> print(std::string_view bytes) const {
+    llvm::MCInst instruction;
+    uint64_t size = 0;
+    // A soft failure is an odd value in a field that the hardware ignores. LLVM 15 leaves one in gfx10's `v_cmpx`.
+    if (disassembler_->getInstruction(instruction, size, llvm::arrayRefFromStringRef(bytes), 0, llvm::nulls()) ==
+        llvm::MCDisassembler::Fail)
+      return std::nullopt;
+    std::string text;
+    llvm::raw_string_ostream out(text);
+    printer_->printInst(&instruction, 0, "", *machine_->getMCSubtargetInfo(), out);
+    return Disassembled{std::string(trim(text)), static_cast<uint32_t>(size)};
+  }
+
+private:
+  std::unique_ptr<llvm::TargetMachine> machine_;
+  llvm::MCContext context_;
+  std::unique_ptr<llvm::MCDisassembler> disassembler_;
+  std::unique_ptr<llvm::MCInstPrinter> printer_;
+};
+
+} // namespace
 
 std::string wave_features(Target target) {
   return target.chip->has_wave32() && target.lanes == 64 ? "+wavefrontsize64" : "";
 }
 
 Disassembler make_disassembler(Target target) {
-  llvm_ir::initialize_targets();
-  const std::string features = target.lanes == 64 ? "+wavefrontsize64" : "+wavefrontsize32";
-  const std::shared_ptr<void> context(LLVMCreateDisasmCPUFeatures(std::string(amdgpu_triple).c_str(),
-                                                                  std::string(target.chip->name).c_str(),
-                                                                  features.c_str(), nullptr, 0, nullptr, nullptr),
-                                      LLVMDisasmDispose);
-  RAVEL_ASSERT(context != nullptr);
-  return [context](std::string_view bytes) -> std::optional<Disassembled> {
-    std::array<uint8_t, 20> window{};
-    const size_t available = bytes.copy(reinterpret_cast<char*>(window.data()), window.size());
-    std::array<char, 256> text{};
-    const size_t size = LLVMDisasmInstruction(context.get(), window.data(), available, 0, text.data(), text.size());
-    if (size == 0)
-      return std::nullopt;
-    const std::string_view line = text.data();
-    return Disassembled{std::string(trim(line.substr(0, line.find(';')))), static_cast<uint32_t>(size)};
-  };
+  return [printer = std::make_shared<Printer>(target)](std::string_view bytes) { return printer->print(bytes); };
 }
 
 } // namespace ravel::amdgpu

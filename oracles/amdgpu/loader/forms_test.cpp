@@ -37,6 +37,7 @@ constexpr Example examples[] = {
     {"gfx1100", "s_and_not1_saveexec_b32 s0, s1", "s1=0x0c exec_lo=0x0f", "s0=0x0f exec_lo=0 scc=0"},
     {"gfx1100", "s_xor_saveexec_b32 s0, -1", "exec_lo=0x0f", "s0=0x0f exec_lo=0xfffffff0"},
     {"gfx1030", "v_cmpx_gt_u32 2, v0", "vcc_lo=9", "exec_lo=3 vcc_lo=9"},
+    {"gfx1030", ".long 0xd4d30000, 0x00020082", "s0=9", "exec_lo=0xfffffffc s0=9"}, // LLVM 15's v_cmpx_le_u32 2, v0
     {"gfx900", "v_cmpx_le_u32 vcc, 62, v0", "", "exec=0xc000000000000000 vcc=0xc000000000000000"},
     {"gfx1030", "v_readfirstlane_b32 s0, v0; v_readlane_b32 s1, v0, 37", "exec_lo=0x18", "s0=3 s1=5"},
     {"gfx900", "v_writelane_b32 v0, s1, 1; v_readlane_b32 s0, v0, 37", "exec=0 s1=99", "v0=99 s0=37"},
