@@ -43,6 +43,12 @@ std::vector<SettingSpec> setting_specs() {
        .values = {"plain", "structured"},
        .fallback = "plain",
        .weights = {9, 1}},
+      // A lowered frame can be thousands of phis, on which structurizecfg takes a hundred times its usual time.
+      {.name = "yields",
+       .help = "whether cases may have yields, which Ravel lowers to a dispatch into the middle of loops",
+       .values = {"yes", "no"},
+       .fallback = "yes",
+       .weights = {1, 9}},
       {.name = "function", .help = "the one function of a file to compare", .type = Text},
       {.name = "args",
        .help = "that function's arguments: numbers, true, false, null, buffer, or _ to try many",
@@ -97,7 +103,9 @@ public:
   explicit CfgOracle(Toolchain toolchain) : toolchain_(std::move(toolchain)), catalog_(toolchain_) {}
 
   std::string version() const override { return toolchain_.version(); }
-  ir::Limits limits(const Settings&) const override { return {.recursive_yields = false}; }
+  ir::Limits limits(const Settings& settings) const override {
+    return {.yields = settings.at("yields") == "yes", .recursive_yields = false};
+  }
   size_t batch_size() const override { return toolchain_.linked() ? 1 : tool_batch_size; }
 
   Settings draw(Choices& choices, Settings given) const override {

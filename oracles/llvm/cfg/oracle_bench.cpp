@@ -23,7 +23,9 @@ void linked_against_script(benchmark::State& state) {
   std::string script;
   for (uint64_t seed = 0; requests.size() < 100; ++seed) {
     Choices choices(seed);
-    Request request = testing::request(info, fuzzers::generate_case(choices, {.limits = linked->limits({})}));
+    Request request = testing::request(
+        info,
+        fuzzers::generate_case(choices, {.limits = linked->limits(with_fallbacks({{"yields", "no"}}, info.settings))}));
     // Wrong code could hang the script.
     if (!check(*linked, request).passed())
       continue;

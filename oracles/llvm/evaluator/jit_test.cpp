@@ -82,7 +82,7 @@ std::vector<Expression> expressions() {
       for (const std::string& name : split(names, ','))
         all.push_back({type, fmt::format(fmt::runtime(form), name), std::string(result)});
   };
-  constexpr std::string_view integers = "i8, i24, i64, i136, <3 x i16>";
+  constexpr std::string_view integers = "i8, i24, i64, i120, <3 x i16>";
   add(integers, "add, sub, mul, and, or, xor, shl, lshr, ashr, udiv, sdiv, urem, srem", "%r = {} $ %a, %b");
   add("i8", "add nsw, add nuw, sub nsw, mul nuw, shl nsw, or disjoint, lshr exact, sdiv exact", "%r = {} $ %a, %b");
   add(integers, "eq, ne, ult, ule, ugt, uge, slt, sle, sgt, sge",
@@ -130,7 +130,7 @@ std::vector<Expression> expressions() {
 
 std::string function_text(const Expression& expression, size_t number) {
   const std::string& type = expression.type;
-  const std::string code = fmt::format(R"(define void @f{}(ptr %in, ptr %out, i32 %n) {{
+  const std::string code = fmt::format(R"(define void @f{}(ptr %in, ptr %out, i32 %unused) {{
       %pb = getelementptr i8, ptr %in, i32 32
       %pc = getelementptr i8, ptr %in, i32 64
       %a = load $, ptr %in, align 1
