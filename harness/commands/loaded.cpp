@@ -40,7 +40,8 @@ Result<Loaded> load(const Path& path) {
     return load_file(path);
   RAVEL_LET(finding, read_finding(path));
   RAVEL_LET(loaded, load_file(path / finding.reduced_file));
-  loaded.oracle = finding.selection.choice;
+  if (finding.selection.choice.name != user_predicate_name)
+    loaded.oracle = finding.selection.choice;
   return std::move(loaded);
 }
 

@@ -91,8 +91,11 @@ Result<std::vector<Selection>> OracleOptions::selections(Registry registry,
     ir::Settings& settings = selection.choice.settings;
     if (selection.choice.name != from_file->name)
       continue;
-    if (from_file->settings.contains("command") && !settings.contains("command"))
-      return error("the file's oracle has a command, and Ravel runs none from a file; give it with --oracle");
+    for (const char* key : unsafe_settings)
+      if (from_file->settings.contains(key) && !settings.contains(key))
+        return error("its oracle has the setting '{}', which can run a program and so is not taken from a file; give "
+                     "it with --oracle",
+                     key);
     settings.insert(from_file->settings.begin(), from_file->settings.end());
     RAVEL_TRY(check_choice(registry, selection.choice));
   }

@@ -54,7 +54,7 @@ public:
     RAVEL_TRY(check_destination(folder));
 
     std::vector<oracles::OracleInfo> user_test;
-    std::vector<Selection> selections{{{"test"}, tools}};
+    std::vector<Selection> selections{{{user_predicate_name}, tools}};
     if (test_.empty()) {
       if (!form_.empty())
         return error("--as says what --test is given, so it needs --test");

@@ -84,7 +84,7 @@ OracleInfo user_test_oracle(std::string command, uint32_t cpu_seconds, std::stri
     RAVEL_LET(opened, test.maker->open(tools));
     return std::make_unique<UserTest>(test, std::move(opened));
   };
-  return {.name = "test", .summary = "the user's own command", .open = open};
+  return {.name = user_predicate_name, .summary = "the user's own command", .open = open};
 }
 
 } // namespace ravel::harness

@@ -23,7 +23,8 @@ Result<std::string> stored_form(const Specimen& specimen, const ir::OracleChoice
   if (specimen.format != oracles::Format::Case)
     return specimen.bytes;
   RAVEL_LET(subject, ir::parse_case(specimen.bytes));
-  subject.oracle = choice;
+  if (choice.name != user_predicate_name)
+    subject.oracle = choice;
   return print(subject);
 }
 

@@ -4,6 +4,7 @@
 #include "support/hash.h"
 #include "support/text.h"
 
+#include <algorithm>
 #include <cctype>
 
 namespace ravel::harness {
@@ -37,8 +38,8 @@ std::vector<std::string> tool_options(const oracles::Tools& tools) {
 std::string replay_command(const Finding& finding, const Path& folder, std::string_view program) {
   std::vector<std::string> words{std::string(program), "check", (folder / finding.reduced_file).string()};
   const ir::OracleChoice& choice = finding.selection.choice;
-  // A case carries its own oracle line, but a command in a file is never run.
-  if (!finding.reduced_file.ends_with(".rvl") || choice.settings.contains("command"))
+  const auto used = [&](const char* key) { return choice.settings.contains(key); };
+  if (!finding.reduced_file.ends_with(".rvl") || std::ranges::any_of(unsafe_settings, used))
     words.insert(words.end(), {"--oracle", to_string(choice)});
   for (std::string& word : tool_options(finding.selection.tools))
     words.push_back(std::move(word));

@@ -10,6 +10,9 @@ constexpr int results_format_version = 1;
 
 std::string_view ravel_version();
 
+/// Stands for an oracle in a finding that the user's own `--test` command made. No case can name it.
+constexpr const char* user_predicate_name = "test";
+
 /// An input that failed, with all that is needed to fail it again.
 struct Failure {
   /// With every setting that was used.
@@ -63,6 +66,10 @@ struct Finding {
 
 /// A readable prefix, and a hash of the signature.
 std::string finding_id(const oracles::Outcome& outcome, std::string_view signature);
+
+/// Settings that can run any program: a command, or options that can load a plugin. Only the command line and the
+/// configuration give them, never a case or a finding, which may have come from a stranger.
+constexpr std::array<const char*, 2> unsafe_settings{"command", "flags"};
 
 /// The options that make `ravel` use these tools.
 std::vector<std::string> tool_options(const oracles::Tools& tools);

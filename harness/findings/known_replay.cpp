@@ -1,5 +1,6 @@
 #include "harness/findings/known_replay.h"
 
+#include "harness/findings/finding.h"
 #include "ir/parse.h"
 
 #include <algorithm>
@@ -16,8 +17,8 @@ Result<ir::Case> read_reproducer(const triage::KnownIssue& issue, Registry regis
   for (const std::string& name : issue.oracles)
     if (const auto info = find_oracle(registry, name); !info)
       return error("known issue '{}': {}", issue.id, info.error().message);
-  // A command in a file is never run. The user's own takes its place.
-  subject.oracle->settings.erase("command");
+  for (const char* key : unsafe_settings)
+    subject.oracle->settings.erase(key);
   return std::move(subject);
 }
 

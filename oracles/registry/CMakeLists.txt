@@ -23,7 +23,7 @@ register_oracle(llvm-cfg "${llvm}")
 register_oracle(amdgpu "${llvm}")
 register_oracle(llvm-spirv "${llvm} and ${spirv_tools}")
 register_oracle(llvm-coro "${llvm}")
-register_oracle(iree "")
+register_oracle(iree "IREE (scripts/get iree)")
 
 file(CONFIGURE OUTPUT registered.inc CONTENT "${rows}")
 ravel_library(registry DEPS ravel_oracles ${built})

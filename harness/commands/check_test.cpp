@@ -1,0 +1,121 @@
+#include "harness/commands/commands_testing.h"
+
+#include <gmock/gmock.h>
+
+namespace ravel::harness::testing {
+namespace {
+
+using ::testing::HasSubstr;
+
+constexpr std::string_view switching = R"(ravel 1
+func @main -> i32 {
+^a:
+  %x: i32 = const 5
+  %y: i32 = add %x, %x
+  emit %y
+  switch %x, ^b, 1: ^c, 2: ^b
+^b:
+  return %y
+^c:
+  return %x
+}
+)";
+
+class Commands : public CommandTest {
+protected:
+  void SetUp() override {
+    CommandTest::SetUp();
+    write("a case.rvl", switching);
+  }
+
+  static Printed check(const std::string& bug, std::vector<std::string> more = {}) {
+    more.insert(more.begin(), {"check", "a case.rvl", "--no-known", "--oracle", "toy:bug=" + bug});
+    return ravel(more);
+  }
+};
+
+TEST_F(Commands, CheckSurvivesACrashAHangAndGreed) {
+  EXPECT_EQ(check("none").output, "a case.rvl: toy: pass\n");
+  EXPECT_THAT(check("crash").output, HasSubstr("toy: fail (crash) in lower: error: cannot lower"));
+  EXPECT_THAT(check("spin", {"--timeout", "0.05"}).output, HasSubstr("fail (hang) in lower: did not finish"));
+  EXPECT_THAT(check("hoard", {"--memory", "300"}).output, HasSubstr("fail (crash) in lower: out of memory"));
+}
+
+TEST_F(Commands, CheckExitsAsDocumented) {
+  EXPECT_EQ(check("none").status, Exit::Success);
+  EXPECT_EQ(check("crash").status, Exit::FailedCheck);
+  EXPECT_EQ(check("crash", {"missing.rvl"}).status, Exit::BadInput);
+  EXPECT_EQ(check("own").status, Exit::NothingDecided);
+  EXPECT_EQ(check("none", {"--oracle", "absent"}).status, Exit::NothingDecided);
+  EXPECT_EQ(check("crash", {"--bisect"}).status, Exit::FailedCheck);
+  EXPECT_EQ(check("own", {"--bisect"}).status, Exit::BisectSkip);
+  EXPECT_EQ(check("crash", {"--bisect", "--llvm", "not built"}).status, Exit::BisectSkip);
+  EXPECT_EQ(check("crash", {"--bisect", "--symptom", "wrong code in lower"}).status, Exit::BisectSkip);
+}
+
+TEST_F(Commands, CheckComparesWithABaseline) {
+  ASSERT_TRUE(make_folders("old"));
+  write("old/opt", "");
+  EXPECT_EQ(check("crash", {"--against", "old", "--json"}).json()["results"][0]["against"], "regressed");
+}
+
+TEST_F(Commands, AMistakeIsNamedWithWhatIsValid) {
+  EXPECT_EQ(ravel({"check", "a case.rvl", "--oracle", "tyo"}).errors,
+            "no oracle is called 'tyo'; there are toy, absent\n");
+  EXPECT_THAT(ravel({"fuzz", "--oracle", "toy:opt=9"}).errors, HasSubstr("use one of 0, 1, 2"));
+  EXPECT_THAT(ravel({"fuzz", "--time", "soon"}).errors, HasSubstr("--time takes a time such as 90s"));
+  EXPECT_THAT(ravel({"fuzz", "--count", "-1"}).errors, HasSubstr("--count takes a whole number"));
+  EXPECT_THAT(ravel({"fuzz", "--shard", "0/2"}).errors, HasSubstr("I from 1 to N"));
+  EXPECT_THAT(ravel({"fuz"}).errors, HasSubstr("'fuz' is not a command"));
+  write("bad.rvl", "ravel 1\nfunc @main -> i32 {\n^a:\n  return %x\n}\n");
+  EXPECT_EQ(ravel({"run", "bad.rvl"}).errors, "bad.rvl:4:10: '%x' is not defined\n");
+}
+
+TEST_F(Commands, ACommandInAFileIsNeverRun) {
+  write("foreign.rvl", std::string(switching) + "oracle toy:command=reboot\n");
+  const Printed refused = ravel({"check", "foreign.rvl"});
+  EXPECT_EQ(refused.status, Exit::BadInput);
+  EXPECT_THAT(refused.errors, HasSubstr("is not taken from a file"));
+}
+
+TEST_F(Commands, AConfigurationYieldsToTheCommandLine) {
+  write("ravel.toml",
+        "\xEF\xBB\xBF# größe\r\noracle = [\"toy:bug=crash\"]\r\n\r\n\tno-known = true\r\ntime = \"5m\"\r\n");
+  EXPECT_EQ(ravel({"check", "a case.rvl", "--config", "ravel.toml"}).status, Exit::FailedCheck);
+  EXPECT_EQ(check("none", {"--config", "ravel.toml"}).status, Exit::Success);
+  write("ravel.toml", "orcale = \"toy\"\n");
+  EXPECT_THAT(check("none", {"--config", "ravel.toml"}).errors, HasSubstr("ravel.toml:1:1: unknown key 'orcale'"));
+}
+
+TEST_F(Commands, RunAndGenPrintCasesAndTraces) {
+  EXPECT_EQ(ravel({"run", "a case.rvl"}).output, "lane 0: emit 10, result 10\n");
+  EXPECT_THAT(ravel({"emit", "a case.rvl", "--as", "dot"}).output, HasSubstr("f0b0 -> f0b1 [color=red"));
+  write("made.rvl", ravel({"gen", "--seed", "7"}).output);
+  EXPECT_EQ(ravel({"run", "made.rvl"}).status, Exit::Success);
+}
+
+TEST_F(Commands, ReduceUsesTheUsersOwnTest) {
+  const Printed reduced = ravel({"reduce", "a case.rvl", "--test", "grep -q add", "--out", "my finding/"});
+  ASSERT_EQ(reduced.status, Exit::Success) << reduced.errors;
+  EXPECT_EQ(read_file("my finding/reduced.rvl").value(),
+            "ravel 1\n\nfunc @main -> i32 {\n^b0:\n  %0: i32 = const 0\n  %1: i32 = add %0, %0\n  return %1\n}\n");
+  EXPECT_THAT(ravel({"reduce", "a case.rvl", "--test", "true", "--out", "my finding"}).errors,
+              HasSubstr("already exists"));
+}
+
+TEST_F(Commands, ReduceSaysAtOnceThatAnInputDoesNotFail) {
+  const Printed refused = ravel({"reduce", "a case.rvl", "--oracle", "toy"});
+  EXPECT_EQ(refused.status, Exit::BadInput);
+  EXPECT_EQ(refused.errors, "a case.rvl: it does not fail, so there is nothing to reduce\n  toy: pass\n");
+}
+
+TEST_F(Commands, ReduceCallsAFlakyFailureFlaky) {
+  // It is interesting on its first two runs only: the first check, and one of the two that confirm it.
+  const std::string twice = "sh -c 'mkdir one || mkdir two' sh";
+  const Printed reduced = ravel({"reduce", "a case.rvl", "--test", twice, "--json"});
+  EXPECT_EQ(reduced.json()["flaky"], true);
+  EXPECT_EQ(reduced.json()["fully_reduced"], false);
+}
+
+} // namespace
+} // namespace ravel::harness::testing

@@ -1,0 +1,104 @@
+#pragma once
+
+#include "harness/commands/command_line.h"
+#include "harness/json.h"
+#include "ir/shapes.h"
+#include "oracles/check.h"
+#include "support/files.h"
+
+#include <gtest/gtest.h>
+
+#include <csignal>
+
+namespace ravel::harness::testing {
+
+/// A make-believe compiler. Its setting `bug` plants a fault, which shows on cases of one shape.
+class Toy final : public oracles::Oracle {
+public:
+  explicit Toy(oracles::Tools tools) : tools_(std::move(tools)) {}
+
+  /// A build named with `--llvm` has no bugs.
+  std::string version() const override { return tools_.llvm.empty() ? "Toy 2" : "Toy 1"; }
+  ir::Limits limits(const ir::Settings&) const override { return {.blocks = 12, .lanes = 4}; }
+
+  oracles::OrOutcome<oracles::Plan> plan(const oracles::Request& request) override {
+    using namespace oracles;
+    const std::string bug = tools_.llvm.empty() ? request.settings.at("bug") : "none";
+    const ir::ShapeSet shapes = shapes_of(request.input.subject);
+    const auto stage = [=](std::string name, Owner owner, bool crashes) {
+      return Stage{std::move(name), owner, [=](ArtifactPtr input) -> OrOutcome<ArtifactPtr> {
+                     if (crashes && shapes.contains(ir::Shape::Switch))
+                       misbehave(bug);
+                     return input;
+                   }};
+    };
+    const bool miscompiles = (bug == "wrong" || bug == "both") && shapes.contains(ir::Shape::Loop);
+    return Plan{
+        {stage("emit", Owner::Ravel, bug == "own"), stage("lower", Owner::Target, bug != "none" && bug != "wrong")},
+        {"run", Owner::Ravel,
+         [=](const Artifact&) { return miscompiles ? fail(Kind::WrongResult, "1 is not 2") : pass(); }},
+        [] { return Reproducer{"repro.toy", "toy text\n", "toyc repro.toy"}; }};
+  }
+
+private:
+  static void misbehave(const std::string& bug) {
+    static int calls = 0;
+    if (bug == "stateful" && ++calls < 3)
+      return;
+    for (volatile bool spinning = bug == "spin"; spinning;) {
+    }
+    for (std::vector<std::string> hoard; bug == "hoard";)
+      hoard.emplace_back(size_t{1} << 20, 'x');
+    fmt::print(stderr, "toyc: error: cannot lower %{}\n", getpid());
+    std::abort();
+  }
+
+  oracles::Tools tools_;
+};
+
+inline std::vector<oracles::OracleInfo> toy_registry() {
+  const oracles::SettingSpec bug{.name = "bug", .type = oracles::SettingSpec::Type::Text, .fallback = "none"};
+  const oracles::SettingSpec opt{.name = "opt", .values = {"0", "1", "2"}, .fallback = "2"};
+  const oracles::SettingSpec command{.name = "command", .type = oracles::SettingSpec::Type::Text};
+  return {{"toy",
+           "a toy",
+           {bug, opt, command},
+           {},
+           [](const oracles::Tools& tools) -> Result<std::unique_ptr<oracles::Oracle>> {
+             return std::make_unique<Toy>(tools);
+           }},
+          {"absent", "never there", {}, {}, [](const oracles::Tools&) -> Result<std::unique_ptr<oracles::Oracle>> {
+             return error("install it");
+           }}};
+}
+
+struct Printed {
+  Exit status;
+  std::string output;
+  std::string errors;
+
+  Json json() const { return Json::parse(output); }
+};
+
+/// Runs `ravel` in this process, in a folder of its own.
+class CommandTest : public ::testing::Test {
+protected:
+  void SetUp() override { std::filesystem::current_path(folder_.path()); }
+  void TearDown() override { std::filesystem::current_path(home_); }
+
+  static Printed ravel(std::vector<std::string> words) {
+    words.insert(words.begin(), "ravel");
+    ::testing::internal::CaptureStdout();
+    ::testing::internal::CaptureStderr();
+    const Exit status = run_command_line(words, toy_registry());
+    return {status, ::testing::internal::GetCapturedStdout(), ::testing::internal::GetCapturedStderr()};
+  }
+
+  static void write(const Path& path, std::string_view text) { ASSERT_TRUE(write_file(path, text)); }
+
+private:
+  Path home_ = std::filesystem::current_path();
+  TemporaryFolder folder_ = TemporaryFolder::create().value();
+};
+
+} // namespace ravel::harness::testing

@@ -1,0 +1,63 @@
+#include "oracles/triage/known_issues.h"
+#include "oracles/triage/signature.h"
+
+#include <gmock/gmock.h>
+
+namespace ravel::triage {
+namespace {
+
+using oracles::Kind;
+using ::testing::EndsWith;
+using ::testing::HasSubstr;
+
+constexpr std::string_view entry = R"(format = 1
+[[issue]]
+id = "a"
+summary = "b"
+oracles = ["amdgpu"]
+kinds = ["wrong-result", "hang"]
+blame = "fix-irreducible"
+versions = "LLVM 22"
+reproducer = "a.rvl"
+)";
+
+Result<std::vector<KnownIssue>> read(std::string_view text) {
+  RAVEL_LET(folder, TemporaryFolder::create());
+  RAVEL_TRY(write_file(folder.path() / "known.toml", text));
+  return read_known_issues(folder.path() / "known.toml");
+}
+
+TEST(Normalise, DropsWhatVariesAndKeepsWhatTellsCausesApart) {
+  EXPECT_EQ(normalise("LLVM ERROR: cannot select: %12:sgpr(s1) = G_PHI %3, %bb.4, %9, %bb.17 (in function: f3)"),
+            normalise("LLVM ERROR: cannot select: %7:sgpr(s1) = G_PHI %2, %bb.1 (in function: kernel)"));
+  EXPECT_NE(normalise("cannot select: G_PHI"), normalise("cannot select: G_TRUNC"));
+}
+
+TEST(KnownIssue, MatchesOnlyItsOracleSettingsKindBlameAndShapes) {
+  const KnownIssue issue =
+      read(std::string(entry) + "shapes = [\"entry-phi\"]\nsettings = { opt = 2 }\n").value().at(0);
+  const ir::OracleChoice choice{"amdgpu", {{"cpu", "gfx900"}, {"opt", "2"}}};
+  const oracles::Outcome hang{.verdict = oracles::Verdict::Fail, .kind = Kind::Hang, .blame = "fix-irreducible"};
+  const ir::ShapeSet shapes{ir::Shape::Irreducible, ir::Shape::EntryPhi};
+  EXPECT_TRUE(issue.matches(choice, hang, shapes, ""));
+  EXPECT_FALSE(issue.matches(choice, hang, {ir::Shape::Irreducible}, ""));
+  EXPECT_FALSE(issue.matches({"amdgpu", {{"opt", "0"}}}, hang, shapes, ""));
+  EXPECT_FALSE(issue.matches({"llvm-cfg", choice.settings}, hang, shapes, ""));
+  std::array others{hang, hang, hang};
+  others[0].verdict = oracles::Verdict::Internal;
+  others[1].kind = Kind::Crash;
+  others[2].blame = "structurizecfg";
+  for (const oracles::Outcome& other : others)
+    EXPECT_FALSE(issue.matches(choice, other, shapes, ""));
+}
+
+TEST(KnownIssue, AMistakeIsNamedWithItsPlace) {
+  EXPECT_THAT(read(entry).error().message, HasSubstr("known.toml:2:1: the match is too wide"));
+  EXPECT_THAT(read(std::string(entry) + "shape = []").error().message,
+              HasSubstr("known.toml:10:9: unknown key 'shape'"));
+  EXPECT_THAT(read(std::string(entry) + "shapes = [\"lop\"]").error().message, HasSubstr("'lop' is not a shape"));
+  EXPECT_THAT(read("format = 2").error().message, EndsWith("newer than this Ravel's 1; upgrade Ravel"));
+}
+
+} // namespace
+} // namespace ravel::triage
