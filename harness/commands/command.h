@@ -51,6 +51,7 @@ std::unique_ptr<Subcommand> known_command();
 std::unique_ptr<Subcommand> gen_command();
 std::unique_ptr<Subcommand> run_case_command();
 std::unique_ptr<Subcommand> emit_command();
+std::unique_ptr<Subcommand> validate_command();
 std::unique_ptr<Subcommand> oracles_command();
 
 } // namespace ravel::harness

@@ -70,6 +70,7 @@ Exit run_command_line(const std::vector<std::string>& words, Registry registry) 
            gen_command,
            run_case_command,
            emit_command,
+           validate_command,
            oracles_command,
        }) {
     Entry& entry = entries.emplace_back(make());
