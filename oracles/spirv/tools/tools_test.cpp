@@ -1,4 +1,5 @@
 #include "oracles/spirv/tools/spirv_testing.h"
+#include "pipeline/structurizer/structurize.h"
 
 #include <gmock/gmock.h>
 
@@ -132,9 +133,9 @@ TEST(Stages, EveryEmittedModuleIsValidForVulkan) {
   for (uint64_t seed = 0; seed < 60; ++seed) {
     Choices choices(seed);
     EmitOptions options = emit_options(oracles::draw_choices(choices, {}, emit_settings()));
-    ir::Limits limits = emit_limits;
-    options.barriers = limits.uniform_yields = limits.prefer_yields = seed % 3 == 0;
-    const Input input = must(Input::from_case(fuzzers::generate_case(choices, {.limits = limits, .lanes = 4})));
+    options.barriers = seed % 3 == 0;
+    const ir::Case subject = fuzzers::generate_case(choices, {.limits = emit_limits, .lanes = 1});
+    const Input input = must(Input::from_case({must(structurizer::structurize(subject.program)), subject.launch, subject.inputs}));
     const auto stages = stages_to_module(input, options, toolchain);
     EXPECT_EQ(oracles::run_plan({stages, {"evaluator", oracles::Owner::Ravel, stages.back().evaluate}}, input),
               oracles::pass())
