@@ -49,7 +49,8 @@ private:
   };
 
   bool draw_uniform() { return choices_.percent(swarm_.uniform_percent); }
-  Type draw_type() { return choices_.one_in(2) ? Type::I32 : choices_.pick(swarm_.types); }
+  bool draw_copy() { return swarm_.allows(ir::Shape::CopyFeedsPhi) && choices_.percent(swarm_.copy_percent); }
+Type draw_type() { return choices_.one_in(2) ? Type::I32 : choices_.pick(swarm_.types); }
 
   void place_calls() {
     std::vector<BlockId> places;
@@ -227,12 +228,20 @@ private:
       terminator.operands = {values_.compare(Op::Eq, depth(), values_.constant(Type::I32, 0), true)};
     else if (terminator.kind == TerminatorKind::CondBr)
       terminator.operands = {write_condition(id, uniform)};
-    for (ir::Edge& edge : terminator.edges)
-      edge.arguments = write_arguments(id, edge.target, empty);
+    if (terminator.edges.size() == 1 && analysis_.graph.predecessors(terminator.edges[0].target).size() > 1)
+ copy_variables(id);
+for (ir::Edge& edge : terminator.edges) edge.arguments = write_arguments(id, edge.target, empty);
     function_.blocks[id].terminator = std::move(terminator);
   }
 
-  ValueId write_condition(BlockId block, bool uniform) {
+  /// Where the block has left a variable alone, its copy reads nothing in the block, and a pass is free to move it.
+void copy_variables(BlockId block) {
+for (const Value& variable : values_.variables())
+ if (draw_copy())
+  function_.blocks[block].instructions.push_back({Op::Copy, {variable.id}, {variable.id}, choices_.below(ir::copy_spellings)});
+}
+
+ValueId write_condition(BlockId block, bool uniform) {
     const ValueId condition = conditions_.branch(block, uniform);
     if (swarm_.reuse_percent != 0)
       values_.offer({condition, uniform});
@@ -252,7 +261,7 @@ private:
       argument = old                             ? *old
                  : empty || choices_.percent(70) ? values_.any_constant(type)
                                                  : values_.expression(type, plan.uniform, 0);
-      if (swarm_.allows(ir::Shape::CopyFeedsPhi) && choices_.percent(swarm_.copy_percent))
+      if (draw_copy())
         argument = values_.copy(argument);
     }
     return arguments;
