@@ -81,17 +81,24 @@ Outcome excuse_limits(Outcome failure, const Options& options) {
   return failure;
 }
 
-/// GlobalISel's passes cannot be skipped one by one, but SelectionDAG can stand in for them all.
-std::optional<Outcome> blame_selector(const Toolchain& toolchain, const std::string& module, llvm_ir::Codegen codegen,
-                                      Outcome failure, const llvm_ir::CodegenJudges& judges) {
-  if (std::erase(codegen.flags, "-global-isel") == 0)
-    return std::nullopt;
-  const auto object = llvm_ir::generate_code(toolchain, module_artifact(module), codegen);
-  const oracles::Activity activity(Owner::Ravel, "emulator");
-  if (!object || !judges.execute(*object).passed())
-    return std::nullopt;
+/// Blames a part of the backend that cannot be skipped, if the code is right when another part does its job.
+std::optional<Outcome> blame_by_stand_in(const Toolchain& toolchain, const std::string& module,
+                                         llvm_ir::Codegen codegen, Outcome failure,
+                                         const llvm_ir::CodegenJudges& judges) {
+  const auto passes = [&] {
+    const auto object = llvm_ir::generate_code(toolchain, module_artifact(module), codegen);
+    const oracles::Activity activity(Owner::Ravel, "emulator");
+    return object && judges.execute(*object).passed();
+  };
+  // At O0 every SGPR that outlives a block is spilled to a VGPR's lane. Scratch can hold them instead.
+  if (codegen.level == 0) {
+    codegen.flags.emplace_back("-amdgpu-spill-sgpr-to-vgpr=false");
+    failure.blame = "si-lower-sgpr-spills";
+    if (passes())
+      return failure;
+  }
   failure.blame = "global-isel";
-  return failure;
+  return std::erase(codegen.flags, "-global-isel") != 0 && passes() ? std::optional(failure) : std::nullopt;
 }
 
 /// A case is reported by its cause, so that one bug is one finding. A user asks what their kernel does once compiled,
@@ -237,7 +244,7 @@ private:
               const std::string source = module->bytes();
               auto cause = llvm_ir::narrow_codegen(*toolchain, source, codegen, failure, judges);
               if (!cause)
-                cause = blame_selector(*toolchain, source, codegen, failure, judges);
+                cause = blame_by_stand_in(*toolchain, source, codegen, failure, judges);
               return is_case || !cause ? cause : as_symptom(failure, *cause);
             },
     };
