@@ -101,9 +101,15 @@ func @wait -> ref {
 
 TEST_F(VmOracleTest, PassesGeneratedCases) {
   static uint64_t seed = 0;
-  for (const uint64_t end = seed + 400; seed < end; ++seed) {
+  for (const uint64_t end = seed + 1000; seed < end; ++seed) {
     Choices choices(seed);
-    const ir::Case subject = fuzzers::generate_case(choices, {.limits = {.prefer_yields = seed % 2 == 0}, .lanes = 8});
+    fuzzers::GeneratorOptions options{.limits = {.prefer_yields = seed % 2 == 0}};
+    // Most are small, to be quick. One in 25 is drawn as a campaign draws it.
+    if (seed % 25 != 0) {
+      options.blocks = choices.between(3, 10);
+      options.lanes = 3;
+    }
+    const ir::Case subject = fuzzers::generate_case(choices, options);
     const Outcome outcome = check(*oracle, testing::request(info, subject, draw_choices(choices, {}, info.settings)));
     ASSERT_TRUE(outcome.passed()) << "seed " << seed << ": " << outcome;
   }

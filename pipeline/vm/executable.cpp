@@ -40,7 +40,9 @@ void Executable::add(const Function& function) {
     const OpcodeInfo& row = info(instruction.opcode);
     const std::span<const Register> operands = instruction.operands;
     Step& step = steps_.emplace_back();
-    step.opcode = instruction.opcode;
+    // Registers are all as wide, so copying an integer is widening it, and that handler need not look for references.
+    const bool copies_integer = instruction.opcode == Opcode::Copy && operands[0].type != ir::Type::Ref;
+    step.opcode = copies_integer ? Opcode::ZExt : instruction.opcode;
     const std::array places{&step.a, &step.b, &step.c};
     for (size_t i = 0; i < std::min(operands.size(), places.size()); ++i)
       *places[i] = slot(operands[i]);

@@ -7,7 +7,6 @@ namespace ravel::vm {
 namespace {
 
 int64_t as_signed(uint64_t bits, uint8_t spare) { return static_cast<int64_t>(bits << spare) >> spare; }
-uint64_t shift_count(uint64_t bits, uint8_t spare) { return bits & (63U - spare); }
 uint64_t flag(bool holds) { return holds ? 1 : 0; }
 
 } // namespace
@@ -21,7 +20,8 @@ std::string_view name(State state) {
 Fiber::Fiber(const Executable& executable, Heap& heap, uint32_t lane, const FiberLimits& limits)
     : executable_(executable), heap_(heap), limits_(limits), lane_id_(executable.launch_.lane_id(lane)),
       group_id_(executable.launch_.group_id(lane)), array_(executable.array_words_), resume_(executable.steps_.data()),
-      steps_left_(limits.steps) {
+      steps_left_(static_cast<int64_t>(limits.steps)) {
+  RAVEL_ASSERT(steps_left_ >= 0);
   RAVEL_ASSERT(lane < executable.lanes());
   row_ = executable.inputs_.row(lane);
   push_frame(executable.routines_[ir::entry_function], nullptr);
@@ -73,7 +73,7 @@ inline void Fiber::write(uint64_t* frame, Slot slot, uint64_t bits) {
 
 inline uint64_t* Fiber::push_frame(const Routine& routine, const Step* call) {
   const size_t base = frames_.empty() ? 0 : frames_.back().base + frames_.back().routine->frame_size;
-  // One more, since a step's absent operands name slot 0 even where a frame has no registers.
+  // One more, since a call with no operands still reads slot 0 as its selector, even if the frame has no registers.
   if (stack_.size() <= base + routine.frame_size)
     stack_.resize(base + routine.frame_size + 1);
   frames_.push_back({&routine, base, call});
@@ -150,97 +150,124 @@ uint64_t Fiber::unbox(uint64_t* frame, Slot slot) {
 
 // The rules of the dispatch loop:
 // 1. The module is verified, so no register, target or index is checked. The limits are.
-// 2. A register holds its value zero-extended. A result that can spill over is masked with `step.bits`.
+// 2. A register holds its value zero-extended. A result that can spill over is masked with `step->bits`.
 // 3. Integers are read and written in place. Whatever may be a reference goes through `read` and `write`.
 // 4. A call may move the stack, so `r` is fetched again after each call and return.
-// 5. Nothing here comes from the op table: the VM must be able to disagree with the interpreter.
+// 5. Steps are paid for at the end of each straight run, in `go_to` and `leave`. So between two handlers there is only
+//    the computed goto, which compilers then copy into each.
+// 6. A jump that follows a compare or a copy is reached by a direct branch, which costs less than that goto.
+// 7. Nothing here comes from the op table: the VM must be able to disagree with the interpreter.
 Event Fiber::run(ir::Trace& trace) {
+  // clang-format off
+  static const std::array handlers{
+      &&Const, &&Copy, &&Add, &&Sub, &&Mul, &&And, &&Or, &&Xor, &&Not, &&Shl, &&LShr, &&AShr,
+      &&UMin, &&UMax, &&SMin, &&SMax, &&PopCount, &&Eq, &&Ne, &&ULt, &&ULe, &&SLt, &&SLe,
+      &&Select, &&ZExt, &&SExt, &&Trunc, &&Box, &&Unbox,
+      &&LaneId, &&GroupId, &&Input, &&InputAt, &&LaneInput, &&Load, &&Store, &&Emit,
+      &&Call, &&Call, &&Drop, &&Jump, &&JumpIf, &&JumpUnless, &&Switch, &&Yield, &&Return, &&Trap};
+  // clang-format on
+  static_assert(std::tuple_size_v<decltype(handlers)> == std::to_underlying(Opcode::Trap) + 1);
+
   const Step* const code = executable_.steps_.data();
   const std::vector<uint32_t>& uniform = executable_.inputs_.uniform;
+  const Step* step = nullptr;
   const Step* next = resume_;
+  const Step* unpaid = next;
   uint64_t* r = registers();
   // A local stays in a machine register, which a member could not: any write to the frame might alias it.
-  uint64_t steps_left = steps_left_;
+  int64_t steps_left = steps_left_;
+
+  const auto x = [&]() -> uint64_t& { return r[step->x.at]; };
+  const auto a = [&] { return r[step->a.at]; };
+  const auto b = [&] { return r[step->b.at]; };
+  const auto signed_a = [&] { return as_signed(a(), step->spare); };
+  const auto signed_b = [&] { return as_signed(b(), step->spare); };
+  const auto count = [&] { return b() & (63U - step->spare); };
+  const auto takes = [&](Opcode opcode) {
+    if (next->opcode != opcode)
+      return false;
+    step = next++;
+    return true;
+  };
+  const auto go_to = [&](const Step* target) {
+    steps_left -= next - unpaid;
+    unpaid = next = target;
+    return steps_left >= 0;
+  };
   const auto leave = [&](State state, uint64_t value = 0) {
-    steps_left_ = steps_left;
-    return Event{state, value};
+    steps_left_ = steps_left - (next - unpaid);
+    return steps_left_ < 0 ? Event{State::OutOfSteps} : Event{state, value};
   };
 
-  while (steps_left != 0) {
-    --steps_left;
-    const Step& step = *next++;
-    uint64_t& x = r[step.x.at];
-    const uint64_t a = r[step.a.at];
-    const uint64_t b = r[step.b.at];
-    const uint8_t spare = step.spare;
-    switch (step.opcode) {
-      using enum Opcode;
-      // clang-format off
-    case Const:      x = step.bits; break;
-    case Copy:       write(r, step.x, read(r, step.a)); break;
-    case Add:        x = (a + b) & step.bits; break;
-    case Sub:        x = (a - b) & step.bits; break;
-    case Mul:        x = (a * b) & step.bits; break;
-    case And:        x = a & b; break;
-    case Or:         x = a | b; break;
-    case Xor:        x = a ^ b; break;
-    case Not:        x = a ^ step.bits; break;
-    case Shl:        x = (a << shift_count(b, spare)) & step.bits; break;
-    case LShr:       x = a >> shift_count(b, spare); break;
-    case AShr:       x = static_cast<uint64_t>(as_signed(a, spare) >> shift_count(b, spare)) & step.bits; break;
-    case UMin:       x = a < b ? a : b; break;
-    case UMax:       x = a < b ? b : a; break;
-    case SMin:       x = as_signed(a, spare) < as_signed(b, spare) ? a : b; break;
-    case SMax:       x = as_signed(a, spare) < as_signed(b, spare) ? b : a; break;
-    case PopCount:   x = static_cast<uint64_t>(std::popcount(a)); break;
-    case Eq:         x = flag(a == b); break;
-    case Ne:         x = flag(a != b); break;
-    case ULt:        x = flag(a < b); break;
-    case ULe:        x = flag(a <= b); break;
-    case SLt:        x = flag(as_signed(a, spare) < as_signed(b, spare)); break;
-    case SLe:        x = flag(as_signed(a, spare) <= as_signed(b, spare)); break;
-    case Select:     select(r, step); break;
-    case ZExt:       x = a; break;
-    case SExt:       x = static_cast<uint64_t>(as_signed(a, spare)) & step.bits; break;
-    case Trunc:      x = a & step.bits; break;
-    case Box:        if (!box(r, step)) return leave(State::OutOfHeap); break;
-    case Unbox:      x = unbox(r, step.a); break;
-    case LaneId:     x = lane_id_[step.bits]; break;
-    case GroupId:    x = group_id_[step.bits]; break;
-    case Input:      x = uniform[step.bits]; break;
-    case InputAt:    x = uniform[a & (uniform.size() - 1)]; break;
-    case LaneInput:  x = row_[step.bits]; break;
-    case Load:       x = array_[a & (array_.size() - 1)]; break;
-    case Store:      array_[a & (array_.size() - 1)] = static_cast<uint32_t>(b); break;
-    case Drop:       heap_.release(id_at<BoxId>(read(r, step.a))); break;
-    case Jump:       next = code + step.link; break;
-    case JumpIf:     if (a != 0) next = code + step.link; break;
-    case JumpUnless: if (a == 0) next = code + step.link; break;
-    case Switch:     next = switch_target(step, a); break;
-    case Trap:       return leave(State::Trapped);
-      // clang-format on
-    case Emit:
-      if (!count_trace_entry())
-        return leave(State::OutOfTrace);
-      trace.push_back({ir::Tag::Emit, a});
+  for (;;) {
+    step = next++;
+    goto* handlers[std::to_underlying(step->opcode)];
+    // clang-format off
+  Const:      x() = step->bits; continue;
+  Copy:       write(r, step->x, read(r, step->a)); if (takes(Opcode::Jump)) goto Jump; continue;
+  Add:        x() = (a() + b()) & step->bits; continue;
+  Sub:        x() = (a() - b()) & step->bits; continue;
+  Mul:        x() = (a() * b()) & step->bits; continue;
+  And:        x() = a() & b(); continue;
+  Or:         x() = a() | b(); continue;
+  Xor:        x() = a() ^ b(); continue;
+  Not:        x() = a() ^ step->bits; continue;
+  Shl:        x() = (a() << count()) & step->bits; continue;
+  LShr:       x() = a() >> count(); continue;
+  AShr:       x() = static_cast<uint64_t>(signed_a() >> count()) & step->bits; continue;
+  UMin:       x() = a() < b() ? a() : b(); continue;
+  UMax:       x() = a() < b() ? b() : a(); continue;
+  SMin:       x() = signed_a() < signed_b() ? a() : b(); continue;
+  SMax:       x() = signed_a() < signed_b() ? b() : a(); continue;
+  PopCount:   x() = static_cast<uint64_t>(std::popcount(a())); continue;
+  Eq:         x() = flag(a() == b()); goto Compared;
+  Ne:         x() = flag(a() != b()); goto Compared;
+  ULt:        x() = flag(a() < b()); goto Compared;
+  ULe:        x() = flag(a() <= b()); goto Compared;
+  SLt:        x() = flag(signed_a() < signed_b()); goto Compared;
+  SLe:        x() = flag(signed_a() <= signed_b()); goto Compared;
+  Compared:   if (takes(Opcode::JumpIf)) goto JumpIf; if (takes(Opcode::JumpUnless)) goto JumpUnless; continue;
+  Select:     select(r, *step); continue;
+  ZExt:       x() = a(); if (takes(Opcode::Jump)) goto Jump; continue;
+  SExt:       x() = static_cast<uint64_t>(signed_a()) & step->bits; continue;
+  Trunc:      x() = a() & step->bits; continue;
+  Box:        if (!box(r, *step)) return leave(State::OutOfHeap); continue;
+  Unbox:      x() = unbox(r, step->a); continue;
+  LaneId:     x() = lane_id_[step->bits]; continue;
+  GroupId:    x() = group_id_[step->bits]; continue;
+  Input:      x() = uniform[step->bits]; continue;
+  InputAt:    x() = uniform[a() & (uniform.size() - 1)]; continue;
+  LaneInput:  x() = row_[step->bits]; continue;
+  Load:       x() = array_[a() & (array_.size() - 1)]; continue;
+  Store:      array_[a() & (array_.size() - 1)] = static_cast<uint32_t>(b()); continue;
+  Drop:       heap_.release(id_at<BoxId>(read(r, step->a))); continue;
+  Jump:       if (!go_to(code + step->link)) break; continue;
+  JumpIf:     if (a() != 0 && !go_to(code + step->link)) break; continue;
+  JumpUnless: if (a() == 0 && !go_to(code + step->link)) break; continue;
+  Switch:     if (!go_to(switch_target(*step, a()))) break; continue;
+  Trap:       return leave(State::Trapped);
+    // clang-format on
+  Emit:
+    if (!count_trace_entry())
+      return leave(State::OutOfTrace);
+    trace.push_back({ir::Tag::Emit, a()});
+    continue;
+  Call:
+    if (frames_.size() >= limits_.call_depth)
+      return leave(State::OutOfStack);
+    if (!go_to(call(*step, a())))
       break;
-    case Call:
-    case CallIndirect:
-      if (frames_.size() >= limits_.call_depth)
-        return leave(State::OutOfStack);
-      next = call(step, a);
-      r = registers();
+    r = registers();
+    continue;
+  Yield:
+    resume_ = code + step->link;
+    return count_trace_entry() ? leave(State::Suspended, a()) : leave(State::OutOfTrace);
+  Return:
+    if (frames_.size() == 1)
+      return count_trace_entry() ? leave(State::Finished, a()) : leave(State::OutOfTrace);
+    if (!go_to(return_from(*step)))
       break;
-    case Yield:
-      resume_ = code + step.link;
-      return count_trace_entry() ? leave(State::Suspended, a) : leave(State::OutOfTrace);
-    case Return:
-      if (frames_.size() == 1)
-        return count_trace_entry() ? leave(State::Finished, a) : leave(State::OutOfTrace);
-      next = return_from(step);
-      r = registers();
-      break;
-    }
+    r = registers();
   }
   return leave(State::OutOfSteps);
 }

@@ -8,6 +8,7 @@ namespace ravel::vm {
 
 /// For a fiber's whole life. Its stack is at most `call_depth` frames, of at most four full banks each.
 struct FiberLimits {
+  /// Instructions, below 2 to the 63. A fiber that passes it stops by its next jump, call, return or yield.
   uint64_t steps = ir::max_steps;
   uint32_t call_depth = ir::max_call_depth;
   /// Emits, yields and the result together.
@@ -55,7 +56,7 @@ public:
   std::vector<BoxId> references() const;
   /// How many references the code left for the VM to release, by overwriting them or by returning.
   uint64_t swept() const { return swept_; }
-  uint64_t steps() const { return limits_.steps - steps_left_; }
+  uint64_t steps() const { return limits_.steps - static_cast<uint64_t>(steps_left_); }
 
 private:
   using Slot = Executable::Slot;
@@ -100,7 +101,7 @@ private:
   std::vector<Frame> frames_;
   const Step* resume_;
   Event last_;
-  uint64_t steps_left_;
+  int64_t steps_left_;
   uint64_t trace_entries_ = 0;
   uint64_t swept_ = 0;
 };
