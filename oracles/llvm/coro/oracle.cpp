@@ -1,6 +1,7 @@
 #include "oracles/llvm/coro/native.h"
 #include "oracles/llvm/coro/runtime.h"
 #include "oracles/llvm/coro/unsplit.h"
+#include "oracles/llvm/stages/comments.h"
 #include "oracles/llvm/stages/stages.h"
 #include "oracles/llvm/toolchain/codegen_blame.h"
 #include "oracles/llvm/toolchain/module.h"
@@ -78,28 +79,23 @@ struct Job {
   Script script;
 };
 
-std::string commented(std::string_view text, std::string_view mark) {
-  std::string lines;
-  for (const std::string& line : split(text, '\n'))
-    lines += fmt::format(";{} {}\n", mark, line);
-  return lines;
-}
-
 /// The runtime stands in comments, so that the passes see only the module that they saw here.
 oracles::Reproducer reproducer(const Job& job, const Toolchain& toolchain) {
   const std::string objects[] = {"case.o", "runtime.o"};
   return {.file_name = "repro.ll",
-          .text = fmt::format("{}\n{}\n{}", job.module(), commented(runtime(job.machine), "runtime"),
-                              commented(job.script.expected_output(), "expect")),
-          .command = fmt::format("sed -n 's/^;runtime //p' repro.ll | {} >runtime.o && "
-                                 "sed -n 's/^;expect //p' repro.ll >expected && "
-                                 "{} <repro.ll >lowered.ll && {} <lowered.ll >case.o && {} && "
-                                 "timeout {} ./repro >actual && diff expected actual",
-                                 shell_command(llc_command(toolchain, codegen_for(job.machine, 1))),
-                                 shell_command(toolchain.command(job.passes)),
-                                 shell_command(llc_command(toolchain, job.codegen)),
-                                 shell_command(link_command(job.machine, objects, "repro")),
-                                 job.script.cpu_seconds() * wall_clock_factor)};
+          .text = fmt::format("{}\n{}\n{}", job.module(), llvm_ir::in_comments(runtime(job.machine), "runtime"),
+                              llvm_ir::in_comments(job.script.expected_output(), "expect")),
+          .command =
+              fmt::format("{} | {} >runtime.o && "
+                          "{} >expected && "
+                          "{} <repro.ll >lowered.ll && {} <lowered.ll >case.o && {} && "
+                          "timeout {} ./repro >actual && diff expected actual",
+                          llvm_ir::from_comments("repro.ll", "runtime"),
+                          shell_command(llc_command(toolchain, codegen_for(job.machine, 1))),
+                          llvm_ir::from_comments("repro.ll", "expect"), shell_command(toolchain.command(job.passes)),
+                          shell_command(llc_command(toolchain, job.codegen)),
+                          shell_command(link_command(job.machine, objects, "repro")),
+                          job.script.cpu_seconds() * wall_clock_factor)};
 }
 
 class CoroOracle final : public oracles::Oracle {

@@ -86,6 +86,7 @@ std::string describe(const Run& run) {
 
 /// The outcome of a run whose output went wrong at the line `actual`.
 Outcome mismatch(const Run& run, std::string_view expected, std::string_view actual, const Finished& program) {
+  // The limit is so far above what right code needs that this is wrong code, and not a slow case.
   if (actual.empty() && program.end == Finished::End::TimedOut)
     return oracles::fail(Kind::Hang, "the program did not finish", describe(run));
   if (actual.empty() && program.end == Finished::End::Signalled)

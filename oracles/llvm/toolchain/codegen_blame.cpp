@@ -169,7 +169,8 @@ std::optional<Outcome> narrow_codegen(const Toolchain& toolchain, const std::str
     if (Outcome last = series.judge(series.passes.size()); last.failed())
       return bisect(series, std::move(last));
 
-  if (failure.kind == oracles::Kind::Crash || failure.kind == oracles::Kind::InvalidOutput) {
+  if (failure.kind == oracles::Kind::Crash ||
+      (failure.kind == oracles::Kind::InvalidOutput && !judges.judges_validity)) {
     Outcome crash = failure;
     crash.blame = last_between(failure.detail, "Running pass '", "'");
     return crash.blame.empty() ? std::nullopt : std::optional(std::move(crash));

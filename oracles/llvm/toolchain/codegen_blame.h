@@ -12,6 +12,8 @@ struct CodegenJudges {
   std::string opaque_pass;
   /// Runs the output file.
   std::function<oracles::Outcome(const std::string&)> execute;
+  /// Whether `execute` also validates, so that invalid output can be bisected as wrong code is.
+  bool judges_validity = false;
 };
 
 /// Names the pass that causes a failure of code generation, given its input as text or bitcode.

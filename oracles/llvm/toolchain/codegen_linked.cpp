@@ -1,6 +1,7 @@
 #include "oracles/llvm/toolchain/codegen_linked.h"
 
 #include "oracles/activity.h"
+#include "oracles/llvm/toolchain/forked.h"
 #include "oracles/llvm/toolchain/linked.h"
 #include "oracles/llvm/toolchain/target_machine.h"
 #include "support/text.h"
@@ -63,8 +64,7 @@ private:
 Result<llvm::TargetMachine*> machine_for(const Codegen& codegen) {
   static auto& machines = *new std::map<Codegen, std::unique_ptr<llvm::TargetMachine>>;
   auto& machine = machines[codegen];
-  // SPIR-V's subtarget also holds the types and constants of the module that it compiled last.
-  if (!machine || machine->getTargetTriple().isSPIRV()) {
+  if (!machine) {
     RAVEL_LET(made, make_target_machine(codegen.target, codegen.level));
     llvm::initializeCodeGen(*llvm::PassRegistry::getPassRegistry());
     machine = std::move(made);
@@ -191,19 +191,7 @@ private:
   std::string current_;
 };
 
-} // namespace
-
-Result<> admit(const Codegen& codegen) {
-  // Given a feature that it does not know, LLVM only prints a warning.
-  RAVEL_LET(machine, machine_for({.target = {codegen.target.triple, codegen.target.cpu}}));
-  const auto known = machine->getMCSubtargetInfo()->getAllProcessorFeatures();
-  for (const std::string& feature : split(codegen.target.features, ','))
-    if (std::ranges::none_of(known, [&](const auto& row) { return llvm::StringRef(feature).ltrim("+-") == row.Key; }))
-      return error("the linked LLVM has no feature '{}' for {}", feature, codegen.target.triple);
-  return ScopedFlags().set(codegen.flags);
-}
-
-oracles::OrOutcome<Compiled> compile(Parsed& parsed, const Codegen& codegen, const PassLimits& limits) {
+oracles::OrOutcome<Compiled> compile_here(Parsed& parsed, const Codegen& codegen, const PassLimits& limits) {
   const auto refused = [](const Error& problem) { return std::unexpected(oracles::undecided(problem.message)); };
   initialize_targets();
   ScopedFlags flags;
@@ -232,6 +220,44 @@ oracles::OrOutcome<Compiled> compile(Parsed& parsed, const Codegen& codegen, con
     return std::unexpected(*std::move(pipeline.failure));
   pipeline.compiled.output = bytes.str();
   return std::move(pipeline.compiled);
+}
+
+oracles::OrOutcome<Compiled> compile_forked(Parsed& parsed, const Codegen& codegen, const PassLimits& limits) {
+  // Once made here, the machine is inherited.
+  if (codegen.flags.empty())
+    std::ignore = machine_for(codegen);
+  const std::vector<std::string> parts = run_forked([&]() -> std::vector<std::string> {
+    const auto compiled = compile_here(parsed, codegen, limits);
+    if (compiled)
+      return {compiled->output, join(compiled->passes, "\n"), join(compiled->optional_passes, "\n")};
+    const oracles::Outcome& end = compiled.error();
+    return {end.failed() ? std::string(name(end.kind)) : "", end.message, end.detail, end.blame};
+  });
+  if (parts.size() == 3)
+    return Compiled{parts[0], split(parts[1], '\n'), split(parts[2], '\n')};
+  const auto kind = oracles::find_kind(parts.at(0));
+  oracles::Outcome end = kind ? oracles::fail(*kind, parts[1], parts[2]) : oracles::undecided(parts[1], parts[2]);
+  end.blame = parts[3];
+  return std::unexpected(std::move(end));
+}
+
+} // namespace
+
+Result<> admit(const Codegen& codegen) {
+  // Given a feature that it does not know, LLVM only prints a warning.
+  RAVEL_LET(machine, machine_for({.target = {codegen.target.triple, codegen.target.cpu}}));
+  const auto known = machine->getMCSubtargetInfo()->getAllProcessorFeatures();
+  for (const std::string& feature : split(codegen.target.features, ','))
+    if (std::ranges::none_of(known, [&](const auto& row) { return llvm::StringRef(feature).ltrim("+-") == row.Key; }))
+      return error("the linked LLVM has no feature '{}' for {}", feature, codegen.target.triple);
+  return ScopedFlags().set(codegen.flags);
+}
+
+oracles::OrOutcome<Compiled> compile(Parsed& parsed, const Codegen& codegen, const PassLimits& limits) {
+  // The SPIR-V backend numbers its ids in a static table that it never wholly clears, and keeps its types in the
+  // subtarget. A second module in one process can so get the first one's ids.
+  const bool keeps_state = codegen.target.triple.starts_with("spirv") && !limits.passes;
+  return keeps_state ? compile_forked(parsed, codegen, limits) : compile_here(parsed, codegen, limits);
 }
 
 } // namespace ravel::llvm_ir::in_process

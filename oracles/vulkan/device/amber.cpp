@@ -1,7 +1,7 @@
 #include "oracles/vulkan/device/amber.h"
 
+#include "oracles/spirv/tools/amber.h"
 #include "oracles/spirv/tools/stages.h"
-#include "pipeline/buffers.h"
 #include "support/replace.h"
 
 #include <algorithm>
@@ -15,13 +15,6 @@ constexpr std::pair<spv::Capability, std::string_view> features[] = {
     {spv::Capability::Int8, "Float16Int8Features.shaderInt8"},
 };
 
-std::string numbers(std::span<const uint32_t> words) {
-  std::string text;
-  for (const uint32_t word : words)
-    text += fmt::format(" {}", word);
-  return text;
-}
-
 /// Amber ends a shader at the first `END`, even within a name.
 Result<std::string> shader_text(std::string_view module) {
   auto text = spirv::disassemble(module);
@@ -29,30 +22,6 @@ Result<std::string> shader_text(std::string_view module) {
     text = spirv::disassemble(module, false);
   RAVEL_TRY(text);
   return replace_all(*text, "END", "End");
-}
-
-std::string dispatch_text(const oracles::Input& input, size_t number) {
-  const ir::Launch& launch = input.subject.launch;
-  std::string text =
-      fmt::format(R"(
-BUFFER input{0} DATA_TYPE uint32 DATA{1} END
-BUFFER trace{0} DATA_TYPE uint32 SIZE {2} FILL 0
-
-PIPELINE compute pipeline{0}
-  ATTACH shader
-  BIND BUFFER input{0} AS storage DESCRIPTOR_SET 0 BINDING {3}
-  BIND BUFFER trace{0} AS storage DESCRIPTOR_SET 0 BINDING {4}
-END
-
-RUN pipeline{0}{5}
-
-)",
-                  number, numbers(pipeline::input_buffer(input.subject.inputs)), pipeline::trace_buffer_words(launch),
-                  spirv::input_binding, spirv::trace_binding, numbers(launch.group_count));
-  for (size_t lane = 0; lane < input.reference.traces.size(); ++lane)
-    text += fmt::format("EXPECT trace{} IDX {} EQ{}\n", number, lane * pipeline::trace_slice_words * sizeof(uint32_t),
-                        numbers(pipeline::trace_words(input.reference.traces[lane])));
-  return text;
 }
 
 } // namespace
@@ -78,7 +47,7 @@ oracles::OrOutcome<oracles::Reproducer> amber_script(const oracles::Artifact& ar
   text += fmt::format("SHADER compute shader SPIRV-ASM TARGET_ENV {}\n{}END\n", spirv::universal_environment(bytes),
                       *shader);
   for (size_t n = 0; n < inputs.size(); ++n)
-    text += dispatch_text(inputs[n], n + 1);
+    text += spirv::amber_dispatch(inputs[n], n + 1);
   return oracles::Reproducer{"repro.amber", std::move(text), fmt::format("amber -v {} repro.amber", api)};
 }
 

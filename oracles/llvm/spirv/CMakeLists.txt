@@ -1,0 +1,7 @@
+if(NOT TARGET ravel::spirv_tools)
+  return()
+endif()
+ravel_library(oracle_llvm_spirv DEPS ravel_llvm_stages ravel_spirv_tools TEST_DEPS ravel_generators)
+if(TARGET oracle_llvm_spirv_test)
+  target_compile_definitions(oracle_llvm_spirv_test PRIVATE RAVEL_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
+endif()

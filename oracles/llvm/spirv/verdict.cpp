@@ -1,0 +1,70 @@
+#include "oracles/llvm/spirv/verdict.h"
+
+#include "oracles/llvm/evaluator/launch.h"
+#include "oracles/llvm/toolchain/codegen_blame.h"
+#include "oracles/llvm/toolchain/module.h"
+#include "oracles/spirv/tools/stages.h"
+#include "pipeline/llvm/shader.h"
+#include "pipeline/spirv/validator/validate.h"
+
+namespace ravel::llvm_spirv {
+namespace {
+
+using oracles::Artifact;
+using oracles::Kind;
+using oracles::Outcome;
+
+constexpr std::string_view breach_note = "The module breaks a rule of structured control flow.\n";
+
+} // namespace
+
+Outcome evaluate_shader(const Artifact& module, const oracles::Input& input) {
+  return llvm_ir::evaluate_launch(*llvm_ir::module_artifact(llvm_ir::shader_as_kernel(module.bytes(), input.subject)),
+                                  input);
+}
+
+Outcome validate(const Artifact& output, const spirv::Toolchain& tools) {
+  const std::string environment = fmt::format("vulkan{}", vulkan_version);
+  Outcome outcome = spirv::validate_output(output, tools, environment);
+  if (!outcome.failed())
+    return outcome;
+  if (outcome.kind != Kind::InvalidOutput)
+    return oracles::undecided("spirv-val did not finish", outcome.detail);
+  const auto module = spirv::read_module(output);
+  if (!module)
+    return outcome;
+  if (const auto breach = spirv::validate(*module); breach && !breach->open) {
+    outcome.detail.insert(0, breach_note);
+    return outcome;
+  }
+  const auto complaint = spirv::Toolchain().validate(output.bytes(), environment);
+  if (complaint && *complaint && (*complaint)->control_flow)
+    return oracles::undecided("only spirv-val rejects the output's control flow", outcome.detail);
+  return outcome;
+}
+
+std::optional<Outcome> narrow(const llvm_ir::Toolchain& llvm, const spirv::Toolchain& tools,
+                              const llvm_ir::Codegen& codegen, const Artifact& module, const oracles::Input& input,
+                              const Outcome& failure) {
+  const llvm_ir::CodegenJudges judges{
+      .evaluate = [&](const Artifact& snapshot) { return evaluate_shader(snapshot, input); },
+      .opaque_pass = "emit-intrinsics",
+      .execute =
+          [&](const std::string& bytes) {
+            const oracles::ArtifactPtr output = spirv::make_module_artifact(bytes);
+            const Outcome validated = validate(*output, tools);
+            return validated.passed() ? spirv::evaluate_module(*output, input) : validated;
+          },
+      .judges_validity = codegen.level != 0 && failure.detail.starts_with(breach_note),
+  };
+  auto narrowed = narrow_codegen(llvm, module.bytes(), codegen, failure, judges);
+  if (!narrowed && failure.detail.starts_with(breach_note)) {
+    // No other pass writes a merge declaration, though a later one may yet spoil it.
+    narrowed = failure;
+    narrowed->blame = "spirv-structurizer";
+    narrowed->exact_blame = false;
+  }
+  return narrowed;
+}
+
+} // namespace ravel::llvm_spirv
