@@ -1,0 +1,1 @@
+ravel_library(conformance DEPS ravel_campaign pugixml::pugixml tomlplusplus::tomlplusplus)
