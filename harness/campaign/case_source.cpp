@@ -29,7 +29,7 @@ ir::Case make_case(const CaseSource& source, Source wanted, uint64_t number, con
     return fuzzers::generate_declared_case(choices, options);
   if (wanted == Source::NearlyDeclared)
     return fuzzers::generate_nearly_declared_case(choices, options);
-  if (number % lifted_every == lifted_every - 1 && !options.blocks)
+  if (number % lifted_every == lifted_every - 1 && !options.blocks && !options.lanes && !options.family)
     return fuzzers::generate_lifted_case(choices, options);
   return fuzzers::generate_case(choices, options);
 }

@@ -6,9 +6,6 @@
 
 namespace ravel::harness {
 
-/// The most that a user may ask of the generator.
-constexpr uint32_t max_generated_blocks = 100'000;
-
 /// Where a campaign's cases come from. Each depends only on this, its number, and the oracle with its given settings.
 struct CaseSource {
   uint64_t seed = 0;

@@ -94,6 +94,20 @@ TEST_F(Commands, RunAndGenPrintCasesAndTraces) {
   EXPECT_EQ(ravel({"run", "made.rvl"}).status, Exit::Success);
 }
 
+TEST_F(Commands, GenObeysItsOptions) {
+  const Json stats = ravel({"gen", "--stats", "--count", "30", "--family", "reducible", "--avoid", "switch,call",
+                            "--lanes", "5", "--json"})
+                         .json();
+  EXPECT_EQ(stats["cases"], 30);
+  EXPECT_EQ(stats["families"]["reducible"], 1);
+  EXPECT_EQ(stats["mean_lanes"], 5);
+  EXPECT_EQ(stats["shapes"]["switch"], 0);
+  EXPECT_EQ(stats["shapes"]["call"], 0);
+  EXPECT_GT(stats["shapes"]["loop"], 0.5);
+  EXPECT_THAT(ravel({"gen", "--avoid", "swich"}).errors, HasSubstr("'swich' is not a shape; there are switch, call"));
+  EXPECT_THAT(ravel({"gen", "--family", "odd"}).errors, HasSubstr("there are structured, acyclic"));
+}
+
 TEST_F(Commands, ReduceUsesTheUsersOwnTest) {
   const Printed reduced = ravel({"reduce", "a case.rvl", "--test", "grep -q add", "--out", "my finding/"});
   ASSERT_EQ(reduced.status, Exit::Success) << reduced.errors;

@@ -7,6 +7,7 @@
 #include "support/files.h"
 
 #include <gtest/gtest.h>
+#include <unistd.h>
 
 #include <csignal>
 
@@ -47,8 +48,8 @@ private:
       return;
     for (volatile bool spinning = bug == "spin"; spinning;) {
     }
-    for (std::vector<std::string> hoard; bug == "hoard";)
-      hoard.emplace_back(size_t{1} << 20, 'x');
+    for (const std::string hoard(bug == "hoard" ? size_t{400} << 20 : 0, 'x'); hoard.contains('x');)
+      pause();
     fmt::print(stderr, "toyc: error: cannot lower %{}\n", getpid());
     std::abort();
   }

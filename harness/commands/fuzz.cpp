@@ -1,6 +1,7 @@
 #include "harness/campaign/campaign.h"
 #include "harness/campaign/case_source.h"
 #include "harness/campaign/run_folder.h"
+#include "harness/commands/generator_flags.h"
 #include "harness/commands/loaded.h"
 #include "harness/commands/oracle_options.h"
 #include "harness/commands/terminal.h"
@@ -38,13 +39,12 @@ Result<std::vector<ir::Case>> read_corpus(const Path& folder) {
 /// All that decides which cases are made and how they are judged, the seed and shard aside.
 std::vector<std::string> configuration_of(std::span<const Opened> oracles, const CaseSource& source,
                                           const std::optional<oracles::Tools>& baseline) {
-  std::vector<std::string> lines{fmt::format("ravel {}", ravel_version())};
+  std::vector<std::string> lines = describe(source.generator);
+  lines.push_back(fmt::format("ravel {}", ravel_version()));
   for (const Opened& oracle : oracles)
     lines.push_back(fmt::format("oracle {} on {}", to_string(oracle.selection.choice), oracle.version));
   for (const triage::KnownIssue& issue : source.known)
     lines.push_back("known issue " + issue.id);
-  if (source.generator.blocks)
-    lines.push_back(fmt::format("cases of {} blocks", *source.generator.blocks));
   if (source.exhaustive)
     lines.push_back(fmt::format("all {} small graphs", source.exhaustive->size()));
   uint64_t corpus = 0;
@@ -95,17 +95,16 @@ public:
   std::string summary() const override { return "Generate cases, check them, and reduce and file what fails"; }
 
   std::vector<Option> options() override {
-    return triage_.after(oracles_.after({
+    return triage_.after(oracles_.after(generator_.after({
         {"--time", "TIME", "How long to run, as in 90s, 5m or 2h (default: 60s)", &time_},
         {"--count", "N", "Check cases 0 to N-1 with each oracle", &count_},
         {"--seed", "N", "What the cases are drawn from (default: random)", &seed_},
         {"--shard", "I/N", "Take part I of N, counting from 1", &shard_},
         {"--out", "DIR", "The run's folder; an earlier run there is carried on (default: a new ravel-out)", &out_},
         {"--fail-on-new", "", "Exit with 1 if a finding is not a known issue", &fail_on_new_},
-        {"--blocks", "N", "Make cases of about this size", &blocks_},
         {"--exhaustive", "N", "Check every graph of up to N blocks", &exhaustive_},
         {"--corpus", "DIR", "Mutate the cases in this folder", &corpus_},
-    }));
+    })));
   }
 
   Result<Exit> run(const Invocation& invocation) override {
@@ -156,11 +155,8 @@ public:
 
 private:
   Result<CaseSource> case_source() const {
-    CaseSource source;
-    if (blocks_ && (*blocks_ == 0 || *blocks_ > max_generated_blocks))
-      return error("--blocks takes 1 to {}", max_generated_blocks);
-    if (blocks_)
-      source.generator.blocks = static_cast<uint32_t>(*blocks_);
+    RAVEL_LET(generator, generator_.parse());
+    CaseSource source{.generator = generator};
     if (exhaustive_ && !corpus_.empty())
       return error("--exhaustive and --corpus exclude each other");
     if (exhaustive_ && (*exhaustive_ == 0 || *exhaustive_ > fuzzers::ExhaustiveGraphs::max_blocks))
@@ -233,13 +229,13 @@ private:
 
   OracleOptions oracles_;
   TriageOptions triage_;
+  GeneratorFlags generator_;
   std::string time_;
   std::optional<uint64_t> count_;
   std::optional<uint64_t> seed_;
   std::string shard_ = "1/1";
   std::string out_;
   bool fail_on_new_ = false;
-  std::optional<uint64_t> blocks_;
   std::optional<uint64_t> exhaustive_;
   std::string corpus_;
 };

@@ -1,9 +1,26 @@
+#include "fuzzers/generators/statistics.h"
 #include "harness/campaign/case_source.h"
-#include "harness/commands/command.h"
+#include "harness/commands/generator_flags.h"
+#include "harness/json.h"
 #include "ir/print.h"
 
 namespace ravel::harness {
 namespace {
+
+constexpr uint64_t default_statistics_count = 10'000;
+
+Json as_json(const fuzzers::Statistics& statistics) {
+  Json json{{"cases", statistics.cases()},           {"median_blocks", statistics.blocks_quantile(0.5)},
+            {"mean_lanes", statistics.mean_lanes()}, {"blocks_run", statistics.blocks_run()},
+            {"edges_run", statistics.edges_run()},   {"sensitivity", statistics.sensitivity()},
+            {"retried", statistics.retried()},       {"trivial", statistics.trivial()}};
+  for (size_t family = 0; family < fuzzers::family_names.size(); ++family)
+    json["families"][std::string(fuzzers::family_names[family])] =
+        statistics.share(static_cast<fuzzers::Family>(family));
+  for (ir::Shape shape : ir::all_shapes())
+    json["shapes"][std::string(name(shape))] = statistics.share(shape);
+  return json;
+}
 
 class Gen final : public Subcommand {
 public:
@@ -11,38 +28,42 @@ public:
   std::string summary() const override { return "Write generated cases"; }
 
   std::vector<Option> options() override {
-    return {{"--seed", "N", "What the cases are drawn from (default: 0)", &seed_},
-            {"--count", "N", "How many cases (default: 1)", &count_},
-            {"--out", "DIR", "Write them to this folder, and not to standard output", &out_},
-            {"--blocks", "N", "Make cases of about this size", &blocks_}};
+    return generator_.after({{"--seed", "N", "What the cases are drawn from (default: 0)", &seed_},
+                             {"--count", "N", "How many cases (default: 1, or 10000 for --stats)", &count_},
+                             {"--out", "DIR", "Write them to this folder, and not to standard output", &out_},
+                             {"--stats", "", "Print what the cases reach, in place of the cases", &stats_}});
   }
 
-  Result<Exit> run(const Invocation& /*invocation*/) override {
-    fuzzers::GeneratorOptions options;
-    if (blocks_ && (*blocks_ == 0 || *blocks_ > max_generated_blocks))
-      return error("--blocks takes 1 to {}", max_generated_blocks);
-    if (blocks_)
-      options.blocks = static_cast<uint32_t>(*blocks_);
-    if (out_.empty() && count_.value_or(1) != 1)
+  Result<Exit> run(const Invocation& invocation) override {
+    RAVEL_LET(options, generator_.parse());
+    const uint64_t count = count_.value_or(stats_ ? default_statistics_count : 1);
+    if (out_.empty() && !stats_ && count != 1)
       return error("--count needs --out DIR, since a file holds one case");
     RAVEL_TRY(out_.empty() ? Result<>() : make_folders(out_));
+
     const uint64_t seed = seed_.value_or(0);
-    for (uint64_t number = 0; number < count_.value_or(1); ++number) {
+    fuzzers::Statistics statistics;
+    for (uint64_t number = 0; number < count; ++number) {
       Choices choices = program_choices(seed, number);
-      const std::string text = print(fuzzers::generate_case(choices, options));
-      if (out_.empty())
-        fmt::print("{}", text);
-      else
-        RAVEL_TRY(write_file(Path(out_) / fmt::format("{}-{:06}.rvl", seed, number), text));
+      const fuzzers::Generated generated = fuzzers::generate(choices, options);
+      if (stats_)
+        statistics.add(generated, choices);
+      if (!out_.empty())
+        RAVEL_TRY(write_file(Path(out_) / fmt::format("{}-{:06}.rvl", seed, number), print(generated.subject)));
+      else if (!stats_)
+        fmt::print("{}", print(generated.subject));
     }
+    if (stats_)
+      fmt::print("{}", invocation.json ? json_text(as_json(statistics)) : to_string(statistics));
     return Exit::Success;
   }
 
 private:
+  GeneratorFlags generator_;
   std::optional<uint64_t> seed_;
   std::optional<uint64_t> count_;
   std::string out_;
-  std::optional<uint64_t> blocks_;
+  bool stats_ = false;
 };
 
 } // namespace

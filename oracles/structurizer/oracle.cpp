@@ -35,6 +35,7 @@ OracleInfo structurizer_oracle() {
                     .fallback = "lower",
                     .weights = {1, 3}}},
       .open = [](const Tools&) -> Result<std::unique_ptr<Oracle>> { return std::make_unique<StructurizerOracle>(); },
+      .time_share = 1,
   };
 }
 
