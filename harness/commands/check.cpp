@@ -72,6 +72,17 @@ public:
   }
 
   Result<Exit> run(const Invocation& invocation) override {
+    Result<Exit> status = check_files(invocation);
+    if (!bisect_ || status == Exit::Success || status == Exit::FailedCheck)
+      return status;
+    // Any other status would tell git that the build is bad.
+    if (!status)
+      fmt::print(stderr, "{}\n", printable(status.error().message));
+    return Exit::BisectSkip;
+  }
+
+private:
+  Result<Exit> check_files(const Invocation& invocation) {
     RAVEL_LET(pool_options, oracles_.pool());
     RAVEL_LET(tools, oracles_.tools());
     RAVEL_LET(known, triage_.known_issues());
@@ -99,11 +110,9 @@ public:
     }
     if (invocation.json)
       fmt::print("{}", json_text({{"format", results_format_version}, {"results", results}, {"errors", errors}}));
-    const Exit status = errors.empty() ? verdict_status() : Exit::BadInput;
-    return bisect_ && status != Exit::Success && status != Exit::FailedCheck ? Exit::BisectSkip : status;
+    return errors.empty() ? verdict_status() : Exit::BadInput;
   }
 
-private:
   Exit verdict_status() const {
     if (verdicts_.contains(Verdict::Fail))
       return Exit::FailedCheck;
