@@ -97,6 +97,9 @@ struct OracleInfo {
   std::function<Result<std::unique_ptr<Oracle>>(const Tools&)> open;
   /// Its share of a timed campaign, against the other oracles'.
   uint32_t time_share = 4;
+  /// The largest size that a campaign draws for it. Real compilers take quadratic time or worse: one case of 600 blocks
+  /// held LLVM's structurizer for as long as 10,000 usual ones.
+  uint32_t most_drawn_blocks = 128;
 };
 
 } // namespace ravel::oracles

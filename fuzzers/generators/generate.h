@@ -15,6 +15,8 @@ struct GeneratorOptions {
   ir::Limits limits;
   /// About this many blocks over all functions. Drawn for each case if absent.
   std::optional<uint32_t> blocks;
+  /// A drawn size above this is cut down to it.
+  uint32_t most_drawn_blocks = ir::max_blocks;
   /// One group of this many lanes, or as many as the limits allow. The launch is drawn for each case if absent.
   std::optional<uint32_t> lanes;
   /// Drawn for each case if absent.

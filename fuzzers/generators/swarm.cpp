@@ -32,7 +32,8 @@ bool draw_feature(Choices& choices, const Swarm& swarm, Shape shape, uint32_t pe
 
 void draw_graphs(Swarm& swarm, Choices& choices, const GeneratorOptions& options) {
   swarm.family = draw_family(choices, options);
-  swarm.blocks = std::min(options.blocks ? *options.blocks : draw_blocks(choices), swarm.limits.blocks);
+  swarm.blocks = std::min(options.blocks ? *options.blocks : std::min(draw_blocks(choices), options.most_drawn_blocks),
+                          swarm.limits.blocks);
   swarm.blocks = std::max(swarm.blocks, 1U);
   swarm.switches = draw_feature(choices, swarm, Shape::Switch, 45);
   swarm.graph_style = choices.bits32();

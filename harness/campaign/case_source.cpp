@@ -51,6 +51,7 @@ oracles::Request CaseSource::make(oracles::Oracle& oracle, const oracles::Oracle
   ir::OracleChoice choice{info.name, draw_settings(choices, oracle, info, given)};
   fuzzers::GeneratorOptions options = generator;
   options.limits = oracle.limits(choice.settings);
+  options.most_drawn_blocks = info.most_drawn_blocks;
   for (const triage::KnownIssue& issue : known)
     if (avoiding && issue.concerns(choice))
       options.avoid.insert(issue.avoid);

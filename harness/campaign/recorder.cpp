@@ -11,6 +11,9 @@ using oracles::Verdict;
 /// Wrong code has no message to tell causes apart, so more of it is reduced.
 constexpr uint32_t wrong_code_quota = 3;
 constexpr size_t max_reasons = 50;
+/// Of a case's text, at about 30 bytes a line. A larger one that runs out of time more likely met a slow algorithm than
+/// an endless loop, and finding out would cost minutes. A real hang shows on small cases too.
+constexpr size_t max_timed_out_bytes = 20'000;
 
 void count_reason(std::map<std::string, uint64_t>& reasons, const std::string& reason) {
   ++reasons[reasons.size() < max_reasons || reasons.contains(reason) ? reason : "other reasons"];
@@ -29,6 +32,10 @@ Result<bool> Recorder::record(const Opened& oracle, uint64_t number, Reply reply
     reply.specimen = again.specimen;
     reply.settings = again.settings;
   }
+
+  if (reply.outcome.failed() && reply.outcome.timed_out && reply.specimen &&
+      reply.specimen->bytes.size() > max_timed_out_bytes)
+    reply.outcome = oracles::undecided("a large case ran out of time in " + reply.outcome.blame);
 
   OracleLedger& counts = ledger_.oracles[oracle.label];
   const ir::Settings settings = reply.settings.value_or(oracle.selection.choice.settings);

@@ -36,6 +36,7 @@ OracleInfo structurizer_oracle() {
                     .weights = {1, 3}}},
       .open = [](const Tools&) -> Result<std::unique_ptr<Oracle>> { return std::make_unique<StructurizerOracle>(); },
       .time_share = 1,
+      .most_drawn_blocks = ir::max_blocks,
   };
 }
 
