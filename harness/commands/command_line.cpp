@@ -66,6 +66,7 @@ Exit run_command_line(const std::vector<std::string>& words, Registry registry) 
            fuzz_command,
            check_command,
            reduce_command,
+           conform_command,
            known_command,
            gen_command,
            run_case_command,

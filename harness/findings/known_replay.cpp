@@ -40,7 +40,7 @@ Result<ReplayedIssues> replay_known_issues(Pool& pool, std::span<const triage::K
   std::vector<const triage::KnownIssue*> owners;
   for (const triage::KnownIssue& issue : issues)
     for (const Selection& selection : selections) {
-      if (std::ranges::count(issue.oracles, selection.choice.name) == 0)
+      if (!issue.tests.empty() || std::ranges::count(issue.oracles, selection.choice.name) == 0)
         continue;
       RAVEL_LET(subject, read_reproducer(issue, pool.registry()));
       RAVEL_LET(info, find_oracle(pool.registry(), selection.choice.name));

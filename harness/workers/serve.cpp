@@ -55,6 +55,9 @@ private:
   Result<> try_answer(const Job& job) {
     RAVEL_TRY(open(job.selection));
     if (job.task == Job::Task::Probe) {
+      // Settings may name a device, whose version the oracle learns by admitting a request.
+      if (job.admit)
+        RAVEL_TRY(read_request(job));
       reply({.text = oracle_->version(), .batch_size = static_cast<uint32_t>(oracle_->batch_size())});
     } else if (job.task == Job::Task::Fuzz) {
       fuzz(job);

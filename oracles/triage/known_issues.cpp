@@ -38,6 +38,7 @@ public:
       RAVEL_TRY(text(key, *place));
     RAVEL_TRY(list("oracles", issue.oracles));
     RAVEL_TRY(list("kinds", kinds));
+    RAVEL_TRY(list("tests", issue.tests));
     RAVEL_TRY(shapes("shapes", issue.shapes));
     RAVEL_TRY(shapes("avoid", issue.avoid));
     RAVEL_TRY(settings(issue.settings));
@@ -45,7 +46,7 @@ public:
       if (std::ranges::count(keys_, key.str()) == 0)
         return at(value, fmt::format("unknown key '{}'; an issue has {}", key.str(), join(keys_, ", ")));
     for (const char* key : {"id", "summary", "oracles", "kinds", "blame", "versions", "reproducer"})
-      if (!table_.contains(key))
+      if (!table_.contains(key) && (issue.tests.empty() || key != std::string_view("reproducer")))
         return at(table_, fmt::format("the issue needs '{}'", key));
     for (const std::string& word : kinds) {
       const auto kind = oracles::find_kind(word);
@@ -53,10 +54,11 @@ public:
         return at(*table_.get("kinds"), fmt::format("'{}' is not a kind; docs/known-issues.md lists them", word));
       issue.kinds.push_back(*kind);
     }
-    if (issue.shapes.empty() && issue.signature.empty() &&
+    if (issue.tests.empty() && issue.shapes.empty() && issue.signature.empty() &&
         (issue.message.empty() || std::ranges::count(issue.kinds, oracles::Kind::WrongResult) != 0))
       return at(table_, "the match is too wide: give 'shapes', 'signature' or, unless it is a wrong result, 'message'");
-    issue.reproducer = file_.parent_path() / reproducer;
+    if (table_.contains("reproducer"))
+      issue.reproducer = file_.parent_path() / reproducer;
     return issue;
   }
 
@@ -144,7 +146,7 @@ bool KnownIssue::has_symptom(const ir::OracleChoice& choice, const oracles::Outc
 
 bool KnownIssue::matches(const ir::OracleChoice& choice, const oracles::Outcome& outcome, const ir::ShapeSet& reduced,
                          std::string_view reduced_signature) const {
-  return has_symptom(choice, outcome) && shapes.subset_of(reduced) &&
+  return tests.empty() && has_symptom(choice, outcome) && shapes.subset_of(reduced) &&
          (signature.empty() || signature == reduced_signature);
 }
 
@@ -196,6 +198,8 @@ Result<> append_known_issue(const Path& file, const KnownIssue& issue) {
   };
   toml::array oracle_names;
   oracle_names.insert(oracle_names.end(), issue.oracles.begin(), issue.oracles.end());
+  toml::array tests;
+  tests.insert(tests.end(), issue.tests.begin(), issue.tests.end());
   toml::table settings;
   settings.insert(issue.settings.begin(), issue.settings.end());
   settings.is_inline(true);
@@ -210,8 +214,10 @@ Result<> append_known_issue(const Path& file, const KnownIssue& issue) {
   write("signature", issue.signature);
   write("versions", issue.versions);
   write("upstream", issue.upstream);
-  write("reproducer", issue.reproducer.lexically_proximate(file.parent_path()).string());
+  if (!issue.reproducer.empty())
+    write("reproducer", issue.reproducer.lexically_proximate(file.parent_path()).string());
   write("avoid", array_of_names(issue.avoid.list()));
+  write("tests", tests);
   return write_file(file, text.str());
 }
 

@@ -24,6 +24,8 @@ struct KnownIssue {
   ir::ShapeSet shapes;
   /// The whole signature of the reduced failure.
   std::string signature;
+  /// If there are any, the entry is an expectation: it speaks of these conformance tests alone, and `matches` nothing.
+  std::vector<std::string> tests;
 
   /// For people. The reproducer, not a version number, decides whether the issue applies to a build.
   std::string versions;

@@ -1,0 +1,128 @@
+#include "harness/conformance/baseline.h"
+
+#include "harness/conformance/suite.h"
+#include "harness/findings/confirm.h"
+#include "harness/findings/dossier.h"
+#include "oracles/triage/signature.h"
+
+#include <algorithm>
+#include <set>
+
+namespace ravel::harness::conformance {
+namespace {
+
+using enum Change::Kind;
+using oracles::Format;
+
+constexpr size_t firm_passes = 2;
+/// A failure that shows in one run of six goes unseen in this many less than once in a hundred times.
+constexpr size_t flaky_passes = 30;
+
+std::string verdict_text(const oracles::Outcome& outcome) {
+  return fmt::format("{}: {}", name(outcome.verdict), outcome.message);
+}
+
+/// Either test may be null.
+std::optional<std::pair<Change::Kind, std::string>> difference(const TestResult* before, const TestResult* now) {
+  const bool failed = before != nullptr && is_fault(before->outcome);
+  if (now == nullptr)
+    return failed ? std::optional(std::pair(NotReplayed, std::string("it was not run"))) : std::nullopt;
+  const bool same_case = before != nullptr && before->digest == now->digest;
+  const bool passed = same_case && before->outcome.passed();
+  if (is_fault(now->outcome)) {
+    const std::string symptom = triage::symptom(now->outcome);
+    if (!failed)
+      return {{passed ? Broke : Appeared, symptom}};
+    if (const std::string earlier = triage::symptom(before->outcome); earlier != symptom)
+      return {{FailsDifferently, fmt::format("{}; it was {}", symptom, earlier)}};
+    return std::nullopt;
+  }
+  if (!now->outcome.passed() && (failed || passed))
+    return {{failed ? NotReplayed : NoLongerDecided, verdict_text(now->outcome)}};
+  if (!failed)
+    return std::nullopt;
+  if (!same_case || before->flaky)
+    return {{NotReplayed, same_case ? "it passes, but was flaky" : "it passes, but the case has changed"}};
+  return {{Fixed, "it was " + triage::symptom(before->outcome)}};
+}
+
+Result<Format> format_of(const Path& file) {
+  for (const Format format :
+       {Format::Case, Format::Bytecode, Format::LlvmText, Format::LlvmBitcode, Format::Spirv, Format::SpirvText})
+    if (file.extension() == extension(format))
+      return format;
+  return error("{}: no oracle takes such a file", file.string());
+}
+
+/// Whether the selection has each setting of the finding's that can run a program, and no other.
+bool can_replay(const Selection& selection, const ir::OracleChoice& choice) {
+  const auto value = [](const ir::Settings& settings, const char* key) {
+    return settings.contains(key) ? settings.at(key) : std::string();
+  };
+  return selection.choice.name == choice.name && std::ranges::all_of(unsafe_settings, [&](const char* key) {
+           return value(selection.choice.settings, key) == value(choice.settings, key);
+         });
+}
+
+} // namespace
+
+std::vector<Change> compare_tests(const Results& baseline, const Results& now) {
+  std::map<std::string, std::pair<const TestResult*, const TestResult*>> pairs;
+  for (const TestResult& test : baseline.tests)
+    if (std::ranges::count(now.shards, shard_of(test.case_name, now.shard_count)) != 0)
+      pairs[test.name()].first = &test;
+  for (const TestResult& test : now.tests)
+    pairs[test.name()].second = &test;
+  std::vector<Change> changes;
+  for (const auto& [test, pair] : pairs)
+    if (auto found = difference(pair.first, pair.second))
+      changes.push_back({found->first, test, std::move(found->second)});
+  return changes;
+}
+
+Result<std::vector<EarlierFinding>> read_findings(const Path& folder) {
+  std::set<Path> folders;
+  std::error_code absent;
+  for (const auto& entry : std::filesystem::directory_iterator(folder / "findings", absent))
+    if (!entry.path().filename().string().starts_with('.'))
+      folders.insert(entry.path());
+  std::vector<EarlierFinding> findings;
+  for (const Path& own : folders) {
+    RAVEL_LET(finding, read_finding(own));
+    const Path file = own / finding.reduced_file;
+    RAVEL_LET(format, format_of(file));
+    RAVEL_LET(bytes, read_file(file));
+    findings.push_back({std::move(finding), {format, std::move(bytes), file.string()}});
+  }
+  return findings;
+}
+
+Change replay_finding(Pool& pool, const EarlierFinding& earlier, std::span<const Selection> selections) {
+  const Finding& finding = earlier.finding;
+  const ir::OracleChoice& choice = finding.selection.choice;
+  const auto change = [&](Change::Kind kind, std::string detail) {
+    return Change{kind, finding.folder().string(), std::move(detail)};
+  };
+  const auto selected =
+      std::ranges::find_if(selections, [&](const Selection& selection) { return can_replay(selection, choice); });
+  if (selected == selections.end())
+    return change(NotReplayed, fmt::format("this run does not have {} as the finding used it", choice.name));
+  if (const auto checked = check_choice(pool.registry(), choice); !checked)
+    return change(NotReplayed, checked.error().message);
+
+  const Job job{.selection = {choice, selected->tools}, .specimen = earlier.reduced, .admit = true, .fresh = true};
+  for (size_t run = 0; run < (finding.flaky ? flaky_passes : firm_passes); ++run) {
+    const Reply reply = pool.run(job);
+    if (reply.refusal)
+      return change(NotReplayed, reply.refusal->message);
+    if (is_fault(reply.outcome)) {
+      const std::string symptom = triage::symptom(reply.outcome);
+      return change(symptom == triage::symptom(finding.outcome) ? StillFails : FailsDifferently, symptom);
+    }
+    if (!reply.outcome.passed())
+      return change(NotReplayed, verdict_text(reply.outcome));
+  }
+  return change(Fixed, fmt::format("it was {} on {}", triage::symptom(finding.outcome), finding.version));
+}
+
+} // namespace ravel::harness::conformance

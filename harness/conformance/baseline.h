@@ -1,0 +1,25 @@
+#pragma once
+
+#include "harness/conformance/results.h"
+
+namespace ravel::harness::conformance {
+
+/// How the tests of `now` differ from the baseline's, within the shards of `now`. A test is fixed only if it failed
+/// firmly there, and the same case has passed now.
+std::vector<Change> compare_tests(const Results& baseline, const Results& now);
+
+/// A finding of an earlier run.
+struct EarlierFinding {
+  Finding finding;
+  Specimen reduced;
+};
+
+/// Those in the `findings/` of a campaign's, a conformance run's or a report's folder.
+Result<std::vector<EarlierFinding>> read_findings(const Path& folder);
+
+/// Checks a finding's reduced input again, with its own settings, on the tools of the selection for its oracle. It is
+/// fixed only if every run passes. One that needs a setting that can run a program is replayed only if a selection has
+/// the same.
+Change replay_finding(Pool& pool, const EarlierFinding& earlier, std::span<const Selection> selections);
+
+} // namespace ravel::harness::conformance

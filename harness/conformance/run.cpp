@@ -1,0 +1,154 @@
+#include "harness/conformance/run.h"
+
+#include "harness/conformance/judge.h"
+#include "support/hash.h"
+
+#include <algorithm>
+
+namespace ravel::harness::conformance {
+namespace {
+
+/// Enough that a job's round trip is small beside the cheapest oracle's cases.
+constexpr uint32_t min_batch = 16;
+
+constexpr const char* trivial_case = "ravel 1\nfunc @main -> i32 {\n^entry:\n%zero: i32 = const 0\nreturn %zero\n}\n";
+
+Result<Reply> probe(Pool& pool, const Selection& selection) {
+  Reply reply =
+      pool.run({.task = Job::Task::Probe, .selection = selection, .specimen = {.bytes = trivial_case}, .admit = true});
+  if (reply.refusal)
+    return std::unexpected(*reply.refusal);
+  if (!reply.outcome.passed())
+    return error("it could not be opened: {}", reply.outcome.message);
+  return reply;
+}
+
+class Runner {
+public:
+  Runner(Pool& pool, const Suite& suite, const RunOptions& options, Results& results)
+      : pool_(pool), suite_(suite), options_(options), results_(results),
+        judge_(pool, options.known, options.folder, results.findings) {
+    for (const auto& [name, configuration] : suite)
+      for (const auto& [case_name, named] : configuration.cases)
+        cases_.push_back(named.get());
+    // As a campaign's cases do, these reach the workers by number, and so can be screened in batches.
+    pool.set_case_maker([cases = cases_](oracles::Oracle&, const oracles::OracleInfo& info, const ir::Settings& given,
+                                         uint64_t number) {
+      return oracles::Request{oracles::Input::from_case(cases[number]->subject).value(),
+                              with_fallbacks(given, info.settings)};
+    });
+  }
+
+  Result<> run() {
+    for (const auto& [name, configuration] : suite_) {
+      const Result<Reply> opened = probe(pool_, configuration.selection);
+      if (pool_.stopping())
+        return {};
+      if (opened) {
+        results_.versions[name] = opened->text;
+        RAVEL_TRY(settle_all(name, configuration, check_all(name, configuration, opened->batch_size)));
+      } else {
+        results_.missing.push_back({name, opened.error().message});
+      }
+      first_ += configuration.cases.size();
+    }
+    return {};
+  }
+
+private:
+  void report(const std::string& name, size_t done) const {
+    if (options_.on_progress)
+      options_.on_progress(fmt::format("{} of {} tests; now {}", first_ + done, cases_.size(), name));
+  }
+
+  std::vector<Reply> check_all(const std::string& name, const Configuration& configuration, uint32_t batch_size) {
+    std::vector<Reply> replies(configuration.cases.size());
+    size_t done = 0;
+    const size_t batch = std::max(batch_size, min_batch);
+    for (size_t start = 0; start < replies.size(); start += batch)
+      pool_.submit({.task = Job::Task::Fuzz,
+                    .selection = configuration.selection,
+                    .first = first_ + start,
+                    .count = static_cast<uint32_t>(std::min(batch, replies.size() - start)),
+                    .screen = batch_size > 1},
+                   [&replies, &done, place = start](Reply reply) mutable {
+                     replies[place++] = std::move(reply);
+                     ++done;
+                   });
+    while (pool_.pending() > 0 && !pool_.stopping()) {
+      pool_.wait();
+      report(name, done);
+    }
+    pool_.abandon();
+    return replies;
+  }
+
+  Result<> settle_all(const std::string& name, const Configuration& configuration, std::vector<Reply> replies) {
+    Selection selection = configuration.selection;
+    ir::Settings& settings = selection.choice.settings;
+    settings = with_fallbacks(settings, find_oracle(pool_.registry(), selection.choice.name).value()->settings);
+    std::erase_if(settings, [](const auto& setting) { return setting.second.empty(); });
+
+    for (size_t n = 0; n < replies.size() && !pool_.stopping(); ++n) {
+      const NamedCase& named = *cases_[first_ + n];
+      Reply& reply = replies[n];
+      if (reply.refusal)
+        reply.outcome = oracles::undecided(reply.refusal->message);
+      Specimen specimen = specimen_of(named.subject);
+      TestResult test{.case_name = named.name,
+                      .configuration = name,
+                      .digest = fmt::format("{:016x}", hash_text(specimen.bytes)),
+                      .seconds = reply.target_seconds + reply.harness_seconds};
+      RAVEL_TRY(judge_.settle(test, named,
+                              {selection, results_.versions[name], std::move(specimen), std::move(reply.outcome)}));
+      if (!pool_.stopping())
+        results_.tests.push_back(std::move(test));
+      report(name, replies.size());
+    }
+    return {};
+  }
+
+  Pool& pool_;
+  const Suite& suite_;
+  const RunOptions& options_;
+  Results& results_;
+  Judge judge_;
+  /// Of every test, in the suite's order.
+  std::vector<const NamedCase*> cases_;
+  /// The number of the current configuration's first test.
+  size_t first_ = 0;
+};
+
+} // namespace
+
+std::optional<std::string> why_unusable(Pool& pool, const Selection& selection) {
+  const Result<Reply> opened = probe(pool, selection);
+  return opened ? std::nullopt : std::optional(opened.error().message);
+}
+
+Result<> run_suite(Pool& pool, const Suite& suite, const RunOptions& options, Results& results) {
+  RAVEL_TRY(Runner(pool, suite, options, results).run());
+  results.completed = !pool.stopping();
+  return {};
+}
+
+std::vector<std::string> shortfalls(const Results& results, uint32_t min_percent, bool count_skips) {
+  if (results.counts().decided() == 0)
+    return {"no test was decided"};
+  std::vector<std::string> found;
+  const auto demand = [&](const std::string& who, uint64_t decided, uint64_t total) {
+    if (decided * 100 < total * min_percent)
+      found.push_back(fmt::format("{} decided {} of {} tests, under {}%", who, decided, total, min_percent));
+  };
+  for (const auto& [configuration, counts] : results.counts_by_configuration())
+    demand(configuration, counts.decided(), counts.total() - counts[Status::Skipped]);
+  std::map<std::string, Counts> by_oracle;
+  for (const TestResult& test : results.tests)
+    ++by_oracle[test.oracle()][test.status];
+  for (const auto& [oracle, counts] : by_oracle)
+    if (count_skips && counts[Status::Skipped] > 0)
+      demand(oracle + ", counting its skips,", counts.decided(), counts.total());
+  return found;
+}
+
+} // namespace ravel::harness::conformance

@@ -1,0 +1,135 @@
+#include "harness/conformance/suite.h"
+
+#include "fuzzers/generators/exhaustive.h"
+#include "harness/conformance/small_graphs.h"
+#include "ir/oracle_choice.h"
+#include "support/hash.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <set>
+
+namespace ravel::harness::conformance {
+namespace {
+
+using CasePtr = std::shared_ptr<const NamedCase>;
+
+bool fits(const std::string& pattern, const std::string& name) {
+  return fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+}
+
+bool meets(const std::string& filter, const std::string& case_name, const std::string& configuration) {
+  if (filter.contains('@'))
+    return fits(filter, test_name(case_name, configuration));
+  return filter.find_first_of("*?[") == std::string::npos ? case_name.contains(filter) : fits(filter, case_name);
+}
+
+/// Gathers the tests that lie within a scope.
+class Gatherer {
+public:
+  explicit Gatherer(const Scope& scope) : scope_(scope) {}
+
+  /// `make` is called only if the case is needed, and only once for a name.
+  void offer(const ir::OracleChoice& choice, const std::string& name, const std::function<NamedCase()>& make) {
+    for (Selection selection : scope_.selections) {
+      if (selection.choice.name != choice.name)
+        continue;
+      // A driver that the user names takes the place of every device.
+      for (const auto& setting : choice.settings)
+        if (setting.first != "device" || selection.tools.icd.empty())
+          selection.choice.settings.insert(setting);
+      const std::string configuration = to_string(selection.choice);
+      if (!wanted(name, configuration) || shard_of(name, scope_.shard.count) != scope_.shard.index)
+        continue;
+      CasePtr& made = made_[name];
+      if (!made)
+        made = std::make_shared<NamedCase>(make());
+      suite_.try_emplace(configuration, std::move(selection)).first->second.cases[name] = made;
+    }
+  }
+
+  Result<Suite> finish() && {
+    for (const std::string& filter : scope_.filters)
+      if (!used_filters_.contains(filter))
+        return error("--filter '{}' selects no test; see 'ravel conform --list'", filter);
+    return std::move(suite_);
+  }
+
+private:
+  bool wanted(const std::string& name, const std::string& configuration) {
+    bool any = scope_.filters.empty();
+    for (const std::string& filter : scope_.filters)
+      if (meets(filter, name, configuration)) {
+        used_filters_.insert(filter);
+        any = true;
+      }
+    return any;
+  }
+
+  const Scope& scope_;
+  Suite suite_;
+  std::map<std::string, CasePtr> made_;
+  std::set<std::string> used_filters_;
+};
+
+void offer_graphs(Gatherer& gatherer, std::span<const Row> rows) {
+  uint32_t most = 1;
+  for (const Row& row : rows)
+    most = std::max({most, row.graphs, row.yield_graphs});
+  const fuzzers::ExhaustiveGraphs graphs(most);
+  std::array<uint32_t, max_graph_blocks + 1> seen{};
+  for (uint64_t index = 0; index < graphs.size(); ++index) {
+    const ir::Function graph = graphs.skeleton(index);
+    const size_t blocks = graph.blocks.size();
+    const bool can_yield =
+        std::ranges::any_of(graph.blocks, [](const ir::Block& block) { return block.terminator.edges.size() == 1; });
+    ++seen[blocks];
+    for (const bool yields : {false, true}) {
+      const std::string name = fmt::format("{}graphs/{}/{:04}", yields ? "yield-" : "", blocks, seen[blocks]);
+      for (const Row& row : rows)
+        if (yields ? can_yield && blocks <= row.yield_graphs : blocks <= row.graphs)
+          gatherer.offer(row.choice, name, [&] { return NamedCase{name, small_graph_case(graph, yields)}; });
+    }
+  }
+}
+
+Result<> check_own_choice(const ir::OracleChoice& choice, Registry registry) {
+  for (const char* key : unsafe_settings)
+    if (choice.settings.contains(key))
+      return error("its oracle has the setting '{}', which can run a program and so is not taken from a case", key);
+  return check_choice(registry, choice);
+}
+
+} // namespace
+
+std::string test_name(std::string_view case_name, std::string_view configuration) {
+  return fmt::format("{}@{}", case_name, configuration);
+}
+
+uint32_t shard_of(std::string_view name, uint32_t shard_count) {
+  return static_cast<uint32_t>(scramble(hash_text(name)) % shard_count) + 1;
+}
+
+Result<Suite> make_suite(std::span<const NamedCase> cases, std::span<const Row> rows, const Scope& scope,
+                         Registry registry) {
+  Gatherer gatherer(scope);
+  for (const NamedCase& written : cases) {
+    const auto offer = [&](const ir::OracleChoice& choice) {
+      gatherer.offer(choice, written.name, [&] { return written; });
+    };
+    if (const std::optional<ir::OracleChoice>& own = written.subject.oracle) {
+      if (const auto checked = check_own_choice(*own, registry); !checked)
+        return error("{}: {}", written.file.string(), checked.error().message);
+      offer(*own);
+      continue;
+    }
+    for (const Row& row : rows)
+      if (std::ranges::any_of(row.cases, [&](const std::string& pattern) { return fits(pattern, written.name); }))
+        offer(row.choice);
+  }
+  offer_graphs(gatherer, rows);
+  return std::move(gatherer).finish();
+}
+
+} // namespace ravel::harness::conformance
