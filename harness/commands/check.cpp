@@ -146,7 +146,7 @@ private:
       choice.settings =
           replies[n].settings.value_or(with_fallbacks(choice.settings, opening.present[n].info->settings));
       std::erase_if(choice.settings, [](const auto& setting) { return setting.second.empty(); });
-      RAVEL_TRY(settle(pool, checked, loaded.subject ? shapes_of(*loaded.subject) : ir::ShapeSet()));
+      RAVEL_TRY(settle(pool, checked, loaded.subject ? triage::shapes_met(*loaded.subject) : ir::ShapeSet()));
     }
     // Among all the oracles, one may refuse a file that another takes, as `amdgpu` does a module with no kernel.
     if (refusal && (oracles_.named() || checks.empty()))

@@ -67,7 +67,7 @@ std::string signature_of(const Failure& failure, Registry registry) {
 class Examiner::Shrinking {
 public:
   Shrinking(Examiner& examiner, const Failure& original, const ir::Case& subject)
-      : examiner_(examiner), original_(original), known_(examiner.matching(original, shapes_of(subject))) {}
+      : examiner_(examiner), original_(original), known_(examiner.matching(original, triage::shapes_met(subject))) {}
 
   std::vector<Answer> operator()(std::span<const ir::Case> candidates) const {
     std::vector<Job> jobs;
@@ -99,7 +99,7 @@ private:
     failure.outcome = reply.outcome;
     if (original_.regressed == true)
       examiner_.compare_with_baseline(failure);
-    const bool slipped = known_.empty() && !examiner_.matching(failure, shapes_of(candidate)).empty();
+    const bool slipped = known_.empty() && !examiner_.matching(failure, triage::shapes_met(candidate)).empty();
     return slipped || failure.regressed != original_.regressed ? Answer::Kind::Other : Answer::Kind::Interesting;
   }
 
@@ -128,10 +128,11 @@ std::vector<std::string> Examiner::matching(const Failure& failure, ir::ShapeSet
 
 Examiner::Bucket Examiner::bucket(const Failure& failure) const {
   const std::optional<ir::Case> subject = case_in(failure.specimen);
-  const std::vector<std::string> known = matching(failure, subject ? shapes_of(*subject) : ir::ShapeSet());
+  const ir::ShapeSet shapes = subject ? triage::shapes_met(*subject) : ir::ShapeSet();
+  const std::vector<std::string> known = matching(failure, shapes);
   std::vector<std::string> parts{triage::symptom(failure.outcome)};
   if (subject && triage::is_wrong_code(failure.outcome))
-    parts.emplace_back(triage::graph_class(subject->program));
+    parts.emplace_back(triage::graph_class(shapes));
   if (failure.regressed == true)
     parts.emplace_back("regressed");
   parts.insert(parts.end(), known.begin(), known.end());
@@ -186,7 +187,7 @@ Dossier Examiner::conclude(const Failure& original, const Failure& reduced) cons
                   .blocks = subject ? block_count(subject->program) : 0,
                   .instructions = subject ? instruction_count(subject->program) : 0};
   finding.signature = signature_of(reduced, pool_.registry()) + (original.regressed == true ? ", regressed" : "");
-  const auto known = matching(reduced, subject ? shapes_of(*subject) : ir::ShapeSet(), finding.signature);
+  const auto known = matching(reduced, subject ? triage::shapes_met(*subject) : ir::ShapeSet(), finding.signature);
   if (!known.empty()) {
     finding.known_issue = known.front();
     finding.signature = "known issue " + known.front();

@@ -1,1 +1,1 @@
-ravel_library(triage DEPS ravel_oracles tomlplusplus::tomlplusplus)
+ravel_library(triage DEPS ravel_oracles ravel_resume tomlplusplus::tomlplusplus)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/case.h"
+#include "ir/shapes.h"
 #include "oracles/outcome.h"
 
 namespace ravel::triage {
@@ -19,8 +19,12 @@ std::string symptom(const oracles::Outcome& outcome);
 /// Whether a reduced case still fails as the original did: the same verdict, kind and symptom.
 bool fails_alike(const oracles::Outcome& original, const oracles::Outcome& candidate);
 
-/// `irreducible`, `loop` or `acyclic`: the hardest control flow in the program.
-std::string_view graph_class(const ir::Program& program);
+/// The shapes that a target may have met: the case's own, and those that it has once its yields are lowered. A yield in
+/// a loop, for one, reaches a compiler as an irreducible cycle.
+ir::ShapeSet shapes_met(const ir::Case& subject);
+
+/// `irreducible`, `loop` or `acyclic`: the hardest control flow among the shapes.
+std::string_view graph_class(ir::ShapeSet shapes);
 
 /// The name of a cause, as far as a reduced failure shows it. It names the project and not the oracle, so that a pass's
 /// bug is one finding whichever oracle meets it.

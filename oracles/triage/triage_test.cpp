@@ -1,3 +1,4 @@
+#include "ir/parse.h"
 #include "oracles/triage/known_issues.h"
 #include "oracles/triage/signature.h"
 
@@ -31,6 +32,29 @@ TEST(Normalise, DropsWhatVariesAndKeepsWhatTellsCausesApart) {
   EXPECT_EQ(normalise("LLVM ERROR: cannot select: %12:sgpr(s1) = G_PHI %3, %bb.4, %9, %bb.17 (in function: f3)"),
             normalise("LLVM ERROR: cannot select: %7:sgpr(s1) = G_PHI %2, %bb.1 (in function: kernel)"));
   EXPECT_NE(normalise("cannot select: G_PHI"), normalise("cannot select: G_TRUNC"));
+}
+
+TEST(ShapesMet, IncludeThoseThatLoweringAYieldBrings) {
+  const ir::Case subject = ir::parse_valid_case(R"(ravel 1
+func @main -> i32 {
+^start:
+  %zero: i32 = const 0
+  %no: i1 = const 0
+  br ^loop
+^loop:
+  cond_br %no, ^pause, ^latch
+^pause:
+  yield %zero, ^latch
+^latch:
+  cond_br %no, ^loop, ^end
+^end:
+  return %zero
+}
+)",
+                                                "loop.rvl")
+                               .value();
+  EXPECT_EQ(graph_class(shapes_of(subject)), "loop");
+  EXPECT_EQ(graph_class(shapes_met(subject)), "irreducible");
 }
 
 TEST(KnownIssue, MatchesOnlyItsOracleSettingsKindBlameAndShapes) {
