@@ -1,6 +1,7 @@
 #include "fuzzers/generators/generate.h"
 #include "oracles/llvm/coro/native.h"
 #include "oracles/llvm/toolchain/module.h"
+#include "oracles/llvm/toolchain/pipeline_blame.h"
 #include "oracles/oracle_testing.h"
 #include "support/files.h"
 #include "support/replace.h"
@@ -253,6 +254,20 @@ TEST_P(CoroOracle, TheUsersProgramsPassAndRunTheReproducer) {
   EXPECT_TRUE(run(reproducer.text).succeeded());
   EXPECT_THAT(run(replace_all(reproducer.text, "4886718345", "7")).output,
               HasSubstr("< y 0000000123456789\n---\n> y 0000000000000007\n"));
+}
+
+TEST(PipelineBlame, NamesThePassAfterWhichTheJudgeFails) {
+  const auto linked = must(llvm_ir::Toolchain::open(""));
+  const auto blame_for_losing = [&](const std::string& text) {
+    return narrow_pipeline(linked, "define void @f() {\n%slot = alloca i32\nret void\n}",
+                           {"function(simplifycfg,sroa,instsimplify)"}, "", fail(Kind::WrongResult, "lost"),
+                           [&](const Artifact& module) {
+                             return module.bytes().contains(text) ? pass() : fail(Kind::WrongResult, "lost");
+                           });
+  };
+  EXPECT_THAT(blame_for_losing("alloca").value().blame, ::testing::AnyOf("sroa", "SROAPass"));
+  EXPECT_FALSE(blame_for_losing("ret void"));
+  EXPECT_FALSE(blame_for_losing("never there"));
 }
 
 TEST(CoroScript, DestroysAtEachYieldOnceAndEachLaneAtItsLast) {

@@ -5,6 +5,7 @@
 #include "oracles/llvm/stages/stages.h"
 #include "oracles/llvm/toolchain/codegen_blame.h"
 #include "oracles/llvm/toolchain/module.h"
+#include "oracles/llvm/toolchain/pipeline_blame.h"
 #include "pipeline/llvm/coroutine.h"
 #include "support/text.h"
 
@@ -98,6 +99,12 @@ oracles::Reproducer reproducer(const Job& job, const Toolchain& toolchain) {
                           job.script.cpu_seconds() * wall_clock_factor)};
 }
 
+bool calls_coroutine_intrinsic(std::string_view module) {
+  return std::ranges::any_of(split(module, '\n'), [](const std::string& line) {
+    return line.contains("@llvm.coro.") && !line.starts_with("declare");
+  });
+}
+
 class CoroOracle final : public oracles::Oracle {
 public:
   explicit CoroOracle(Toolchain toolchain) : toolchain_(std::move(toolchain)) {}
@@ -128,7 +135,16 @@ public:
         .owner = oracles::Owner::Target,
         .transform = [this, job](ArtifactPtr module) { return toolchain_.run(std::move(module), job->passes); },
         .evaluate = evaluate,
-        .narrow = [](ArtifactPtr, const Outcome&) { return std::nullopt; },
+        .narrow =
+            [this, job, evaluate](ArtifactPtr module, const Outcome& failure) {
+              // The backend dies on an intrinsic that a half-lowered module has kept.
+              const auto evaluate_lowered = [&](const Artifact& finished) {
+                return calls_coroutine_intrinsic(finished.bytes()) ? oracles::undecided("a coroutine is not lowered")
+                                                                   : evaluate(finished);
+              };
+              return narrow_pipeline(toolchain_, module->bytes(), job->passes, "default<O0>", failure,
+                                     evaluate_lowered);
+            },
     };
     oracles::Stage compile{
         .name = "object",

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "oracles/llvm/toolchain/toolchain.h"
+#include "oracles/plan.h"
+
+namespace ravel::llvm_ir {
+
+/// Names the pass of a pipeline such as `default<O2>` after which the module is first wrong. It has `opt` print the
+/// module at `-opt-bisect-limit`, and runs `finish` on that, unless it is empty, to make it fit for `evaluate`.
+///
+/// Bisection does not count the passes that cannot be skipped, so the fault of one falls on the pass before it. For the
+/// linked library this runs the `opt` that was installed with it, and names nothing if there is none.
+std::optional<oracles::Outcome> narrow_pipeline(const Toolchain& toolchain, const std::string& module,
+                                                const Passes& passes, const std::string& finish,
+                                                oracles::Outcome failure, const oracles::Judge& evaluate);
+
+} // namespace ravel::llvm_ir
