@@ -94,6 +94,16 @@ TEST_F(Commands, RunAndGenPrintCasesAndTraces) {
   EXPECT_EQ(ravel({"run", "made.rvl"}).status, Exit::Success);
 }
 
+TEST_F(Commands, GeneratedBytecodeIsLiftedForAnOracleThatTakesOnlyCases) {
+  write("text.rvb", ravel({"gen", "--bytecode", "--seed", "3", "--lanes", "1", "--blocks", "3"}).output);
+  ASSERT_EQ(ravel({"gen", "--bytecode", "--seed", "3", "--lanes", "1", "--blocks", "3", "--out", "made"}).status,
+            Exit::Success);
+  EXPECT_THAT(ravel({"run", "text.rvb"}).output, HasSubstr("lane 0: "));
+  EXPECT_EQ(ravel({"run", "made/3-000000.rvb"}).output, ravel({"run", "text.rvb"}).output);
+  EXPECT_THAT(ravel({"check", "made/3-000000.rvb", "--oracle", "toy"}).output, HasSubstr("toy: pass"));
+  EXPECT_EQ(ravel({"gen", "--bytecode", "--stats"}).status, Exit::BadInput);
+}
+
 TEST_F(Commands, GenObeysItsOptions) {
   const Json stats = ravel({"gen", "--stats", "--count", "30", "--family", "reducible", "--avoid", "switch,call",
                             "--lanes", "5", "--json"})

@@ -1,8 +1,11 @@
+#include "fuzzers/bytecode/generate.h"
 #include "fuzzers/generators/statistics.h"
 #include "harness/campaign/case_source.h"
 #include "harness/commands/generator_flags.h"
 #include "harness/json.h"
 #include "ir/print.h"
+#include "pipeline/vm/file.h"
+#include "pipeline/vm/text.h"
 
 namespace ravel::harness {
 namespace {
@@ -28,10 +31,12 @@ public:
   std::string summary() const override { return "Write generated cases"; }
 
   std::vector<Option> options() override {
-    return generator_.after({{"--seed", "N", "What the cases are drawn from (default: 0)", &seed_},
-                             {"--count", "N", "How many cases (default: 1, or 10000 for --stats)", &count_},
-                             {"--out", "DIR", "Write them to this folder, and not to standard output", &out_},
-                             {"--stats", "", "Print what the cases reach, in place of the cases", &stats_}});
+    return generator_.after(
+        {{"--seed", "N", "What the cases are drawn from (default: 0)", &seed_},
+         {"--count", "N", "How many cases (default: 1, or 10000 for --stats)", &count_},
+         {"--out", "DIR", "Write them to this folder, and not to standard output", &out_},
+         {"--bytecode", "", "Use the bytecode generator: write .rvb files, or print a disassembly", &bytecode_},
+         {"--stats", "", "Print what the cases reach, in place of the cases", &stats_}});
   }
 
   Result<Exit> run(const Invocation& invocation) override {
@@ -39,17 +44,24 @@ public:
     const uint64_t count = count_.value_or(stats_ ? default_statistics_count : 1);
     if (out_.empty() && !stats_ && count != 1)
       return error("--count needs --out DIR, since a file holds one case");
+    if (bytecode_ && (stats_ || options.family))
+      return error("--stats and --family do not apply to --bytecode");
     RAVEL_TRY(out_.empty() ? Result<>() : make_folders(out_));
 
     const uint64_t seed = seed_.value_or(0);
     fuzzers::Statistics statistics;
     for (uint64_t number = 0; number < count; ++number) {
       Choices choices = program_choices(seed, number);
+      const Path stem = Path(out_) / fmt::format("{}-{:06}", seed, number);
+      if (bytecode_) {
+        RAVEL_TRY(deliver(fuzzers::generate_module(choices, options), stem));
+        continue;
+      }
       const fuzzers::Generated generated = fuzzers::generate(choices, options);
       if (stats_)
         statistics.add(generated, choices);
       if (!out_.empty())
-        RAVEL_TRY(write_file(Path(out_) / fmt::format("{}-{:06}.rvl", seed, number), print(generated.subject)));
+        RAVEL_TRY(write_file(stem.string() + ".rvl", print(generated.subject)));
       else if (!stats_)
         fmt::print("{}", print(generated.subject));
     }
@@ -59,11 +71,19 @@ public:
   }
 
 private:
+  Result<> deliver(const vm::Module& module, const Path& stem) const {
+    if (!out_.empty())
+      return write_file(stem.string() + ".rvb", vm::encode(module));
+    fmt::print("{}", vm::disassemble(module));
+    return {};
+  }
+
   GeneratorFlags generator_;
   std::optional<uint64_t> seed_;
   std::optional<uint64_t> count_;
   std::string out_;
   bool stats_ = false;
+  bool bytecode_ = false;
 };
 
 } // namespace
