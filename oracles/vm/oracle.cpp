@@ -206,6 +206,7 @@ OracleInfo vm_oracle() {
                     .weights = {7, 1}}},
       .formats = {Format::Bytecode},
       .open = [](const Tools&) -> Result<std::unique_ptr<Oracle>> { return std::make_unique<VmOracle>(); },
+      .time_share = 1,
   };
 }
 
