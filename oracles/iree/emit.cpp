@@ -104,6 +104,32 @@ constexpr std::string_view driver = R"(  vm.rodata private @{name}_words dense<[
   }}
 )";
 
+/// IREE inlines whatever it may, so a chain of functions that each call the next twice grows exponentially. The time
+/// that takes would pass for a hang.
+IndexVector<ir::FunctionId, bool> inlinable(const ir::Program& program, const ir::CallGraph& calls,
+                                            const EmitOptions& options) {
+  constexpr uint64_t most_added_instructions = 300;
+  IndexVector<ir::FunctionId, uint64_t> sizes(program.functions.size());
+  IndexVector<ir::FunctionId, std::vector<ir::FunctionId>> callers(program.functions.size());
+  for (const ir::FunctionId id : program.functions.ids())
+    for (const ir::Block& block : program.functions[id].blocks) {
+      sizes[id] += 1 + block.instructions.size();
+      for (const ir::Instruction& instruction : block.instructions)
+        for (const ir::FunctionId callee : instruction.callees)
+          callers[callee].push_back(id);
+    }
+  IndexVector<ir::FunctionId, bool> allowed(program.functions.size());
+  for (const ir::FunctionId id : calls.callees_first) {
+    if (!options.inlining || calls.recursive[id] ||
+        sizes[id] * callers[id].size() > sizes[id] + most_added_instructions)
+      continue;
+    allowed[id] = true;
+    for (const ir::FunctionId caller : callers[id])
+      sizes[caller] += sizes[id];
+  }
+  return allowed;
+}
+
 /// The uniform words, then for each lane its ids and its row.
 std::vector<std::string> data_words(const ir::Case& subject) {
   std::vector<std::string> words;
@@ -153,8 +179,9 @@ std::string emit_module(std::span<const Member> members) {
   std::string text = "vm.module @ravel {\n";
   for (size_t member = 0; member < members.size(); ++member) {
     const ir::Case& subject = *members[member].subject;
-    const CaseContext context{subject, members[member].options, export_name(member),
-                              ir::CallGraph(subject.program).may_yield};
+    const ir::CallGraph calls(subject.program);
+    const CaseContext context{subject, members[member].options, export_name(member), calls.may_yield,
+                              inlinable(subject.program, calls, members[member].options)};
     for (const ir::FunctionId id : subject.program.functions.ids())
       text += emit_function(context, id);
     text += emit_driver(context);

@@ -9,7 +9,7 @@ namespace ravel::iree {
 
 /// All that the emitter may vary.
 struct EmitOptions {
-  /// Otherwise IREE may not inline the case's functions.
+  /// IREE may inline the case's functions, unless they are recursive or that would add much code.
   bool inlining = false;
   /// Calls that may yield are `vm.call.yieldable`. Otherwise they are `vm.call`, which IREE converts.
   bool yieldable_calls = false;

@@ -54,7 +54,7 @@ public:
 
   std::string run() {
     std::vector<std::string> attributes;
-    if (!context_.options.inlining)
+    if (!context_.may_inline[id_])
       attributes.emplace_back("inlining_policy = #util.inline.never");
     if (context_.yieldable(id_))
       attributes.emplace_back("vm.yield");

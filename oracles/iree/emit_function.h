@@ -15,6 +15,7 @@ struct CaseContext {
   /// Starts each of its symbols.
   std::string name;
   IndexVector<ir::FunctionId, bool> may_yield;
+  IndexVector<ir::FunctionId, bool> may_inline;
 
   std::string symbol(ir::FunctionId id) const { return "@" + name + "_f" + std::to_string(index(id)); }
   /// Whether it is called with `vm.call.yieldable`.

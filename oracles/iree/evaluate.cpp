@@ -78,7 +78,7 @@ public:
     }
   }
 
-  oracles::OrOutcome<Words> run(std::string_view symbol, uint64_t steps) {
+  OrOutcome<Returned> run(std::string_view symbol, uint64_t steps) {
     enter(symbol, {});
     for (; steps != 0; --steps) {
       const size_t position = ++frames_.back().position;
@@ -87,7 +87,7 @@ public:
       if (statement.op == "vm.fail")
         return std::unexpected(fail(Kind::Fault, "the module reaches vm.fail"));
       if (statement.op == "vm.return" && frames_.size() == 1)
-        return objects_.at(operands.at(0));
+        return Returned{objects_.at(operands.at(0)), suspensions_};
       if (!transfer(statement, operands) && !compute(statement, decoded_[position], operands))
         return std::unexpected(oracles::undecided(fmt::format("the evaluator has no {}", statement.op)));
     }
@@ -110,6 +110,7 @@ private:
   bool transfer(const Statement& statement, const Words& operands) {
     const std::vector<Successor>& successors = statement.successors;
     if (statement.op == "vm.br" || statement.op == "vm.yield") {
+      suspensions_ += statement.op == "vm.yield" ? 1 : 0;
       branch(successors.at(0));
     } else if (statement.op == "vm.cond_br") {
       branch(successors.at(operands.at(0) != 0 ? 0 : 1));
@@ -205,11 +206,12 @@ private:
   std::map<std::string_view, uint64_t> globals_;
   /// Lists and buffers. A reference is a position here.
   std::vector<Words> objects_;
+  uint64_t suspensions_ = 0;
 };
 
 } // namespace
 
-oracles::OrOutcome<Words> evaluate(std::string_view mlir, std::string_view function, uint64_t steps) {
+OrOutcome<Returned> evaluate(std::string_view mlir, std::string_view function, uint64_t steps) {
   try {
     return Evaluator(mlir).run(fmt::format("@{}", function), steps);
   } catch (const std::out_of_range&) {

@@ -3,7 +3,11 @@
 #include "oracles/activity.h"
 #include "oracles/iree/emit.h"
 #include "oracles/iree/evaluate.h"
+#include "oracles/iree/registers.h"
+#include "oracles/iree/resumer.h"
 #include "oracles/iree/toolchain.h"
+#include "support/replace.h"
+#include "support/text.h"
 
 #include <algorithm>
 #include <numeric>
@@ -23,9 +27,9 @@ iree::Member member(const Request& request) {
 
 std::string emit_alone(const Request& request) { return iree::emit_module(std::array{member(request)}); }
 
-bool suspends(const Request& request) { return request.settings.at("yield") == "suspend"; }
-
-bool has_yield(const ir::Case& subject) { return ir::exceeded_limit(subject, {.yields = false}).has_value(); }
+bool uses_resumer(const Request& request) {
+  return request.settings.at("resume") == "ravel" && ir::exceeded_limit(request.input.subject, {.yields = false});
+}
 
 bool has_pipeline_op(const ir::Case& subject) {
   for (const ir::Function& function : subject.program.functions)
@@ -40,10 +44,18 @@ uint64_t total_steps(const Input& input) {
   return std::reduce(input.reference.steps.begin(), input.reference.steps.end());
 }
 
-Outcome compare(const Input& input, const OrOutcome<std::vector<uint64_t>>& list) {
-  if (!list)
-    return list.error();
-  return compare_traces(input.reference.traces, iree::split_traces(*list, input.subject.launch.lanes()));
+Outcome compare(const Input& input, const OrOutcome<iree::Returned>& returned) {
+  if (!returned)
+    return returned.error();
+  const std::vector<ir::Trace>& traces = input.reference.traces;
+  Outcome outcome = compare_traces(traces, iree::split_traces(returned->list, input.subject.launch.lanes()));
+  uint64_t yields = 0;
+  for (const ir::Trace& trace : traces)
+    yields += static_cast<uint64_t>(std::ranges::count(trace, ir::Tag::Yield, &ir::TraceEntry::tag));
+  // A yield's entry in the trace comes from a call before it, so only this shows that it suspended.
+  if (outcome.passed() && returned->suspensions.value_or(yields) != yields)
+    return fail(Kind::WrongResult, fmt::format("expected {} suspensions, got {}", yields, *returned->suspensions));
+  return outcome;
 }
 
 Outcome evaluate_mlir(const Artifact& mlir, const Input& input) {
@@ -59,13 +71,16 @@ Reproducer reproducer(const Request& request) {
   std::string text = "// Made by the fuzzer Ravel. @case0 should return these elements, as tag and value pairs:\n//";
   for (const uint64_t element : iree::flatten(request.input.reference.traces))
     text += fmt::format(" {}", static_cast<int64_t>(element));
-  if (has_yield(request.input.subject) && !suspends(request))
-    text +=
-        "\n// iree_vm_invoke never resumes a plain vm.yield, so Ravel ran the compiled module with the opcode of each"
-        "\n// vm.yield changed to that of vm.br. iree-dump-module shows what the compiler made.";
-  return {"repro.mlir", text + '\n' + emit_alone(request),
-          "iree-compile --compile-mode=vm repro.mlir -o repro.vmfb && "
-          "iree-run-module --module=repro.vmfb --function=case0"};
+  text += '\n' + emit_alone(request);
+  const std::string run =
+      "iree-compile --compile-mode=vm repro.mlir -o repro.vmfb && iree-run-module --module=repro.vmfb";
+  if (!uses_resumer(request))
+    return {"repro.mlir", text, run + " --function=case0"};
+  const Path library = "./resumer.so";
+  return {"repro.mlir", text + replace_all("\n" + std::string(iree::resumer_source()), "\n", "\n//c ") + '\n',
+          fmt::format("sed -n 's|^//c ||p' repro.mlir | {} && {} {}",
+                      shell_command(iree::resumer_build_command(library)), run,
+                      shell_command(iree::resumer_arguments(library, iree::export_name(0))))};
 }
 
 class IreeOracle final : public Oracle {
@@ -94,12 +109,10 @@ public:
                            .transform = [this](ArtifactPtr mlir) -> OrOutcome<ArtifactPtr> {
                              RAVEL_LET(module, toolchain_.compile(mlir->bytes()));
                              return make_artifact(Format::IreeModule, std::move(module));
-                           }});
+                           },
+                           .evaluate = [this, &request](const Artifact&) { return inspect_registers(request); }});
     plan.execution = {"iree-run-module", Owner::Target, [this, &request](const Artifact& compiled) {
-                        OrOutcome<std::string> module = compiled.bytes();
-                        if (!suspends(request) && has_yield(request.input.subject))
-                          module = toolchain_.yields_to_branches(*std::move(module));
-                        Outcome outcome = module ? run(*module, 0, request.input) : module.error();
+                        Outcome outcome = run(compiled.bytes(), 0, request);
                         // Nothing here tells wrong bytecode from a wrong run of it.
                         outcome.exact_blame = !outcome.failed();
                         return outcome;
@@ -117,7 +130,7 @@ public:
     std::vector<size_t> places;
     std::vector<iree::Member> members;
     for (size_t place = 0; place < batch.size(); ++place)
-      if (!suspends(*batch[place]) && !has_pipeline_op(batch[place]->input.subject)) {
+      if (!has_pipeline_op(batch[place]->input.subject)) {
         places.push_back(place);
         members.push_back(member(*batch[place]));
       }
@@ -125,19 +138,25 @@ public:
       return passed;
     const std::string mlir = iree::emit_module(members);
     const Activity activity(Owner::Target, "iree-compile");
-    auto module = toolchain_.compile(mlir);
-    if (module)
-      module = toolchain_.yields_to_branches(*std::move(module));
+    const auto module = toolchain_.compile(mlir);
     for (size_t i = 0; module && i < places.size(); ++i)
-      passed[places[i]] = run(*module, i, batch[places[i]]->input).passed();
+      passed[places[i]] = run(*module, i, *batch[places[i]]).passed();
     return passed;
   }
 
 private:
-  Outcome run(const std::string& module, size_t position, const Input& input) const {
+  /// The allocator's faults have many symptoms, so this names them by their cause.
+  Outcome inspect_registers(const Request& request) const {
+    const auto annotated = toolchain_.compile(emit_alone(request), iree::Toolchain::Output::Annotated);
+    return annotated ? iree::check_registers(*annotated) : oracles::undecided("IREE could not annotate the module");
+  }
+
+  Outcome run(const std::string& module, size_t position, const Request& request) {
     // The VM takes well under a microsecond for a step of the case.
-    const auto cpu_seconds = static_cast<uint32_t>(1 + (total_steps(input) / 100'000));
-    return compare(input, toolchain_.run(module, iree::export_name(position), cpu_seconds));
+    const auto cpu_seconds = static_cast<uint32_t>(1 + (total_steps(request.input) / 100'000));
+    const std::string function = iree::export_name(position);
+    return compare(request.input, uses_resumer(request) ? toolchain_.run_resuming(module, function, cpu_seconds)
+                                                        : toolchain_.run(module, function, cpu_seconds));
   }
 
   iree::Toolchain toolchain_;
@@ -159,8 +178,8 @@ OracleInfo iree_oracle() {
   return {
       .name = "iree",
       .summary = "IREE's VM compiler and runtime",
-      .settings = {never_drawn(choice("yield", "whether a compiled vm.yield runs as a branch, or suspends", "branch",
-                                      "suspend")),
+      .settings = {never_drawn(choice("resume", "what resumes a yield: Ravel's native module, or iree_vm_invoke",
+                                      "ravel", "iree")),
                    never_drawn(choice("export", "the visibility of the exported function", "private", "public")),
                    choice("inline", "whether IREE may inline the case's functions", "no", "yes"),
                    choice("calls", "whether a call that may yield is a vm.call or a vm.call.yieldable", "plain",

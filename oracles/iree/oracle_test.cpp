@@ -3,7 +3,9 @@
 #include "oracles/iree/evaluate.h"
 #include "oracles/iree/iree_testing.h"
 #include "oracles/iree/oracle.h"
+#include "oracles/iree/registers.h"
 #include "oracles/oracle_testing.h"
+#include "support/files.h"
 #include "support/replace.h"
 
 #include <gmock/gmock.h>
@@ -23,10 +25,45 @@ TEST(IreeEmitter, KeepsTheTracesOfGeneratedCases) {
     const ir::Case subject =
         seed % 3 == 0 ? fuzzers::generate_lifted_case(choices, options) : fuzzers::generate_case(choices, options);
     const iree::Member member{&subject, {(seed & 1) != 0, (seed & 2) != 0, (seed & 4) != 0, (seed & 8) != 0}};
-    EXPECT_EQ(must(iree::evaluate(iree::emit_module({&member, 1}), "case0", 10'000'000)),
+    EXPECT_EQ(must(iree::evaluate(iree::emit_module({&member, 1}), "case0", 10'000'000)).list,
               iree::flatten(ir::testing::traces(subject)))
         << seed;
   }
+}
+
+TEST(IreeEmitter, BoundsWhatInliningAdds) {
+  std::string text = "func @main -> i32 {\n^entry:\ncall @f0()\n%x: i32 = const 0\nreturn %x\n}\n";
+  for (int depth = 0; depth < 8; ++depth)
+    text += fmt::format("func @f{0} {{\n^entry:\ncall @f{1}()\ncall @f{1}()\nreturn\n}}\n", depth, depth + 1);
+  const ir::Case subject = ir::testing::parse(text + "func @f8 {\n^entry:\nreturn\n}\n");
+  const iree::Member member{&subject, {.inlining = true}};
+  const std::string mlir = iree::emit_module({&member, 1});
+  EXPECT_THAT(mlir, HasSubstr("@case0_f3() -> () attributes {}"));
+  EXPECT_THAT(mlir, HasSubstr("@case0_f2() -> () attributes {inlining_policy"));
+}
+
+TEST(IreeRegisters, TellsAnOverwrittenWordFromAScratchRegister) {
+  const auto with_moves = [](std::string_view edges) {
+    return iree::check_registers(fmt::format("vm.cond_br %c, ^bb1, ^bb2 {{remap_registers = [{}]}}\n}}", edges));
+  };
+  EXPECT_EQ(with_moves(R"(["i0+1->i8+9", "i2+3->i0+1", "i8+9->i2+3"], ["i1->i4", "r1->r2"])"), pass());
+  EXPECT_EQ(with_moves(R"([], ["i0+1->i2+3", "i3->i4"])").detail, "an edge does i0+1->i2+3, i3->i4, in that order");
+  EXPECT_TRUE(with_moves(R"(["i0->i3", "i2+3->i4+5"], [])").failed());
+}
+
+TEST(IreeRegisters, FindsAnArgumentInTheRegisterOfALiveValue) {
+  const auto with_argument_in = [](std::string_view place) {
+    return iree::check_registers(replace_all(R"(
+      %0:2 = vm.call @f() {block_live_in = [], block_registers = [], result_registers = ["i0", "i2+3"]}
+      vm.br ^bb1(%0#0 : i32) {remap_registers = [[]]}
+    ^bb1(%1: i32):  // pred: ^bb0
+      vm.return {block_live_in = ["%0#1"], block_registers = ["PLACE"]} %0#1, %1 : i64, i32
+    })",
+                                             "PLACE", place));
+  };
+  EXPECT_EQ(with_argument_in("i0"), pass());
+  EXPECT_EQ(with_argument_in("r3"), pass());
+  EXPECT_EQ(with_argument_in("i3").detail, "%0#1 is in i2+3, and an argument in i3, at: vm.return");
 }
 
 TEST(IreeTools, SaysHowToGetThem) {
@@ -108,7 +145,10 @@ TEST_F(IreeTest, RunsYieldsInEverySpelling) {
       check(*oracle,
             request({{"calls", "yieldable"}, {"constants", "opaque"}, {"switch", "table"}, {"export", "public"}})),
       pass());
-  EXPECT_EQ(check(*oracle, request({{"inline", "yes"}})), pass());
+  // Inlined with its i64 values, the callee meets the known issue iree-moves-of-mixed-width.
+  const std::string narrow =
+      replace_all(replace_all(replace_all(swapping_callee, "i64", "i32"), "zext", "not"), "0x1000", "0x");
+  EXPECT_EQ(check(*oracle, testing::request(info, ir::testing::parse(narrow), {{"inline", "yes"}})), pass());
 }
 
 TEST_F(IreeTest, ScreensManyCasesInOneModule) {
@@ -123,7 +163,13 @@ TEST_F(IreeTest, ScreensManyCasesInOneModule) {
 TEST_F(IreeTest, CatchesASwapDoneAsTwoCopies) {
   const Outcome outcome = with_miscompile(swap, two_copies);
   EXPECT_TRUE(outcome.failed()) << outcome;
-  EXPECT_EQ(outcome.message, "lane 0, entry 5: expected result 3, got result 3");
+  EXPECT_EQ(outcome.message, "lane 1, entry 5: expected yield 4294967303, got yield 4");
+}
+
+TEST_F(IreeTest, CatchesADroppedSuspension) {
+  const Outcome outcome = with_miscompile("vm.yield ^", "vm.br ^");
+  EXPECT_TRUE(outcome.failed()) << outcome;
+  EXPECT_EQ(outcome.message, "expected 5 suspensions, got 0");
 }
 
 TEST_F(IreeTest, CatchesAFaultAtRunTime) {
@@ -146,6 +192,22 @@ TEST_F(IreeTest, GivesAReproducerWithItsExpectedList) {
   EXPECT_EQ(reproducer.file_name, "repro.mlir");
   EXPECT_THAT(reproducer.text, HasSubstr("\n// 1 0 2 4294967303 1 3 2 3 1 0 3 3 1 1 "));
   EXPECT_THAT(reproducer.text, HasSubstr(std::string(swap)));
+
+  const auto folder = must(TemporaryFolder::create());
+  must(write_file(folder.path() / reproducer.file_name, reproducer.text));
+  const Finished finished = must(run_command(
+      {{"sh", "-c", R"(PATH="$PWD/.targets/iree/bin:$PATH" && cd "$0" && )" + reproducer.command, folder.path()}}));
+  EXPECT_THAT(finished.output, HasSubstr("resumed 5 times")) << finished.errors;
+}
+
+TEST_F(IreeTest, DoesNotBlameARunnerThatCannotLoadTheResumer) {
+  const auto folder = must(TemporaryFolder::create());
+  for (const char* program : {"iree-compile", "iree-opt"})
+    std::filesystem::create_symlink(std::filesystem::absolute(".targets/iree/bin") / program, folder.path() / program);
+  std::filesystem::create_symlink("/bin/false", folder.path() / "iree-run-module");
+  const Outcome outcome = check(*must(info.open({.iree = folder.path()})), request());
+  EXPECT_EQ(outcome.verdict, Verdict::Undecided) << outcome;
+  EXPECT_THAT(outcome.message, HasSubstr("resume=iree"));
 }
 
 } // namespace

@@ -1,8 +1,8 @@
 #include "oracles/iree/toolchain.h"
 
+#include "oracles/iree/resumer.h"
 #include "support/text.h"
 
-#include <algorithm>
 #include <charconv>
 
 namespace ravel::iree {
@@ -11,51 +11,27 @@ namespace {
 using oracles::fail;
 using oracles::Kind;
 
-// From IREE's bytecode format.
-constexpr char block_opcode = 0x79;
-constexpr char branch_opcode = 0x56;
-constexpr char yield_opcode = 0x5d;
+/// The resumer restates types that IREE may change. It is trusted only after it has run this.
+constexpr std::string_view one_yield = R"(vm.module @ravel {
+  vm.export @probe
+  vm.func private @probe() -> !vm.list<i64> {
+    %one = vm.const.i32 1
+    vm.yield ^resume
+  ^resume:
+    %list = vm.list.alloc %one : (i32) -> !vm.list<i64>
+    vm.list.resize %list, %one : (!vm.list<i64>, i32)
+    vm.return %list : !vm.list<i64>
+  }
+})";
 
-template <class Number>
-std::optional<Number> leading_number(std::string_view text, int base) {
-  Number number = 0;
-  const auto status = std::from_chars(std::to_address(text.begin()), std::to_address(text.end()), number, base).ec;
+std::optional<int64_t> leading_number(std::string_view text) {
+  int64_t number = 0;
+  const auto status = std::from_chars(std::to_address(text.begin()), std::to_address(text.end()), number).ec;
   return status == std::errc() ? std::optional(number) : std::nullopt;
 }
 
 /// Ten times what the compiler usually needs, and more.
-uint32_t compile_seconds(std::string_view mlir) { return static_cast<uint32_t>(3 + (mlir.size() / 40'000)); }
-
-/// An instruction, by its offset in the bytecode of all functions.
-struct Landmark {
-  size_t offset;
-  char opcode;
-};
-
-/// The block markers and the yields in a listing from iree-dump-module. It has a table of rows such as
-/// `1 | 00000038 | ...`, and then the functions in the same order, with lines such as `[00000008]^bb1:`.
-std::vector<Landmark> find_landmarks(std::string_view listing) {
-  std::vector<size_t> starts;
-  size_t functions = 0;
-  std::vector<Landmark> landmarks;
-  for (const std::string& line : split(listing, '\n')) {
-    const std::string_view text = line;
-    if (text.starts_with("vm.func ")) {
-      ++functions;
-    } else if (functions == 0) {
-      const std::vector<std::string> cells = split(text, '|');
-      if (cells.size() > 2 && cells[0] == std::to_string(starts.size()))
-        starts.push_back(leading_number<size_t>(cells[1], 16).value_or(0));
-    } else if (text.starts_with('[') && functions <= starts.size()) {
-      const size_t offset = starts[functions - 1] + leading_number<size_t>(text.substr(1), 16).value_or(0);
-      if (text.contains("]^bb"))
-        landmarks.push_back({offset, block_opcode});
-      else if (text.contains("]  vm.yield "))
-        landmarks.push_back({offset, yield_opcode});
-    }
-  }
-  return landmarks;
-}
+uint32_t compile_seconds(std::string_view mlir) { return static_cast<uint32_t>(2 + (mlir.size() / 20'000)); }
 
 /// An error reads `FILE:LINE: CODE; what; where`, and a stack of the module's functions follows.
 std::string status_message(std::string_view errors) {
@@ -66,11 +42,32 @@ std::string status_message(std::string_view errors) {
   return parts.size() == 1 ? code : code + ": " + parts[1];
 }
 
+/// The resumer prints `resumed 3 times`. A list prints as `result[0]: vm.list`, and then as `child_list[0]: i64=-5` for
+/// each element.
+OrOutcome<Returned> read_output(const std::string& output) {
+  if (!output.contains("vm.list"))
+    return std::unexpected(fail(Kind::Fault, "the export returned no list", output));
+  Returned returned;
+  constexpr std::string_view resumed = "resumed ";
+  std::string_view rest = output;
+  if (const size_t at = rest.find(resumed); at != std::string_view::npos)
+    returned.suspensions = leading_number(rest.substr(at + resumed.size()));
+  constexpr std::string_view element = ": i64=";
+  for (size_t at = rest.find(element); at != std::string_view::npos; at = rest.find(element)) {
+    rest.remove_prefix(at + element.size());
+    const std::optional<int64_t> number = leading_number(rest);
+    if (!number)
+      return std::unexpected(oracles::undecided("iree-run-module printed a list that Ravel cannot read", output));
+    returned.list.push_back(static_cast<uint64_t>(*number));
+  }
+  return returned;
+}
+
 } // namespace
 
 Result<Toolchain> Toolchain::open(const oracles::Tools& tools) {
   Toolchain toolchain(tools.iree.empty() ? Path(tools.optional_targets) / "iree" / "bin" : Path(tools.iree));
-  for (const char* program : {"iree-compile", "iree-opt", "iree-dump-module", "iree-run-module"})
+  for (const char* program : {"iree-compile", "iree-opt", "iree-run-module"})
     if (std::error_code ignored; !std::filesystem::exists(toolchain.folder_ / program, ignored))
       return error("{} is not in {}: run `scripts/get iree`, or name your own build with --iree BINDIR", program,
                    toolchain.folder_.string());
@@ -93,11 +90,14 @@ OrOutcome<Finished> Toolchain::run_tool(Command command) const {
   return *std::move(finished);
 }
 
-OrOutcome<std::string> Toolchain::compile(const std::string& mlir) const {
-  RAVEL_LET(finished, run_tool({{"iree-compile", "--compile-mode=vm", "--mlir-disable-threading",
-                                 "--mlir-print-op-on-diagnostic=false", "-"},
-                                mlir,
-                                compile_seconds(mlir)}));
+OrOutcome<std::string> Toolchain::compile(const std::string& mlir, Output output) const {
+  Command command{
+      {"iree-compile", "--compile-mode=vm", "--mlir-disable-threading", "--mlir-print-op-on-diagnostic=false", "-"},
+      mlir,
+      compile_seconds(mlir)};
+  if (output == Output::Annotated)
+    command.words.emplace_back("--iree-vm-bytecode-module-output-format=annotated-mlir-text");
+  RAVEL_LET(finished, run_tool(std::move(command)));
   if (finished.succeeded())
     return std::move(finished.output);
   if (finished.end == Finished::End::Exited) {
@@ -110,51 +110,50 @@ OrOutcome<std::string> Toolchain::compile(const std::string& mlir) const {
   return std::unexpected(oracles::tool_failure(finished));
 }
 
-OrOutcome<std::string> Toolchain::yields_to_branches(std::string module) const {
-  RAVEL_LET(finished, run_tool({{"iree-dump-module", "--output=all", "--bytecode_offsets", "/dev/stdin"}, module}));
-  if (!finished.succeeded())
-    return std::unexpected(oracles::undecided("iree-dump-module failed", finished.errors));
-  const std::vector<Landmark> landmarks = find_landmarks(finished.output);
-
-  // The listing does not say where the bytecode starts in the file, but only one place has all its landmarks.
-  std::vector<size_t> bases;
-  for (size_t base = 0; base < module.size() && bases.size() < 2; ++base)
-    if (std::ranges::all_of(landmarks, [&](const Landmark& landmark) {
-          return base + landmark.offset < module.size() && module[base + landmark.offset] == landmark.opcode;
-        }))
-      bases.push_back(base);
-  if (bases.size() != 1)
-    return std::unexpected(oracles::undecided("the yields could not be found in IREE's bytecode"));
-  for (const Landmark& landmark : landmarks)
-    if (landmark.opcode == yield_opcode)
-      module[bases[0] + landmark.offset] = branch_opcode;
-  return module;
-}
-
-OrOutcome<std::vector<uint64_t>> Toolchain::run(const std::string& module, std::string_view function,
-                                                uint32_t cpu_seconds) const {
-  RAVEL_LET(finished,
-            run_tool({{"iree-run-module", "--module=-", fmt::format("--function={}", function)}, module, cpu_seconds}));
+OrOutcome<Returned> Toolchain::run_module(const std::string& module, std::span<const std::string> arguments,
+                                          uint32_t cpu_seconds) const {
+  Command command{{"iree-run-module", "--module=-"}, module, cpu_seconds};
+  command.words.insert(command.words.end(), arguments.begin(), arguments.end());
+  RAVEL_LET(finished, run_tool(std::move(command)));
   if (finished.end == Finished::End::Exited && finished.code != 0)
     return std::unexpected(fail(Kind::Fault, status_message(finished.errors), finished.errors));
   if (!finished.succeeded())
     return std::unexpected(oracles::tool_failure(finished));
+  return read_output(finished.output);
+}
 
-  // A list prints as `result[0]: vm.list`, and then `child_list[0]: i64=-5` for each element.
-  if (!finished.output.contains("vm.list"))
-    return std::unexpected(fail(Kind::Fault, "the export returned no list", finished.output));
-  constexpr std::string_view marker = ": i64=";
-  std::vector<uint64_t> list;
-  std::string_view rest = finished.output;
-  for (size_t at = rest.find(marker); at != std::string_view::npos; at = rest.find(marker)) {
-    rest.remove_prefix(at + marker.size());
-    const std::optional<int64_t> number = leading_number<int64_t>(rest, 10);
-    if (!number)
-      return std::unexpected(
-          oracles::undecided("iree-run-module printed a list that Ravel cannot read", finished.output));
-    list.push_back(static_cast<uint64_t>(*number));
-  }
-  return list;
+OrOutcome<Returned> Toolchain::run(const std::string& module, std::string_view function, uint32_t cpu_seconds) const {
+  return run_module(module, std::array{fmt::format("--function={}", function)}, cpu_seconds);
+}
+
+OrOutcome<Returned> Toolchain::run_through(std::string_view resumer, const std::string& module,
+                                           std::string_view function, uint32_t cpu_seconds) const {
+  const auto folder = TemporaryFolder::create();
+  const Path library = folder ? folder->path() / "resumer.so" : Path();
+  if (const auto written = folder ? write_file(library, resumer) : std::unexpected(folder.error()); !written)
+    return std::unexpected(oracles::undecided("the resumer could not be written", written.error().message));
+  return run_module(module, resumer_arguments(library, function), cpu_seconds);
+}
+
+OrOutcome<std::string> Toolchain::working_resumer() const {
+  auto resumer = build_resumer();
+  if (!resumer)
+    return std::unexpected(oracles::undecided("yields need a C compiler called cc", resumer.error().message));
+  const auto module = compile(std::string(one_yield));
+  const auto probed = module ? run_through(*resumer, *module, "probe", 1) : std::unexpected(module.error());
+  if (!probed || probed->list.size() != 1 || probed->suspensions != 1)
+    return std::unexpected(oracles::undecided("Ravel cannot resume a yield on this IREE: try the setting resume=iree",
+                                              probed ? "" : probed.error().message));
+  return *std::move(resumer);
+}
+
+OrOutcome<Returned> Toolchain::run_resuming(const std::string& module, std::string_view function,
+                                            uint32_t cpu_seconds) {
+  if (!resumer_)
+    resumer_ = working_resumer();
+  if (!*resumer_)
+    return std::unexpected(resumer_->error());
+  return run_through(**resumer_, module, function, cpu_seconds);
 }
 
 } // namespace ravel::iree

@@ -1,11 +1,10 @@
 #pragma once
 
+#include "oracles/iree/returned.h"
 #include "oracles/oracle.h"
 #include "support/files.h"
 
 namespace ravel::iree {
-
-using oracles::OrOutcome;
 
 /// IREE's own programs, in one folder.
 class Toolchain {
@@ -15,26 +14,33 @@ public:
 
   const std::string& version() const { return version_; }
 
-  /// From the `vm` dialect to the bytes of a `.vmfb` file. A module that IREE does not take as valid is `internal`.
-  OrOutcome<std::string> compile(const std::string& mlir) const;
+  enum class Output : uint8_t {
+    /// The bytes of a `.vmfb` file.
+    Binary,
+    /// The optimised module as text, with its registers and liveness.
+    Annotated,
+  };
+  /// From the `vm` dialect. A module that IREE does not take as valid is `internal`.
+  OrOutcome<std::string> compile(const std::string& mlir, Output output = Output::Binary) const;
 
-  /// Changes the opcode of each `vm.yield` in a compiled module to that of `vm.br`, which has the same operands.
-  ///
-  /// IREE's tools cannot run a yield. They call `iree_vm_invoke`, and there `iree_vm_resume_invoke` returns at once for
-  /// as long as the invocation's status is DEFERRED. Only a wait clears that status, so a plain yield spins for ever.
-  /// This way all that the compiler made of a yield still runs: its moves, its discards and the calls round it.
-  OrOutcome<std::string> yields_to_branches(std::string module) const;
-
-  /// The list of `i64` that an export returns.
-  OrOutcome<std::vector<uint64_t>> run(const std::string& module, std::string_view function,
-                                       uint32_t cpu_seconds) const;
+  /// Runs an export as iree-run-module does by itself.
+  OrOutcome<Returned> run(const std::string& module, std::string_view function, uint32_t cpu_seconds) const;
+  /// Runs it through the resumer. It is `undecided` if that does not work with this build of IREE.
+  OrOutcome<Returned> run_resuming(const std::string& module, std::string_view function, uint32_t cpu_seconds);
 
 private:
   explicit Toolchain(Path folder) : folder_(std::move(folder)) {}
   OrOutcome<Finished> run_tool(Command command) const;
+  OrOutcome<Returned> run_module(const std::string& module, std::span<const std::string> arguments,
+                                 uint32_t cpu_seconds) const;
+  OrOutcome<Returned> run_through(std::string_view resumer, const std::string& module, std::string_view function,
+                                  uint32_t cpu_seconds) const;
+  OrOutcome<std::string> working_resumer() const;
 
   Path folder_;
   std::string version_;
+  /// Built when it is first needed.
+  std::optional<OrOutcome<std::string>> resumer_;
 };
 
 } // namespace ravel::iree

@@ -1,7 +1,7 @@
 // Ravel's VM against IREE's, on the same cases. `speedup` is IREE's CPU time over Ravel's.
 //
-// IREE's time is that of iree-run-module, less its time for one round of the same loop. Its yields run as branches,
-// which favours it, since Ravel's suspend and resume. Neither side records the yielded values.
+// IREE's time is that of iree-run-module, less its time for one round of the same loop. Yields suspend and
+// resume on both sides, and neither records the yielded values.
 
 #include "ir/case_testing.h"
 #include "oracles/iree/emit.h"
@@ -61,24 +61,26 @@ Timed run_ravel(const ir::Case& subject) {
   return {cpu_seconds() - start, event.value};
 }
 
-Timed run_iree(const iree::Toolchain& tools, const ir::Case& subject) {
+Timed run_iree(iree::Toolchain& tools, const ir::Case& subject) {
   const iree::Member member{&subject, {}};
   std::string mlir = iree::emit_module({&member, 1});
   if (const size_t yield = mlir.find("vm.yield"); yield != std::string::npos) {
     const size_t record = mlir.rfind("vm.call @record", yield);
     mlir.erase(record, yield - record);
   }
-  const std::string module = tools.yields_to_branches(tools.compile(mlir).value()).value();
+  const std::string module = tools.compile(mlir).value();
   const double start = cpu_seconds();
-  const uint64_t result = tools.run(module, iree::export_name(0), 60).value().back();
+  const uint64_t result = tools.run_resuming(module, iree::export_name(0), 60).value().list.back();
   return {cpu_seconds() - start, result};
 }
 
 void against_iree(benchmark::State& state, std::string_view body) {
-  const auto tools = iree::Toolchain::open(iree::testing::installed_tools());
+  auto tools = iree::Toolchain::open(iree::testing::installed_tools());
   if (!tools)
     return state.SkipWithError(tools.error().message.c_str());
   const ir::Case subject = loop_of(rounds, body);
+  // The first run also builds the resumer.
+  run_iree(*tools, loop_of(1, body));
   while (state.KeepRunning()) {
     const Timed ours = run_ravel(subject);
     const Timed theirs = run_iree(*tools, subject);
