@@ -45,7 +45,9 @@ Outcome llvm_tool_failure(const Finished& finished) {
   return oracles::tool_failure(finished);
 }
 
-OrOutcome<Finished> run_tool(const Command& command) {
+OrOutcome<Finished> run_tool(Command command) {
+  // Symbolizing a crash takes four times as long as the run, and far longer in a debug build. The reproducer does it.
+  command.words.emplace_back("--disable-symbolication");
   auto finished = run_command(command);
   if (!finished)
     return std::unexpected(oracles::undecided("a tool could not be started", finished.error().message));

@@ -67,6 +67,6 @@ oracles::Outcome invalid_module(std::string_view complaints);
 /// The crash, hang or invalid output of an LLVM tool that did not succeed.
 oracles::Outcome llvm_tool_failure(const Finished& finished);
 /// Runs an LLVM tool that must succeed.
-oracles::OrOutcome<Finished> run_tool(const Command& command);
+oracles::OrOutcome<Finished> run_tool(Command command);
 
 } // namespace ravel::llvm_ir
