@@ -16,3 +16,5 @@ enable_testing()
 foreach(folder support ir pipeline oracles fuzzers reducers harness)
   add_subdirectory(${folder})
 endforeach()
+
+include(cmake/Install.cmake)

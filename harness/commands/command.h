@@ -48,6 +48,7 @@ std::unique_ptr<Subcommand> fuzz_command();
 std::unique_ptr<Subcommand> check_command();
 std::unique_ptr<Subcommand> reduce_command();
 std::unique_ptr<Subcommand> conform_command();
+std::unique_ptr<Subcommand> report_command();
 std::unique_ptr<Subcommand> known_command();
 std::unique_ptr<Subcommand> gen_command();
 std::unique_ptr<Subcommand> run_case_command();

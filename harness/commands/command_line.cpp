@@ -67,6 +67,7 @@ Exit run_command_line(const std::vector<std::string>& words, Registry registry) 
            check_command,
            reduce_command,
            conform_command,
+           report_command,
            known_command,
            gen_command,
            run_case_command,

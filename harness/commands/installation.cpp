@@ -7,7 +7,9 @@ Path own_program() { return std::filesystem::read_symlink("/proc/self/exe"); }
 Path home_folder() {
   const Path installed = own_program().parent_path().parent_path() / "share/ravel";
   std::error_code status;
-  return std::filesystem::exists(installed / "corpus", status) ? installed : Path(RAVEL_SOURCE_FOLDER);
+  // With neither, the error that follows should name a place on this machine, and not on the one that built it.
+  const bool from_checkout = !exists(installed / "corpus", status) && exists(Path(RAVEL_SOURCE_FOLDER), status);
+  return from_checkout ? Path(RAVEL_SOURCE_FOLDER) : installed;
 }
 
 } // namespace ravel::harness

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "harness/campaign/ledger.h"
+
+#include <span>
+
+namespace ravel::harness::report {
+
+struct CampaignRun {
+  Path folder;
+  Ledger ledger;
+};
+
+struct MergedCampaigns {
+  Ledger ledger;
+  /// The folder of each finding, by id. Those that the ledger lacks are extra: a shard reduces the first failures of
+  /// each of its buckets, which one machine would only have counted.
+  std::map<std::string, Path> folders;
+  /// A sentence for each campaign that lacks shards.
+  std::vector<std::string> gaps;
+};
+
+/// Runs with one seed and configuration are shards of one campaign, and give the findings, samples and counts that one
+/// machine would have had for their cases. Separate campaigns are then added up. There must be at least one run, and
+/// their order does not matter.
+///
+/// Refuses cases that would count twice, and shards that complement one another but are of different campaigns.
+Result<MergedCampaigns> merge_campaigns(std::span<const CampaignRun> runs);
+
+/// As in `shards 2, 5-7 of 8 are missing`, or empty if none is.
+std::string missing_shards(std::vector<uint32_t> present, uint32_t count);
+
+} // namespace ravel::harness::report
