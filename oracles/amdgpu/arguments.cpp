@@ -1,6 +1,7 @@
 #include "oracles/amdgpu/arguments.h"
 
 #include "ir/limits.h"
+#include "oracles/amdgpu/demands.h"
 #include "oracles/amdgpu/emulator/lanes.h"
 #include "support/text.h"
 
@@ -37,8 +38,6 @@ Result<Signature> choose_kernel(std::span<const Signature> functions, std::strin
 }
 
 Result<ir::Launch> parse_launch(std::string_view text) {
-  if (text.empty())
-    return default_launch;
   const auto malformed =
       error("launch={} is not SIZE or SIZE/COUNT, each as in 64 or 8x4x2, with at most {} lanes in a "
             "group and {} in all",
@@ -60,6 +59,12 @@ Result<ir::Launch> parse_launch(std::string_view text) {
   }
   if (halves.empty())
     return malformed;
+  return launch;
+}
+
+Result<ir::Launch> choose_launch(const Demands& demands, std::string_view text) {
+  RAVEL_LET(launch, text.empty() ? demands.fit(default_launch) : parse_launch(text));
+  RAVEL_TRY(demands.allow(launch));
   return launch;
 }
 
@@ -136,9 +141,14 @@ std::pair<std::string_view, std::optional<uint64_t>> split_seed(std::string_view
 
 } // namespace
 
-Result<Calls> make_calls(std::span<const Signature> functions, const oracles::Settings& settings) {
+Result<Calls> make_calls(const oracles::Artifact& module, std::span<const Signature> functions,
+                         const oracles::Settings& settings) {
   RAVEL_LET(signature, choose_kernel(functions, settings.at("kernel")));
-  RAVEL_LET(launch, parse_launch(settings.at("launch")));
+  const auto demands = read_demands(module, signature.name);
+  if (!demands)
+    return error("{}", demands.error().message);
+  RAVEL_TRY(demands->allow(settings.at("cpu")));
+  RAVEL_LET(launch, choose_launch(*demands, settings.at("launch")));
   const std::vector<Parameter>& parameters = signature.parameters;
   std::vector<std::string> texts = oracles::list_items(settings.at("args"));
   if (texts.empty())

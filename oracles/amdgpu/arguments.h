@@ -18,7 +18,8 @@ struct Calls {
   std::vector<Call> calls;
 };
 
-/// The error names the setting that does not fit the module.
-Result<Calls> make_calls(std::span<const llvm_ir::Signature> functions, const oracles::Settings& settings);
+/// `functions` are the module's. The error names the setting that does not fit it.
+Result<Calls> make_calls(const oracles::Artifact& module, std::span<const llvm_ir::Signature> functions,
+                         const oracles::Settings& settings);
 
 } // namespace ravel::amdgpu

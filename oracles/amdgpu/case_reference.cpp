@@ -20,7 +20,7 @@ std::string bytes_of(const Range& values) {
   return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof values[0]};
 }
 
-Dispatch make_dispatch(const oracles::Request& request) {
+Dispatch make_dispatch(const oracles::Request& request, bool logged) {
   const oracles::Input& input = request.input;
   const ir::Case& subject = input.subject;
   return {
@@ -29,7 +29,7 @@ Dispatch make_dispatch(const oracles::Request& request) {
       .buffers = {{buffer_addresses[0], bytes_of(pipeline::input_buffer(subject.inputs)), false},
                   {buffer_addresses[1], std::string(4 * pipeline::trace_buffer_words(subject.launch), '\0')}},
       .steps = input.reference.steps,
-      .log = request.log,
+      .log = logged ? request.log : nullptr,
   };
 }
 
@@ -43,8 +43,9 @@ std::optional<size_t> first_wrong_word(std::span<const uint32_t> slice, const ir
   return (std::mismatch(slice.begin() + 1, slice.end(), words.begin() + 1).first - slice.begin()) % trace_slice_words;
 }
 
-Outcome execute(const oracles::Request& request, Machine& machine, const Chip& chip, const std::string& object) {
-  const Dispatch dispatch = make_dispatch(request);
+Outcome execute(const oracles::Request& request, Machine& machine, const Chip& chip, const std::string& object,
+                bool logged) {
+  const Dispatch dispatch = make_dispatch(request, logged);
   const auto completion = machine.run(object, llvm_ir::kernel_name, chip, dispatch);
   if (!completion)
     return completion.error();
@@ -97,7 +98,8 @@ std::string describe(const oracles::Input& input) {
 Reference case_reference(const oracles::Request& request, Machine& machine, const Chip& chip) {
   return {
       .evaluate = [&](const oracles::Artifact& module) { return llvm_ir::evaluate_launch(module, request.input); },
-      .execute = [&](const std::string& object) { return execute(request, machine, chip, object); },
+      .execute = [&](const std::string& object,
+                     bool logged) { return execute(request, machine, chip, object, logged); },
       .describe = [&] { return describe(request.input); },
   };
 }

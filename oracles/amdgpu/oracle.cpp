@@ -22,6 +22,8 @@ public:
 
   Result<> admit(const Request& request) override {
     const Options options = read_options(request.settings, false);
+    if (request.settings.at("flags").contains("-mcpu"))
+      return error("flags= cannot hold -mcpu, since the emulator must know the chip; set cpu=");
     if (!request.settings.at("flags").empty() && knows(*options.target.chip))
       if (const auto admitted = llvm_ir::admit(toolchain_, options.codegen); !admitted)
         return error("flags={}: {}", request.settings.at("flags"), admitted.error().message);
@@ -30,7 +32,7 @@ public:
     const ArtifactPtr module = request.input.artifact();
     RAVEL_TRY(toolchain_.admit(*module, request.input.name));
     if (const auto functions = llvm_ir::signatures(*module))
-      if (const auto calls = make_calls(*functions, request.settings); !calls)
+      if (const auto calls = make_calls(*module, *functions, request.settings); !calls)
         return error("{}: {}", request.input.name, calls.error().message);
     return {};
   }

@@ -78,6 +78,11 @@ protected:
             with_fallbacks(settings(text), info.settings)};
   }
 
+  std::string refusal(std::string_view module, std::string_view text) {
+    const Result<> admitted = oracle->admit(user(module, text));
+    return admitted ? "admitted" : admitted.error().message;
+  }
+
   /// Checks with the backend's assembly edited. Each line that holds `needle` becomes `line`.
   Outcome check_edited(const Request& request, std::string_view needle, std::string_view line) {
     const amdgpu::Chip* chip = amdgpu::find_chip(request.settings.at("cpu"));
@@ -218,10 +223,6 @@ TEST_F(Amdgpu, ChecksAUsersKernel) {
 }
 
 TEST_F(Amdgpu, RefusesBadInput) {
-  const auto refusal = [&](std::string_view module, std::string_view text) {
-    const Result<> admitted = oracle->admit(user(module, text));
-    return admitted ? "admitted" : admitted.error().message;
-  };
   EXPECT_EQ(refusal(scaling_kernel, "kernel=@scale,flags=-mattr=+cumode -amdgpu-enable-vopd=false"), "admitted");
   EXPECT_THAT(refusal("define oops", ""), HasSubstr("k.ll:1:8"));
   EXPECT_THAT(refusal("define void @f() { ret void }", ""), HasSubstr("no amdgpu_kernel"));
@@ -234,6 +235,23 @@ TEST_F(Amdgpu, RefusesBadInput) {
     EXPECT_THAT(refusal(scaling_kernel, fmt::format("launch={}", launch)), HasSubstr("is not SIZE")) << launch;
   EXPECT_THAT(refusal(scaling_kernel, "flags=-no-such-flag"), HasSubstr("no option '-no-such-flag'"));
   EXPECT_THAT(refusal(scaling_kernel, "flags=-mattr=+nothing"), HasSubstr("no feature '+nothing'"));
+}
+
+TEST_F(Amdgpu, RunsAKernelOnlyAsItsAttributesAllow) {
+  const auto marked = [](std::string_view attributes) {
+    return replaced(std::string(scaling_kernel), "%bias) {", fmt::format("%bias) {} {{", attributes)) +
+           "\n!0 = !{i32 1, i32 1, i32 1}";
+  };
+  // One lane alone cannot race, and LLVM folds its id to 0.
+  for (const char* size : {R"("amdgpu-flat-work-group-size"="1,1")", "!reqd_work_group_size !0"}) {
+    const std::string module = marked(fmt::format(R"("amdgpu-max-num-workgroups"="1,1,1" {})", size));
+    EXPECT_EQ(check(*oracle, user(module, "")).verdict, Verdict::Pass) << size;
+    EXPECT_THAT(refusal(module, "launch=2"), HasSubstr("the kernel's")) << size;
+    EXPECT_THAT(refusal(module, "launch=1/2"), HasSubstr("more groups than")) << size;
+  }
+  EXPECT_THAT(refusal(marked(R"("target-cpu"="gfx90a")"), ""), HasSubstr("remove it, or set cpu=gfx90a"));
+  EXPECT_EQ(refusal(marked(R"("target-cpu"="gfx90a")"), "cpu=gfx90a"), "admitted");
+  EXPECT_THAT(refusal(scaling_kernel, "flags=-mcpu=gfx900"), HasSubstr("set cpu="));
 }
 
 TEST_F(Amdgpu, AFlagLastsForOneCheck) {
@@ -252,6 +270,11 @@ TEST_F(Amdgpu, LogsInstructionsWhenAsked) {
   EXPECT_EQ(check(*oracle, request), pass());
   EXPECT_THAT(log, HasSubstr("wave of lanes 4 to 7:\nkernel+0x0 "));
   EXPECT_THAT(log, HasSubstr("exec=00000005"));
+
+  // The runs that look for the blame stay out of it.
+  log.clear();
+  EXPECT_TRUE(check_edited(request, "global_store", "s_nop 0").failed());
+  EXPECT_THAT(log, Not(HasSubstr("global_store")));
 }
 
 TEST_F(Amdgpu, TheToolsAndTheReproducerGiveTheLinkedLibrarysCode) {
@@ -274,6 +297,15 @@ TEST_F(Amdgpu, TheToolsAndTheReproducerGiveTheLinkedLibrarysCode) {
     };
     EXPECT_EQ(code(ran.output), code(linked)) << ran.errors;
   }
+}
+
+TEST_F(Amdgpu, BlamesTheToolsRefusalAsTheLibrarysWouldBe) {
+  if (!oracle->version().starts_with("LLVM 22."))
+    GTEST_SKIP() << "needs the bug in LLVM 22";
+  const ir::Case subject =
+      must(ir::parse_case(must(read_file("corpus/regressions/amdgpu-global-isel-fold-barrier.rvl"))));
+  const Request request = testing::request(info, subject, subject.oracle->settings);
+  EXPECT_EQ(check(*must(info.open({.llvm = RAVEL_LLVM_TOOLS})), request).blame, "legalizer");
 }
 
 TEST_F(Amdgpu, ReportsAKnownHang) {

@@ -9,8 +9,8 @@ namespace ravel::amdgpu {
 struct Reference {
   /// For a module of IR.
   oracles::Judge evaluate;
-  /// For the bytes of a code object.
-  std::function<oracles::Outcome(const std::string&)> execute;
+  /// For the bytes of a code object. Only a run that is `logged` reaches the request's log.
+  std::function<oracles::Outcome(const std::string& object, bool logged)> execute;
   /// The launch and the arguments, in lines for a reproducer's comment.
   std::function<std::string()> describe;
 };

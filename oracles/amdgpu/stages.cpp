@@ -81,24 +81,43 @@ Outcome excuse_limits(Outcome failure, const Options& options) {
   return failure;
 }
 
-/// Blames a part of the backend that cannot be skipped, if the code is right when another part does its job.
-std::optional<Outcome> blame_by_stand_in(const Toolchain& toolchain, const std::string& module,
-                                         llvm_ir::Codegen codegen, Outcome failure,
-                                         const llvm_ir::CodegenJudges& judges) {
-  const auto passes = [&] {
-    const auto object = llvm_ir::generate_code(toolchain, module_artifact(module), codegen);
+/// `llc` names no pass when GlobalISel gives up. These are the names that the linked library is blamed under.
+Outcome blame_refusal(Outcome failure) {
+  for (const auto& [words, pass] : {std::pair("unable to translate", "irtranslator"),
+                                    {"unable to legalize", "legalizer"},
+                                    {"unable to map instruction", "regbankselect"},
+                                    {"cannot select: ", "instruction-select"}})
+    if (failure.blame.empty() && failure.message.contains(words))
+      failure.blame = pass;
+  return failure;
+}
+
+/// Names the cause of a failure in the backend. A part that cannot be skipped is blamed if the code is right when
+/// another does its job.
+std::optional<Outcome> find_cause(const Toolchain& toolchain, const std::string& module,
+                                  const llvm_ir::Codegen& codegen, const Outcome& failure,
+                                  llvm_ir::CodegenJudges judges) {
+  const auto blame_if_right = [&](const llvm_ir::Codegen& stand_in, std::string part) -> std::optional<Outcome> {
+    const auto object = llvm_ir::generate_code(toolchain, module_artifact(module), stand_in);
     const oracles::Activity activity(Owner::Ravel, "emulator");
-    return object && judges.execute(*object).passed();
+    if (!object || !judges.execute(*object).passed())
+      return std::nullopt;
+    Outcome cause = failure;
+    cause.blame = std::move(part);
+    return cause;
   };
+  // This comes before bisection, which would name whichever later pass first exposes GlobalISel's fault.
+  judges.blame_selection = [&] {
+    llvm_ir::Codegen dag = codegen;
+    return std::erase(dag.flags, "-global-isel") != 0 ? blame_if_right(dag, "global-isel") : std::nullopt;
+  };
+  auto cause = llvm_ir::narrow_codegen(toolchain, module, codegen, failure, judges);
+  if (cause || codegen.level != 0)
+    return cause;
   // At O0 every SGPR that outlives a block is spilled to a VGPR's lane. Scratch can hold them instead.
-  if (codegen.level == 0) {
-    codegen.flags.emplace_back("-amdgpu-spill-sgpr-to-vgpr=false");
-    failure.blame = "si-lower-sgpr-spills";
-    if (passes())
-      return failure;
-  }
-  failure.blame = "global-isel";
-  return std::erase(codegen.flags, "-global-isel") != 0 && passes() ? std::optional(failure) : std::nullopt;
+  llvm_ir::Codegen to_scratch = codegen;
+  to_scratch.flags.emplace_back("-amdgpu-spill-sgpr-to-vgpr=false");
+  return blame_if_right(to_scratch, "si-lower-sgpr-spills");
 }
 
 /// A case is reported by its cause, so that one bug is one finding. A user asks what their kernel does once compiled,
@@ -227,7 +246,9 @@ private:
 
   Stage codegen_stage() const {
     // From that pass on, the IR speaks of the whole wave's lane masks, which no single lane can evaluate.
-    const llvm_ir::CodegenJudges judges{reference_.evaluate, "si-annotate-control-flow", reference_.execute};
+    const llvm_ir::CodegenJudges judges{
+        reference_.evaluate, "si-annotate-control-flow",
+        [execute = reference_.execute](const std::string& object) { return execute(object, false); }};
     return {
         .name = "amdgpu",
         .owner = Owner::Target,
@@ -235,16 +256,13 @@ private:
           std::string source = module->bytes();
           auto object = llvm_ir::generate_code(*toolchain, std::move(module), options.codegen);
           if (!object)
-            return std::unexpected(excuse_limits(std::move(object).error(), options));
+            return std::unexpected(excuse_limits(blame_refusal(std::move(object).error()), options));
           return std::make_unique<CodeObject>(*std::move(object), *toolchain, std::move(source), options.codegen);
         },
         .narrow =
             [toolchain = toolchain_, codegen = options_.codegen, judges,
              is_case = input_->format == oracles::Format::Case](const ArtifactPtr& module, const Outcome& failure) {
-              const std::string source = module->bytes();
-              auto cause = llvm_ir::narrow_codegen(*toolchain, source, codegen, failure, judges);
-              if (!cause)
-                cause = blame_by_stand_in(*toolchain, source, codegen, failure, judges);
+              const auto cause = find_cause(*toolchain, module->bytes(), codegen, failure, judges);
               return is_case || !cause ? cause : as_symptom(failure, *cause);
             },
     };
@@ -288,7 +306,7 @@ oracles::Plan make_plan(const Toolchain& toolchain, const oracles::Input& input,
   return {
       .stages = planner.stages(),
       .execution = {"emulator", Owner::Ravel,
-                    [execute = reference.execute](const Artifact& object) { return execute(object.bytes()); }},
+                    [execute = reference.execute](const Artifact& object) { return execute(object.bytes(), true); }},
       .reproducer = [planner] { return planner.reproducer(); },
   };
 }

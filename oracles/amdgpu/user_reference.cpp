@@ -36,9 +36,9 @@ public:
     });
   }
 
-  Outcome execute(const std::string& object) {
+  Outcome execute(const std::string& object, bool logged) {
     return each_call([&](const Expectation& expected) {
-      const Dispatch dispatch = make_dispatch(expected);
+      const Dispatch dispatch = make_dispatch(expected, logged);
       const auto actual = machine_.run(object, calls_.signature.name, chip_, dispatch);
       if (!actual)
         return actual.error();
@@ -104,9 +104,9 @@ private:
   }
 
   /// Buffer n belongs to argument n, and is empty unless that is a pointer.
-  Dispatch make_dispatch(const Expectation& expected) const {
+  Dispatch make_dispatch(const Expectation& expected, bool logged) const {
     const llvm_ir::KernelCall& call = expected.call.call;
-    Dispatch dispatch{.launch = call.launch, .steps = expected.result.steps, .log = request_.log};
+    Dispatch dispatch{.launch = call.launch, .steps = expected.result.steps, .log = logged ? request_.log : nullptr};
     for (size_t n = 0; n < call.arguments.size(); ++n) {
       std::string value(call.arguments[n].begin(), call.arguments[n].end());
       // A user's kernel may claim any alignment up to what runtimes give.
@@ -159,8 +159,9 @@ private:
 } // namespace
 
 OrOutcome<Reference> user_reference(const oracles::Request& request, Machine& machine, const Chip& chip) {
-  RAVEL_LET(functions, llvm_ir::signatures(*request.input.artifact()));
-  auto calls = make_calls(functions, request.settings);
+  const oracles::ArtifactPtr module = request.input.artifact();
+  RAVEL_LET(functions, llvm_ir::signatures(*module));
+  auto calls = make_calls(*module, functions, request.settings);
   if (!calls)
     return std::unexpected(oracles::undecided(calls.error().message));
   for (const Parameter& parameter : calls->signature.parameters)
@@ -172,7 +173,7 @@ OrOutcome<Reference> user_reference(const oracles::Request& request, Machine& ma
   const auto kernel = std::make_shared<UserKernel>(request, *std::move(calls), machine, chip);
   return Reference{
       .evaluate = [kernel](const oracles::Artifact& module) { return kernel->evaluate(module); },
-      .execute = [kernel](const std::string& object) { return kernel->execute(object); },
+      .execute = [kernel](const std::string& object, bool logged) { return kernel->execute(object, logged); },
       .describe = [kernel] { return kernel->describe(); },
   };
 }

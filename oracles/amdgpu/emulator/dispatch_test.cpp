@@ -152,6 +152,20 @@ TEST(Waits, ScalarLoadsReturnInAnyOrderAndLdsInOrder) {
   EXPECT_EQ(ending(local("2")), early_use);
 }
 
+TEST(Waits, AFlatLoadReturnsAsTheMemoryThatItReaches) {
+  const auto flat = [](std::string_view base, std::string_view counter) {
+    TextKernel text = storing_v1("ds_store_b32 v15, v0\n v_mov_b64 v[2:3], " + std::string(base) +
+                                     "\n flat_load_b32 v1, v[2:3]\n s_waitcnt " + std::string(counter) + "(0)",
+                                 "gfx942");
+    text.kernel.descriptor.local_bytes = 16;
+    return ending(text);
+  };
+  EXPECT_EQ(flat("s[8:9]", "vmcnt"), "ok");
+  EXPECT_EQ(flat("s[8:9]", "lgkmcnt"), early_use);
+  EXPECT_EQ(flat("src_shared_base", "lgkmcnt"), "ok");
+  EXPECT_EQ(flat("src_shared_base", "vmcnt"), early_use);
+}
+
 TEST(Bounds, MemoryEndsWhereItIsDeclaredTo) {
   EXPECT_EQ(ending(storing_v1("v_mov_b32 v1, 0\n global_store_b32 v15, v1, s[8:9] offset:496")), "ok");
   const Completion past = storing_v1("v_mov_b32 v1, 0\n global_store_b32 v15, v1, s[8:9] offset:500").run();

@@ -200,22 +200,25 @@ void execute_scalar_load(Wave& wave, const Instruction& instruction) {
 
 void execute_vector_access(Wave& wave, const Instruction& instruction) {
   const Access& access = instruction.access;
+  bool reached_local = access.space == Space::Local;
   if (wave.exec != 0) {
     const uint64_t uniform = uniform_address(wave, access);
     if (!access_scratch_words(wave, access, uniform))
       for_lanes_in(wave.exec, [&](uint32_t lane) {
         const uint64_t address = uniform + wave.use(wave.read(access.vector_address, lane), Role::Address, lane);
+        reached_local |= access.space == Space::Flat && address >> 32 == shared_aperture >> 32;
         for (const auto& [data, constant] : access.pieces)
           access_lane(wave, access, data, address + constant, lane);
       });
   }
-  // An instruction takes its place in the queue even when no lane is active.
-  if (access.space == Space::Local)
+  // An instruction takes its place in the queue even when no lane is active. A flat one that reaches LDS returns as
+  // LDS does.
+  if (reached_local)
     wave.counters.issue(Queue::Local);
   else if (!access.is_store || wave.device.kernel.chip->generation == 9)
     wave.counters.issue(Queue::VectorMemory);
   if (instruction.loads_through)
-    wave.counters.expect(*instruction.loads_through, instruction.operands[0], wave.exec);
+    wave.counters.expect(reached_local ? Queue::Local : Queue::VectorMemory, instruction.operands[0], wave.exec);
 }
 
 } // namespace ravel::amdgpu

@@ -175,6 +175,8 @@ std::optional<Outcome> narrow_codegen(const Toolchain& toolchain, const std::str
     crash.blame = last_between(failure.detail, "Running pass '", "'");
     return crash.blame.empty() ? std::nullopt : std::optional(std::move(crash));
   }
+  if (auto cause = judges.blame_selection ? judges.blame_selection() : std::nullopt)
+    return cause;
   const Series series = search.optional_passes();
   if (series.passes.empty() || !series.judge(0).passed() || !series.judge(series.passes.size()).failed())
     return std::nullopt;

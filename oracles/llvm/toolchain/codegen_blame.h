@@ -14,6 +14,8 @@ struct CodegenJudges {
   std::function<oracles::Outcome(const std::string&)> execute;
   /// Whether `execute` also validates, so that invalid output can be bisected as wrong code is.
   bool judges_validity = false;
+  /// Optional. It may name the cause once the IR is known to be right, before any machine pass is suspected.
+  std::function<std::optional<oracles::Outcome>()> blame_selection;
 };
 
 /// Names the pass that causes a failure of code generation, given its input as text or bitcode.
