@@ -61,6 +61,8 @@ constexpr auto rows = std::to_array<Row>({
      "a value that is uniform in a cycle, used after lanes have left that cycle at different times"},
     {CompareAfterDivergentLoop, "compare-after-divergent-loop",
      "a compare in a cycle, used after lanes have left that cycle at different times"},
+    {ReadAfterDivergentLoop, "read-after-divergent-loop",
+     "a word read from memory in a cycle, or a value made of it, used after lanes have left at different times"},
     {ManyLiveValues, "many-live-values", "more than 128 values, constants aside, live into one block"},
     {RefAcrossYield, "ref-across-yield", "a ref that is live across a yield"},
     {ManyArguments, "many-arguments", "a call with more than 32 arguments, not all of one type"},

@@ -23,7 +23,7 @@ enum class Shape : uint8_t {
   // What blocks hold.
   EmptyBlock, SelfLoopCall, EntryPhi, EntryI1Phi, CopyFeedsPhi, ArgumentSwap, ConstantCondition, ConditionAsData,
   I1RoundLoop, I1OutOfLoop, ExitOnInnerLoop, UniformAfterDivergentLoop, CompareAfterDivergentLoop,
-  ManyLiveValues, RefAcrossYield,
+  ReadAfterDivergentLoop, ManyLiveValues, RefAcrossYield,
   // Calls and the launch.
   ManyArguments, IdInDeepCallee, YieldInCallee, PartialWave,
   // clang-format on

@@ -137,7 +137,7 @@ TEST(Shapes, OfPhisInCycles) {
 TEST(Shapes, OfUsesAfterALoop) {
   const auto loop = [](std::string_view bound, std::string_view used) {
     return shapes_of_code(fmt::format("br ^a(%u) | ^a(%i: i32): | %next: i32 = add %i, %one | %mine: i32 = add %i, %v |"
-                                      "%big: i1 = ult %v, %i | %more: i1 = ult %next, {} |"
+                                      "%big: i1 = ult %v, %i | %more: i1 = ult %next, {} | %word: i32 = lane_input 0 |"
                                       "cond_br %more, ^a(%next), ^b | ^b: | emit {} | return %u",
                                       bound, used));
   };
@@ -146,6 +146,8 @@ TEST(Shapes, OfUsesAfterALoop) {
   EXPECT_EQ(loop("%v", "%next"), "loop self-loop uniform-after-divergent-loop");
   EXPECT_EQ(loop("%u", "%big"), "loop self-loop i1-out-of-loop");
   EXPECT_EQ(loop("%v", "%big"), "loop self-loop i1-out-of-loop compare-after-divergent-loop");
+  EXPECT_EQ(loop("%u", "%word"), "loop self-loop");
+  EXPECT_EQ(loop("%v", "%word"), "loop self-loop read-after-divergent-loop");
 }
 
 TEST(Shapes, OfAnOuterExit) {

@@ -22,6 +22,9 @@ bool varies(Op op) {
   return op == Op::LaneId || op == Op::LaneInput || op == Op::Load || info(op).effect == Effect::Calls;
 }
 
+/// A callee is taken to.
+bool reads_memory(Op op) { return info(op).effect != Effect::Pure && op != Op::LaneId && op != Op::GroupId; }
+
 class ValueShapes {
 public:
   explicit ValueShapes(const ShapeAnalysis& analysis)
@@ -45,7 +48,7 @@ public:
     find_condition_as_data();
     if (!cycles_.all().empty()) {
       const Graph flow = value_flow();
-      find_uses_after_cycles(divergent_values(flow));
+      find_uses_after_cycles(divergent_values(flow), values_read_in_cycles(flow));
       find_exit_on_inner_loop(flow);
     }
     find_live_values();
@@ -165,7 +168,15 @@ private:
     return spread(flow, std::move(sources), [](ValueId, ValueId) { return true; });
   }
 
-  void find_uses_after_cycles(const IndexVector<ValueId, bool>& divergent) {
+  IndexVector<ValueId, bool> values_read_in_cycles(const Graph& flow) const {
+    std::vector<ValueId> reads;
+    for (ValueId value : definitions_.ids())
+      if (const auto& [block, op, position] = definitions_[value]; op && reads_memory(*op) && cycles_.innermost(block))
+        reads.push_back(value);
+    return spread(flow, std::move(reads), [](ValueId, ValueId) { return true; });
+  }
+
+  void find_uses_after_cycles(const IndexVector<ValueId, bool>& divergent, const IndexVector<ValueId, bool>& read) {
     IndexVector<CycleId, bool> divergent_exit(cycles_.all().size(), false);
     for (BlockId block : analysis_.reachable()) {
       const Terminator& terminator = function_.blocks[block].terminator;
@@ -180,6 +191,7 @@ private:
       analysis_.for_each_cycle_left(definition.block, user, [&](CycleId cycle) {
         found_.insert_if(function_.type(value) == Type::I1, I1OutOfLoop);
         found_.insert_if(divergent_exit[cycle] && !divergent[value], UniformAfterDivergentLoop);
+        found_.insert_if(divergent_exit[cycle] && read[value], ReadAfterDivergentLoop);
         found_.insert_if(divergent_exit[cycle] && definition.op && is_compare(*definition.op),
                          CompareAfterDivergentLoop);
       });

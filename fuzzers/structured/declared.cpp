@@ -5,6 +5,7 @@
 #include "fuzzers/structured/moves.h"
 #include "ir/dominators.h"
 #include "ir/edit.h"
+#include "ir/interpreter.h"
 #include "pipeline/spirv/validator/validate.h"
 
 #include <algorithm>
@@ -55,6 +56,13 @@ void add_yields(ir::Function& skeleton, bool at_least_one, Choices& choices) {
   for (ir::Block& block : skeleton.blocks)
     if (block.terminator.kind == ir::TerminatorKind::Br && (std::exchange(at_least_one, false) || choices.one_in(odds)))
       block.terminator.kind = ir::TerminatorKind::Yield;
+}
+
+bool runs_a_yield(const ir::Case& subject) {
+  const auto finished = ir::run(subject);
+  return finished && std::ranges::any_of(finished->traces, [](const ir::Trace& trace) {
+           return std::ranges::any_of(trace, [](const auto& entry) { return entry.tag == ir::Tag::Yield; });
+         });
 }
 
 struct Wishes {
@@ -111,7 +119,8 @@ ir::Case generate_with(bool moved, uint32_t usual_blocks, Choices& choices, cons
     if (!suits || !(can_return(skeletons[0]) || (moved && may_wrap)))
       continue;
     ir::Case subject = flesh_out(skeletons, choices, options);
-    if (ir::block_count(subject.program) <= limits.blocks && (moved || !spirv::validate(subject.program)))
+    if (ir::block_count(subject.program) <= limits.blocks && (moved || !spirv::validate(subject.program)) &&
+        (!yields || !limits.prefer_yields || runs_a_yield(subject)))
       return subject;
   }
   return flesh_out(declared_skeleton(1, false, false, choices), choices, options);

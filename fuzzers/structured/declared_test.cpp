@@ -99,6 +99,15 @@ TEST(Declared, NearlyValidCasesRunAndBreakEveryRuleOfTheGraph) {
     EXPECT_TRUE(broken.contains(name(spirv::Rule{rule}))) << name(spirv::Rule{rule});
 }
 
+TEST(Declared, AYieldRunsIfOneIsAskedFor) {
+  for (uint64_t seed = 0; seed < 100; ++seed) {
+    Choices choices(seed);
+    const ir::Case subject = generate_declared_case(choices, {.limits = {.prefer_yields = true}, .lanes = 1});
+    const ir::Trace trace = ir::testing::traces(subject).front();
+    EXPECT_TRUE(std::ranges::any_of(trace, [](const auto& entry) { return entry.tag == ir::Tag::Yield; })) << seed;
+  }
+}
+
 TEST(Declared, AnyBytesGiveACaseWithinTheOptions) {
   for (uint32_t round = 0; round < 256; ++round) {
     const std::vector<uint8_t> bytes(size_t{round} * 8, round);

@@ -44,6 +44,7 @@ public:
   Result<vulkan::Device*> device(const Settings& settings) const {
     const auto name = settings.find("device");
     const auto layer = settings.find("validation");
+    version_.clear();
     RAVEL_LET(opened, devices_.get(name == settings.end() ? "" : name->second,
                                    layer != settings.end() && layer->second == "on"));
     version_ = opened->info().version;

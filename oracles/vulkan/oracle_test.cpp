@@ -209,6 +209,17 @@ func @BLEND -> i64 {
   EXPECT_EQ(spirv::evaluate_module(*shader, one.input), pass());
 }
 
+TEST_F(Vulkan, TheVersionIsThatOfTheDriverInUse) {
+  const Settings settings = with_fallbacks({{"device", "swiftshader"}}, info.settings);
+  if (const auto admitted = oracle->admit(request(counting_loop, settings)); !admitted)
+    GTEST_SKIP() << admitted.error().message;
+  EXPECT_THAT(oracle->version(), HasSubstr("SwiftShader"));
+  oracle.reset();
+  const auto named = must(info.open({.icd = ".targets/swiftshader/icd.json", .optional_targets = ".targets"}));
+  EXPECT_EQ(check(*named, request(counting_loop, {{"device", "mesa-latest"}})), pass());
+  EXPECT_THAT(named->version(), HasSubstr("SwiftShader"));
+}
+
 TEST_F(Vulkan, NamesAMissingDeviceOrDriver) {
   EXPECT_THAT(oracle->admit(request(counting_loop, {{"device", "abacus"}})).error().message,
               HasSubstr("no Vulkan device has 'abacus' in its name; the devices are: "));

@@ -24,22 +24,10 @@ Outcome evaluate_shader(const Artifact& module, const oracles::Input& input) {
 }
 
 Outcome validate(const Artifact& output, const spirv::Toolchain& tools) {
-  const std::string environment = fmt::format("vulkan{}", vulkan_version);
-  Outcome outcome = spirv::validate_output(output, tools, environment);
-  if (!outcome.failed())
-    return outcome;
-  if (outcome.kind != Kind::InvalidOutput)
-    return oracles::undecided("spirv-val did not finish", outcome.detail);
-  const auto module = spirv::read_module(output);
-  if (!module)
-    return outcome;
-  if (const auto breach = spirv::validate(*module); breach && !breach->open) {
-    outcome.detail.insert(0, breach_note);
-    return outcome;
-  }
-  const auto complaint = spirv::Toolchain().validate(output.bytes(), environment);
-  if (complaint && *complaint && (*complaint)->control_flow)
-    return oracles::undecided("only spirv-val rejects the output's control flow", outcome.detail);
+  Outcome outcome = spirv::validate_output(output, tools, fmt::format("vulkan{}", vulkan_version));
+  if (const auto module = spirv::read_module(output); module && outcome.failed())
+    if (const auto breach = spirv::validate(*module); breach && !breach->open)
+      outcome.detail.insert(0, breach_note);
   return outcome;
 }
 

@@ -12,7 +12,7 @@ constexpr std::string_view vulkan_version = "1.2";
 /// Runs the IR of a shader, before the backend or between its passes.
 oracles::Outcome evaluate_shader(const oracles::Artifact& module, const oracles::Input& input);
 
-/// Both validators on the backend's output. spirv-val rejects some valid control flow, so that alone is undecided.
+/// Both validators on the backend's output. The detail of a failure tells `narrow` whether control flow is at fault.
 oracles::Outcome validate(const oracles::Artifact& output, const spirv::Toolchain& tools);
 
 /// The backend's pass to blame for a failure, given the IR that the backend got.

@@ -188,6 +188,32 @@ TEST(Evaluator, BarriersNeedGuaranteedUniformControlFlow) {
             Verdict::Skipped);
 }
 
+TEST(Emitter, LanesThatLeaveACalleeByDifferentReturnsMeetBeforeABarrier) {
+  EXPECT_EQ(judge(parse(R"(
+group_size 2 1 1
+func @main -> i32 {
+^a:
+  %id: i32 = lane_id 0
+  %x: i32 = call @either(%id)
+  yield %x, ^b
+^b:
+  return %id
+}
+func @either -> i32 {
+^a(%id: i32) merge ^c:
+  %odd: i1 = trunc %id
+  cond_br %odd, ^b, ^c
+^b:
+  return %id
+^c:
+  %other: i32 = not %id
+  return %other
+})"),
+                  {.barriers = true})
+                .verdict,
+            Verdict::Pass);
+}
+
 TEST(Extent, CountsEarlyReturnsAndInlinedCalls) {
   const Extent extent = measure_extent(module_of(parse(R"(
 func @main -> i32 {

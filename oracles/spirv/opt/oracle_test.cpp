@@ -117,7 +117,7 @@ TEST_F(SpirvOpt, JudgesAUsersModuleAgainstItself) {
 
   const Request library = file_request("OpCapability Shader\nOpCapability Linkage\nOpMemoryModel Logical GLSL450");
   EXPECT_EQ(check(*oracle, library).verdict, Verdict::Undecided);
-  EXPECT_THAT(oracle->admit(file_request("OpCapability Shader\nOpMemoryModel Logical GLSL450")).error().message,
+  EXPECT_THAT(oracle->admit(file_request("OpCapability Linkage\nOpMemoryModel Logical GLSL450")).error().message,
               HasSubstr("x.spvasm: the optimizer takes only valid modules"));
 }
 

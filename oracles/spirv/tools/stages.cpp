@@ -35,11 +35,27 @@ Outcome validate_emitted(const Artifact& artifact, const Toolchain& toolchain) {
   const auto complaint = toolchain.validate(bytes, environment);
   if (complaint && !*complaint)
     return oracles::pass();
-  const auto classified = toolchain.linked() ? complaint : Toolchain().validate(bytes, environment);
-  if (classified && *classified && !(*classified)->control_flow)
-    return oracles::fail(Kind::InvalidOutput, (*classified)->message, (*classified)->detail);
+  // The user's own build may be the one at fault.
+  const auto confirmed = toolchain.linked() ? complaint : Toolchain().validate(bytes, environment);
+  if (confirmed && *confirmed && !(*confirmed)->control_flow)
+    return oracles::fail(Kind::InvalidOutput, (*confirmed)->message, (*confirmed)->detail);
   return oracles::undecided("spirv-val does not accept a module that the in-tree validator does",
                             complaint ? (*complaint)->detail : complaint.error().message);
+}
+
+/// spirv-val rejects some valid declarations, and no maintainer would take a report about such a module. So that case
+/// gets the structurizer's instead.
+oracles::Stage undisputed(oracles::Stage emission, const oracles::Input& input) {
+  emission.transform = [emit = emission.transform, &input](ArtifactPtr subject) -> OrOutcome<ArtifactPtr> {
+    RAVEL_LET(module, emit(std::move(subject)));
+    const std::string bytes = module->bytes();
+    const auto complaint = Toolchain().validate(bytes, universal_environment(bytes));
+    if (!complaint || !*complaint || !(*complaint)->control_flow)
+      return std::move(module);
+    RAVEL_LET(structured, oracles::structured_stage(input).transform(input.artifact()));
+    return emit(std::move(structured));
+  };
+  return emission;
 }
 
 } // namespace
@@ -99,8 +115,11 @@ std::vector<oracles::Stage> stages_to_module(const oracles::Input& input, const 
     if (!options.barriers)
       stages.push_back(oracles::resume_stage(input));
     stages.push_back(oracles::structured_stage(input));
+    stages.push_back(emit_stage(options));
+  } else {
+    stages.push_back(undisputed(emit_stage(options), input));
   }
-  oracles::Stage& last = stages.emplace_back(emit_stage(options));
+  oracles::Stage& last = stages.back();
   last.verify = [&toolchain](const Artifact& artifact) { return validate_emitted(artifact, toolchain); };
   last.evaluate = [&input](const Artifact& artifact) { return evaluate_module(artifact, input); };
   return stages;
@@ -110,12 +129,14 @@ Outcome validate_output(const Artifact& artifact, const Toolchain& toolchain, co
   Outcome own = validate_in_tree(artifact);
   const auto complaint = toolchain.validate(artifact.bytes(), environment);
   if (!complaint)
-    return own.failed() ? own : complaint.error();
+    return own.failed() ? own : oracles::undecided("spirv-val did not finish", complaint.error().detail);
   if (!*complaint) {
     if (own.failed())
       own.detail = "spirv-val accepts this module.";
     return own;
   }
+  if (!own.failed() && (*complaint)->control_flow)
+    return oracles::undecided("only spirv-val rejects the output's control flow", (*complaint)->detail);
   return oracles::fail(Kind::InvalidOutput, (*complaint)->message,
                        fmt::format("{}\nThe in-tree validator, which checks only control flow: {}",
                                    (*complaint)->detail, own.passed() ? "valid" : own.message));

@@ -23,12 +23,13 @@ constexpr ir::Limits emit_limits{.recursion = false, .indirect_calls = false, .r
 oracles::Stage emit_stage(const EmitOptions& options);
 
 /// From any case to a valid module: `resume`, `structured`, then `spirv`, verified and evaluated. A case whose
-/// declarations are valid needs only the last, and with barriers there is no `resume`.
+/// declarations are valid needs only the last, which structures it afresh if the linked spirv-val disputes them. With
+/// barriers there is no `resume`.
 std::vector<oracles::Stage> stages_to_module(const oracles::Input& input, const EmitOptions& options,
                                              const Toolchain& toolchain);
 
-/// Passes a compiler's output if both validators accept it. It is invalid output if either rejects it, unless that is
-/// for a rule which the specification leaves open.
+/// Passes a compiler's output if both validators accept it. It is invalid output if either rejects it, but a complaint
+/// about control flow is undecided unless the in-tree validator is sure of one: spirv-val rejects some valid graphs.
 oracles::Outcome validate_output(const oracles::Artifact& artifact, const Toolchain& toolchain,
                                  const std::string& environment);
 

@@ -85,6 +85,35 @@ std::string version_in(std::string_view text) {
   return first_line(text);
 }
 
+/// Phrases of spirv-val's messages for the rules that the in-tree validator has too. Its error code will not do: the
+/// program does not print it, and it also covers rules of types.
+constexpr std::string_view shared_rules[] = {
+    "is targeted by block",
+    "before its dominator",
+    "already a merge block",
+    "Back-edges",
+    "back-edge block",
+    "structurally",
+    "be structured",
+    "structured exit",
+    "Case construct",
+    "case construct",
+    "is contained in the",
+    "branches to the",
+    "Merge Block",
+    "Continue Target",
+    "continue target",
+    "must be different labels",
+    "multiple unique predecessors",
+    "Control Flow nesting depth",
+};
+
+Complaint complaint_of(std::string message, std::string detail) {
+  const bool shared =
+      std::ranges::any_of(shared_rules, [&](std::string_view phrase) { return message.contains(phrase); });
+  return {std::move(message), std::move(detail), shared};
+}
+
 /// The programs end with status 1 when they refuse their input. Anything else is a crash or a hang.
 OrOutcome<Finished> run_tool(const Command& command) {
   auto finished = run_command(command);
@@ -190,7 +219,7 @@ OrOutcome<std::optional<Complaint>> Toolchain::validate(std::string_view module,
     RAVEL_LET(finished, run_tool({{program("spirv-val"), "--target-env", environment, "-"}, std::string(module)}));
     if (finished.succeeded())
       return std::nullopt;
-    return Complaint{headline(finished.errors), finished.errors};
+    return complaint_of(headline(finished.errors), finished.errors);
   }
   const auto target = parse_environment(environment);
   if (!target)
@@ -203,7 +232,7 @@ OrOutcome<std::optional<Complaint>> Toolchain::validate(std::string_view module,
   spvDiagnosticDestroy(diagnostic);
   if (result == SPV_SUCCESS)
     return std::nullopt;
-  return Complaint{first_line(detail), detail, result == SPV_ERROR_INVALID_CFG};
+  return complaint_of(first_line(detail), detail);
 }
 
 OrOutcome<std::string> Toolchain::optimize(std::string_view module, std::span<const std::string> flags,

@@ -29,7 +29,7 @@ struct Complaint {
   std::string message;
   /// All that it said.
   std::string detail;
-  /// Whether it files this under control flow. Only the linked library tells.
+  /// Whether it is about a rule of control flow, which the in-tree validator has too.
   bool control_flow = false;
 };
 

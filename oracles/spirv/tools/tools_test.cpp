@@ -1,4 +1,5 @@
 #include "oracles/spirv/tools/spirv_testing.h"
+#include "pipeline/spirv/validator/sketch_testing.h"
 #include "pipeline/structurizer/structurize.h"
 
 #include <gmock/gmock.h>
@@ -135,7 +136,8 @@ TEST(Stages, EveryEmittedModuleIsValidForVulkan) {
     EmitOptions options = emit_options(oracles::draw_choices(choices, {}, emit_settings()));
     options.barriers = seed % 3 == 0;
     const ir::Case subject = fuzzers::generate_case(choices, {.limits = emit_limits, .lanes = 1});
-    const Input input = must(Input::from_case({must(structurizer::structurize(subject.program)), subject.launch, subject.inputs}));
+    const Input input =
+        must(Input::from_case({must(structurizer::structurize(subject.program)), subject.launch, subject.inputs}));
     const auto stages = stages_to_module(input, options, toolchain);
     EXPECT_EQ(oracles::run_plan({stages, {"evaluator", oracles::Owner::Ravel, stages.back().evaluate}}, input),
               oracles::pass())
@@ -152,15 +154,31 @@ TEST(Stages, ValidDeclarationsAreEmittedAsTheyStand) {
   EXPECT_EQ(stages_to_module(input, {.barriers = true}, toolchain).front().name, "structured");
 }
 
+TEST(Stages, DeclarationsThatSpirvValDisputesAreReplaced) {
+  const Toolchain toolchain;
+  const Input input = must(Input::from_case(testing::sketch("ret | 1")));
+  const auto stages = stages_to_module(input, {}, toolchain);
+  EXPECT_EQ(oracles::run_plan({stages, {"evaluator", oracles::Owner::Ravel, stages.back().evaluate}}, input),
+            oracles::pass());
+}
+
+TEST(Stages, NoCompilerIsBlamedForAValidGraphThatSpirvValRejects) {
+  const auto verdict = [](std::string_view graph) {
+    return validate_output(*make_module_artifact(must(emit(testing::sketch(graph)))), Toolchain(), "spv1.3").verdict;
+  };
+  EXPECT_NE(verdict("ret | 1"), Verdict::Fail);
+  EXPECT_EQ(verdict("1 | 1"), Verdict::Fail);
+}
+
 TEST(Files, TakeEitherByteOrderAndTextAsPeopleSaveIt) {
   const auto read = [](oracles::Format format, std::string bytes) {
     return module_of_file(Input::from_bytes(format, std::move(bytes), "x"), Toolchain());
   };
-  const std::string module = assemble("; Version: 1.2\nOpCapability Shader\nOpMemoryModel Logical GLSL450\n");
+  const std::string module = assemble("; Version: 1.2\nOpCapability Linkage\nOpMemoryModel Logical GLSL450\n");
   EXPECT_EQ(universal_environment(module), "spv1.2");
   EXPECT_EQ(vulkan_environment(module), "vulkan1.1");
   EXPECT_EQ(must(read(oracles::Format::SpirvText,
-                      "\xef\xbb\xbf; env: spv1.2\r\n\tOpCapability Shader\r\nOpMemoryModel Logical GLSL450\r\n")),
+                      "\xef\xbb\xbf; env: spv1.2\r\n\tOpCapability Linkage\r\nOpMemoryModel Logical GLSL450\r\n")),
             module);
   std::string swapped = module;
   for (auto word = swapped.begin(); word != swapped.end(); word += 4)

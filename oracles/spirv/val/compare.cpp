@@ -5,29 +5,6 @@
 namespace ravel::spirv {
 namespace {
 
-/// Phrases of spirv-val's messages for the rules that the in-tree validator has too. Its error code will not do: the
-/// program does not print it, and it also covers rules of types.
-constexpr std::string_view shared_rules[] = {
-    "is targeted by block",
-    "before its dominator",
-    "already a merge block",
-    "Back-edges",
-    "back-edge block",
-    "structurally",
-    "be structured",
-    "structured exit",
-    "Case construct",
-    "case construct",
-    "is contained in the",
-    "branches to the",
-    "Merge Block",
-    "Continue Target",
-    "continue target",
-    "must be different labels",
-    "multiple unique predecessors",
-    "Control Flow nesting depth",
-};
-
 /// Without the ids, such as `'12[%main_b3]'`, so that one cause has one message.
 std::string without_ids(std::string_view message) {
   std::string text;
@@ -53,7 +30,7 @@ oracles::Outcome compare_verdicts(const std::optional<Breach>& breach, const std
   if (breach)
     return oracles::fail(oracles::Kind::VerdictMismatch,
                          fmt::format("spirv-val accepts a module that breaks the rule {}", name(breach->rule)), detail);
-  if (std::ranges::any_of(shared_rules, [&](std::string_view phrase) { return complaint->message.contains(phrase); }))
+  if (complaint->control_flow)
     return oracles::fail(oracles::Kind::VerdictMismatch,
                          "spirv-val rejects valid control flow: " + without_ids(complaint->message), detail);
   if (author == Author::Ravel)

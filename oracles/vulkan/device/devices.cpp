@@ -28,14 +28,18 @@ Result<Device*> Devices::get(const std::string& setting, bool validation) {
   device_.reset();
   asked_for_ = {setting, validation};
 
+  // These name a driver, so the user's own takes their place: a finding on one can be replayed on any other.
+  const bool names_driver = setting == "swiftshader" || setting == "mesa-latest";
   DeviceChoice choice{tools_.icd, setting, validation};
   if (const Path manifest = Path(tools_.optional_targets) / setting / "icd.json";
-      !setting.empty() && !tools_.optional_targets.empty() && tools_.icd.empty() && is_file(manifest))
-    choice = {manifest.string(), "", validation};
+      names_driver && choice.icd.empty() && !tools_.optional_targets.empty() && is_file(manifest))
+    choice.icd = manifest.string();
+  if (names_driver && !choice.icd.empty())
+    choice.name.clear();
   if (!choice.icd.empty() && !is_file(choice.icd))
     return error("--icd {}: there is no such file", choice.icd);
   auto opened = Device::open(choice);
-  if (!opened && choice.icd.empty() && (setting == "swiftshader" || setting == "mesa-latest"))
+  if (!opened && choice.icd.empty() && names_driver)
     return error("the driver {0} is missing; run scripts/get {0}", setting);
   RAVEL_TRY(opened);
   device_ = *std::move(opened);

@@ -3,6 +3,7 @@
 #include "ir/limits.h"
 #include "pipeline/spirv/emitter/block_order.h"
 #include "pipeline/spirv/emitter/instructions.h"
+#include "pipeline/spirv/emitter/reconverge.h"
 #include "pipeline/spirv/validator/rules.h"
 
 namespace ravel::spirv {
@@ -196,16 +197,19 @@ Result<std::vector<uint32_t>> emit(const ir::Case& subject, const EmitOptions& o
   if (const auto reason = ir::exceeded_limit(subject, {.recursion = false, .indirect_calls = false}))
     return error("{}", *reason);
 
+  std::optional<ir::Program> reconverging;
+  const ir::Program& program =
+      options.barriers ? reconverging.emplace(emitter::reconverge_after_calls(subject.program)) : subject.program;
   emitter::Builder builder(options.minor_version);
   emitter::Runtime runtime(builder, subject, options.barriers);
   IndexVector<ir::FunctionId, Id> function_ids;
-  for (const ir::Function& function : subject.program.functions) {
+  for (const ir::Function& function : program.functions) {
     function_ids.push_back(builder.new_id());
     builder.name(function_ids.back(), function.name);
   }
-  for (const ir::FunctionId id : subject.program.functions.ids()) {
-    const ir::Function& function = subject.program.functions[id];
-    emitter::FunctionContext context{subject, function, builder, runtime, function_ids, {}, {builder}};
+  for (const ir::FunctionId id : program.functions.ids()) {
+    const ir::Function& function = program.functions[id];
+    emitter::FunctionContext context{program, subject.inputs, function, builder, runtime, function_ids, {}, {builder}};
     context.ids.resize(function.value_types.size());
     RAVEL_TRY(emitter::FunctionEmitter(std::move(context), id, options).emit());
   }

@@ -36,8 +36,8 @@ struct EmitOptions {
 /// A verified case as a Vulkan compute shader whose entry point is `main`.
 ///
 /// Each block becomes one block, with the same edges and declarations, whether or not they obey SPIR-V's rules. Nothing
-/// else in the module can break a rule, and the only other functions are single blocks. Block 3 of `@f` is named
-/// `f.b3`. Poison is OpUndef. A yield adds its trace entry and branches.
+/// else in the module can break a rule, and the only other functions are single blocks, or with barriers those of
+/// reconverge.h. Block 3 of `@f` is named `f.b3`. Poison is OpUndef. A yield adds its trace entry and branches.
 ///
 /// Fails on recursion, an indirect call, or a size beyond SPIR-V's limits. The message has no figures from the case.
 Result<std::vector<uint32_t>> emit(const ir::Case& subject, const EmitOptions& options = {});

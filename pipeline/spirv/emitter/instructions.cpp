@@ -132,14 +132,14 @@ Id emit_launch_read(FunctionContext& context, Code& code, const ir::Instruction&
     return code.word(SpvOpLoad, {runtime.row_word(code, immediate)});
   const Id position = instruction.op == Op::Input
                           ? context.builder.word(immediate)
-                          : masked_position(context, code, instruction, context.subject.inputs.uniform.size());
+                          : masked_position(context, code, instruction, context.inputs.uniform.size());
   return code.word(SpvOpLoad, {runtime.input_word(code, position)});
 }
 
 void emit_call(FunctionContext& context, Code& code, const ir::Instruction& call) {
   Words operands = context.ids_of(call.operands);
   operands.insert(operands.begin(), context.function_ids[call.callees[0]]);
-  const Id type = result_type(context.builder, context.subject.program.functions[call.callees[0]]);
+  const Id type = result_type(context.builder, context.program.functions[call.callees[0]]);
   const Id results = code.value(SpvOpFunctionCall, type, operands);
   for (uint32_t n = 0; const ir::ValueId result : call.results)
     context.ids[result] =
@@ -168,8 +168,7 @@ Id result_type(Builder& builder, const ir::Function& function) {
 
 void emit_instruction(FunctionContext& context, Code& code, const ir::Instruction& instruction) {
   const auto array_word = [&] {
-    return context.runtime.array_word(code,
-                                      masked_position(context, code, instruction, context.subject.program.array_words));
+    return context.runtime.array_word(code, masked_position(context, code, instruction, context.program.array_words));
   };
   switch (ir::info(instruction.op).effect) {
   case ir::Effect::Pure:

@@ -6,7 +6,8 @@ namespace ravel::spirv::emitter {
 
 /// What the code of one function shares.
 struct FunctionContext {
-  const ir::Case& subject;
+  const ir::Program& program;
+  const ir::Inputs& inputs;
   const ir::Function& function;
   Builder& builder;
   Runtime& runtime;
