@@ -55,14 +55,10 @@ private:
   Result<> try_answer(const Job& job) {
     RAVEL_TRY(open(job.selection));
     if (job.task == Job::Task::Probe) {
-<<<<<<< HEAD
-      // Settings may name a device, whose version the oracle learns by admitting a request.
       if (job.admit)
         RAVEL_TRY(read_request(job));
-=======
       // A setting may name the device, which has to be open before its version is known.
       std::ignore = oracle_->limits(with_fallbacks(job.selection.choice.settings, info_->settings));
->>>>>>> 666514e (Keep barriers uniform, and blame no compiler for spirv-val's errors)
       reply({.text = oracle_->version(), .batch_size = static_cast<uint32_t>(oracle_->batch_size())});
     } else if (job.task == Job::Task::Fuzz) {
       fuzz(job);
