@@ -19,7 +19,7 @@ std::vector<uint32_t> immediate_dominators(const Graph& graph, const DepthFirst&
   // lowest[v] is the least semidominator on the tree path from v up to, but without, ancestor[v].
   std::vector<uint32_t> ancestor = dominator;
   std::vector<uint32_t> semi(count);
-  std::iota(semi.begin(), semi.end(), 0);
+  std::iota(semi.begin(), semi.end(), 0); // NOLINT(modernize-use-ranges): not in GCC 12
   std::vector<uint32_t> lowest = semi;
   std::vector<uint32_t> path;
   for (uint32_t n = count - 1; n > 0; --n) {

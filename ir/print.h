@@ -10,6 +10,6 @@ std::string print(const Program& program, const Function& function);
 std::string print(const Program& program, const Function& function, const Instruction& instruction);
 std::string print(const Terminator& terminator);
 /// As in `^b2(%5: i32) merge ^b4`.
-std::string print_header(const Function& function, BlockId block);
+std::string print_header(const Function& function, BlockId id);
 
 } // namespace ravel::ir

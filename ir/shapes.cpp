@@ -46,6 +46,7 @@ constexpr auto rows = std::to_array<Row>({
     {SeveralReturns, "several-returns", "a function with two or more returns"},
     {YieldInLoop, "yield-in-loop", "a yield in a cycle"},
     {SharedResume, "shared-resume", "two yields with one resume block"},
+    {CrossedArms, "crossed-arms", "a declared selection with a branch from one arm to the start of the other"},
     {EmptyBlock, "empty-block", "a block, not the first, that holds only a br"},
     {SelfLoopCall, "self-loop-call", "a call in a block that branches to itself"},
     {EntryPhi, "entry-phi", "a phi in an entry of an irreducible cycle"},
@@ -66,6 +67,7 @@ constexpr auto rows = std::to_array<Row>({
     {ManyLiveValues, "many-live-values", "more than 128 values, constants aside, live into one block"},
     {RefAcrossYield, "ref-across-yield", "a ref that is live across a yield"},
     {ManyArguments, "many-arguments", "a call with more than 32 arguments, not all of one type"},
+    {LateI1Argument, "late-i1-argument", "a call that passes an i1 after 31 or more words of arguments"},
     {IdInDeepCallee, "id-in-deep-callee", "lane or group ids that are read only two or more calls deep"},
     {YieldInCallee, "yield-in-callee", "a yield outside the first function"},
     {PartialWave, "partial-wave", "a group whose lanes are no multiple of 32"},
@@ -79,11 +81,18 @@ constexpr auto shapes = [] {
 static_assert(std::ranges::is_sorted(shapes) && shapes.size() == std::to_underlying(PartialWave) + 1);
 static_assert(shapes.size() <= 64, "a ShapeSet is one word");
 
-bool has_many_mixed_arguments(const Function& function, const Instruction& call) {
+ShapeSet argument_shapes(const Function& function, const Instruction& call) {
+  // AMDGPU passes this many words in registers.
+  constexpr size_t register_words = 31;
   const auto arguments = std::span(call.operands).subspan(call.op == Op::CallIndirect ? 1 : 0);
-  return arguments.size() >= many_arguments && std::ranges::any_of(arguments, [&](ValueId argument) {
-           return function.type(argument) != function.type(arguments[0]);
-         });
+  ShapeSet found;
+  for (size_t words = 0; const ValueId argument : arguments) {
+    const Type type = function.type(argument);
+    found.insert_if(arguments.size() >= many_arguments && type != function.type(arguments[0]), ManyArguments);
+    found.insert_if(words >= register_words && type == Type::I1, LateI1Argument);
+    words += type == Type::I64 ? 2 : 1;
+  }
+  return found;
 }
 
 ShapeSet plain_features(const Function& function) {
@@ -122,7 +131,7 @@ ShapeSet called_shapes(const Program& program) {
       for (const Instruction& instruction : function.blocks[block].instructions) {
         if (!first_id_depth && (instruction.op == Op::LaneId || instruction.op == Op::GroupId))
           first_id_depth = depth[id];
-        found.insert_if(has_many_mixed_arguments(function, instruction), ManyArguments);
+        found.insert(argument_shapes(function, instruction));
         for (FunctionId callee : instruction.callees)
           if (!depth[callee]) {
             depth[callee] = *depth[id] + 1;

@@ -19,13 +19,13 @@ enum class Shape : uint8_t {
   Loop, NestedLoop, MultiLevelExit, SelfLoop, SharedHeader, LatchToTwoHeaders,
   Irreducible, NestedIrreducible, ThreeEntries, EntrySelfLoop, BranchToTwoEntries, LatchToTwoEntries,
   DuplicateEdge, DuplicateSwitchTarget, WideMerge, InfiniteLoop, DeadEnd, UnreachableBlock, SeveralReturns,
-  YieldInLoop, SharedResume,
+  YieldInLoop, SharedResume, CrossedArms,
   // What blocks hold.
   EmptyBlock, SelfLoopCall, EntryPhi, EntryI1Phi, CopyFeedsPhi, ArgumentSwap, ConstantCondition, ConditionAsData,
   I1RoundLoop, I1OutOfLoop, ExitOnInnerLoop, UniformAfterDivergentLoop, CompareAfterDivergentLoop,
   ReadAfterDivergentLoop, ManyLiveValues, RefAcrossYield,
   // Calls and the launch.
-  ManyArguments, IdInDeepCallee, YieldInCallee, PartialWave,
+  ManyArguments, LateI1Argument, IdInDeepCallee, YieldInCallee, PartialWave,
   // clang-format on
 };
 

@@ -76,6 +76,19 @@ void find_in_predecessors(const ShapeAnalysis& analysis, BlockId block, ShapeSet
   found.insert_if(yields >= 2, SharedResume);
 }
 
+bool has_crossed_arms(const ShapeAnalysis& analysis, BlockId id) {
+  const Block& header = analysis.function.blocks[id];
+  if (!header.merge || header.terminator.kind != TerminatorKind::CondBr)
+    return false;
+  return std::ranges::any_of(analysis.graph.successors(id), [&](BlockId arm) {
+    const auto from_other_arm = [&](BlockId from) { return from != id && !analysis.dominators.dominates(arm, from); };
+    return arm != header.merge && arm != header.continue_target && analysis.dominators.immediate(arm) == id &&
+           std::ranges::any_of(analysis.graph.predecessors(arm), [&](BlockId from) {
+             return analysis.dominators.reachable(from) && from_other_arm(from);
+           });
+  });
+}
+
 } // namespace
 
 ShapeSet graph_shapes(const ShapeAnalysis& analysis) {
@@ -92,6 +105,7 @@ ShapeSet graph_shapes(const ShapeAnalysis& analysis) {
     returns += kind == TerminatorKind::Return ? 1 : 0;
     found.insert_if(kind == TerminatorKind::Unreachable, DeadEnd);
     found.insert_if(kind == TerminatorKind::Yield && analysis.cycles.innermost(block), YieldInLoop);
+    found.insert_if(has_crossed_arms(analysis, block), CrossedArms);
     find_in_successors(analysis, block, found);
     find_in_predecessors(analysis, block, found);
   }

@@ -115,6 +115,16 @@ TEST(Shapes, OfInstructions) {
   EXPECT_EQ(shapes_of_code("cond_br %c, ^a, ^a | ^a: | emit %c | return %u"), "duplicate-edge condition-as-data");
 }
 
+TEST(Shapes, OfDeclaredSelections) {
+  const auto selection = [](std::string_view after_then) {
+    return shapes_of_code(fmt::format("emit %u | br ^if | ^if merge ^end: | cond_br %c, ^then, ^else |"
+                                      "^then: | emit %u | br {} | ^else: | emit %v | br ^end | ^end: | return %u",
+                                      after_then));
+  };
+  EXPECT_EQ(selection("^end"), "");
+  EXPECT_EQ(selection("^else"), "crossed-arms");
+}
+
 TEST(Shapes, OfPhisInCycles) {
   const auto loop = [](std::string_view arguments) {
     return shapes_of_code(fmt::format("br ^a(%u, %v, %u) | ^a(%x: i32, %y: i32, %z: i32): | cond_br %c, ^a({}), ^b |"
@@ -196,19 +206,20 @@ TEST(Shapes, OfCalls) {
       shapes_of_code("br ^a | ^a: | call @f() | cond_br %c, ^a, ^b | ^b: | return %u | } | func @f { | ^a: | return"),
       "call loop self-loop self-loop-call");
 
-  const auto wide = [](uint32_t count, bool mixed) {
-    std::string arguments = mixed ? "%c" : "%u";
-    std::string parameters = mixed ? "%p: i1" : "%p: i32";
-    for (uint32_t i = 1; i < count; ++i) {
-      arguments += ", %v";
-      parameters += fmt::format(", %p{}: i32", i);
+  const auto wide = [](uint32_t count, std::optional<uint32_t> flag) {
+    std::vector<std::string> arguments;
+    std::vector<std::string> parameters;
+    for (uint32_t i = 0; i < count; ++i) {
+      arguments.emplace_back(i == flag ? "%c" : "%v");
+      parameters.push_back(fmt::format("%p{}: {}", i, i == flag ? "i1" : "i32"));
     }
-    return shapes_of_code(
-        fmt::format("call @f({}) | return %u | }} | func @f {{ | ^a({}): | return", arguments, parameters));
+    return shapes_of_code(fmt::format("call @f({}) | return %u | }} | func @f {{ | ^a({}): | return",
+                                      join(arguments, ", "), join(parameters, ", ")));
   };
-  EXPECT_EQ(wide(32, true), "call");
-  EXPECT_EQ(wide(33, false), "call");
-  EXPECT_EQ(wide(33, true), "call many-arguments");
+  EXPECT_EQ(wide(32, 30), "call");
+  EXPECT_EQ(wide(32, 31), "call late-i1-argument");
+  EXPECT_EQ(wide(33, std::nullopt), "call");
+  EXPECT_EQ(wide(33, 0), "call many-arguments");
 }
 
 TEST(Shapes, OfTheLaunchAndTheArray) {

@@ -12,7 +12,7 @@ struct ActivityRecord {
   /// Terminated by a zero.
   std::array<char, 127> name{};
 };
-void publish_activity_to(ActivityRecord* record);
+void publish_activity_to(ActivityRecord* shared);
 
 /// Marks a scope as one side's work, for blame and for the split of CPU time. Scopes nest. `check` opens one for each
 /// stage; an oracle opens its own only where the owner changes within a stage.

@@ -124,8 +124,8 @@ Outcome run_plan(const Plan& plan, const Input& input) {
   }
   if (stopped.outcome.failed())
     return find_blame(plan, input, std::move(stopped));
-  return blamed(std::move(stopped.outcome), output ? plan.execution.name : plan.stages[stopped.stage].name,
-                Owner::Ravel);
+  const std::string& step = stopped.stage == plan.stages.size() ? plan.execution.name : plan.stages[stopped.stage].name;
+  return blamed(std::move(stopped.outcome), step, Owner::Ravel);
 }
 
 OrOutcome<ArtifactPtr> run_until(const Plan& plan, const Input& input, std::string_view stage) {

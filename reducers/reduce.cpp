@@ -46,7 +46,7 @@ public:
       for (const Pass& pass : passes())
         changed |= run_pass(pass);
     }
-    if (const Case tidy = canonical(best()); tidy != best())
+    if (std::optional<Case> tidy = canonical(best()); tidy != best())
       take_first(1, [&](size_t) { return tidy; });
     return std::move(result_);
   }
@@ -101,7 +101,8 @@ private:
   /// The edited case, if it is smaller and its lanes finish.
   std::optional<Case> apply(std::span<const Edit> edits) const {
     Case candidate = best();
-    std::for_each(edits.rbegin(), edits.rend(), [&](const Edit& edit) { edit(candidate); });
+    for (size_t n = edits.size(); n-- > 0;)
+      edits[n](candidate);
     repair(candidate, sweep_);
     if (size_of(candidate) >= size_of(best()))
       return std::nullopt;

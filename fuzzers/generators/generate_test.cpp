@@ -44,7 +44,7 @@ TEST(Generate, ASeedAlwaysGivesTheSameCase) {
   uint64_t hash = 0;
   for (uint64_t seed = 0; seed < 300; ++seed)
     hash = hash_combine(hash, hash_text(ir::print(from_seed(seed).subject)));
-  EXPECT_EQ(hash, 16564220545056339447U);
+  EXPECT_EQ(hash, 7278562432936051803U);
 }
 
 TEST(Generate, ReachesItsTargets) {
@@ -54,7 +54,8 @@ TEST(Generate, ReachesItsTargets) {
     statistics.add(generate(choices), choices);
   }
   for (Shape shape : ir::all_shapes())
-    EXPECT_GE(statistics.share(shape), 0.01) << name(shape);
+    // These cases have no declarations. The generator of structured cases reaches that shape.
+    EXPECT_EQ(statistics.share(shape) >= 0.01, shape != Shape::CrossedArms) << name(shape);
   EXPECT_GE(statistics.blocks_run(), 0.8);
   EXPECT_GE(statistics.edges_run(), 0.7);
   EXPECT_GE(statistics.sensitivity(), 0.7);

@@ -9,6 +9,8 @@ using ir::Op;
 using ir::Shape;
 using ir::Type;
 
+constexpr uint32_t usual_most_yields = 4;
+
 uint32_t draw_blocks(Choices& choices) {
   // Most bugs need few blocks, and a target's cost grows faster than their number.
   constexpr std::array<uint32_t, 7> bounds{3, 9, 17, 33, 65, 257, 3001};
@@ -39,6 +41,15 @@ void draw_graphs(Swarm& swarm, Choices& choices, const GeneratorOptions& options
   swarm.graph_style = choices.bits32();
   if (draw_feature(choices, swarm, Shape::Yield, swarm.limits.prefer_yields ? 100 : 22) && swarm.limits.yields)
     swarm.yield_percent = choices.between(8, 30);
+  if (draw_feature(choices, swarm, Shape::ManyLiveValues, 2))
+    swarm.spilled_values = choices.between(ir::many_live_values, 280);
+  if (options.blocks)
+    return;
+  // Each live value takes a phi at each lowered yield, and compilers take quadratic time in those. Without these two
+  // bounds, 1 case in 150 cost LLVM's AMDGPU backend more than all the others together.
+  if (swarm.spilled_values != 0)
+    swarm.blocks = std::min(swarm.blocks, swarm.yield_percent != 0 ? 5U : 24U);
+  swarm.yield_percent = std::min(swarm.yield_percent, std::max(1U, 100 * usual_most_yields / swarm.blocks));
 }
 
 void draw_calls(Swarm& swarm, Choices& choices) {
@@ -83,8 +94,6 @@ void draw_data(Swarm& swarm, Choices& choices) {
     swarm.types.push_back(Type::Ref);
   if (draw_feature(choices, swarm, Shape::Array, 14))
     swarm.array_words = choices.pick(std::array{2U, 4U, 4U, 8U, 16U, 64U});
-  if (draw_feature(choices, swarm, Shape::ManyLiveValues, 2))
-    swarm.spilled_values = choices.between(ir::many_live_values, 280);
   swarm.observation = static_cast<Observation>(choices.weighted(std::array{35U, 30U, 20U, 15U}));
   swarm.hoist_constants = choices.percent(50);
   swarm.variables = choices.pick(std::array{1U, 2U, 2U, 3U, 3U, 4U, 5U, 8U});

@@ -75,8 +75,9 @@ TEST(Declared, CasesAreValidAndUseEveryCorner) {
     ASSERT_FALSE(spirv::validate(subject.program)) << ir::print(subject);
     for (const ir::Function& function : subject.program.functions)
       count_corners(function, seen);
+    seen["crossed arms"] += ir::shapes_of(subject).contains(ir::Shape::CrossedArms);
   }
-  EXPECT_EQ(seen.size(), 11);
+  EXPECT_EQ(seen.size(), 12);
   for (const auto& [corner, count] : seen)
     EXPECT_GE(count, 10) << corner;
 }

@@ -129,6 +129,7 @@ private:
       lacks_oracle_ |= !opening.missing.empty();
     }
     std::vector<Job> jobs;
+    jobs.reserve(opening.present.size());
     for (const Opened& oracle : opening.present)
       jobs.push_back({.selection = oracle.selection, .specimen = *loaded.for_oracle(*oracle.info), .admit = true});
     const std::vector<Reply> replies = pool.run(jobs);
@@ -146,7 +147,7 @@ private:
       choice.settings =
           replies[n].settings.value_or(with_fallbacks(choice.settings, opening.present[n].info->settings));
       std::erase_if(choice.settings, [](const auto& setting) { return setting.second.empty(); });
-      RAVEL_TRY(settle(pool, checked, loaded.subject ? triage::shapes_met(*loaded.subject) : ir::ShapeSet()));
+      RAVEL_TRY(settle(pool, checked, triage::traits_of(loaded.subject)));
     }
     // Among all the oracles, one may refuse a file that another takes, as `amdgpu` does a module with no kernel.
     if (refusal && (oracles_.named() || checks.empty()))
@@ -154,7 +155,7 @@ private:
     return checks;
   }
 
-  Result<> settle(Pool& pool, Checked& checked, ir::ShapeSet shapes) const {
+  Result<> settle(Pool& pool, Checked& checked, const triage::Traits& traits) const {
     Failure& run = checked.run;
     if (is_fault(run.outcome))
       confirm(pool, run);
@@ -162,7 +163,7 @@ private:
       run.outcome = oracles::undecided("a failure with another symptom: " + triage::symptom(run.outcome));
     const std::string signature = run.outcome.failed() ? signature_of(run, pool.registry()) : "";
     for (const triage::KnownIssue& issue : known_)
-      if (checked.known_issue.empty() && issue.matches(run.selection.choice, run.outcome, shapes, signature))
+      if (checked.known_issue.empty() && issue.matches(run.selection.choice, run.outcome, traits, signature))
         checked.known_issue = issue.id;
     if (baseline_) {
       Job job = replay(run);

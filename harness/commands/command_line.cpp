@@ -28,7 +28,9 @@ void declare(CLI::App& parser, const Option& option) {
     declared = parser.add_option(option.name, **list, option.help)->allow_extra_args(positional);
   } else {
     const auto store = [&option](const std::string& word) {
-      if (!(*std::get<std::optional<uint64_t>*>(option.target) = parse_unsigned(word)))
+      std::optional<uint64_t>& number = *std::get<std::optional<uint64_t>*>(option.target);
+      number = parse_unsigned(word);
+      if (!number)
         throw CLI::ValidationError(fmt::format("{} takes a whole number, not '{}'", option.name, word));
     };
     declared = parser.add_option_function<std::string>(option.name, store, option.help);

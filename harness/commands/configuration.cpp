@@ -27,7 +27,8 @@ Result<> assign(std::string& text, const toml::node& value) {
 
 Result<> assign(std::optional<uint64_t>& number, const toml::node& value) {
   std::string text;
-  if (!assign(text, value) || !(number = parse_unsigned(text)))
+  number = assign(text, value) ? parse_unsigned(text) : std::nullopt;
+  if (!number)
     return error("takes a whole number");
   return {};
 }

@@ -42,10 +42,10 @@ Result<> FindingReplay::replay(report::Entry& entry) const {
   }
   entry.change = Kind::StillFails;
   entry.note = fmt::format("These runs did not meet it. Replayed on {}, it gives: {}", version, change.detail);
-  const ir::ShapeSet shapes = loaded.subject ? triage::shapes_met(*loaded.subject) : ir::ShapeSet();
+  const triage::Traits traits = triage::traits_of(loaded.subject);
   for (const triage::KnownIssue& issue : known_)
     if (change.kind == Kind::StillFails && finding.is_new() &&
-        issue.matches(finding.selection.choice, finding.outcome, shapes, finding.signature))
+        issue.matches(finding.selection.choice, finding.outcome, traits, finding.signature))
       finding.known_issue = issue.id;
   return {};
 }

@@ -104,6 +104,7 @@ std::string describe(const Ledger& ledger, const Path& folder, std::string_view 
     return text + fmt::format("\nNo findings. The summary is {}\n", (folder / "summary.json").string());
 
   std::vector<const Finding*> findings;
+  findings.reserve(ledger.findings.size());
   for (const auto& [id, filed] : ledger.findings)
     findings.push_back(&filed.finding);
   std::ranges::stable_sort(findings, {}, [](const Finding* finding) {

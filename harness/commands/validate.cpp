@@ -127,7 +127,7 @@ private:
   Result<Judged> judge(const std::string& file) const {
     RAVEL_LET(contents, read_file(file));
     const bool text = is_text(file, contents);
-    RAVEL_LET(bytes, text ? assemble(contents, file) : Result<std::string>(std::move(contents)));
+    RAVEL_LET(bytes, text ? assemble(contents, file) : Result<std::string>(contents));
     auto module = spirv::Module::read(bytes);
     if (!module)
       return error("{}: {}", file, module.error().message);

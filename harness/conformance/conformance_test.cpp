@@ -92,7 +92,7 @@ TEST(SmallGraphs, KeepTheirNumbersAndContents) {
   uint64_t digest = 0;
   for (uint64_t index = 0; index < graphs.size(); ++index)
     digest = hash_combine(digest, hash_text(print(small_graph_case(graphs.skeleton(index), true))));
-  EXPECT_EQ(digest, 0U) << "users' expectations name these cases by number";
+  EXPECT_EQ(digest, 10193434245382130309U) << "users' expectations name these cases by number";
 }
 
 /// Fails in every other check, by a count that outlives its process.

@@ -117,7 +117,7 @@ Result<> Judge::explain(TestResult& test, const NamedCase& named, const Failure&
   if (!triage::is_wrong_code(failure.outcome)) {
     const std::string signature = signature_of(failure, pool_.registry());
     for (const KnownIssue& issue : issues)
-      if (issue.matches(failure.selection.choice, failure.outcome, triage::shapes_met(named.subject), signature)) {
+      if (issue.matches(failure.selection.choice, failure.outcome, triage::traits_of(named.subject), signature)) {
         test.known_issue = issue.id;
         return {};
       }

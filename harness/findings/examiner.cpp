@@ -67,7 +67,7 @@ std::string signature_of(const Failure& failure, Registry registry) {
 class Examiner::Shrinking {
 public:
   Shrinking(Examiner& examiner, const Failure& original, const ir::Case& subject)
-      : examiner_(examiner), original_(original), known_(examiner.matching(original, triage::shapes_met(subject))) {}
+      : examiner_(examiner), original_(original), known_(examiner.matching(original, triage::traits_of(subject))) {}
 
   std::vector<Answer> operator()(std::span<const ir::Case> candidates) const {
     std::vector<Job> jobs;
@@ -77,6 +77,7 @@ public:
     }
     const std::vector<Reply> replies = examiner_.pool_.run(std::move(jobs));
     std::vector<Answer> answers;
+    answers.reserve(candidates.size());
     for (size_t n = 0; n < candidates.size(); ++n)
       answers.push_back({judge(candidates[n], replies[n]), replies[n].outcome.lane});
     return answers;
@@ -99,7 +100,7 @@ private:
     failure.outcome = reply.outcome;
     if (original_.regressed == true)
       examiner_.compare_with_baseline(failure);
-    const bool slipped = known_.empty() && !examiner_.matching(failure, triage::shapes_met(candidate)).empty();
+    const bool slipped = known_.empty() && !examiner_.matching(failure, triage::traits_of(candidate)).empty();
     return slipped || failure.regressed != original_.regressed ? Answer::Kind::Other : Answer::Kind::Interesting;
   }
 
@@ -117,22 +118,22 @@ void Examiner::compare_with_baseline(Failure& failure) {
   failure.regressed = !reply.refusal && reply.outcome.passed();
 }
 
-std::vector<std::string> Examiner::matching(const Failure& failure, ir::ShapeSet shapes,
+std::vector<std::string> Examiner::matching(const Failure& failure, const triage::Traits& traits,
                                             std::string_view signature) const {
   std::vector<std::string> ids;
   for (const triage::KnownIssue& issue : options_.known)
-    if (failure.regressed != true && issue.matches(failure.selection.choice, failure.outcome, shapes, signature))
+    if (failure.regressed != true && issue.matches(failure.selection.choice, failure.outcome, traits, signature))
       ids.push_back(issue.id);
   return ids;
 }
 
 Examiner::Bucket Examiner::bucket(const Failure& failure) const {
   const std::optional<ir::Case> subject = case_in(failure.specimen);
-  const ir::ShapeSet shapes = subject ? triage::shapes_met(*subject) : ir::ShapeSet();
-  const std::vector<std::string> known = matching(failure, shapes);
+  const triage::Traits traits = triage::traits_of(subject);
+  const std::vector<std::string> known = matching(failure, traits);
   std::vector<std::string> parts{triage::symptom(failure.outcome)};
   if (subject && triage::is_wrong_code(failure.outcome))
-    parts.emplace_back(triage::graph_class(shapes));
+    parts.emplace_back(triage::graph_class(traits.shapes));
   if (failure.regressed == true)
     parts.emplace_back("regressed");
   parts.insert(parts.end(), known.begin(), known.end());
@@ -187,7 +188,7 @@ Dossier Examiner::conclude(const Failure& original, const Failure& reduced) cons
                   .blocks = subject ? block_count(subject->program) : 0,
                   .instructions = subject ? instruction_count(subject->program) : 0};
   finding.signature = signature_of(reduced, pool_.registry()) + (original.regressed == true ? ", regressed" : "");
-  const auto known = matching(reduced, subject ? triage::shapes_met(*subject) : ir::ShapeSet(), finding.signature);
+  const auto known = matching(reduced, triage::traits_of(subject), finding.signature);
   if (!known.empty()) {
     finding.known_issue = known.front();
     finding.signature = "known issue " + known.front();

@@ -44,8 +44,9 @@ public:
 private:
   class Shrinking;
 
-  /// The ids of the known issues that match, given the input's shapes and, once it is reduced, its signature.
-  std::vector<std::string> matching(const Failure& failure, ir::ShapeSet shapes, std::string_view signature = {}) const;
+  /// The ids of the known issues that match, given the input's traits and, once it is reduced, its signature.
+  std::vector<std::string> matching(const Failure& failure, const triage::Traits& traits,
+                                    std::string_view signature = {}) const;
 
   Pool& pool_;
   Options options_;

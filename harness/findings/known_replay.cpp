@@ -22,13 +22,15 @@ Result<ir::Case> read_reproducer(const triage::KnownIssue& issue, Registry regis
   return std::move(subject);
 }
 
+/// Text settings, such as a device, name what is under test, so the selection's take the place of the reproducer's.
 Selection on_selected_build(ir::OracleChoice choice, const Selection& selection, const oracles::OracleInfo& info) {
-  for (const oracles::SettingSpec& spec : info.settings)
-    if (const auto given = selection.choice.settings.find(spec.name);
-        choice.name == info.name && spec.type == oracles::SettingSpec::Type::Text) {
-      if (given != selection.choice.settings.end())
-        choice.settings[spec.name] = given->second;
-    }
+  for (const oracles::SettingSpec& spec : info.settings) {
+    if (choice.name != info.name || spec.type != oracles::SettingSpec::Type::Text)
+      continue;
+    choice.settings.erase(spec.name);
+    if (const auto given = selection.choice.settings.find(spec.name); given != selection.choice.settings.end())
+      choice.settings.insert(*given);
+  }
   return {std::move(choice), selection.tools};
 }
 

@@ -10,6 +10,8 @@
 namespace ravel::triage {
 namespace {
 
+std::string_view name(ir::Op op) { return info(op).name; }
+
 template <class Range>
 std::string names_of(const Range& items) {
   std::vector<std::string> names;
@@ -39,7 +41,8 @@ public:
     RAVEL_TRY(list("oracles", issue.oracles));
     RAVEL_TRY(list("kinds", kinds));
     RAVEL_TRY(list("tests", issue.tests));
-    RAVEL_TRY(shapes("shapes", issue.shapes));
+    RAVEL_TRY(shapes("shapes", issue.traits.shapes));
+    RAVEL_TRY(ops(issue.traits.ops));
     RAVEL_TRY(shapes("avoid", issue.avoid));
     RAVEL_TRY(settings(issue.settings));
     for (const auto& [key, value] : table_)
@@ -54,9 +57,10 @@ public:
         return at(*table_.get("kinds"), fmt::format("'{}' is not a kind; docs/known-issues.md lists them", word));
       issue.kinds.push_back(*kind);
     }
-    if (issue.tests.empty() && issue.shapes.empty() && issue.signature.empty() &&
+    if (issue.tests.empty() && issue.traits.empty() && issue.signature.empty() &&
         (issue.message.empty() || std::ranges::count(issue.kinds, oracles::Kind::WrongResult) != 0))
-      return at(table_, "the match is too wide: give 'shapes', 'signature' or, unless it is a wrong result, 'message'");
+      return at(table_,
+                "the match is too wide: give 'shapes', 'ops', 'signature' or, unless it is a wrong result, 'message'");
     if (table_.contains("reproducer"))
       issue.reproducer = file_.parent_path() / reproducer;
     return issue;
@@ -104,6 +108,18 @@ private:
     return {};
   }
 
+  Result<> ops(std::set<ir::Op>& set) {
+    std::vector<std::string> words;
+    RAVEL_TRY(list("ops", words));
+    for (const std::string& word : words) {
+      const auto op = ir::find_op(word);
+      if (!op)
+        return at(*table_.get("ops"), fmt::format("'{}' is not an op; docs/case-format.md lists them", word));
+      set.insert(*op);
+    }
+    return {};
+  }
+
   Result<> settings(ir::Settings& values) {
     const toml::node* node = take("settings");
     if (node == nullptr)
@@ -144,9 +160,9 @@ bool KnownIssue::has_symptom(const ir::OracleChoice& choice, const oracles::Outc
          outcome.blame == blame && outcome.message.contains(message);
 }
 
-bool KnownIssue::matches(const ir::OracleChoice& choice, const oracles::Outcome& outcome, const ir::ShapeSet& reduced,
+bool KnownIssue::matches(const ir::OracleChoice& choice, const oracles::Outcome& outcome, const Traits& reduced,
                          std::string_view reduced_signature) const {
-  return tests.empty() && has_symptom(choice, outcome) && shapes.subset_of(reduced) &&
+  return tests.empty() && has_symptom(choice, outcome) && traits.subset_of(reduced) &&
          (signature.empty() || signature == reduced_signature);
 }
 
@@ -210,7 +226,8 @@ Result<> append_known_issue(const Path& file, const KnownIssue& issue) {
   write("blame", issue.blame);
   write("message", issue.message);
   write("settings", settings);
-  write("shapes", array_of_names(issue.shapes.list()));
+  write("shapes", array_of_names(issue.traits.shapes.list()));
+  write("ops", array_of_names(issue.traits.ops));
   write("signature", issue.signature);
   write("versions", issue.versions);
   write("upstream", issue.upstream);

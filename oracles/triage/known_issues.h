@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ir/shapes.h"
 #include "oracles/outcome.h"
+#include "oracles/triage/traits.h"
 #include "support/files.h"
 
 namespace ravel::triage {
@@ -21,7 +21,7 @@ struct KnownIssue {
   std::string message;
   ir::Settings settings;
   /// Its reduced case has each of them.
-  ir::ShapeSet shapes;
+  Traits traits;
   /// The whole signature of the reduced failure.
   std::string signature;
   /// If there are any, the entry is an expectation: it speaks of these conformance tests alone, and `matches` nothing.
@@ -35,9 +35,9 @@ struct KnownIssue {
   ir::ShapeSet avoid;
 
   bool concerns(const ir::OracleChoice& choice) const;
-  /// Everything but the shapes and the signature.
+  /// Everything but the traits and the signature.
   bool has_symptom(const ir::OracleChoice& choice, const oracles::Outcome& outcome) const;
-  bool matches(const ir::OracleChoice& choice, const oracles::Outcome& outcome, const ir::ShapeSet& reduced,
+  bool matches(const ir::OracleChoice& choice, const oracles::Outcome& outcome, const Traits& reduced,
                std::string_view reduced_signature) const;
 };
 

@@ -1,6 +1,6 @@
 #include "oracles/triage/signature.h"
 
-#include "pipeline/resume/lower.h"
+#include "oracles/triage/traits.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -78,18 +78,6 @@ bool fails_alike(const Outcome& original, const Outcome& candidate) {
          symptom(candidate) == symptom(original);
 }
 
-ir::ShapeSet shapes_met(const ir::Case& subject) {
-  ir::ShapeSet shapes = shapes_of(subject);
-  if (!shapes.contains(ir::Shape::Yield))
-    return shapes;
-  if (Result<ir::Program> lowered = resume::lower(subject.program)) {
-    ir::Case resumed = subject;
-    resumed.program = *std::move(lowered);
-    shapes.insert(shapes_of(resumed));
-  }
-  return shapes;
-}
-
 std::string_view graph_class(ir::ShapeSet shapes) {
   if (shapes.contains(ir::Shape::Irreducible))
     return "irreducible";
@@ -101,7 +89,7 @@ std::string signature(std::string_view version, const Outcome& outcome, const ir
   std::string text = fmt::format("{}: {}", version.substr(0, version.find(' ')), symptom(outcome));
   if (!is_wrong_code(outcome) || reduced == nullptr)
     return text;
-  std::vector<std::string> traits{std::string(graph_class(shapes_met(*reduced)))};
+  std::vector<std::string> traits{std::string(graph_class(traits_of(*reduced).shapes))};
   if (!outcome.exact_blame) {
     for (const std::string& feature : features(reduced->program))
       traits.push_back(feature);

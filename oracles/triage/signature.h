@@ -19,10 +19,6 @@ std::string symptom(const oracles::Outcome& outcome);
 /// Whether a reduced case still fails as the original did: the same verdict, kind and symptom.
 bool fails_alike(const oracles::Outcome& original, const oracles::Outcome& candidate);
 
-/// The shapes that a target may have met: the case's own, and those that it has once its yields are lowered. A yield in
-/// a loop, for one, reaches a compiler as an irreducible cycle.
-ir::ShapeSet shapes_met(const ir::Case& subject);
-
 /// `irreducible`, `loop` or `acyclic`: the hardest control flow among the shapes.
 std::string_view graph_class(ir::ShapeSet shapes);
 

@@ -34,7 +34,7 @@ TEST(Normalise, DropsWhatVariesAndKeepsWhatTellsCausesApart) {
   EXPECT_NE(normalise("cannot select: G_PHI"), normalise("cannot select: G_TRUNC"));
 }
 
-TEST(ShapesMet, IncludeThoseThatLoweringAYieldBrings) {
+TEST(Traits, IncludeTheShapesThatLoweringAYieldBrings) {
   const ir::Case subject = ir::parse_valid_case(R"(ravel 1
 func @main -> i32 {
 ^start:
@@ -54,25 +54,27 @@ func @main -> i32 {
                                                 "loop.rvl")
                                .value();
   EXPECT_EQ(graph_class(shapes_of(subject)), "loop");
-  EXPECT_EQ(graph_class(shapes_met(subject)), "irreducible");
+  EXPECT_EQ(graph_class(traits_of(subject).shapes), "irreducible");
+  EXPECT_EQ(traits_of(subject).ops, std::set{ir::Op::Const});
 }
 
-TEST(KnownIssue, MatchesOnlyItsOracleSettingsKindBlameAndShapes) {
+TEST(KnownIssue, MatchesOnlyItsOracleSettingsKindBlameAndTraits) {
   const KnownIssue issue =
-      read(std::string(entry) + "shapes = [\"entry-phi\"]\nsettings = { opt = 2 }\n").value().at(0);
+      read(std::string(entry) + "shapes = [\"entry-phi\"]\nops = [\"mul\"]\nsettings = { opt = 2 }\n").value().at(0);
   const ir::OracleChoice choice{"amdgpu", {{"cpu", "gfx900"}, {"opt", "2"}}};
   const oracles::Outcome hang{.verdict = oracles::Verdict::Fail, .kind = Kind::Hang, .blame = "fix-irreducible"};
-  const ir::ShapeSet shapes{ir::Shape::Irreducible, ir::Shape::EntryPhi};
-  EXPECT_TRUE(issue.matches(choice, hang, shapes, ""));
-  EXPECT_FALSE(issue.matches(choice, hang, {ir::Shape::Irreducible}, ""));
-  EXPECT_FALSE(issue.matches({"amdgpu", {{"opt", "0"}}}, hang, shapes, ""));
-  EXPECT_FALSE(issue.matches({"llvm-cfg", choice.settings}, hang, shapes, ""));
+  const Traits traits{{ir::Shape::Irreducible, ir::Shape::EntryPhi}, {ir::Op::Add, ir::Op::Mul}};
+  EXPECT_TRUE(issue.matches(choice, hang, traits, ""));
+  EXPECT_FALSE(issue.matches(choice, hang, {{ir::Shape::Irreducible}, traits.ops}, ""));
+  EXPECT_FALSE(issue.matches(choice, hang, {traits.shapes, {ir::Op::Add}}, ""));
+  EXPECT_FALSE(issue.matches({"amdgpu", {{"opt", "0"}}}, hang, traits, ""));
+  EXPECT_FALSE(issue.matches({"llvm-cfg", choice.settings}, hang, traits, ""));
   std::array others{hang, hang, hang};
   others[0].verdict = oracles::Verdict::Internal;
   others[1].kind = Kind::Crash;
   others[2].blame = "structurizecfg";
   for (const oracles::Outcome& other : others)
-    EXPECT_FALSE(issue.matches(choice, other, shapes, ""));
+    EXPECT_FALSE(issue.matches(choice, other, traits, ""));
 }
 
 TEST(KnownIssue, AMistakeIsNamedWithItsPlace) {
@@ -80,6 +82,7 @@ TEST(KnownIssue, AMistakeIsNamedWithItsPlace) {
   EXPECT_THAT(read(std::string(entry) + "shape = []").error().message,
               HasSubstr("known.toml:10:9: unknown key 'shape'"));
   EXPECT_THAT(read(std::string(entry) + "shapes = [\"lop\"]").error().message, HasSubstr("'lop' is not a shape"));
+  EXPECT_THAT(read(std::string(entry) + "ops = [\"div\"]").error().message, HasSubstr("'div' is not an op"));
   EXPECT_THAT(read("format = 2").error().message, EndsWith("newer than this Ravel's 1; upgrade Ravel"));
 }
 

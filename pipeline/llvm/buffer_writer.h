@@ -37,7 +37,7 @@ protected:
   std::string input(const std::string& word) override;
   std::string lane_input(uint32_t word) override;
   std::string array_word(const std::string& word) override;
-  void record(ir::Tag tag, ir::ValueId value) override;
+  void record(ir::Tag tag, ir::ValueId id) override;
   std::vector<std::string> call(const ir::Instruction& instruction) override;
   void leave(std::span<const ir::ValueId> results) override;
 

@@ -46,6 +46,7 @@ Edits shrink_launch(const Case& subject, const Profile& profile) {
 
   // The failing lane's group, whole and then without a run of the others.
   std::vector<uint32_t> group(launch.lanes_per_group());
+  // NOLINTNEXTLINE(modernize-use-ranges): not in GCC 12
   std::iota(group.begin(), group.end(), failing - (failing % launch.lanes_per_group()));
   edits.push_back(one_group(group));
   for (size_t run = group.size() / 2; run > 0 && run * 8 >= group.size(); run /= 2)

@@ -244,7 +244,7 @@ std::vector<Model> typed_models() {
   const auto add = [&](std::string_view suffixes, std::initializer_list<Model> family) {
     for (const std::string& suffix : split(suffixes, ' '))
       for (Model model : family) {
-        const int letter = suffix.ends_with("16") ? 'h' : suffix.ends_with("32") ? 'w' : 'q';
+        const char letter = suffix.ends_with("16") ? 'h' : suffix.ends_with("32") ? 'w' : 'q';
         std::ranges::replace(model.types, 't', static_cast<char>(suffix[0] == 'i' ? std::toupper(letter) : letter));
         std::ranges::replace(model.types, 'k', suffix[0] == 'i' ? 'K' : 'k');
         model.names = fmt::format(fmt::runtime(model.names), suffix);

@@ -59,7 +59,7 @@ Outcome run_lanes(Machine& machine, const llvm::Function& kernel, const oracles:
     describe_launch(machine, kernel, arguments);
   // Short lanes go first, since an endless one costs its whole budget.
   std::vector<uint32_t> lanes(launch.lanes());
-  std::iota(lanes.begin(), lanes.end(), 0);
+  std::iota(lanes.begin(), lanes.end(), 0); // NOLINT(modernize-use-ranges): not in GCC 12
   std::ranges::stable_sort(lanes, {}, [&](uint32_t lane) { return input.reference.steps[lane]; });
   for (const uint32_t lane : lanes) {
     arguments[2].bits = machine.lane.lane = lane;

@@ -35,7 +35,7 @@ struct Shape {
 };
 
 /// None for a type that the evaluator lacks, or one of more than a few thousand cells.
-std::optional<Shape> shape_of(llvm::Type* type, const llvm::DataLayout& layout);
+std::optional<Shape> shape_of(llvm::Type* root, const llvm::DataLayout& layout);
 /// Appends a constant's cells. `undef` and poison in it are born at `place`. False if it cannot be evaluated.
 bool append_constant(Machine& machine, const llvm::Constant& constant, uint32_t place, std::vector<Cell>& cells);
 /// Fills an object from a global's initializer. False if that cannot be evaluated.

@@ -11,7 +11,6 @@ namespace ravel::llvm_spirv {
 namespace {
 
 using oracles::Artifact;
-using oracles::Kind;
 using oracles::Outcome;
 
 constexpr std::string_view breach_note = "The module breaks a rule of structured control flow.\n";

@@ -128,7 +128,7 @@ private:
       unshown = {};
     }
     // What llc printed as it died may follow the last dump, which then does not parse.
-    if (!dumps.empty() && rest.find(banner) == std::string_view::npos && !parse(*module_artifact(dumps.back()))) {
+    if (!dumps.empty() && !parse(*module_artifact(dumps.back()))) {
       std::string& last = dumps.back();
       last.erase(
           std::min(last.find('\n', std::max(last.rfind("\nattributes #") + 1, last.rfind("\n!") + 1)), last.size()));

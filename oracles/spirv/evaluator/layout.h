@@ -45,7 +45,7 @@ class Layout {
 public:
   /// The error says what the evaluator lacks.
   static Result<Layout> make(const Module& module, uint32_t junk);
-  Layout(Layout&&) = default;
+  Layout(Layout&&) noexcept = default;
 
   const Slot& slot(Id id) const { return slots_.at(id); }
   /// The block that has this label, or the first block of this function.

@@ -111,23 +111,23 @@ public:
     };
 
     const std::string& command = request.settings.at("command");
-    std::vector<std::string> commands{"cat repro.spv"};
+    std::vector<std::string> commands;
     if (command.empty()) {
       for (const std::string& item : list_items(request.settings.at("passes"))) {
         plan.stages.push_back(pass_stage(item, subject));
-        commands.push_back(shell_command(std::array<std::string, 6>{toolchain_.program("spirv-opt"),
-                                                                    "--target-env=" + subject.environment,
-                                                                    spirv::pass_flag(item), "-", "-o", "-"}));
+        commands.push_back(shell_command(std::array<std::string, 6>{
+            toolchain_.program("spirv-opt"), "--target-env=" + subject.environment, spirv::pass_flag(item),
+            commands.empty() ? "repro.spv" : "out.spv", "-o", "out.spv"}));
       }
-      if (commands.size() == 1)
+      if (commands.empty())
         return std::unexpected(skipped("there are no passes"));
     } else {
       plan.stages.push_back(target_stage(
           "command", subject, [&command](ArtifactPtr module) { return run_user_command(command, module->bytes()); }));
-      commands.push_back(shell_command(shell_words(command, "repro.spv", "out.spv")));
+      commands.push_back(fmt::format("{} < repro.spv{}", shell_command(shell_words(command, "repro.spv", "out.spv")),
+                                     command.contains("$2") || command.contains("${2") ? "" : " > out.spv"));
     }
-    const std::string run =
-        join(commands, " | ") + (command.contains("$2") || command.contains("${2") ? "" : " > out.spv");
+    const std::string run = join(commands, " && ");
     plan.reproducer = [this, subject, run, &request] { return reproducer(subject, run, request.input); };
     return plan;
   }

@@ -77,16 +77,19 @@ TEST_F(SpirvOpt, NarrowsAPresetToItsFirstWrongPass) {
       must(run_until(must(make_plan(*oracle, plain)), plain.input, "spirv")));
   ASSERT_TRUE(write_file(folder.path() / "wrong.spv", wrong->bytes()));
   program("spirv-val", R"([ "$1" = --version ] && echo 'SPIRV-Tools v2099.1' || cat >/dev/null)");
-  program("spirv-opt", R"sh(case "$*" in
+  // Like the real one, it prints warnings on its standard output.
+  program("spirv-opt", R"sh(for output; do :; done
+echo 'warning: a function was not inlined'
+case "$*" in
 --help) printf '\n  -O\n\t\tfirst\n\t\tsecond=4\n\t\tthird\n  -Os\n\t\tother\n' ;;
-*' -O '* | *--second=4*) cat >/dev/null; cat "$(dirname "$0")/wrong.spv" ;;
-*) cat ;;
+*' -O '* | *--second=4*) cat >/dev/null; cp "$(dirname "$0")/wrong.spv" "$output" ;;
+*) cat >"$output" ;;
 esac)sh");
 
   const auto mock = must(info.open({.spirv_tools = folder.path()}));
   EXPECT_EQ(mock->version(), "SPIRV-Tools 2099.1");
   const Outcome outcome = check(*mock, plain);
-  EXPECT_TRUE(outcome.failed() && outcome.blame == "second" && outcome.exact_blame) << outcome;
+  EXPECT_TRUE(outcome.kind == Kind::WrongResult && outcome.blame == "second" && outcome.exact_blame) << outcome;
 }
 
 TEST_F(SpirvOpt, TheRunningPassIsOnRecordForACrash) {

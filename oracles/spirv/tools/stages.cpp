@@ -130,16 +130,16 @@ Outcome validate_output(const Artifact& artifact, const Toolchain& toolchain, co
   const auto complaint = toolchain.validate(artifact.bytes(), environment);
   if (!complaint)
     return own.failed() ? own : oracles::undecided("spirv-val did not finish", complaint.error().detail);
-  if (!*complaint) {
-    if (own.failed())
-      own.detail = "spirv-val accepts this module.";
+  // The in-tree message is the same on every release, and names one rule where spirv-val has several wordings.
+  if (own.failed()) {
+    own.detail = *complaint ? "spirv-val: " + (*complaint)->detail : "spirv-val accepts this module.";
     return own;
   }
-  if (!own.failed() && (*complaint)->control_flow)
+  if (!*complaint)
+    return own;
+  if ((*complaint)->control_flow)
     return oracles::undecided("only spirv-val rejects the output's control flow", (*complaint)->detail);
-  return oracles::fail(Kind::InvalidOutput, (*complaint)->message,
-                       fmt::format("{}\nThe in-tree validator, which checks only control flow: {}",
-                                   (*complaint)->detail, own.passed() ? "valid" : own.message));
+  return oracles::fail(Kind::InvalidOutput, (*complaint)->message, (*complaint)->detail);
 }
 
 Outcome evaluate_module(const Artifact& artifact, const oracles::Input& input, const BlockWatcher& watcher) {

@@ -240,11 +240,19 @@ OrOutcome<std::string> Toolchain::optimize(std::string_view module, std::span<co
   if (!linked()) {
     Command command{{program("spirv-opt"), "--skip-validation", "--target-env=" + environment}, std::string(module)};
     command.words.insert(command.words.end(), flags.begin(), flags.end());
-    command.words.insert(command.words.end(), {"-", "-o", "-"});
+    // The program prints its warnings on standard output, so the module cannot go there.
+    const auto folder = TemporaryFolder::create();
+    if (!folder)
+      return std::unexpected(oracles::undecided(folder.error().message));
+    const Path output = folder->path() / "output.spv";
+    command.words.insert(command.words.end(), {"-", "-o", output.string()});
     RAVEL_LET(finished, run_tool(command));
     if (!finished.succeeded())
       return std::unexpected(optimizer_refusal(finished.errors));
-    return std::move(finished.output);
+    auto optimized = read_file(output);
+    if (!optimized)
+      return std::unexpected(oracles::undecided("spirv-opt wrote no module", optimized.error().message));
+    return *std::move(optimized);
   }
   const auto target = parse_environment(environment);
   if (!target)

@@ -230,7 +230,7 @@ public:
           *instance_, messenger_, nullptr);
   }
 
-  Result<> open(const DeviceChoice& choice) {
+  Result<> connect(const DeviceChoice& choice) {
     // A cached shader would hide the compiler from a second run, and a campaign would fill the user's cache.
     setenv("MESA_SHADER_CACHE_DISABLE", "true", 0);
     const ScopedVariable drivers("VK_DRIVER_FILES", choice.icd);
@@ -304,7 +304,7 @@ private:
 Result<std::unique_ptr<Device>> Device::open(const DeviceChoice& choice) {
   try {
     auto device = std::make_unique<VulkanDevice>();
-    RAVEL_TRY(device->open(choice));
+    RAVEL_TRY(device->connect(choice));
     return device;
   } catch (const vk::LayerNotPresentError&) {
     return error("the validation layer is missing; on Debian, install vulkan-validationlayers");
