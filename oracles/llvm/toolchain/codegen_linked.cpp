@@ -163,7 +163,7 @@ private:
     std::string complaints;
     llvm::raw_string_ostream out(complaints);
     if (llvm::verifyFunction(function, &out))
-      record(invalid_module(complaints));
+      record(invalid_module(complaints + "\nllc does not verify between these passes. -print-after shows the IR."));
     if (failure)
       hollow_out(function);
   }
