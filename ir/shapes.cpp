@@ -54,6 +54,7 @@ constexpr auto rows = std::to_array<Row>({
     {CopyFeedsPhi, "copy-feeds-phi", "a copy passed to a block that several edges lead to"},
     {ArgumentSwap, "argument-swap", "an edge that swaps or rotates its target's parameters"},
     {ConstantCondition, "constant-condition", "a cond_br or switch on a constant"},
+    {DivergentBranch, "divergent-branch", "a cond_br or switch on a value that may differ between lanes"},
     {ConditionAsData, "condition-as-data", "a cond_br's condition, not a constant, that is also read as data"},
     {I1RoundLoop, "i1-round-loop", "an i1 phi in an entry of a cycle"},
     {I1OutOfLoop, "i1-out-of-loop", "an i1, not a constant, made in a cycle and used after it"},
@@ -67,7 +68,7 @@ constexpr auto rows = std::to_array<Row>({
     {ManyLiveValues, "many-live-values", "more than 128 values, constants aside, live into one block"},
     {RefAcrossYield, "ref-across-yield", "a ref that is live across a yield"},
     {ManyArguments, "many-arguments", "a call with more than 32 arguments, not all of one type"},
-    {LateI1Argument, "late-i1-argument", "a call that passes an i1 after 31 or more words of arguments"},
+    {LateI1Argument, "late-i1-argument", "a call that passes an i1 after 20 or more words of arguments"},
     {IdInDeepCallee, "id-in-deep-callee", "lane or group ids that are read only two or more calls deep"},
     {YieldInCallee, "yield-in-callee", "a yield outside the first function"},
     {PartialWave, "partial-wave", "a group whose lanes are no multiple of 32"},
@@ -82,8 +83,8 @@ static_assert(std::ranges::is_sorted(shapes) && shapes.size() == std::to_underly
 static_assert(shapes.size() <= 64, "a ShapeSet is one word");
 
 ShapeSet argument_shapes(const Function& function, const Instruction& call) {
-  // AMDGPU passes this many words in registers.
-  constexpr size_t register_words = 31;
+  // AMDGPU passes 31 words in registers, and an emitter adds some of its own.
+  constexpr size_t register_words = 20;
   const auto arguments = std::span(call.operands).subspan(call.op == Op::CallIndirect ? 1 : 0);
   ShapeSet found;
   for (size_t words = 0; const ValueId argument : arguments) {

@@ -21,7 +21,8 @@ enum class Shape : uint8_t {
   DuplicateEdge, DuplicateSwitchTarget, WideMerge, InfiniteLoop, DeadEnd, UnreachableBlock, SeveralReturns,
   YieldInLoop, SharedResume, CrossedArms,
   // What blocks hold.
-  EmptyBlock, SelfLoopCall, EntryPhi, EntryI1Phi, CopyFeedsPhi, ArgumentSwap, ConstantCondition, ConditionAsData,
+  EmptyBlock, SelfLoopCall, EntryPhi, EntryI1Phi, CopyFeedsPhi, ArgumentSwap, ConstantCondition,
+  DivergentBranch, ConditionAsData,
   I1RoundLoop, I1OutOfLoop, ExitOnInnerLoop, UniformAfterDivergentLoop, CompareAfterDivergentLoop,
   ReadAfterDivergentLoop, ManyLiveValues, RefAcrossYield,
   // Calls and the launch.

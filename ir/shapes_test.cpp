@@ -9,10 +9,11 @@
 namespace ravel::ir {
 namespace {
 
+/// All but the two that most of these cases have, which have tests of their own.
 std::string names(ShapeSet shapes) {
   std::vector<std::string> words;
   for (Shape shape : shapes.list())
-    if (shape != Shape::PartialWave)
+    if (shape != Shape::PartialWave && shape != Shape::DivergentBranch)
       words.emplace_back(name(shape));
   return join(words, " ");
 }
@@ -113,6 +114,17 @@ TEST(Shapes, OfInstructions) {
   EXPECT_EQ(shapes_of_code("%t: i1 = const 1 | cond_br %t, ^a, ^a | ^a: | emit %t | return %u"),
             "duplicate-edge constant-condition");
   EXPECT_EQ(shapes_of_code("cond_br %c, ^a, ^a | ^a: | emit %c | return %u"), "duplicate-edge condition-as-data");
+}
+
+TEST(Shapes, OfDivergence) {
+  const auto diverges = [](std::string_view source) {
+    const std::string text = fmt::format("func @main -> i32 {{\n^a:\n%x: i32 = {}\n%c: i1 = trunc %x\n"
+                                         "cond_br %c, ^b, ^b\n^b:\nreturn %x\n}}",
+                                         source);
+    return shapes_of(testing::parse(text)).contains(Shape::DivergentBranch);
+  };
+  EXPECT_TRUE(diverges("lane_id 0"));
+  EXPECT_FALSE(diverges("group_id 0"));
 }
 
 TEST(Shapes, OfDeclaredSelections) {
@@ -216,8 +228,8 @@ TEST(Shapes, OfCalls) {
     return shapes_of_code(fmt::format("call @f({}) | return %u | }} | func @f {{ | ^a({}): | return",
                                       join(arguments, ", "), join(parameters, ", ")));
   };
-  EXPECT_EQ(wide(32, 30), "call");
-  EXPECT_EQ(wide(32, 31), "call late-i1-argument");
+  EXPECT_EQ(wide(32, 19), "call");
+  EXPECT_EQ(wide(32, 20), "call late-i1-argument");
   EXPECT_EQ(wide(33, std::nullopt), "call");
   EXPECT_EQ(wide(33, 0), "call many-arguments");
 }

@@ -46,9 +46,13 @@ public:
         find_in_edge(edge);
     }
     find_condition_as_data();
+    const Graph flow = value_flow();
+    const IndexVector<ValueId, bool> divergent = divergent_values(flow);
+    for (BlockId block : analysis_.reachable())
+      if (const Terminator& terminator = function_.blocks[block].terminator; is_conditional(terminator))
+        found_.insert_if(divergent[terminator.operands[0]], DivergentBranch);
     if (!cycles_.all().empty()) {
-      const Graph flow = value_flow();
-      find_uses_after_cycles(divergent_values(flow), values_read_in_cycles(flow));
+      find_uses_after_cycles(divergent, values_read_in_cycles(flow));
       find_exit_on_inner_loop(flow);
     }
     find_live_values();

@@ -99,6 +99,8 @@ void draw_data(Swarm& swarm, Choices& choices) {
   swarm.variables = choices.pick(std::array{1U, 2U, 2U, 3U, 3U, 4U, 5U, 8U});
   swarm.statements = choices.pick(std::array{1U, 1U, 1U, 2U, 2U, 4U});
   swarm.uniform_percent = choices.pick(std::array{0U, 0U, 0U, 15U, 15U, 30U, 30U, 50U, 50U, 100U});
+  if (!swarm.allows(Shape::DivergentBranch))
+    swarm.uniform_percent = 100;
   swarm.empty_percent = swarm.allows(Shape::EmptyBlock) ? draw_weight(choices, 20) : 0;
   swarm.phi_percent = draw_weight(choices, 25, 75);
   swarm.swap_percent = swarm.allows(Shape::ArgumentSwap) ? draw_weight(choices, 20, 20) : 0;

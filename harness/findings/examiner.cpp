@@ -24,8 +24,13 @@ std::optional<ir::Case> case_in(const Specimen& specimen) {
   return parsed ? std::optional(*std::move(parsed)) : std::nullopt;
 }
 
+/// Every choice at its simplest, and then one change at a time.
 std::vector<ir::Settings> simpler_settings(const ir::Settings& settings, std::span<const SettingSpec> specs) {
-  std::vector<ir::Settings> simpler;
+  std::vector<ir::Settings> simpler{settings};
+  for (const SettingSpec& spec : specs)
+    if (spec.type == SettingSpec::Type::Choice && settings.contains(spec.name))
+      simpler[0][spec.name] = spec.values[0];
+  std::erase(simpler, settings);
   for (const SettingSpec& spec : specs) {
     const auto used = settings.find(spec.name);
     if (used == settings.end())

@@ -16,7 +16,7 @@ struct Traits {
 };
 
 /// What a target may have met. That includes the shapes that the case has once its yields are lowered: a yield in a
-/// loop, for one, reaches a compiler as an irreducible cycle.
+/// loop, for one, reaches a compiler as an irreducible cycle. It also includes those of the cycles as LLVM nests them.
 Traits traits_of(const ir::Case& subject);
 /// An input that is not a case has none.
 inline Traits traits_of(const std::optional<ir::Case>& subject) { return subject ? traits_of(*subject) : Traits(); }

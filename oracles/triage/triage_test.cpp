@@ -58,6 +58,32 @@ func @main -> i32 {
   EXPECT_EQ(traits_of(subject).ops, std::set{ir::Op::Const});
 }
 
+TEST(Traits, IncludeTheShapesOfCyclesUnderOneHeader) {
+  // The entries are ^a and ^c. With ^a as the header, ^b and ^c are the entries of a cycle inside.
+  const ir::Case subject = ir::parse_valid_case(R"(ravel 1
+func @main -> i32 {
+^start:
+  %zero: i32 = const 0
+  %no: i1 = const 0
+  cond_br %no, ^a, ^c
+^a:
+  br ^b
+^b:
+  cond_br %no, ^b, ^c
+^c:
+  cond_br %no, ^b, ^latch
+^latch:
+  cond_br %no, ^a, ^end
+^end:
+  return %zero
+}
+)",
+                                                "nest.rvl")
+                               .value();
+  EXPECT_FALSE(shapes_of(subject).contains(ir::Shape::EntrySelfLoop));
+  EXPECT_TRUE(traits_of(subject).shapes.contains(ir::Shape::EntrySelfLoop));
+}
+
 TEST(KnownIssue, MatchesOnlyItsOracleSettingsKindBlameAndTraits) {
   const KnownIssue issue =
       read(std::string(entry) + "shapes = [\"entry-phi\"]\nops = [\"mul\"]\nsettings = { opt = 2 }\n").value().at(0);

@@ -1,4 +1,5 @@
-// Folds a branch each way, drops one case of a switch, or drops a block that cannot run.
+// Folds a branch each way, drops one case of a switch, sends an edge that ends the function along with another, or
+// drops a block that cannot run.
 #include "ir/edit.h"
 #include "ir/graph.h"
 #include "reducers/editing.h"
@@ -30,6 +31,12 @@ Edits drop_edges(const Case& subject, const Profile& /*profile*/) {
       const size_t edges = graph.successors(block).size();
       for (size_t edge = 0; edge < edges && edges > 1; ++edge)
         edits.emplace_back([=](Case& edited) { keep_only_edge(site.block_in(edited), edge); });
+      for (size_t edge = 0; edge < edges && edges > 1; ++edge)
+        if (graph.successors(graph.successors(block)[edge]).empty())
+          edits.emplace_back([=](Case& edited) {
+            std::vector<Edge>& all = site.block_in(edited).terminator.edges;
+            all[edge] = all[edge == 0 ? 1 : 0];
+          });
       // Without its default, a switch has its first case for one.
       for (size_t edge = 0; edge < edges && edges > 2; ++edge)
         edits.emplace_back([=](Case& edited) {

@@ -1,4 +1,5 @@
-// Fewer lanes, each with its own row of inputs: the failing lane alone, then halves, then one lane fewer.
+// Fewer lanes, each with its own row of inputs: the failing lane alone or with one other, then halves, then one
+// lane fewer.
 #include "reducers/editing.h"
 
 #include <numeric>
@@ -8,6 +9,8 @@ namespace ravel::reducers {
 using namespace ir;
 
 namespace {
+
+constexpr uint32_t partners = 5;
 
 /// Lane n of the new launch gets the row of old lane `lanes[n]`.
 Edit relaunch(Launch launch, std::vector<uint32_t> lanes) {
@@ -48,6 +51,10 @@ Edits shrink_launch(const Case& subject, const Profile& profile) {
   std::vector<uint32_t> group(launch.lanes_per_group());
   // NOLINTNEXTLINE(modernize-use-ranges): not in GCC 12
   std::iota(group.begin(), group.end(), failing - (failing % launch.lanes_per_group()));
+  // Most bugs of divergence need just one other lane that goes another way, and a neighbour shares its wave.
+  for (uint32_t distance = 1; distance <= partners; ++distance)
+    if (const uint32_t other = (failing - group[0]) ^ distance; other < group.size())
+      edits.push_back(one_group({std::min(failing, group[other]), std::max(failing, group[other])}));
   edits.push_back(one_group(group));
   for (size_t run = group.size() / 2; run > 0 && run * 8 >= group.size(); run /= 2)
     for (size_t start = 0; start < group.size(); start += run) {

@@ -89,8 +89,12 @@ private:
             }};
   }
 
+  /// A run that skips them all lists them too, and is the first that is judged.
   Series linked_optional_passes() const {
-    return {compile({.optional_passes = SIZE_MAX}).value_or(Partial{}).compiled.optional_passes, [this](size_t count) {
+    in_process::Compiled bare = compile({.optional_passes = 0}).value_or(Partial{}).compiled;
+    return {std::move(bare.optional_passes), [this, output = std::move(bare.output)](size_t count) {
+              if (count == 0)
+                return execute(output);
               const auto partial = compile({.optional_passes = count});
               return partial ? execute(partial->compiled.output) : oracles::undecided(partial.error().message);
             }};
