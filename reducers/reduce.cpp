@@ -151,7 +151,8 @@ private:
   }
 
   bool consider(Case candidate, const Answer& answer) {
-    if (answer.kind == Answer::Kind::Stop || ++result_.tries == options_.max_tries)
+    work_ += instruction_count(candidate.program);
+    if (answer.kind == Answer::Kind::Stop || ++result_.tries == options_.max_tries || work_ > options_.max_work)
       result_.finished = false;
     if (answer.kind == Answer::Kind::Passes)
       keep_if_nearest(std::move(candidate));
@@ -182,6 +183,7 @@ private:
   Reduction result_;
   Profile profile_;
   std::unordered_map<uint64_t, Answer> answers_;
+  uint64_t work_ = 0;
   bool sweep_ = true;
   /// Whether the passing case was made from the best one.
   bool passing_is_current_ = false;

@@ -34,6 +34,8 @@ struct Options {
   /// Told of each smaller case.
   std::function<void(const ir::Case&)> on_progress;
   uint32_t max_tries = 20'000;
+  /// A limit on the instructions of all candidates together, which stands for their time and yet is deterministic.
+  uint64_t max_work = UINT64_MAX;
 };
 
 struct Reduction {
@@ -41,7 +43,7 @@ struct Reduction {
   /// The candidate nearest to it that passed.
   std::optional<ir::Case> passing;
   uint32_t tries = 0;
-  /// False if it was stopped, or ran out of tries, before a fixed point.
+  /// False if it was stopped, or ran out of tries or work, before a fixed point.
   bool finished = true;
 };
 

@@ -114,6 +114,16 @@ TEST(Reduce, ShrinksIrreducibleGraphsToAFewBlocksWhateverTheWidth) {
   EXPECT_EQ(sizes[sizes.size() / 2], 4U); // An entry, two blocks in the cycle, and an exit.
 }
 
+TEST(Reduce, GivesUpAfterItsWorkWhateverTheWidth) {
+  const Case subject = generated(1, 20);
+  const size_t size = instruction_count(subject.program);
+  const auto large = where([&](const Case& candidate) { return instruction_count(candidate.program) > size / 2; });
+  const Reduction narrow = reduce(subject, large, {.max_work = 20 * size});
+  EXPECT_FALSE(narrow.finished);
+  EXPECT_LT(narrow.tries, reduce(subject, large).tries / 2);
+  EXPECT_EQ(narrow.reduced, reduce(subject, large, {.width = 3, .max_work = 20 * size}).reduced);
+}
+
 TEST(Reduce, KeepsTheBestSoFarWhenStopped) {
   const Case subject = generated(1, 20);
   std::optional<Case> accepted;

@@ -205,6 +205,7 @@ private:
 
 Result<> run_campaign(Pool& pool, std::span<const Opened> oracles, Examiner::Options examining, Ledger& ledger,
                       const Path& folder, const CampaignLimits& limits, const CampaignEvents& events) {
+  examining.frugal = true;
   return Campaign(pool, oracles, std::move(examining), ledger, folder, limits, events).run();
 }
 

@@ -16,6 +16,10 @@ using reducers::Answer;
 
 /// Each candidate that still times out costs its whole limit. The result is confirmed with the full one.
 constexpr double timeout_patience = 0.1;
+/// A frugal reduction may try this many instructions, and the whole case this many times besides. LLVM's AMDGPU backend
+/// takes about a minute for that, and most of its failures need a third.
+constexpr uint64_t frugal_work = 50'000;
+constexpr uint64_t frugal_tries = 40;
 
 std::optional<ir::Case> case_in(const Specimen& specimen) {
   if (specimen.format != oracles::Format::Case)
@@ -136,8 +140,9 @@ Examiner::Bucket Examiner::bucket(const Failure& failure) const {
   const std::optional<ir::Case> subject = case_in(failure.specimen);
   const triage::Traits traits = triage::traits_of(subject);
   const std::vector<std::string> known = matching(failure, traits);
-  std::vector<std::string> parts{triage::symptom(failure.outcome)};
-  if (subject && triage::is_wrong_code(failure.outcome))
+  // Each bucket costs a reduction, so known issues are not split by their graphs or the wording of their messages.
+  std::vector<std::string> parts{known.empty() ? triage::symptom(failure.outcome) : failure.outcome.blame};
+  if (subject && known.empty() && triage::is_wrong_code(failure.outcome))
     parts.emplace_back(triage::graph_class(traits.shapes));
   if (failure.regressed == true)
     parts.emplace_back("regressed");
@@ -162,7 +167,8 @@ Dossier Examiner::examine(const Failure& failure) {
       {.width = options_.width,
        .lane = failure.outcome.lane,
        .simpler_settings = [&](const ir::Settings& settings) { return simpler_settings(settings, specs); },
-       .on_progress = options_.on_progress});
+       .on_progress = options_.on_progress,
+       .max_work = options_.frugal ? frugal_work + (frugal_tries * instruction_count(subject->program)) : UINT64_MAX});
 
   // Once stopping, nothing more can be run, and the best case so far has the original's outcome to show.
   Failure reduced = shrinking.as_failure(reduction.reduced);

@@ -19,6 +19,8 @@ public:
     /// How many candidates are tried at once.
     uint32_t width = 1;
     std::function<void(const ir::Case&)> on_progress;
+    /// Gives up on a case that stays large, as one that must spill does, so that it does not hold up a campaign.
+    bool frugal = false;
   };
 
   Examiner(Pool& pool, Options options) : pool_(pool), options_(std::move(options)), trials_(pool) {}

@@ -1,6 +1,7 @@
 #include "oracles/amdgpu/stages.h"
 
 #include "oracles/activity.h"
+#include "oracles/amdgpu/shared_header.h"
 #include "oracles/check.h"
 #include "oracles/llvm/stages/stages.h"
 #include "oracles/llvm/toolchain/codegen_blame.h"
@@ -111,13 +112,26 @@ std::optional<Outcome> find_cause(const Toolchain& toolchain, const std::string&
     llvm_ir::Codegen dag = codegen;
     return std::erase(dag.flags, "-global-isel") != 0 ? blame_if_right(dag, "global-isel") : std::nullopt;
   };
+  // The first IR to be judged is the last that can be, and so has the loops that the machine code gets.
+  std::optional<bool> shared_header;
+  judges.evaluate = [&, evaluate = judges.evaluate](const Artifact& snapshot) {
+    if (!shared_header)
+      shared_header = has_shared_header(snapshot);
+    return evaluate(snapshot);
+  };
   auto cause = llvm_ir::narrow_codegen(toolchain, module, codegen, failure, judges);
-  if (cause || codegen.level != 0)
-    return cause;
-  // At O0 every SGPR that outlives a block is spilled to a VGPR's lane. Scratch can hold them instead.
-  llvm_ir::Codegen to_scratch = codegen;
-  to_scratch.flags.emplace_back("-amdgpu-spill-sgpr-to-vgpr=false");
-  return blame_if_right(to_scratch, "si-lower-sgpr-spills");
+  if (!cause && codegen.level == 0) {
+    // At O0 every SGPR that outlives a block is spilled to a VGPR's lane. Scratch can hold them instead.
+    llvm_ir::Codegen to_scratch = codegen;
+    to_scratch.flags.emplace_back("-amdgpu-spill-sgpr-to-vgpr=false");
+    cause = blame_if_right(to_scratch, "si-lower-sgpr-spills");
+  }
+  if (!cause && shared_header == true) {
+    cause = failure;
+    cause->exact_blame = false;
+    cause->detail += "\nafter structurizecfg, two loops share a header";
+  }
+  return cause;
 }
 
 /// A case is reported by its cause, so that one bug is one finding. A user asks what their kernel does once compiled,
@@ -125,7 +139,9 @@ std::optional<Outcome> find_cause(const Toolchain& toolchain, const std::string&
 Outcome as_symptom(Outcome symptom, const Outcome& cause) {
   symptom.blame = cause.blame;
   symptom.exact_blame = cause.exact_blame;
-  if (cause.detail != symptom.detail)
+  if (cause.blame.empty())
+    symptom.detail = cause.detail;
+  else if (cause.detail != symptom.detail)
     symptom.detail += fmt::format("\nthe IR is already wrong after {}: {}", cause.blame, cause.message);
   return symptom;
 }

@@ -33,6 +33,7 @@ public:
                                      {"summary", &issue.summary},
                                      {"blame", &issue.blame},
                                      {"message", &issue.message},
+                                     {"detail", &issue.detail},
                                      {"signature", &issue.signature},
                                      {"versions", &issue.versions},
                                      {"upstream", &issue.upstream},
@@ -157,7 +158,7 @@ bool KnownIssue::concerns(const ir::OracleChoice& choice) const {
 
 bool KnownIssue::has_symptom(const ir::OracleChoice& choice, const oracles::Outcome& outcome) const {
   return outcome.failed() && concerns(choice) && std::ranges::count(kinds, outcome.kind) != 0 &&
-         outcome.blame == blame && outcome.message.contains(message);
+         outcome.blame == blame && outcome.message.contains(message) && outcome.detail.contains(detail);
 }
 
 bool KnownIssue::matches(const ir::OracleChoice& choice, const oracles::Outcome& outcome, const Traits& reduced,
@@ -225,6 +226,7 @@ Result<> append_known_issue(const Path& file, const KnownIssue& issue) {
   write("kinds", array_of_names(issue.kinds));
   write("blame", issue.blame);
   write("message", issue.message);
+  write("detail", issue.detail);
   write("settings", settings);
   write("shapes", array_of_names(issue.traits.shapes.list()));
   write("ops", array_of_names(issue.traits.ops));

@@ -19,6 +19,8 @@ struct KnownIssue {
   std::string blame;
   /// A part of the message.
   std::string message;
+  /// A part of the lines that follow it.
+  std::string detail;
   ir::Settings settings;
   /// Its reduced case has each of them.
   Traits traits;

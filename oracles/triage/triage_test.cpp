@@ -86,16 +86,23 @@ func @main -> i32 {
 
 TEST(KnownIssue, MatchesOnlyItsOracleSettingsKindBlameAndTraits) {
   const KnownIssue issue =
-      read(std::string(entry) + "shapes = [\"entry-phi\"]\nops = [\"mul\"]\nsettings = { opt = 2 }\n").value().at(0);
+      read(std::string(entry) +
+           "shapes = [\"entry-phi\"]\nops = [\"mul\"]\nsettings = { opt = 2 }\ndetail = \"share\"\n")
+          .value()
+          .at(0);
   const ir::OracleChoice choice{"amdgpu", {{"cpu", "gfx900"}, {"opt", "2"}}};
-  const oracles::Outcome hang{.verdict = oracles::Verdict::Fail, .kind = Kind::Hang, .blame = "fix-irreducible"};
+  const oracles::Outcome hang{.verdict = oracles::Verdict::Fail,
+                              .kind = Kind::Hang,
+                              .detail = "loops share a header",
+                              .blame = "fix-irreducible"};
   const Traits traits{{ir::Shape::Irreducible, ir::Shape::EntryPhi}, {ir::Op::Add, ir::Op::Mul}};
   EXPECT_TRUE(issue.matches(choice, hang, traits, ""));
   EXPECT_FALSE(issue.matches(choice, hang, {{ir::Shape::Irreducible}, traits.ops}, ""));
   EXPECT_FALSE(issue.matches(choice, hang, {traits.shapes, {ir::Op::Add}}, ""));
   EXPECT_FALSE(issue.matches({"amdgpu", {{"opt", "0"}}}, hang, traits, ""));
   EXPECT_FALSE(issue.matches({"llvm-cfg", choice.settings}, hang, traits, ""));
-  std::array others{hang, hang, hang};
+  std::array others{hang, hang, hang, hang};
+  others[3].detail = "one header";
   others[0].verdict = oracles::Verdict::Internal;
   others[1].kind = Kind::Crash;
   others[2].blame = "structurizecfg";
