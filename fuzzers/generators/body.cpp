@@ -50,7 +50,7 @@ private:
 
   bool draw_uniform() { return choices_.percent(swarm_.uniform_percent); }
   bool draw_copy() { return swarm_.allows(ir::Shape::CopyFeedsPhi) && choices_.percent(swarm_.copy_percent); }
-Type draw_type() { return choices_.one_in(2) ? Type::I32 : choices_.pick(swarm_.types); }
+  Type draw_type() { return choices_.one_in(2) ? Type::I32 : choices_.pick(swarm_.types); }
 
   void place_calls() {
     std::vector<BlockId> places;
@@ -229,19 +229,21 @@ Type draw_type() { return choices_.one_in(2) ? Type::I32 : choices_.pick(swarm_.
     else if (terminator.kind == TerminatorKind::CondBr)
       terminator.operands = {write_condition(id, uniform)};
     if (terminator.edges.size() == 1 && analysis_.graph.predecessors(terminator.edges[0].target).size() > 1)
- copy_variables(id);
-for (ir::Edge& edge : terminator.edges) edge.arguments = write_arguments(id, edge.target, empty);
+      copy_variables(id);
+    for (ir::Edge& edge : terminator.edges)
+      edge.arguments = write_arguments(id, edge.target, empty);
     function_.blocks[id].terminator = std::move(terminator);
   }
 
   /// Where the block has left a variable alone, its copy reads nothing in the block, and a pass is free to move it.
-void copy_variables(BlockId block) {
-for (const Value& variable : values_.variables())
- if (draw_copy())
-  function_.blocks[block].instructions.push_back({Op::Copy, {variable.id}, {variable.id}, choices_.below(ir::copy_spellings)});
-}
+  void copy_variables(BlockId block) {
+    for (const Value& variable : values_.variables())
+      if (draw_copy())
+        function_.blocks[block].instructions.push_back(
+            {Op::Copy, {variable.id}, {variable.id}, choices_.below(ir::copy_spellings)});
+  }
 
-ValueId write_condition(BlockId block, bool uniform) {
+  ValueId write_condition(BlockId block, bool uniform) {
     const ValueId condition = conditions_.branch(block, uniform);
     if (swarm_.reuse_percent != 0)
       values_.offer({condition, uniform});

@@ -92,8 +92,12 @@ TEST_F(LlvmSpirvOracle, PassesSimpleLoopsWithEachSetting) {
 
 TEST_F(LlvmSpirvOracle, EachLoopAndCallCarriesTheTokenOfTheLoopRoundIt) {
   const std::string module = output_of(*oracle, request(everything), "llvm");
-  EXPECT_THAT(module, HasSubstr(R"(%loop0 = call token @llvm.experimental.convergence.loop() [ "convergencectrl"(token %token) ])"));
-  EXPECT_THAT(module, HasSubstr(R"(%loop1 = call token @llvm.experimental.convergence.loop() [ "convergencectrl"(token %loop0) ])"));
+  EXPECT_THAT(
+      module,
+      HasSubstr(R"(%loop0 = call token @llvm.experimental.convergence.loop() [ "convergencectrl"(token %token) ])"));
+  EXPECT_THAT(
+      module,
+      HasSubstr(R"(%loop1 = call token @llvm.experimental.convergence.loop() [ "convergencectrl"(token %loop0) ])"));
   EXPECT_THAT(module, ::testing::ContainsRegex("@f1\\([^\n]*token %loop1"));
 }
 
@@ -149,7 +153,8 @@ TEST_F(LlvmSpirvOracle, TheReproducerBuildsAndValidatesTheModuleBeforeItRunsIt) 
   const Finished finished = must(run_command({{"sh", "-c", "cd \"$0\" && " + before_amber, folder.path().string()}}));
   EXPECT_TRUE(finished.succeeded()) << finished.errors;
   EXPECT_EQ(must(read_file(folder.path() / "repro.spv")), output_of(*oracle, job, "spirv"));
-  EXPECT_THAT(must(read_file(folder.path() / "repro.amber")), HasSubstr("EXPECT trace1 IDX 0 EQ 3 1 10 0 1 20 0 3 20 0\n"));
+  EXPECT_THAT(must(read_file(folder.path() / "repro.amber")),
+              HasSubstr("EXPECT trace1 IDX 0 EQ 3 1 10 0 1 20 0 3 20 0\n"));
 }
 
 } // namespace
