@@ -70,11 +70,14 @@ private:
     switch (terminator.kind) {
     case ir::TerminatorKind::Br:
       return branch(block, edges[0], {});
-    case ir::TerminatorKind::CondBr:
-      // Fall into the block that comes next, where one of the two does.
-      if (edges[0].target == next_block_)
+    case ir::TerminatorKind::CondBr: {
+      // Fall into the only edge that needs code, so that neither takes two jumps, or else into the next block.
+      const bool first_is_bare = edge_code(block, edges[0]).empty();
+      const bool second_is_bare = edge_code(block, edges[1]).empty();
+      if (first_is_bare == second_is_bare ? edges[0].target == next_block_ : second_is_bare)
         return branch(block, edges[0], Instruction{Opcode::JumpUnless, {}, operands}, {&edges[1], 1});
       return branch(block, edges[1], Instruction{Opcode::JumpIf, {}, operands}, {&edges[0], 1});
+    }
     case ir::TerminatorKind::Switch:
       return branch(block, edges[0], Instruction{Opcode::Switch, {}, operands, 0, {}, terminator.case_values},
                     std::span(edges).subspan(1));

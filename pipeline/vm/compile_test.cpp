@@ -45,6 +45,35 @@ func @0() -> i32
 )");
 }
 
+TEST(Compile, FallsIntoTheOnlyEdgeThatNeedsCode) {
+  EXPECT_EQ(compiled(R"(
+func @main -> i32 {
+^entry:
+  %five: i32 = const 5
+  %one: i32 = const 1
+  br ^loop(%five)
+^loop(%i: i32):
+  %next: i32 = sub %i, %one
+  %more: i1 = ult %one, %i
+  cond_br %more, ^loop(%next), ^done
+^done:
+  return %one
+})"),
+            R"(
+func @0() -> i32
+  w0 = const 5
+  w1 = const 1
+^2:
+  w2 = sub w0, w1
+  b0 = ult w1, w0
+  jump_unless b0, ^7
+  w0 = copy w2
+  jump ^2
+^7:
+  return w1
+)");
+}
+
 TEST(Compile, SavesAYieldedValueThatItsMovesOverwrite) {
   EXPECT_EQ(compiled(R"(
 func @main -> i64 {
