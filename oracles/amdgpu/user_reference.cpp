@@ -16,8 +16,24 @@ struct Expectation {
   RaceDetector accesses;
 };
 
+/// What runtimes give a buffer, so the most that a kernel may claim. A load may be widened to its alignment.
+constexpr size_t buffer_alignment = 256;
+constexpr char padding = '\xa5';
+
+size_t round_up(size_t size, size_t alignment) { return (size + alignment - 1) / alignment * alignment; }
+
 /// Generic, global and constant: the address spaces in which a launcher can pass a buffer.
 bool takes_buffer(const Parameter& parameter) { return parameter.address_space <= 1 || parameter.address_space == 4; }
+
+Outcome of_call(Outcome outcome, const Call& call) {
+  outcome.detail += fmt::format("{}with {}", outcome.detail.empty() ? "" : "\n", call.settings);
+  return outcome;
+}
+
+void keep_first(std::optional<Outcome>& first, Outcome outcome, const Call& call) {
+  if (!first)
+    first = of_call(std::move(outcome), call);
+}
 
 class UserKernel {
 public:
@@ -37,17 +53,27 @@ public:
   }
 
   Outcome execute(const std::string& object, bool logged) {
-    return each_call([&](const Expectation& expected) {
+    Outcome outcome = each_call([&](const Expectation& expected) {
       const Dispatch dispatch = make_dispatch(expected, logged);
       const auto actual = machine_.run(object, calls_.signature.name, chip_, dispatch);
       if (!actual)
         return actual.error();
+      const auto explain = [&](uint64_t address) {
+        return who_stored(machine_, object, calls_.signature.name, chip_, dispatch, address);
+      };
+      for (size_t n = 0; n < expected.result.buffers.size(); ++n)
+        if (const size_t at = actual->buffers[n].bytes.find_first_not_of(padding, expected.result.buffers[n].size());
+            at != std::string::npos)
+          return fail(oracles::Kind::Fault, "a store outside the writable buffers", explain(address_of(n) + at));
       return compare(
-          expected, [&](size_t buffer, size_t offset) { return actual->buffers[buffer].bytes[offset]; },
-          [&](uint64_t address) {
-            return who_stored(machine_, object, calls_.signature.name, chip_, dispatch, address);
-          });
+          expected, [&](size_t buffer, size_t offset) { return actual->buffers[buffer].bytes[offset]; }, explain);
     });
+    if (!outcome.passed())
+      return outcome;
+    if (const size_t settled = expectations()->size(); settled < calls_.calls.size())
+      outcome.message = fmt::format("{} calls agree; left out: {} that are undefined, endless or race", settled,
+                                    calls_.calls.size() - settled);
+    return unevaluated_.value_or(outcome);
   }
 
   std::string describe() const {
@@ -73,17 +99,21 @@ private:
       auto result = llvm_ir::run_kernel(*module, observed);
       if (result && !accesses.raced()) {
         settled.push_back({call, *std::move(result), std::move(accesses)});
-      } else if (!doubt) {
-        doubt = result ? oracles::undecided("lanes race: one writes memory that another uses; launch=1 runs one alone")
-                : result.error().failed()
-                    ? oracles::undecided("the kernel's own IR is undefined or endless for these arguments; set args=",
-                                         result.error().message + "\n")
-                    : result.error();
-        doubt->detail += "with " + call.settings;
+      } else if (result) {
+        keep_first(doubt,
+                   oracles::undecided("lanes race: one writes memory that another uses; launch=1 runs one alone"),
+                   call);
+      } else if (result.error().failed()) {
+        keep_first(doubt,
+                   oracles::undecided("the kernel's own IR is undefined or endless for these arguments; set args=",
+                                      result.error().message),
+                   call);
+      } else {
+        keep_first(unevaluated_, result.error(), call);
       }
     }
     if (settled.empty())
-      return expectations_.emplace(std::unexpected(*std::move(doubt)));
+      return expectations_.emplace(std::unexpected(unevaluated_ ? *unevaluated_ : *doubt));
     return expectations_.emplace(std::move(settled));
   }
 
@@ -93,8 +123,7 @@ private:
       return expectations().error();
     Outcome worst;
     for (const Expectation& expected : *expectations()) {
-      Outcome outcome = judge(expected);
-      outcome.detail += fmt::format("{}with {}", outcome.detail.empty() ? "" : "\n", expected.call.settings);
+      Outcome outcome = of_call(judge(expected), expected.call);
       if (outcome.failed())
         return outcome;
       if (worst.passed() && !outcome.passed())
@@ -109,19 +138,19 @@ private:
     Dispatch dispatch{.launch = call.launch, .steps = expected.result.steps, .log = logged ? request_.log : nullptr};
     for (size_t n = 0; n < call.arguments.size(); ++n) {
       std::string value(call.arguments[n].begin(), call.arguments[n].end());
-      // A user's kernel may claim any alignment up to what runtimes give.
+      const Parameter& parameter = calls_.signature.parameters[n];
       Buffer& buffer = dispatch.buffers.emplace_back(Buffer{.address = address_of(n)});
-      if (calls_.signature.parameters[n].kind == Parameter::Kind::Pointer)
+      if (parameter.kind == Parameter::Kind::Pointer)
         buffer.bytes = std::exchange(value, {reinterpret_cast<const char*>(&buffer.address), sizeof buffer.address});
-      const size_t alignment = std::bit_ceil(value.size());
-      value.resize(alignment);
-      dispatch.arguments.resize((dispatch.arguments.size() + alignment - 1) / alignment * alignment);
+      buffer.bytes.resize(round_up(buffer.bytes.size(), buffer_alignment), padding);
+      value.resize(round_up(value.size(), parameter.alignment));
+      dispatch.arguments.resize(round_up(dispatch.arguments.size(), parameter.alignment));
       dispatch.arguments += value;
     }
     return dispatch;
   }
 
-  static uint64_t address_of(size_t argument) { return buffer_address(argument) & ~uint64_t{255}; }
+  static uint64_t address_of(size_t argument) { return buffer_address(argument) & ~uint64_t{buffer_alignment - 1}; }
 
   Outcome compare(const Expectation& expected, const std::function<uint8_t(size_t, size_t)>& actual,
                   const std::function<std::string(uint64_t)>& explain = nullptr) const {
@@ -154,6 +183,8 @@ private:
   Machine& machine_;
   const Chip& chip_;
   std::optional<OrOutcome<std::vector<Expectation>>> expectations_;
+  /// About the first call that the evaluator could not run. With one, the kernel cannot pass.
+  std::optional<Outcome> unevaluated_;
 };
 
 } // namespace

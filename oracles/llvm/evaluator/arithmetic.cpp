@@ -65,9 +65,12 @@ decltype(Step::run) plain_runner(const Instruction& instruction) {
 const Step* run_pointer_order(Machine& machine, const Step& step, Cell* frame) {
   const Cell a = frame[step.in[0]];
   const Cell b = frame[step.in[1]];
+  // In a narrow address space, such as AMDGPU's private one, an object may lie at null.
+  const unsigned space = step.source->getOperand(0)->getType()->getPointerAddressSpace();
+  const size_t null_size = machine.layout.getPointerSize(space) < machine.layout.getPointerSize(0) ? 0 : 1;
   const auto inside = [&](Cell pointer) {
     const Object& object = machine.memory[pointer.object];
-    return pointer.bits - object.base < std::max<size_t>(object.bytes.size(), 1);
+    return pointer.bits - object.base < std::max(object.bytes.size(), null_size);
   };
   if (a.object != b.object && !(llvm::cast<CmpInst>(step.source)->isEquality() && inside(a) && inside(b)))
     frame[step.result].taint = std::max(frame[step.result].taint, make_taint(Level::Open, step.place));

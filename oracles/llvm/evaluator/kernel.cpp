@@ -2,8 +2,10 @@
 
 #include "oracles/llvm/evaluator/decoder.h"
 #include "oracles/llvm/toolchain/module.h"
+#include "oracles/llvm/toolchain/target_machine.h"
 
 #include <llvm/IR/Module.h>
+#include <llvm/Target/TargetMachine.h>
 
 namespace ravel::llvm_ir {
 namespace {
@@ -12,11 +14,27 @@ using oracles::OrOutcome;
 
 constexpr unsigned group_address_space = 3;
 
+/// The module with the data layout that the backend will give it.
+OrOutcome<std::shared_ptr<Parsed>> parse_for_amdgpu(const oracles::Artifact& artifact) {
+  static const auto target = make_target_machine({"amdgcn-amd-amdhsa"});
+  if (!target)
+    return std::unexpected(oracles::undecided(target.error().message));
+  RAVEL_LET(parsed, parse(artifact));
+  llvm::Module& module = parsed->module();
+  if (module.getDataLayoutStr().empty())
+    module.setDataLayout((*target)->createDataLayout());
+  // Releases differ in the rest of the string.
+  if (module.getDataLayout().getPointerSizeInBits(group_address_space) != 32)
+    return std::unexpected(oracles::undecided("the module has another target's data layout; remove that line"));
+  return std::move(parsed);
+}
+
 Parameter describe(const llvm::Argument& argument, const llvm::DataLayout& layout) {
   llvm::Type* type = argument.getType();
   Parameter parameter{operand_name(argument)};
   llvm::raw_string_ostream(parameter.type) << *type;
   parameter.bytes = type->isSized() ? static_cast<uint32_t>(layout.getTypeStoreSize(type).getKnownMinValue()) : 0;
+  parameter.alignment = type->isSized() ? static_cast<uint32_t>(layout.getABITypeAlign(type).value()) : 1;
   if (type->isIntegerTy()) {
     parameter.kind = Parameter::Kind::Integer;
   } else if (type->isFloatingPointTy()) {
@@ -66,7 +84,7 @@ void forget_group_memory(Machine& machine, const llvm::Module& module) {
 } // namespace
 
 OrOutcome<std::vector<Signature>> signatures(const oracles::Artifact& module) {
-  RAVEL_LET(parsed, parse(module));
+  RAVEL_LET(parsed, parse_for_amdgpu(module));
   std::vector<Signature> found;
   for (const llvm::Function& function : parsed->module()) {
     if (function.isDeclaration())
@@ -79,12 +97,12 @@ OrOutcome<std::vector<Signature>> signatures(const oracles::Artifact& module) {
 }
 
 OrOutcome<KernelResult> run_kernel(const oracles::Artifact& module, const KernelCall& call) {
-  RAVEL_LET(parsed, parse(module));
+  RAVEL_LET(parsed, parse_for_amdgpu(module));
   const llvm::Function* kernel = parsed->module().getFunction(call.name);
   if (!kernel || kernel->isDeclaration() || kernel->arg_size() != call.arguments.size())
     return std::unexpected(oracles::undecided("no kernel has that name and that many parameters", call.name));
 
-  Machine machine(parsed->module(), {.reference = true});
+  Machine machine(parsed->module(), {.reference = true, .open_addresses = true});
   machine.lane.launch = call.launch;
   std::vector<Cell> cells;
   std::vector<ObjectId> buffers;

@@ -7,6 +7,8 @@
 
 namespace ravel::llvm_ir {
 
+// For AMDGPU: a module that names no data layout gets that target's.
+
 struct Parameter {
   enum class Kind : uint8_t { Integer, Float, Pointer, Other };
   /// As in `%out`.
@@ -16,6 +18,7 @@ struct Parameter {
   Kind kind = Kind::Other;
   /// Its size in memory.
   uint32_t bytes = 0;
+  uint32_t alignment = 1;
   uint32_t address_space = 0;
 };
 

@@ -119,7 +119,7 @@ const Step* Machine::leave(std::span<const Cell> result) {
 }
 
 Cell Machine::comparable(Cell cell, uint32_t place) {
-  if (cell.object != ObjectId::None && memory[cell.object].region != Region::Argument)
+  if (cell.object != ObjectId::None && (rules.open_addresses || memory[cell.object].region != Region::Argument))
     cell.taint = std::max(cell.taint, make_taint(Level::Open, place));
   return cell;
 }

@@ -76,6 +76,8 @@ struct Rules {
   bool reference = false;
   Choice choice = Choice::Zeros;
   Outside outside = Outside::Unknown;
+  /// Whether even an argument's address is open, because the run is compared with another kind of machine's.
+  bool open_addresses = false;
 };
 
 struct Event {

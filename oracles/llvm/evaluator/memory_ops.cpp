@@ -65,6 +65,14 @@ const Step* run_to_pointer(Machine& machine, const Step& step, Cell* frame) {
   return step.next();
 }
 
+/// Between address spaces of two widths, only the target knows what becomes of null, or of a made-up address.
+const Step* run_to_other_width(Machine& machine, const Step& step, Cell* frame) {
+  run_to_pointer(machine, step, frame);
+  if (Cell& pointer = frame[step.result]; pointer.object == ObjectId::None)
+    pointer.taint = std::max(pointer.taint, make_taint(Level::Open, step.place));
+  return step.next();
+}
+
 const Step* run_from_pointer(Machine& machine, const Step& step, Cell* frame) {
   const Cell pointer = machine.comparable(frame[step.in[0]], step.place);
   write_integer(frame + step.result, llvm::APInt(64, pointer.bits).zextOrTrunc(step.result_width),
@@ -280,8 +288,11 @@ bool decode_memory(Decoder& decoder, const Instruction& instruction) {
     decoder.add({.run = run_block, .in = {decoder.operand(0), decoder.operand(1), decoder.operand(2)}});
   } else if (llvm::isa<llvm::PtrToIntInst, llvm::IntToPtrInst, llvm::AddrSpaceCastInst>(instruction)) {
     const auto& sources = decoder.shape(instruction.getOperand(0)).leaves;
-    for (size_t n = 0; const Leaf& leaf : decoder.shape(&instruction).leaves)
-      decoder.add({leaf.type->isPointerTy() ? run_to_pointer : run_from_pointer,
+    const auto& results = decoder.shape(&instruction).leaves;
+    const bool resizes = llvm::isa<llvm::AddrSpaceCastInst>(instruction) && sources[0].width != results[0].width;
+    const auto to_pointer = resizes ? run_to_other_width : run_to_pointer;
+    for (size_t n = 0; const Leaf& leaf : results)
+      decoder.add({leaf.type->isPointerTy() ? to_pointer : run_from_pointer,
                    decoder.result() + leaf.cell,
                    {decoder.operand(0) + sources[n++].cell},
                    0,

@@ -32,16 +32,20 @@ std::optional<Cell> pointer_constant(Machine& machine, const llvm::Constant& con
   llvm::APInt offset(machine.layout.getIndexTypeSizeInBits(constant.getType()), 0);
   const llvm::Value* base = constant.stripAndAccumulateConstantOffsets(machine.layout, offset, true);
   const auto* cast = llvm::dyn_cast<llvm::ConstantExpr>(base);
+  const auto* global = llvm::dyn_cast<llvm::GlobalValue>(base);
+  const uint32_t width = machine.layout.getPointerTypeSizeInBits(constant.getType());
+  // Only the target knows what a cast to another width makes of null.
+  if (!global && width != machine.layout.getPointerTypeSizeInBits(base->getType()))
+    return std::nullopt;
   Cell cell;
-  if (const auto* global = llvm::dyn_cast<llvm::GlobalValue>(base))
+  if (global)
     cell = machine.address_of(*global);
   else if (cast && cast->getOpcode() == llvm::Instruction::IntToPtr &&
            llvm::isa<llvm::ConstantInt>(cast->getOperand(0)))
     cell.bits = llvm::cast<llvm::ConstantInt>(cast->getOperand(0))->getLimitedValue();
   else if (!llvm::isa<llvm::ConstantPointerNull>(base))
     return std::nullopt;
-  cell.bits =
-      (cell.bits + offset.getLimitedValue()) & low_mask(machine.layout.getPointerTypeSizeInBits(constant.getType()));
+  cell.bits = (cell.bits + offset.getLimitedValue()) & low_mask(width);
   return cell;
 }
 

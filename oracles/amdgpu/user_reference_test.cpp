@@ -1,0 +1,83 @@
+#include "oracles/amdgpu/oracle.h"
+#include "oracles/oracle_testing.h"
+
+#include <gmock/gmock.h>
+
+namespace ravel::oracles {
+namespace {
+
+using ::testing::HasSubstr;
+using testing::must;
+
+/// Checks a kernel whose first parameter is `%out`, in a module that names no target.
+Outcome check_kernel(std::string_view parameters, std::string_view body, Settings settings = {}) {
+  const OracleInfo info = amdgpu_oracle();
+  settings.try_emplace("launch", "1");
+  const std::string module =
+      fmt::format("define amdgpu_kernel void @k(ptr addrspace(1) %out{}) {{\n{}\nret void\n}}\n", parameters, body);
+  return check(*must(info.open({})),
+               {Input::from_bytes(Format::LlvmText, module, "k.ll"), with_fallbacks(settings, info.settings)});
+}
+
+TEST(UserKernel, IsEvaluatedWithTheTargetsDataLayout) {
+  for (const char* pipeline : {"backend", "default"})
+    EXPECT_EQ(
+        check_kernel(", i32 %x",
+                     R"(%field = getelementptr {ptr addrspace(3), i32, i32, i64}, ptr addrspace(1) %out, i32 0, i32 3
+store i32 %x, ptr addrspace(1) %field)",
+                     {{"pipeline", pipeline}}),
+        pass());
+}
+
+TEST(UserKernel, ArgumentsHaveTheTargetsAlignment) {
+  EXPECT_EQ(check_kernel(", i128 %wide, i8 %narrow, <3 x i32> %vector, i32 %x", "store i32 %x, ptr addrspace(1) %out"),
+            pass());
+}
+
+TEST(UserKernel, AddressesAreNotCompared) {
+  EXPECT_EQ(check_kernel("", "store ptr addrspace(1) %out, ptr addrspace(1) %out"), pass());
+  EXPECT_EQ(check_kernel("", R"(%address = ptrtoint ptr addrspace(1) %out to i64
+%low = and i64 %address, 4095
+store i64 %low, ptr addrspace(1) %out)"),
+            pass());
+}
+
+TEST(UserKernel, NullDiffersBetweenAddressSpaces) {
+  EXPECT_EQ(check_kernel("", R"(%private = addrspacecast ptr null to ptr addrspace(5)
+store ptr addrspace(5) %private, ptr addrspace(1) %out)"),
+            pass());
+  EXPECT_FALSE(
+      check_kernel("", "store ptr addrspace(3) addrspacecast (ptr null to ptr addrspace(3)), ptr addrspace(1) %out")
+          .failed());
+  EXPECT_EQ(check_kernel("", R"(%slot = alloca i32, addrspace(5)
+%first = icmp eq ptr addrspace(5) %slot, null
+%word = zext i1 %first to i32
+store i32 %word, ptr addrspace(1) %out)"),
+            pass());
+}
+
+TEST(UserKernel, ALoadMayBeWidenedToItsAlignment) {
+  EXPECT_EQ(check_kernel(", ptr addrspace(1) %in", R"(%words = load <3 x i32>, ptr addrspace(1) %in, align 16
+store <3 x i32> %words, ptr addrspace(1) %out)",
+                         {{"args", "zeros(3),[1 2 3]"}}),
+            pass());
+}
+
+TEST(UserKernel, SaysWhichCallsItCouldNotCheck) {
+  const auto on_large_input = [](std::string_view instruction) {
+    return check_kernel(", i32 %x", fmt::format(R"(%small = icmp ult i32 %x, 1000
+br i1 %small, label %end, label %large
+large:
+{}
+br label %end
+end:)",
+                                                instruction));
+  };
+  EXPECT_THAT(on_large_input("store i32 0, ptr addrspace(1) poison").message, HasSubstr("calls agree; left out: "));
+  const Outcome unknown = on_large_input("%first = call i32 @llvm.amdgcn.readfirstlane(i32 %x)");
+  EXPECT_EQ(unknown.verdict, Verdict::Undecided);
+  EXPECT_THAT(unknown.message + unknown.detail, HasSubstr("readfirstlane"));
+}
+
+} // namespace
+} // namespace ravel::oracles
