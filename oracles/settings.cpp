@@ -38,6 +38,13 @@ Settings draw_choices(Choices& choices, Settings given, std::span<const SettingS
   return given;
 }
 
+Result<> refuse_file_settings(const Settings& settings, std::initializer_list<const char*> keys) {
+  for (const char* key : keys)
+    if (!settings.at(key).empty())
+      return error("{}= applies only to a file of your own, and not to a case", key);
+  return {};
+}
+
 std::vector<std::string> list_items(std::string_view list) {
   std::string lines(list);
   int depth = 0;

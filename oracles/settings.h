@@ -36,6 +36,8 @@ Result<> validate(const ir::OracleChoice& choice, std::span<const SettingSpec> s
 Settings with_fallbacks(Settings given, std::span<const SettingSpec> specs);
 /// Draws every choice that is left out, by its weights.
 Settings draw_choices(Choices& choices, Settings given, std::span<const SettingSpec> specs);
+/// For a case: names one of these settings, which apply only to a user's file, if it is given.
+Result<> refuse_file_settings(const Settings& settings, std::initializer_list<const char*> keys);
 /// The items of a list setting.
 std::vector<std::string> list_items(std::string_view list);
 

@@ -46,11 +46,11 @@ int become(char* const* words, const Streams& streams, uint32_t seconds) {
   return errno;
 }
 
-bool ends_within(pid_t child, double seconds) {
+bool ends_within(pid_t child, double seconds, bool (*cancelled)()) {
   const Descriptor handle(static_cast<int>(syscall(SYS_pidfd_open, child, 0)));
   pollfd waiting{handle.get(), POLLIN, 0};
   const double deadline = wall_seconds() + seconds;
-  while (wall_seconds() < deadline)
+  while (wall_seconds() < deadline && (cancelled == nullptr || !cancelled()))
     if (poll(&waiting, 1, 1000) > 0)
       return true;
   return false;
@@ -84,7 +84,8 @@ Result<Finished> run_command(const Command& command) {
   if (child < 0)
     return error("cannot start {}: {}", command.words[0], std::strerror(errno));
 
-  const bool ended = ends_within(child, static_cast<double>(command.cpu_seconds) * wall_clock_factor);
+  const bool ended =
+      ends_within(child, static_cast<double>(command.cpu_seconds) * wall_clock_factor, command.cancelled);
   kill(-child, SIGKILL); // With whatever it started.
   int status = 0;
   rusage usage{};

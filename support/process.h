@@ -15,6 +15,8 @@ struct Command {
   /// Limits CPU time, so that a slow machine does not look like a hang. A program that only waits is stopped after
   /// `wall_clock_factor` times as long.
   uint32_t cpu_seconds = 20;
+  /// If given, it is asked at least once a second. Once it is true, the program is stopped as if out of time.
+  bool (*cancelled)() = nullptr;
 };
 
 constexpr uint32_t wall_clock_factor = 15;

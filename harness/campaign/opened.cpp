@@ -29,4 +29,15 @@ Opening open_oracles(Pool& pool, std::span<const Selection> selections) {
   return opening;
 }
 
+Result<Reply> probe(Pool& pool, const Selection& selection) {
+  constexpr const char* trivial_case = "ravel 1\nfunc @main -> i32 {\n^entry:\n%zero: i32 = const 0\nreturn %zero\n}\n";
+  Reply reply =
+      pool.run({.task = Job::Task::Probe, .selection = selection, .specimen = {.bytes = trivial_case}, .admit = true});
+  if (reply.refusal)
+    return std::unexpected(*reply.refusal);
+  if (!reply.outcome.passed())
+    return error("it could not be opened: {}", reply.outcome.message);
+  return reply;
+}
+
 } // namespace ravel::harness

@@ -27,4 +27,7 @@ struct Opening {
 /// Opens each selection in a worker, to learn its version or why it is missing. Each must name a registered oracle.
 Opening open_oracles(Pool& pool, std::span<const Selection> selections);
 
+/// Opens one selection, and also has its oracle admit the settings for a case. The reply's text is the version.
+Result<Reply> probe(Pool& pool, const Selection& selection);
+
 } // namespace ravel::harness

@@ -123,11 +123,11 @@ private:
   Result<std::vector<Checked>> check_file(Pool& pool, const std::string& file) {
     RAVEL_LET(loaded, load(file));
     RAVEL_LET(selections, select_for(loaded, oracles_, pool.registry()));
-    const Opening opening = open_oracles(pool, selections);
-    if (oracles_.named() || loaded.oracle || opening.present.empty()) {
-      report_missing(opening.missing);
-      lacks_oracle_ |= !opening.missing.empty();
-    }
+    Opening opening = open_oracles(pool, selections);
+    if (!loaded.oracle && !opening.present.empty())
+      std::erase_if(opening.missing, [&](const Missing& oracle) { return !oracles_.asks_for(oracle.name); });
+    report_missing(opening.missing);
+    lacks_oracle_ |= !opening.missing.empty();
     std::vector<Job> jobs;
     jobs.reserve(opening.present.size());
     for (const Opened& oracle : opening.present)

@@ -104,6 +104,14 @@ TEST_F(Commands, GeneratedBytecodeIsLiftedForAnOracleThatTakesOnlyCases) {
   EXPECT_EQ(ravel({"gen", "--bytecode", "--stats"}).status, Exit::BadInput);
 }
 
+TEST_F(Commands, ToNameABuildIsToAskForItsOracle) {
+  write("driver.json", "{}");
+  EXPECT_EQ(ravel({"check", "a case.rvl"}).status, Exit::Success);
+  EXPECT_EQ(ravel({"check", "a case.rvl", "--icd", "driver.json"}).status, Exit::NothingDecided);
+  EXPECT_EQ(ravel({"check", "a case.rvl", "--icd", "driver.json", "--bisect"}).status, Exit::BisectSkip);
+  EXPECT_EQ(ravel({"fuzz", "--count", "1", "--icd", "driver.json"}).status, Exit::NothingDecided);
+}
+
 TEST_F(Commands, GenObeysItsOptions) {
   const Json stats = ravel({"gen", "--stats", "--count", "30", "--family", "reducible", "--avoid", "switch,call",
                             "--lanes", "5", "--json"})
@@ -116,6 +124,7 @@ TEST_F(Commands, GenObeysItsOptions) {
   EXPECT_GT(stats["shapes"]["loop"], 0.5);
   EXPECT_THAT(ravel({"gen", "--avoid", "swich"}).errors, HasSubstr("'swich' is not a shape; there are switch, call"));
   EXPECT_THAT(ravel({"gen", "--family", "odd"}).errors, HasSubstr("there are structured, acyclic"));
+  EXPECT_THAT(ravel({"gen", "--family", "irreducible", "--avoid", "loop"}).errors, HasSubstr("exclude each other"));
 }
 
 TEST_F(Commands, ReduceUsesTheUsersOwnTest) {
@@ -123,6 +132,10 @@ TEST_F(Commands, ReduceUsesTheUsersOwnTest) {
   ASSERT_EQ(reduced.status, Exit::Success) << reduced.errors;
   EXPECT_EQ(read_file("my finding/reduced.rvl").value(),
             "ravel 1\n\nfunc @main -> i32 {\n^b0:\n  %0: i32 = const 0\n  %1: i32 = add %0, %0\n  return %1\n}\n");
+  const std::string report = read_file("my finding/report.md").value();
+  EXPECT_THAT(report, HasSubstr("\ngrep -q add repro.rvl\n"));
+  EXPECT_THAT(report, ::testing::Not(HasSubstr("ravel check")));
+  EXPECT_THAT(read_file("my finding/repro.rvl").value(), HasSubstr("add %0, %0"));
   EXPECT_THAT(ravel({"reduce", "a case.rvl", "--test", "true", "--out", "my finding"}).errors,
               HasSubstr("already exists"));
 }

@@ -61,6 +61,9 @@ inline std::vector<oracles::OracleInfo> toy_registry() {
   const oracles::SettingSpec bug{.name = "bug", .type = oracles::SettingSpec::Type::Text, .fallback = "none"};
   const oracles::SettingSpec opt{.name = "opt", .values = {"0", "1", "2"}, .fallback = "2"};
   const oracles::SettingSpec command{.name = "command", .type = oracles::SettingSpec::Type::Text};
+  const auto missing = [](const oracles::Tools&) -> Result<std::unique_ptr<oracles::Oracle>> {
+    return error("install it");
+  };
   return {{"toy",
            "a toy",
            {bug, opt, command},
@@ -68,9 +71,8 @@ inline std::vector<oracles::OracleInfo> toy_registry() {
            [](const oracles::Tools& tools) -> Result<std::unique_ptr<oracles::Oracle>> {
              return std::make_unique<Toy>(tools);
            }},
-          {"absent", "never there", {}, {}, [](const oracles::Tools&) -> Result<std::unique_ptr<oracles::Oracle>> {
-             return error("install it");
-           }}};
+          {"absent", "never there", {}, {}, missing},
+          {"vulkan", "never there either", {}, {}, missing}};
 }
 
 struct Printed {

@@ -28,18 +28,6 @@ struct Baseline {
   std::vector<conformance::EarlierFinding> findings;
 };
 
-/// To name a build is to ask for the oracle that always uses it.
-bool implied(const Selection& selection) {
-  const oracles::Tools& tools = selection.tools;
-  for (const auto& [oracle, path] : {std::pair("llvm-cfg", &tools.llvm),
-                                     {"spirv-val", &tools.spirv_tools},
-                                     {"iree", &tools.iree},
-                                     {"vulkan", &tools.icd}})
-    if (selection.choice.name == oracle && !path->empty())
-      return true;
-  return false;
-}
-
 void list_tests(const Suite& suite, bool json) {
   std::vector<std::string> names;
   for (const auto& [name, configuration] : suite)
@@ -186,7 +174,7 @@ private:
         return choice.name == selection.choice.name &&
                std::ranges::includes(choice.settings, selection.choice.settings);
       };
-      const bool requested = oracles_.named() || implied(selection);
+      const bool requested = oracles_.asks_for(selection.choice.name);
       const bool has_tests = std::ranges::any_of(suite, is_its);
       const auto reason = requested || has_tests ? conformance::why_unusable(pool, selection) : std::nullopt;
       const std::string label = to_string(selection.choice);
@@ -205,6 +193,9 @@ private:
                         {std::move(known), out_.empty() ? std::nullopt : std::optional<Path>(out_),
                          [&](std::string_view progress) { status.show(progress); }},
                         results));
+    // The suite's tests all lie in other shards.
+    if (results.tests.empty() && !suite.empty())
+      return {};
     // A filter may well select only cases that an oracle skips, which is no fault unless that oracle was asked for.
     for (std::string& problem : shortfalls(results, static_cast<uint32_t>(min_decided_.value_or(default_min_decided)),
                                            oracles_.named() || filters_.empty()))

@@ -91,6 +91,11 @@ TEST_F(Conform, ShowsAFailureThatDoesNotRepeatAsFlaky) {
   EXPECT_THAT(run.output, HasSubstr("Flaky:\n  switch-3@toy:bug=stateful (undecided)"));
 }
 
+TEST_F(Conform, AShardWithNoneOfTheTestsIsGreen) {
+  for (const char* shard : {"1/2", "2/2"})
+    EXPECT_EQ(conform("none", {"--shard", shard, "--filter", "switch-3"}).status, Exit::Success) << shard;
+}
+
 TEST_F(Conform, ShardsMergeIntoTheWholeRun) {
   write("matrix.toml",
         "format = 1\n[[row]]\noracle = 'toy'\ngraphs = 2\n[[row]]\noracle = 'toy:opt=0'\ncases = ['l*']");

@@ -1,8 +1,10 @@
 #include "harness/commands/foreign_reducer.h"
 
 #include "harness/commands/installation.h"
+#include "harness/workers/interrupt.h"
 #include "ir/oracle_choice.h"
 #include "oracles/triage/signature.h"
+#include "pipeline/spirv/validator/environment.h"
 #include "support/text.h"
 
 namespace ravel::harness {
@@ -24,10 +26,24 @@ std::string llvm_reduce(const oracles::Tools& tools, std::string_view version) {
 
 Result<> run_tool(std::vector<std::string> words) {
   const std::string tool = words[0];
-  RAVEL_LET(finished, run_command({std::move(words), {}, max_cpu_seconds}));
-  if (!finished.succeeded())
-    return error("{} failed: {}", tool, trim(finished.errors + finished.output));
-  return {};
+  RAVEL_LET(finished, run_command({std::move(words), {}, max_cpu_seconds, interrupted}));
+  if (finished.succeeded() || interrupted())
+    return {};
+  const std::string said = finished.errors + finished.output;
+  if (said.contains("Initial binary is invalid"))
+    return error("{} takes only modules that SPIRV-Tools calls valid, and this is not one", tool);
+  return error("{} failed: {}", tool, trim(said));
+}
+
+Result<> run_spirv_reduce(const Specimen& specimen, const Path& tools, std::string input, const std::string& script,
+                          const std::string& output) {
+  if (specimen.format == Format::SpirvText) {
+    const std::string text = std::exchange(input, input + ".spv");
+    RAVEL_TRY(run_tool({(tools / "spirv-as").string(), "--preserve-numeric-ids", "--target-env",
+                        spirv::environment_of_text(specimen.bytes), "-o", input, text}));
+  }
+  return run_tool({(tools / "spirv-reduce").string(), "--step-limit=100000", "--temp-file-prefix=" + input, input, "-o",
+                   output, "--", script});
 }
 
 } // namespace
@@ -52,31 +68,29 @@ std::string same_failure_command(const Failure& failure, double timeout_seconds)
 Result<Specimen> reduce_foreign(const Specimen& specimen, const std::string& test, const oracles::Tools& tools,
                                 std::string_view version, uint32_t jobs, const Path& folder) {
   RAVEL_LET(scratch, TemporaryFolder::create());
+  // spirv-reduce writes nothing until it ends, so the test keeps each candidate that it accepts.
   const std::string script = (scratch.path() / "test").string();
-  RAVEL_TRY(write_file(script, fmt::format("#!/bin/sh\n{} \"$1\"\n", test)));
+  const std::string accepted = (scratch.path() / "accepted").string();
+  RAVEL_TRY(write_file(script, fmt::format("#!/bin/sh\n{0} \"$1\" || exit 1\ncp \"$1\" {1}.$$ && mv {1}.$$ {1}\n", test,
+                                           shell_quote(accepted))));
   std::filesystem::permissions(script, std::filesystem::perms::owner_all);
-  std::string input = (scratch.path() / fmt::format("input{}", extension(specimen.format))).string();
+  const std::string input = (scratch.path() / fmt::format("input{}", extension(specimen.format))).string();
   RAVEL_TRY(write_file(input, specimen.bytes));
 
   const bool llvm = specimen.format == Format::LlvmText || specimen.format == Format::LlvmBitcode;
   const Format format = llvm ? specimen.format : Format::Spirv;
-  const std::string output = (folder / fmt::format("partly-reduced{}", extension(format))).string();
+  const std::string output =
+      ((llvm ? folder : scratch.path()) / fmt::format("partly-reduced{}", extension(format))).string();
   RAVEL_TRY(make_folders(folder));
-  if (llvm) {
-    RAVEL_TRY(
-        run_tool({llvm_reduce(tools, version), "--test=" + script, fmt::format("-j={}", jobs), "-o", output, input}));
-  } else {
-    const auto tool = [&](const char* name) { return (Path(tools.spirv_tools) / name).string(); };
-    if (specimen.format == Format::SpirvText) {
-      const std::string text = std::exchange(input, input + ".spv");
-      RAVEL_TRY(run_tool({tool("spirv-as"), "--target-env", "spv1.3", "-o", input, text}));
-    }
-    const std::string prefix = "--temp-file-prefix=" + (scratch.path() / "try").string();
-    RAVEL_TRY(run_tool({tool("spirv-reduce"), "--step-limit=100000", prefix, input, "-o", output, "--", script}));
-  }
-  RAVEL_LET(bytes, read_file(output));
+  RAVEL_TRY(llvm ? run_tool({llvm_reduce(tools, version), "--test=" + script, fmt::format("-j={}", jobs), "-o", output,
+                             input})
+                 : run_spirv_reduce(specimen, tools.spirv_tools, input, script, output));
+  auto bytes = read_file(interrupted() ? accepted : output);
   std::filesystem::remove(output);
-  return Specimen{format, std::move(bytes), specimen.name};
+  if (!bytes && interrupted())
+    return specimen;
+  RAVEL_TRY(bytes);
+  return Specimen{format, *std::move(bytes), specimen.name};
 }
 
 } // namespace ravel::harness

@@ -10,7 +10,8 @@ std::string same_failure_command(const Failure& failure, double timeout_seconds)
 
 /// Shrinks a user's LLVM IR with `llvm-reduce`, or SPIR-V with `spirv-reduce`, keeping what `test` accepts.
 /// `version` is that of the oracle, which picks the release of `llvm-reduce` if `tools` does not.
-/// The best result so far lies in `folder`, as `partly-reduced.*`, until the end.
+/// An interrupt gives the last candidate that `test` accepted. Until the end, `llvm-reduce` keeps its best result so
+/// far in `folder`, as `partly-reduced.*`.
 Result<Specimen> reduce_foreign(const Specimen& specimen, const std::string& test, const oracles::Tools& tools,
                                 std::string_view version, uint32_t jobs, const Path& folder);
 

@@ -121,11 +121,15 @@ public:
     Pool pool(invocation.registry, pool_options);
     const Opening opening = open_oracles(pool, selections);
     report_missing(opening.missing);
-    if (opening.present.empty() || (oracles_.named() && !opening.missing.empty()))
+    const auto asked_for = [&](const Missing& oracle) { return oracles_.asks_for(oracle.name); };
+    if (opening.present.empty() || std::ranges::any_of(opening.missing, asked_for))
       return Exit::NothingDecided;
     selections.clear();
-    for (const Opened& oracle : opening.present)
+    for (const Opened& oracle : opening.present) {
+      if (const Result<Reply> probed = probe(pool, oracle.selection); !probed)
+        return error("{}: {}", oracle.label, probed.error().message);
       selections.push_back(oracle.selection);
+    }
     RAVEL_LET(replayed, replay_known_issues(pool, known, selections));
     RAVEL_LET(fixed, fixed_since(pool, baseline, known, replayed.dropped, selections));
 

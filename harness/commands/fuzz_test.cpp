@@ -92,6 +92,7 @@ TEST_F(Fuzz, KnowsAnIssueOnlyWhileItsReproducerFails) {
   const Json first = fuzz("wrong", "first", {"--count", "16"}).json();
   const std::string id = first["findings"].at(0)["id"];
   ASSERT_EQ(ravel({"known", "add", "first/findings/" + id, "--to", "my lists/known.toml"}).status, Exit::Success);
+  EXPECT_THAT(read_file("my lists/known.toml").value(), ::testing::ContainsRegex("wrong-result.*poison.*hang"));
   const Words with_list{"--count", "16", "--fail-on-new", "--known", "my lists/known.toml"};
   EXPECT_EQ(fuzz("wrong", "new", {"--count", "16", "--fail-on-new"}).status, Exit::FailedCheck);
   const Printed known = fuzz("wrong", "known", with_list);

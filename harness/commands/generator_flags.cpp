@@ -48,6 +48,8 @@ Result<fuzzers::GeneratorOptions> GeneratorFlags::parse() const {
         names.emplace_back(name(known));
       return error("--avoid: '{}' is not a shape; there are {}", word, join(names, ", "));
     }
+    if (options.family == fuzzers::Family::Irreducible && (shape == ir::Shape::Irreducible || shape == ir::Shape::Loop))
+      return error("--family irreducible and --avoid {} exclude each other", word);
     options.avoid.insert(*shape);
   }
   return options;

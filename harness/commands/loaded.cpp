@@ -27,6 +27,11 @@ Result<Loaded> load_file(const Path& path) {
   return Loaded{{Format::Case, specimen_of(subject).bytes, path.string()}, subject, subject.oracle};
 }
 
+Error unfinished(const Loaded& loaded) {
+  return {fmt::format("{}: a lane of this bytecode does not finish, so it is no case; only the vm oracle takes it",
+                      loaded.specimen.name)};
+}
+
 } // namespace
 
 std::optional<Specimen> Loaded::for_oracle(const oracles::OracleInfo& info) const {
@@ -47,8 +52,11 @@ Result<Loaded> load(const Path& path) {
 
 Result<ir::Case> load_case(const Path& path) {
   RAVEL_LET(loaded, load(path));
+  if (!loaded.subject && loaded.specimen.format == Format::Bytecode)
+    return std::unexpected(unfinished(loaded));
   if (!loaded.subject)
-    return error("{}: this command takes a case or valid bytecode", path.string());
+    return error("{}: this command takes a case or bytecode, and no {} file", loaded.specimen.name,
+                 extension(loaded.specimen.format));
   return *std::move(loaded.subject);
 }
 
@@ -60,11 +68,13 @@ Result<std::vector<Selection>> select_for(const Loaded& loaded, const OracleOpti
     return !loaded.for_oracle(*find_oracle(registry, selection.choice.name).value());
   };
   const size_t dropped = std::erase_if(*selections, cannot_take);
-  if (selections->empty() || (dropped > 0 && options.named()))
-    return error("{}: {} {} files; see 'ravel oracles'", loaded.specimen.name,
-                 options.named() ? "an oracle that you named does not take" : "no oracle in this build takes",
-                 extension(loaded.specimen.format));
-  return selections;
+  if (!selections->empty() && (dropped == 0 || !options.named()))
+    return selections;
+  if (loaded.specimen.format == Format::Bytecode)
+    return std::unexpected(unfinished(loaded));
+  return error("{}: {} {} files; see 'ravel oracles'", loaded.specimen.name,
+               options.named() ? "an oracle that you named does not take" : "no oracle in this build takes",
+               extension(loaded.specimen.format));
 }
 
 } // namespace ravel::harness

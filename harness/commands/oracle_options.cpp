@@ -102,6 +102,16 @@ Result<std::vector<Selection>> OracleOptions::selections(Registry registry,
   return chosen;
 }
 
+bool OracleOptions::asks_for(std::string_view oracle) const {
+  for (const auto& [user, build] : {std::pair("llvm-cfg", &tools_.llvm),
+                                    {"spirv-val", &tools_.spirv_tools},
+                                    {"iree", &tools_.iree},
+                                    {"vulkan", &tools_.icd}})
+    if (oracle == user && !build->empty())
+      return true;
+  return named();
+}
+
 std::vector<Option> TriageOptions::after(std::vector<Option> own) {
   own.insert(own.end(),
              {{"--known", "FILE", "Add a list of known issues", &known_},

@@ -17,6 +17,8 @@ public:
   Result<PoolOptions> pool() const;
   /// Whether the user named any oracle.
   bool named() const { return !oracles_.empty(); }
+  /// Whether a selected oracle must be present. To name a build is to ask for the oracle that always uses it.
+  bool asks_for(std::string_view oracle) const;
   /// Those named, or else all.
   Result<std::vector<Selection>> selections(Registry registry) const;
   /// For a file that carries a choice: those named, each over the file's settings if it is the same oracle, or else

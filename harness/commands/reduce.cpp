@@ -139,20 +139,20 @@ private:
 
   Result<Dossier> shrink(Pool& pool, Examiner& examiner, const Failure& failure, const Loaded& loaded,
                          const Path& folder, const PoolOptions& limits) const {
-    if (loaded.subject || failure.flaky || failure.specimen.format == oracles::Format::Bytecode) {
-      catch_interrupts();
+    catch_interrupts();
+    if (loaded.subject || failure.flaky || failure.specimen.format == oracles::Format::Bytecode)
       return examiner.examine(failure);
-    }
     const std::string test = test_.empty() ? same_failure_command(failure, limits.timeout_seconds) : test_;
     RAVEL_LET(specimen,
               reduce_foreign(failure.specimen, test, failure.selection.tools, failure.version, limits.jobs, folder));
     Failure reduced = failure;
     reduced.specimen = std::move(specimen);
-    confirm(pool, reduced);
+    if (!interrupted())
+      confirm(pool, reduced);
     const bool holds =
         is_fault(reduced.outcome) && triage::symptom(reduced.outcome) == triage::symptom(failure.outcome);
     Dossier dossier = examiner.conclude(failure, holds ? reduced : failure);
-    dossier.finding.fully_reduced = holds;
+    dossier.finding.fully_reduced = holds && !interrupted();
     return dossier;
   }
 

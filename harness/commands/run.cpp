@@ -58,6 +58,8 @@ private:
                                   .admit = true});
     if (reply.refusal)
       return std::unexpected(*reply.refusal);
+    if (trace_ && reply.text.empty() && reply.outcome.passed())
+      fmt::print(stderr, "{} lists no steps; only amdgpu and vm do\n", selections[0].choice.name);
     Json result = outcome_json(reply.outcome);
     result.update({{"format", results_format_version}, {"trace", reply.text}});
     fmt::print("{}", invocation.json

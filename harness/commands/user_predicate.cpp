@@ -32,7 +32,12 @@ public:
       const auto file = make_file(request.input);
       return file ? run_test(*file) : skipped("the form could not be made: " + file.error().message);
     };
-    return Plan{{}, {"test", Owner::Target, run}};
+    const auto reproducer = [this, &request]() -> OrOutcome<Reproducer> {
+      RAVEL_LET(file, make_file(request.input));
+      const std::string name = "repro" + Path(file.name).extension().string();
+      return Reproducer{name, std::move(file.bytes), fmt::format("{} {}", test_.command, name)};
+    };
+    return Plan{{}, {"test", Owner::Target, run}, reproducer};
   }
 
 private:

@@ -1,5 +1,6 @@
 #include "harness/conformance/run.h"
 
+#include "harness/campaign/opened.h"
 #include "harness/conformance/judge.h"
 #include "support/hash.h"
 
@@ -10,18 +11,6 @@ namespace {
 
 /// Enough that a job's round trip is small beside the cheapest oracle's cases.
 constexpr uint32_t min_batch = 16;
-
-constexpr const char* trivial_case = "ravel 1\nfunc @main -> i32 {\n^entry:\n%zero: i32 = const 0\nreturn %zero\n}\n";
-
-Result<Reply> probe(Pool& pool, const Selection& selection) {
-  Reply reply =
-      pool.run({.task = Job::Task::Probe, .selection = selection, .specimen = {.bytes = trivial_case}, .admit = true});
-  if (reply.refusal)
-    return std::unexpected(*reply.refusal);
-  if (!reply.outcome.passed())
-    return error("it could not be opened: {}", reply.outcome.message);
-  return reply;
-}
 
 class Runner {
 public:

@@ -40,12 +40,15 @@ public:
         if (setting.first != "device" || selection.tools.icd.empty())
           selection.choice.settings.insert(setting);
       const std::string configuration = to_string(selection.choice);
-      if (!wanted(name, configuration) || shard_of(name, scope_.shard.count) != scope_.shard.index)
+      if (!wanted(name, configuration))
+        continue;
+      auto& cases = suite_.try_emplace(configuration, std::move(selection)).first->second.cases;
+      if (shard_of(name, scope_.shard.count) != scope_.shard.index)
         continue;
       CasePtr& made = made_[name];
       if (!made)
         made = std::make_shared<NamedCase>(make());
-      suite_.try_emplace(configuration, std::move(selection)).first->second.cases[name] = made;
+      cases[name] = made;
     }
   }
 

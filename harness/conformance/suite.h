@@ -9,7 +9,7 @@ namespace ravel::harness::conformance {
 /// An oracle with some of its settings, and the cases that it checks.
 struct Configuration {
   Selection selection;
-  /// By name.
+  /// By name. Empty if they all lie in other shards.
   std::map<std::string, std::shared_ptr<const NamedCase>> cases;
 };
 

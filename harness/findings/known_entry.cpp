@@ -18,10 +18,12 @@ Result<bool> add_known_issue(const Path& list, const Finding& finding, ir::Case 
   }
 
   const oracles::Outcome& outcome = finding.outcome;
+  // One signature covers all three.
+  const std::vector wrong_code{oracles::Kind::WrongResult, oracles::Kind::Poison, oracles::Kind::Hang};
   const triage::KnownIssue issue{.id = finding.id,
                                  .summary = finding.signature,
                                  .oracles = {finding.selection.choice.name},
-                                 .kinds = {outcome.kind},
+                                 .kinds = triage::is_wrong_code(outcome) ? wrong_code : std::vector{outcome.kind},
                                  .blame = outcome.blame,
                                  .signature = finding.signature,
                                  .versions = finding.version,

@@ -42,6 +42,15 @@ std::string notes(const Finding& finding) {
   return text;
 }
 
+std::string standalone(const oracles::Reproducer& reproducer) {
+  const std::string command = markdown::block(reproducer.command, "sh");
+  const std::string name = markdown::text(reproducer.file_name);
+  if (reproducer.text.contains('\0'))
+    return fmt::format("{}\nwith the binary file {}.\n", command, name);
+  return fmt::format("{}\nwith this {}:\n\n{}", command, name,
+                     excerpt(reproducer.text, reproducer.file_name.ends_with(".ll") ? "llvm" : ""));
+}
+
 } // namespace
 
 std::string write_up(const Dossier& dossier) {
@@ -56,10 +65,9 @@ std::string write_up(const Dossier& dossier) {
 
   text += "\n## To reproduce\n\n";
   if (dossier.reproducer)
-    text += fmt::format("{}\nwith this {}:\n\n{}\nOr, with Ravel:\n\n",
-                        markdown::block(dossier.reproducer->command, "sh"), markdown::text(finding.reproducer_file),
-                        excerpt(dossier.reproducer->text, finding.reproducer_file.ends_with(".ll") ? "llvm" : ""));
-  text += markdown::block(replay_command(finding, {}), "sh");
+    text += standalone(*dossier.reproducer);
+  if (finding.selection.choice.name != user_predicate_name)
+    text += (dossier.reproducer ? "\nOr, with Ravel:\n\n" : "") + markdown::block(replay_command(finding, {}), "sh");
   if (dossier.reduced.format == oracles::Format::Case)
     text += "\nThe program is deterministic and has no undefined behaviour:\n\n" + excerpt(dossier.reduced.bytes);
 

@@ -4,6 +4,7 @@
 
 #include <cxxabi.h>
 #include <execinfo.h>
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <array>
@@ -54,6 +55,13 @@ std::string crashed_function(std::string_view errors) {
     const std::string function = demangled != nullptr ? demangled : symbol;
     std::free(demangled);
     return function.substr(0, function.find_first_of("(<"));
+  }
+  for (const std::string& line : split(errors.substr(start), '\n')) {
+    const size_t open = line.find("(+0x");
+    const std::string file = line.substr(line.rfind('/', open) + 1);
+    if (open != std::string::npos && file.contains(".so") && !file.starts_with("libc.so"))
+      return fmt::format("{}.so{}", file.substr(0, file.find(".so")),
+                         line.substr(open + 1, line.find(')', open) - open - 1));
   }
   return {};
 }

@@ -28,7 +28,7 @@ public:
       if (const auto admitted = llvm_ir::admit(toolchain_, options.codegen); !admitted)
         return error("flags={}: {}", request.settings.at("flags"), admitted.error().message);
     if (request.input.format == Format::Case)
-      return {};
+      return refuse_file_settings(request.settings, {"kernel", "launch", "args"});
     const ArtifactPtr module = request.input.artifact();
     RAVEL_TRY(toolchain_.admit(*module, request.input.name));
     if (const auto functions = llvm_ir::signatures(*module))

@@ -32,6 +32,7 @@ TEST(Normalise, DropsWhatVariesAndKeepsWhatTellsCausesApart) {
   EXPECT_EQ(normalise("LLVM ERROR: cannot select: %12:sgpr(s1) = G_PHI %3, %bb.4, %9, %bb.17 (in function: f3)"),
             normalise("LLVM ERROR: cannot select: %7:sgpr(s1) = G_PHI %2, %bb.1 (in function: kernel)"));
   EXPECT_NE(normalise("cannot select: G_PHI"), normalise("cannot select: G_TRUNC"));
+  EXPECT_NE(normalise("Segmentation fault in libx.so+0x52a5"), normalise("Segmentation fault in libx.so+0x1134"));
 }
 
 TEST(Traits, IncludeTheShapesThatLoweringAYieldBrings) {

@@ -122,8 +122,13 @@ public:
       return error("command= runs instead of passes=; give only one of them");
     if (const auto parsed = toolchain_.admit(with_target(pipeline_text(passes(settings)), settings)); !parsed)
       return error("passes=: {}", parsed.error().message);
+    // A command that refuses the simplest module has been mistyped, and has found no bug.
+    if (const std::string& command = settings.at("command"); !command.empty())
+      if (const auto output = command_stage(command).transform(module_artifact("define void @f() {\n  ret void\n}\n"));
+          !output)
+        return error("command= fails even on an empty function: {}", output.error().message);
     if (request.input.format == Format::Case)
-      return {};
+      return refuse_file_settings(settings, {"function", "args"});
     const ArtifactPtr module = request.input.artifact();
     RAVEL_TRY(toolchain_.admit(*module, request.input.name));
     return llvm_ir::admit(*module, comparison(settings));

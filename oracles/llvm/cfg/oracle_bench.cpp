@@ -14,18 +14,19 @@ using testing::must;
 
 /// The same cases through the linked oracle, and through a script that starts `opt` and `lli` for each. The script's
 /// files are written beforehand, and it checks no promise and no poison. Rates are for CPU time, children included.
+/// The cases have a campaign's sizes: on thousands of blocks both sides only wait for the same passes.
 void linked_against_script(benchmark::State& state) {
   const OracleInfo info = llvm_cfg_oracle();
   const auto linked = must(info.open({}));
   const auto tools = must(info.open({.llvm = RAVEL_LLVM_TOOLS}));
   const TemporaryFolder folder = must(TemporaryFolder::create());
+  const fuzzers::GeneratorOptions sizes{.limits = linked->limits(with_fallbacks({{"yields", "no"}}, info.settings)),
+                                        .most_drawn_blocks = info.most_drawn_blocks};
   std::vector<Request> requests;
   std::string script;
   for (uint64_t seed = 0; requests.size() < 100; ++seed) {
     Choices choices(seed);
-    Request request = testing::request(
-        info,
-        fuzzers::generate_case(choices, {.limits = linked->limits(with_fallbacks({{"yields", "no"}}, info.settings))}));
+    Request request = testing::request(info, fuzzers::generate_case(choices, sizes));
     // Wrong code could hang the script.
     if (!check(*linked, request).passed())
       continue;

@@ -139,6 +139,14 @@ TEST(LlvmCfg, ChecksAnyCommand) {
   EXPECT_EQ(run("./no-such-program"), "undecided");
 }
 
+TEST(LlvmCfg, RefusesSettingsThatCannotWorkOnACase) {
+  EXPECT_TRUE(linked().admit(tangled({{"command", "cat"}})));
+  EXPECT_THAT(linked().admit(tangled({{"command", "exit 3"}})).error().message,
+              ::testing::HasSubstr("even on an empty function"));
+  EXPECT_THAT(linked().admit(tangled({{"function", "f"}})).error().message,
+              ::testing::HasSubstr("function= applies only to a file"));
+}
+
 TEST(LlvmCfg, ABatchPassesOnlyWhatWouldPassAlone) {
   std::vector<Request> requests(6, tangled({{"passes", "fix-irreducible"}}));
   // Only case 4 keeps its switch, which stops the whole module. Case 1 is made to expect something else.

@@ -1,11 +1,11 @@
 #include "oracles/llvm/coro/native.h"
 #include "oracles/llvm/coro/runtime.h"
 #include "oracles/llvm/coro/unsplit.h"
-#include "oracles/llvm/stages/comments.h"
 #include "oracles/llvm/stages/stages.h"
 #include "oracles/llvm/toolchain/codegen_blame.h"
 #include "oracles/llvm/toolchain/module.h"
 #include "oracles/llvm/toolchain/pipeline_blame.h"
+#include "oracles/stages/comments.h"
 #include "pipeline/llvm/coroutine.h"
 #include "support/text.h"
 
@@ -84,16 +84,16 @@ struct Job {
 oracles::Reproducer reproducer(const Job& job, const Toolchain& toolchain) {
   const std::string objects[] = {"case.o", "runtime.o"};
   return {.file_name = "repro.ll",
-          .text = fmt::format("{}\n{}\n{}", job.module(), llvm_ir::in_comments(runtime(job.machine), "runtime"),
-                              llvm_ir::in_comments(job.script.expected_output(), "expect")),
+          .text = fmt::format("{}\n{}\n{}", job.module(), oracles::in_comments(runtime(job.machine), "runtime"),
+                              oracles::in_comments(job.script.expected_output(), "expect")),
           .command =
               fmt::format("{} | {} >runtime.o && "
                           "{} >expected && "
                           "{} <repro.ll >lowered.ll && {} <lowered.ll >case.o && {} && "
                           "timeout {} ./repro >actual && diff expected actual",
-                          llvm_ir::from_comments("repro.ll", "runtime"),
+                          oracles::from_comments("repro.ll", "runtime"),
                           shell_command(llc_command(toolchain, codegen_for(job.machine, 1))),
-                          llvm_ir::from_comments("repro.ll", "expect"), shell_command(toolchain.command(job.passes)),
+                          oracles::from_comments("repro.ll", "expect"), shell_command(toolchain.command(job.passes)),
                           shell_command(llc_command(toolchain, job.codegen)),
                           shell_command(link_command(job.machine, objects, "repro")),
                           job.script.cpu_seconds() * wall_clock_factor)};

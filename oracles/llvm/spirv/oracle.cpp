@@ -1,6 +1,5 @@
 #include "ir/cycles.h"
 #include "oracles/llvm/spirv/verdict.h"
-#include "oracles/llvm/stages/comments.h"
 #include "oracles/llvm/stages/stages.h"
 #include "oracles/llvm/toolchain/module.h"
 #include "oracles/spirv/tools/amber.h"
@@ -128,20 +127,17 @@ private:
   OrOutcome<oracles::Reproducer> reproducer(const oracles::Request& request) const {
     RAVEL_LET(module, spirv::transform(stages_to_ir(request), request.input));
     const std::string text = module->bytes();
-    const std::string head = fmt::format("#!amber\n{}SHADER compute shader SPIRV-ASM TARGET_ENV spv1.5",
-                                         text.contains(" i64 ") ? "DEVICE_FEATURE shaderInt64\n" : "");
-    const std::string tail = "END" + spirv::amber_dispatch(request.input, 1);
+    constexpr uint32_t minor_version = 5;
     const std::string source =
         lowers_switches(request) ? shell_command(llvm_.command(lower_switch)) + " <repro.ll | " : "<repro.ll ";
     return oracles::Reproducer{
         .file_name = "repro.ll",
-        .text = fmt::format("{}\n{}{}", text, llvm_ir::in_comments(head, "head"), llvm_ir::in_comments(tail, "tail")),
-        .command = fmt::format("{0}{1} >repro.spv && {2} --target-env vulkan{3} repro.spv && "
-                               "{{ {4}; {5} --raw-id repro.spv; {6}; }} >repro.amber && amber -v {3} repro.amber",
-                               source, shell_command(llc_command(llvm_, codegen(request))),
-                               shell_quote(tools_.program("spirv-val")), vulkan_version,
-                               llvm_ir::from_comments("repro.ll", "head"), shell_quote(tools_.program("spirv-dis")),
-                               llvm_ir::from_comments("repro.ll", "tail"))};
+        .text =
+            fmt::format("{}\n{}", text, spirv::amber_comments(request.input, minor_version, text.contains(" i64 "))),
+        .command = fmt::format(
+            "{}{} >repro.spv && {} --target-env vulkan{} repro.spv && {}", source,
+            shell_command(llc_command(llvm_, codegen(request))), shell_quote(tools_.program("spirv-val")),
+            vulkan_version, spirv::amber_command("repro.ll", tools_.program("spirv-dis"), "repro.spv", minor_version))};
   }
 
   llvm_ir::Toolchain llvm_;

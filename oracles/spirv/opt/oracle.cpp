@@ -1,6 +1,7 @@
 #include "oracles/activity.h"
 #include "oracles/spirv/evaluator/extent.h"
 #include "oracles/spirv/opt/passes.h"
+#include "oracles/spirv/tools/amber.h"
 #include "oracles/spirv/tools/stages.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -36,6 +37,27 @@ OrOutcome<ArtifactPtr> run_user_command(const std::string& command, const std::s
   if (!finished->succeeded())
     return std::unexpected(tool_failure(*finished));
   return spirv::make_module_artifact(std::move(finished->output));
+}
+
+/// A command that refuses the simplest module has been mistyped, and has found no bug.
+Result<> try_command(const Settings& settings) {
+  if (settings.at("command").empty())
+    return {};
+  RAVEL_LET(module, spirv::Toolchain().assemble(R"(OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main"
+OpExecutionMode %main LocalSize 1 1 1
+%void = OpTypeVoid
+%type = OpTypeFunction %void
+%main = OpFunction %void None %type
+%entry = OpLabel
+OpReturn
+OpFunctionEnd)",
+                                                "spv1.0"));
+  const auto output = run_user_command(settings.at("command"), module);
+  if (!output)
+    return error("command= fails even on an empty shader: {}", output.error().message);
+  return {};
 }
 
 /// The first of a preset's passes after which the module is wrong. Each try runs the passes so far in one optimizer,
@@ -92,6 +114,7 @@ public:
       for (const std::string& item : list_items(request.settings.at("passes")))
         if (const auto known = toolchain_.passes_of(spirv::pass_flag(item)); !known)
           return error("spirv-opt cannot run the pass '{}': {}", item, known.error().message);
+    RAVEL_TRY(try_command(request.settings));
     if (request.input.format == Format::Case)
       return {};
     RAVEL_LET(bytes, spirv::module_of_file(request.input, toolchain_));
@@ -190,14 +213,24 @@ private:
 
   OrOutcome<Reproducer> reproducer(const Subject& subject, const std::string& run, const Input& input) const {
     RAVEL_LET(module, spirv::transform(subject.stages, input));
+    const std::string bytes = module->bytes();
+    // Messages name ids by number.
+    const auto text = spirv::disassemble(bytes, false);
+    if (!text)
+      return std::unexpected(undecided(text.error().message));
     const std::string assemble = shell_command(
-        std::array<std::string, 6>{toolchain_.program("spirv-as"), "--target-env",
-                                   spirv::universal_environment(module->bytes()), "repro.spvasm", "-o", "repro.spv"});
+        std::array<std::string, 7>{toolchain_.program("spirv-as"), "--preserve-numeric-ids", "--target-env",
+                                   spirv::universal_environment(bytes), "repro.spvasm", "-o", "repro.spv"});
     const std::string validate = shell_command(
         std::array<std::string, 4>{toolchain_.program("spirv-val"), "--target-env", subject.environment, "out.spv"});
-    return Reproducer{"repro.spvasm", module->text(),
-                      fmt::format("{} && {} && {} && {} out.spv", assemble, run, validate,
-                                  shell_quote(toolchain_.program("spirv-dis")))};
+    const std::string build = fmt::format("{} && {} && {} && ", assemble, run, validate);
+    const std::string disassembler = toolchain_.program("spirv-dis");
+    if (input.format != Format::Case)
+      return Reproducer{"repro.spvasm", *text, fmt::format("{}{} --raw-id out.spv", build, shell_quote(disassembler))};
+    const uint32_t minor_version = spirv::minor_version_of(bytes);
+    return Reproducer{"repro.spvasm",
+                      *text + spirv::amber_comments(input, minor_version, text->contains("OpCapability Int64")),
+                      build + spirv::amber_command("repro.spvasm", disassembler, "out.spv", minor_version)};
   }
 
   spirv::Toolchain toolchain_;

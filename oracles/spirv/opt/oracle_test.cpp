@@ -134,11 +134,19 @@ TEST_F(SpirvOpt, TheReproducerRuns) {
     const Reproducer reproducer = must(must(make_plan(*oracle, shown)).reproducer());
     std::filesystem::remove(folder.path() / "out.spv");
     ASSERT_TRUE(write_file(folder.path() / reproducer.file_name, reproducer.text));
-    const Finished finished = must(run_command({{"sh", "-c", "cd \"$0\" && " + reproducer.command, folder.path()}}));
+    const std::string before_amber = reproducer.command.substr(0, reproducer.command.rfind(" && amber "));
+    const Finished finished = must(run_command({{"sh", "-c", "cd \"$0\" && " + before_amber, folder.path()}}));
     EXPECT_TRUE(finished.succeeded()) << finished.errors;
-    EXPECT_THAT(finished.output, HasSubstr("OpLoopMerge"));
-    EXPECT_THAT(finished.output, ::testing::Not(HasSubstr("OpFunctionCall")));
+    const std::string script = must(read_file(folder.path() / "repro.amber"));
+    EXPECT_THAT(script, HasSubstr("OpLoopMerge"));
+    EXPECT_THAT(script, ::testing::Not(HasSubstr("OpFunctionCall")));
+    EXPECT_THAT(script, HasSubstr("EXPECT trace1 IDX 0 EQ"));
   }
+}
+
+TEST_F(SpirvOpt, RefusesACommandThatCannotWork) {
+  EXPECT_TRUE(oracle->admit(request({{"command", "cat"}})));
+  EXPECT_THAT(oracle->admit(request({{"command", "exit 1"}})).error().message, HasSubstr("even on an empty shader"));
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "oracles/spirv/tools/amber.h"
 
+#include "oracles/stages/comments.h"
 #include "pipeline/buffers.h"
 #include "pipeline/spirv/emitter/emit.h"
 
@@ -37,6 +38,24 @@ RUN pipeline{0}{5}
     text += fmt::format("EXPECT trace{} IDX {} EQ{}\n", number, lane * pipeline::trace_slice_words * sizeof(uint32_t),
                         numbers(pipeline::trace_words(input.reference.traces[lane])));
   return text;
+}
+
+std::string_view amber_api(uint32_t minor_version) {
+  constexpr std::string_view versions[] = {"1.0", "1.1", "1.1", "1.1", "1.2", "1.2", "1.3"};
+  return versions[minor_version];
+}
+
+std::string amber_comments(const oracles::Input& input, uint32_t minor_version, bool has_int64) {
+  const std::string head = fmt::format("#!amber\n{}SHADER compute shader SPIRV-ASM TARGET_ENV spv1.{}",
+                                       has_int64 ? "DEVICE_FEATURE shaderInt64\n" : "", minor_version);
+  return oracles::in_comments(head, "head") + oracles::in_comments("END" + amber_dispatch(input, 1), "tail");
+}
+
+std::string amber_command(std::string_view reproducer, const std::string& disassembler, std::string_view module,
+                          uint32_t minor_version) {
+  return fmt::format("{{ {}; {} --raw-id {}; {}; }} >repro.amber && amber -v {} repro.amber",
+                     oracles::from_comments(reproducer, "head"), shell_quote(disassembler), module,
+                     oracles::from_comments(reproducer, "tail"), amber_api(minor_version));
 }
 
 } // namespace ravel::spirv

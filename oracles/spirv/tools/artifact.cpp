@@ -1,5 +1,7 @@
 #include "oracles/spirv/tools/artifact.h"
 
+#include "pipeline/spirv/validator/environment.h"
+
 namespace ravel::spirv {
 namespace {
 

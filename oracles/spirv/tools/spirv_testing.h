@@ -3,6 +3,7 @@
 #include "fuzzers/generators/generate.h"
 #include "oracles/oracle_testing.h"
 #include "oracles/spirv/tools/stages.h"
+#include "pipeline/spirv/validator/environment.h"
 
 namespace ravel::spirv::testing {
 

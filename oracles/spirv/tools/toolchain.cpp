@@ -26,14 +26,6 @@ std::vector<uint32_t> words_of(std::string_view bytes) {
   return words;
 }
 
-uint32_t minor_version_of(std::string_view module) {
-  const std::vector<uint32_t> header = words_of(module.substr(0, 8));
-  if (header.size() < 2)
-    return newest_minor_version;
-  const uint32_t version = header[0] == spv::MagicNumber ? header[1] : std::byteswap(header[1]);
-  return std::min((version >> 8) & 0xff, newest_minor_version);
-}
-
 Result<spv_target_env> parse_environment(const std::string& name) {
   spv_target_env environment{};
   if (!spvParseTargetEnv(name.c_str(), &environment))
@@ -143,6 +135,14 @@ std::string bytes_of(std::span<const uint32_t> words) {
   return {reinterpret_cast<const char*>(words.data()), words.size_bytes()};
 }
 
+uint32_t minor_version_of(std::string_view module) {
+  const std::vector<uint32_t> header = words_of(module.substr(0, 8));
+  if (header.size() < 2)
+    return newest_minor_version;
+  const uint32_t version = header[0] == spv::MagicNumber ? header[1] : std::byteswap(header[1]);
+  return std::min((version >> 8) & 0xff, newest_minor_version);
+}
+
 std::string vulkan_environment(std::string_view module) { return vulkan_environment(minor_version_of(module)); }
 
 std::string vulkan_environment(uint32_t minor_version) {
@@ -152,17 +152,6 @@ std::string vulkan_environment(uint32_t minor_version) {
 }
 
 std::string universal_environment(std::string_view module) { return fmt::format("spv1.{}", minor_version_of(module)); }
-
-std::string environment_of_text(std::string_view text) {
-  for (const std::string& line : split(without_bom(text), '\n')) {
-    if (!line.starts_with(';'))
-      break;
-    const std::vector<std::string> parts = split(line.substr(1), ':');
-    if (parts.size() == 2 && (parts[0] == "env" || parts[0] == "Version"))
-      return parts[0] == "env" ? parts[1] : "spv" + parts[1];
-  }
-  return fmt::format("spv1.{}", newest_minor_version);
-}
 
 Result<std::string> disassemble(std::string_view module, bool names) {
   std::string errors;

@@ -11,14 +11,13 @@ namespace ravel::spirv {
 
 std::string bytes_of(std::span<const uint32_t> words);
 
+/// The N of a module of SPIR-V 1.N.
+uint32_t minor_version_of(std::string_view module);
 /// The oldest Vulkan environment that takes a module of this one's version.
 std::string vulkan_environment(std::string_view module);
 std::string vulkan_environment(uint32_t minor_version);
 /// The environment of this module's version that has only SPIR-V's own rules.
 std::string universal_environment(std::string_view module);
-/// The environment that assembly names in a comment, as in `; env: spv1.3` or the disassembler's `; Version: 1.3`.
-/// Without one, that of the newest version.
-std::string environment_of_text(std::string_view text);
 
 /// By the linked library. With `names`, ids are named after their OpName, type or value.
 Result<std::string> disassemble(std::string_view module, bool names = true);

@@ -81,12 +81,12 @@ public:
       RAVEL_LET(module, spirv::transform(stages, input));
       const std::string bytes = module->bytes();
       const std::string environment = spirv::universal_environment(bytes);
-      // The linked disassembler may be older than the module.
-      const auto text = spirv::disassemble(bytes);
+      // Messages name ids by number. The linked disassembler may be older than the module.
+      const auto text = spirv::disassemble(bytes, false);
       if (!text)
         return Reproducer{"repro.spv", bytes, fmt::format("spirv-val --target-env {} repro.spv", environment)};
       return Reproducer{"repro.spvasm", *text,
-                        fmt::format("spirv-as --target-env {0} repro.spvasm -o repro.spv && "
+                        fmt::format("spirv-as --preserve-numeric-ids --target-env {0} repro.spvasm -o repro.spv && "
                                     "spirv-val --target-env {0} repro.spv",
                                     environment)};
     };

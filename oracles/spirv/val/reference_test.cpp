@@ -2,6 +2,7 @@
 // Klimis et al. They are not part of the project.
 
 #include "oracles/spirv/tools/toolchain.h"
+#include "pipeline/spirv/validator/environment.h"
 #include "pipeline/spirv/validator/validate.h"
 #include "support/files.h"
 

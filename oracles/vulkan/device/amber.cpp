@@ -41,14 +41,12 @@ oracles::OrOutcome<oracles::Reproducer> amber_script(const oracles::Artifact& ar
     for (const auto& [capability, feature] : features)
       if (instruction.opcode == spv::Op::OpCapability && spv::Capability{instruction.operands[0]} == capability)
         text += fmt::format("DEVICE_FEATURE {}\n", feature);
-  // Before Vulkan 1.2, SPIR-V 1.4 needs extensions.
-  const std::string environment = spirv::vulkan_environment(bytes);
-  const std::string api = environment.ends_with("spv1.4") ? "1.2" : environment.substr(6);
   text += fmt::format("SHADER compute shader SPIRV-ASM TARGET_ENV {}\n{}END\n", spirv::universal_environment(bytes),
                       *shader);
   for (size_t n = 0; n < inputs.size(); ++n)
     text += spirv::amber_dispatch(inputs[n], n + 1);
-  return oracles::Reproducer{"repro.amber", std::move(text), fmt::format("amber -v {} repro.amber", api)};
+  return oracles::Reproducer{"repro.amber", std::move(text),
+                             fmt::format("amber -v {} repro.amber", spirv::amber_api(spirv::minor_version_of(bytes)))};
 }
 
 } // namespace ravel::vulkan

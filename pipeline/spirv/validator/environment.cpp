@@ -1,6 +1,7 @@
 #include "pipeline/spirv/validator/environment.h"
 
 #include "pipeline/spirv/validator/module.h"
+#include "support/text.h"
 
 #include <algorithm>
 
@@ -32,6 +33,17 @@ Result<uint32_t> newest_version(std::string_view environment) {
   for (const Environment& row : environments)
     known += fmt::format(" {}", row.name);
   return error("no environment is called '{}'; these are:{}", environment, known);
+}
+
+std::string environment_of_text(std::string_view text) {
+  for (const std::string& line : split(without_bom(text), '\n')) {
+    if (!line.starts_with(';'))
+      break;
+    const std::vector<std::string> parts = split(line.substr(1), ':');
+    if (parts.size() == 2 && (parts[0] == "env" || parts[0] == "Version"))
+      return parts[0] == "env" ? parts[1] : "spv" + parts[1];
+  }
+  return "spv1.6";
 }
 
 } // namespace ravel::spirv

@@ -4,9 +4,10 @@
 
 #include <fmt/core.h>
 
-namespace ravel::llvm_ir {
+namespace ravel::oracles {
 
-// A reproducer is one file of IR. Whatever else its command needs stands in comments that start with a mark.
+// A reproducer is one file of LLVM IR or SPIR-V. Whatever else its command needs stands in comments that start with a
+// mark.
 
 inline std::string in_comments(std::string_view text, std::string_view mark) {
   std::string lines;
@@ -20,4 +21,4 @@ inline std::string from_comments(std::string_view file_name, std::string_view ma
   return fmt::format("sed -n 's/^;{} //p' {}", mark, file_name);
 }
 
-} // namespace ravel::llvm_ir
+} // namespace ravel::oracles
