@@ -3,6 +3,7 @@
 #include "oracles/llvm/evaluator/decoder.h"
 #include "oracles/llvm/evaluator/scalars.h"
 
+#include <llvm/IR/DataLayout.h>
 #include <llvm/IR/Operator.h>
 
 namespace ravel::llvm_ir {
