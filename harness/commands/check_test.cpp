@@ -61,7 +61,7 @@ TEST_F(Commands, CheckComparesWithABaseline) {
 
 TEST_F(Commands, AMistakeIsNamedWithWhatIsValid) {
   EXPECT_EQ(ravel({"check", "a case.rvl", "--oracle", "tyo"}).errors,
-            "no oracle is called 'tyo'; there are toy, absent\n");
+            "no oracle is called 'tyo'; there are toy, absent, vulkan\n");
   EXPECT_THAT(ravel({"fuzz", "--oracle", "toy:opt=9"}).errors, HasSubstr("use one of 0, 1, 2"));
   EXPECT_THAT(ravel({"fuzz", "--time", "soon"}).errors, HasSubstr("--time takes a time such as 90s"));
   EXPECT_THAT(ravel({"fuzz", "--count", "-1"}).errors, HasSubstr("--count takes a whole number"));

@@ -56,7 +56,7 @@ TEST_F(Conform, IsGreenOnASoundToolAndNamesWhatIsMissing) {
   EXPECT_EQ(run.status, Exit::Success) << run.errors;
   EXPECT_EQ(table(run), (Table{{"plain", "pass"}, {"loop", "pass"}, {"switch", "pass"}, {"wide", "skipped"}}));
   EXPECT_EQ(run.json()["configurations"]["toy"]["version"], "Toy 2");
-  EXPECT_EQ(table(run, "missing", "name", "reason"), (Table{{"absent", "install it"}}));
+  EXPECT_EQ(table(run, "missing", "name", "reason"), (Table{{"absent", "install it"}, {"vulkan", "install it"}}));
 }
 
 TEST_F(Conform, FilesNewFailuresAndExitsWithOne) {
@@ -93,7 +93,7 @@ TEST_F(Conform, ShowsAFailureThatDoesNotRepeatAsFlaky) {
 
 TEST_F(Conform, AShardWithNoneOfTheTestsIsGreen) {
   for (const char* shard : {"1/2", "2/2"})
-    EXPECT_EQ(conform("none", {"--shard", shard, "--filter", "switch-3"}).status, Exit::Success) << shard;
+    EXPECT_EQ(conform("none", {"--shard", shard, "--filter", "switch"}).status, Exit::Success) << shard;
 }
 
 TEST_F(Conform, ShardsMergeIntoTheWholeRun) {
