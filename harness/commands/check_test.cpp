@@ -71,6 +71,11 @@ TEST_F(Commands, AMistakeIsNamedWithWhatIsValid) {
   EXPECT_EQ(ravel({"run", "bad.rvl"}).errors, "bad.rvl:4:10: '%x' is not defined\n");
 }
 
+TEST_F(Commands, AnExtensionMayBeInCapitals) {
+  write("BUG.LL", "define void @f() {\n  ret void\n}\n");
+  EXPECT_THAT(ravel({"check", "BUG.LL"}).errors, HasSubstr("no oracle in this build takes .ll files"));
+}
+
 TEST_F(Commands, ACommandInAFileIsNeverRun) {
   write("foreign.rvl", std::string(switching) + "oracle toy:command=reboot\n");
   const Printed refused = ravel({"check", "foreign.rvl"});

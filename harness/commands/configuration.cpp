@@ -1,8 +1,7 @@
 #include "harness/commands/configuration.h"
 
+#include "oracles/triage/toml_file.h"
 #include "support/text.h"
-
-#include <toml++/toml.h>
 
 #include <algorithm>
 
@@ -45,16 +44,7 @@ Result<> assign(std::vector<std::string>& list, const toml::node& value) {
 
 Result<> apply_configuration(const Path& file, std::span<const Option* const> open,
                              const std::vector<std::string>& all_keys) {
-  RAVEL_LET(text, read_file(file));
-  const auto at = [&](const toml::source_region& place, std::string_view message) {
-    return error("{}:{}:{}: {}", file.string(), place.begin.line, place.begin.column, message);
-  };
-  toml::table root;
-  try {
-    root = toml::parse(text);
-  } catch (const toml::parse_error& fault) {
-    return at(fault.source(), fault.description());
-  }
+  RAVEL_LET(root, triage::read_toml(file));
   if (const int64_t format = root["format"].value_or(configuration_format_version);
       format > configuration_format_version)
     return error("{}: the file is in format {}, newer than this Ravel's {}; upgrade Ravel", file.string(), format,
@@ -63,12 +53,13 @@ Result<> apply_configuration(const Path& file, std::span<const Option* const> op
 
   for (const auto& [key, value] : root) {
     if (std::ranges::count(all_keys, key.str()) == 0)
-      return at(key.source(), fmt::format("unknown key '{}'; there are {}", key.str(), join(all_keys, ", ")));
+      return triage::error_at(file, key.source(),
+                              fmt::format("unknown key '{}'; there are {}", key.str(), join(all_keys, ", ")));
     const auto option = std::ranges::find(open, fmt::format("--{}", key.str()), &Option::name);
     if (option == open.end())
       continue;
     if (const auto set = std::visit([&](auto* target) { return assign(*target, value); }, (*option)->target); !set)
-      return at(value.source(), fmt::format("'{}' {}", key.str(), set.error().message));
+      return triage::error_at(file, value.source(), fmt::format("'{}' {}", key.str(), set.error().message));
   }
   return {};
 }

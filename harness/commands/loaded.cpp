@@ -5,6 +5,7 @@
 #include "pipeline/vm/lift.h"
 
 #include <algorithm>
+#include <cctype>
 
 namespace ravel::harness {
 namespace {
@@ -13,7 +14,9 @@ using oracles::Format;
 
 Result<Loaded> load_file(const Path& path) {
   RAVEL_LET(bytes, read_file(path));
-  if (path.extension() == extension(Format::Bytecode)) {
+  std::string ending = path.extension().string();
+  std::ranges::transform(ending, ending.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+  if (ending == extension(Format::Bytecode)) {
     RAVEL_LET(lifted, vm::lift(bytes, path.string()));
     // Bytecode that does not finish is no case, but the VM must still run it cleanly.
     const bool finishes = ir::run(lifted).has_value();
@@ -21,7 +24,7 @@ Result<Loaded> load_file(const Path& path) {
                   finishes ? std::optional(std::move(lifted)) : std::nullopt};
   }
   for (Format format : {Format::LlvmText, Format::LlvmBitcode, Format::Spirv, Format::SpirvText})
-    if (path.extension() == extension(format))
+    if (ending == extension(format))
       return Loaded{{format, std::move(bytes), path.string()}};
   RAVEL_LET(subject, ir::parse_valid_case(bytes, path.string()));
   return Loaded{{Format::Case, specimen_of(subject).bytes, path.string()}, subject, subject.oracle};

@@ -1,8 +1,7 @@
 #include "harness/conformance/matrix.h"
 
 #include "ir/oracle_choice.h"
-
-#include <toml++/toml.h>
+#include "oracles/triage/toml_file.h"
 
 #include <algorithm>
 
@@ -41,16 +40,7 @@ Result<> check_choice(Registry registry, const ir::OracleChoice& choice) {
 }
 
 Result<std::vector<Row>> read_matrix(const Path& file, Registry registry) {
-  RAVEL_LET(text, read_file(file));
-  const auto at = [&](const toml::source_region& place, std::string_view message) {
-    return error("{}:{}:{}: {}", file.string(), place.begin.line, place.begin.column, message);
-  };
-  toml::table root;
-  try {
-    root = toml::parse(text);
-  } catch (const toml::parse_error& fault) {
-    return at(fault.source(), fault.description());
-  }
+  RAVEL_LET(root, triage::read_toml(file));
   if (const int64_t format = root["format"].value_or(int64_t{0}); format != matrix_format_version)
     return format < matrix_format_version
                ? error("{}: a matrix starts with 'format = {}'", file.string(), matrix_format_version)
@@ -61,14 +51,14 @@ Result<std::vector<Row>> read_matrix(const Path& file, Registry registry) {
   std::vector<Row> rows;
   for (const auto& [name, tables] : root) {
     if (name != "row" || !tables.is_array_of_tables())
-      return at(name.source(), fmt::format("expected [[row]], not '{}'", name.str()));
+      return triage::error_at(file, name.source(), fmt::format("expected [[row]], not '{}'", name.str()));
     for (const toml::node& table : *tables.as_array()) {
       Row& row = rows.emplace_back();
       for (const auto& [key, value] : *table.as_table())
         if (const auto taken = read_key(row, key.str(), value, registry); !taken)
-          return at(key.source(), taken.error().message);
+          return triage::error_at(file, key.source(), taken.error().message);
       if (row.choice.name.empty())
-        return at(table.source(), "the row needs 'oracle'");
+        return triage::error_at(file, table.source(), "the row needs 'oracle'");
     }
   }
   for (const oracles::OracleInfo& info : registry)

@@ -1,7 +1,7 @@
 // Ravel's VM against IREE's, on the same cases. `speedup` is IREE's CPU time over Ravel's.
 //
 // IREE's time is that of iree-run-module, less its time for one round of the same loop. Yields suspend and
-// resume on both sides, and neither records the yielded values.
+// resume on both sides, and neither records the yielded values. The two take turns, and each one's best run counts.
 
 #include "ir/case_testing.h"
 #include "oracles/iree/emit.h"
@@ -11,6 +11,8 @@
 #include "pipeline/vm/fiber.h"
 
 #include <benchmark/benchmark.h>
+
+#include <cmath>
 
 namespace ravel {
 namespace {
@@ -81,25 +83,30 @@ void against_iree(benchmark::State& state, std::string_view body) {
   const ir::Case subject = loop_of(rounds, body);
   // The first run also builds the resumer.
   run_iree(*tools, loop_of(1, body));
+  double our_best = INFINITY;
+  double their_best = INFINITY;
+  double their_start_up = INFINITY;
   while (state.KeepRunning()) {
     const Timed ours = run_ravel(subject);
     const Timed theirs = run_iree(*tools, subject);
-    const double their_seconds = theirs.seconds - run_iree(*tools, loop_of(1, body)).seconds;
     if (ours.result != theirs.result)
       return state.SkipWithError("the two VMs disagree");
-    state.counters["ravel_ns"] = 1e9 * ours.seconds / rounds;
-    state.counters["iree_ns"] = 1e9 * their_seconds / rounds;
-    state.counters["speedup"] = their_seconds / ours.seconds;
+    our_best = std::min(our_best, ours.seconds);
+    their_best = std::min(their_best, theirs.seconds);
+    their_start_up = std::min(their_start_up, run_iree(*tools, loop_of(1, body)).seconds);
   }
+  state.counters["ravel_ns"] = 1e9 * our_best / rounds;
+  state.counters["iree_ns"] = 1e9 * (their_best - their_start_up) / rounds;
+  state.counters["speedup"] = (their_best - their_start_up) / our_best;
 }
 
 constexpr std::string_view loop = "%product: i32 = mul %sum, %factor\n%mixed: i32 = add %product, %i\nbr ^latch";
 constexpr std::string_view call = "%mixed: i32 = call @mix(%sum, %factor, %i)\nbr ^latch";
 constexpr std::string_view yield = "%mixed: i32 = add %sum, %i\nyield %mixed, ^latch";
 
-BENCHMARK_CAPTURE(against_iree, loop, loop)->Iterations(1);
-BENCHMARK_CAPTURE(against_iree, call, call)->Iterations(1);
-BENCHMARK_CAPTURE(against_iree, yield, yield)->Iterations(1);
+BENCHMARK_CAPTURE(against_iree, loop, loop)->Iterations(9);
+BENCHMARK_CAPTURE(against_iree, call, call)->Iterations(9);
+BENCHMARK_CAPTURE(against_iree, yield, yield)->Iterations(9);
 
 } // namespace
 } // namespace ravel

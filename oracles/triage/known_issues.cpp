@@ -1,8 +1,7 @@
 #include "oracles/triage/known_issues.h"
 
+#include "oracles/triage/toml_file.h"
 #include "support/text.h"
-
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <sstream>
@@ -69,7 +68,7 @@ public:
 
 private:
   std::unexpected<Error> at(const toml::node& node, std::string_view message) const {
-    return error("{}:{}:{}: {}", file_.string(), node.source().begin.line, node.source().begin.column, message);
+    return error_at(file_, node.source(), message);
   }
 
   const toml::node* take(const char* key) { return table_.get(keys_.emplace_back(key)); }
@@ -168,14 +167,7 @@ bool KnownIssue::matches(const ir::OracleChoice& choice, const oracles::Outcome&
 }
 
 Result<std::vector<KnownIssue>> read_known_issues(const Path& file) {
-  RAVEL_LET(text, read_file(file));
-  toml::table root;
-  try {
-    root = toml::parse(text);
-  } catch (const toml::parse_error& fault) {
-    return error("{}:{}:{}: {}", file.string(), fault.source().begin.line, fault.source().begin.column,
-                 fault.description());
-  }
+  RAVEL_LET(root, read_toml(file));
   const std::optional<int64_t> format = root["format"].value<int64_t>();
   if (!format)
     return error("{}: a list of known issues starts with 'format = {}'", file.string(), known_issues_format_version);
