@@ -6,6 +6,7 @@
 #include "oracles/llvm/toolchain/target_machine.h"
 #include "support/text.h"
 
+#include <llvm/ADT/SmallString.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/Constants.h>
