@@ -42,7 +42,7 @@ void Executable::add(const Function& function) {
     Step& step = steps_.emplace_back();
     // Registers are all as wide, so copying an integer is widening it, and that handler need not look for references.
     const bool copies_integer = instruction.opcode == Opcode::Copy && operands[0].type != ir::Type::Ref;
-    step.opcode = copies_integer ? Opcode::ZExt : instruction.opcode;
+    step.handler = std::to_underlying(copies_integer ? Opcode::ZExt : instruction.opcode);
     const std::array places{&step.a, &step.b, &step.c};
     for (size_t i = 0; i < std::min(operands.size(), places.size()); ++i)
       *places[i] = slot(operands[i]);
@@ -67,6 +67,23 @@ void Executable::add(const Function& function) {
       step.link = start + instruction.targets[0];
     }
   }
+  for (size_t n = start; n + 1 < steps_.size(); ++n)
+    if (const auto pair = pair_of(steps_[n], steps_[n + 1]))
+      steps_[n].handler = std::to_underlying(*pair);
+}
+
+std::optional<Executable::Pair> Executable::pair_of(const Step& first, const Step& second) {
+  const Opcode one{first.handler};
+  const Opcode other{second.handler};
+  if (one == Opcode::ZExt && other == Opcode::Jump)
+    return Pair::CopyJump;
+  if (first.x.at != second.a.at)
+    return std::nullopt;
+  if (one == Opcode::Mul && other == Opcode::Add)
+    return Pair::MulAdd;
+  if (one >= Opcode::Eq && one <= Opcode::SLe && (other == Opcode::JumpIf || other == Opcode::JumpUnless))
+    return static_cast<Pair>(std::to_underlying(Pair::EqJump) + first.handler - std::to_underlying(Opcode::Eq));
+  return std::nullopt;
 }
 
 } // namespace ravel::vm

@@ -23,8 +23,20 @@ private:
     uint16_t at = 0;
     Access access = Access::Integer;
   };
+  /// Two steps that often follow each other, the second reading the first's result if it reads anything.
+  enum class Pair : uint8_t {
+    EqJump = std::to_underlying(Opcode::Trap) + 1,
+    NeJump,
+    ULtJump,
+    ULeJump,
+    SLtJump,
+    SLeJump,
+    CopyJump,
+    MulAdd,
+  };
   struct Step {
-    Opcode opcode = Opcode::Trap;
+    /// An `Opcode` or a `Pair`.
+    uint8_t handler = std::to_underlying(Opcode::Trap);
     /// The bits of a register that the first operand's type leaves unused.
     uint8_t spare = 0;
     Slot x, a, b, c;
@@ -52,6 +64,7 @@ private:
 
   Executable() = default;
   void add(const Function& function);
+  static std::optional<Pair> pair_of(const Step& first, const Step& second);
 
   /// All functions' code. Targets are positions in it.
   std::vector<Step> steps_;

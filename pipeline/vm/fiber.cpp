@@ -8,6 +8,8 @@ namespace {
 
 int64_t as_signed(uint64_t bits, uint8_t spare) { return static_cast<int64_t>(bits << spare) >> spare; }
 uint64_t flag(bool holds) { return holds ? 1 : 0; }
+/// Clang copies the dispatch only into a block that ends with a plain jump. This makes one after a conditional branch.
+void pad() { asm volatile(""); }
 
 } // namespace
 
@@ -155,7 +157,7 @@ uint64_t Fiber::unbox(uint64_t* frame, Slot slot) {
 // 4. A call may move the stack, so `r` is fetched again after each call and return.
 // 5. Steps are paid for at the end of each straight run, in `go_to` and `leave`. So between two handlers there is only
 //    the computed goto, which compilers then copy into each.
-// 6. A jump that follows a compare or a copy is reached by a direct branch, which costs less than that goto.
+// 6. The first step of a `Pair` has a handler that does both. The second keeps its own, since a jump may land on it.
 // 7. Nothing here comes from the op table: the VM must be able to disagree with the interpreter.
 Event Fiber::run(ir::Trace& trace) {
   // clang-format off
@@ -164,9 +166,10 @@ Event Fiber::run(ir::Trace& trace) {
       &&UMin, &&UMax, &&SMin, &&SMax, &&PopCount, &&Eq, &&Ne, &&ULt, &&ULe, &&SLt, &&SLe,
       &&Select, &&ZExt, &&SExt, &&Trunc, &&Box, &&Unbox,
       &&LaneId, &&GroupId, &&Input, &&InputAt, &&LaneInput, &&Load, &&Store, &&Emit,
-      &&Call, &&Call, &&Drop, &&Jump, &&JumpIf, &&JumpUnless, &&Switch, &&Yield, &&Return, &&Trap};
+      &&Call, &&Call, &&Drop, &&Jump, &&JumpIf, &&JumpUnless, &&Switch, &&Yield, &&Return, &&Trap,
+      &&EqJump, &&NeJump, &&ULtJump, &&ULeJump, &&SLtJump, &&SLeJump, &&CopyJump, &&MulAdd};
   // clang-format on
-  static_assert(std::tuple_size_v<decltype(handlers)> == std::to_underlying(Opcode::Trap) + 1);
+  static_assert(std::tuple_size_v<decltype(handlers)> == std::to_underlying(Executable::Pair::MulAdd) + 1);
 
   const Step* const code = executable_.steps_.data();
   const std::vector<uint32_t>& uniform = executable_.inputs_.uniform;
@@ -183,16 +186,15 @@ Event Fiber::run(ir::Trace& trace) {
   const auto signed_a = [&] { return as_signed(a(), step->spare); };
   const auto signed_b = [&] { return as_signed(b(), step->spare); };
   const auto count = [&] { return b() & (63U - step->spare); };
-  const auto takes = [&](Opcode opcode) {
-    if (next->opcode != opcode)
-      return false;
-    step = next++;
-    return true;
-  };
   const auto go_to = [&](const Step* target) {
     steps_left -= next - unpaid;
     unpaid = next = target;
     return steps_left >= 0;
+  };
+  const auto test = [&](bool holds) {
+    x() = flag(holds);
+    step = next++;
+    return holds == (step->handler == std::to_underlying(Opcode::JumpUnless)) || go_to(code + step->link);
   };
   const auto leave = [&](State state, uint64_t value = 0) {
     steps_left_ = steps_left - (next - unpaid);
@@ -201,10 +203,10 @@ Event Fiber::run(ir::Trace& trace) {
 
   for (;;) {
     step = next++;
-    goto* handlers[std::to_underlying(step->opcode)];
+    goto* handlers[step->handler];
     // clang-format off
   Const:      x() = step->bits; continue;
-  Copy:       write(r, step->x, read(r, step->a)); if (takes(Opcode::Jump)) goto Jump; continue;
+  Copy:       write(r, step->x, read(r, step->a)); continue;
   Add:        x() = (a() + b()) & step->bits; continue;
   Sub:        x() = (a() - b()) & step->bits; continue;
   Mul:        x() = (a() * b()) & step->bits; continue;
@@ -220,15 +222,14 @@ Event Fiber::run(ir::Trace& trace) {
   SMin:       x() = signed_a() < signed_b() ? a() : b(); continue;
   SMax:       x() = signed_a() < signed_b() ? b() : a(); continue;
   PopCount:   x() = static_cast<uint64_t>(std::popcount(a())); continue;
-  Eq:         x() = flag(a() == b()); goto Compared;
-  Ne:         x() = flag(a() != b()); goto Compared;
-  ULt:        x() = flag(a() < b()); goto Compared;
-  ULe:        x() = flag(a() <= b()); goto Compared;
-  SLt:        x() = flag(signed_a() < signed_b()); goto Compared;
-  SLe:        x() = flag(signed_a() <= signed_b()); goto Compared;
-  Compared:   if (takes(Opcode::JumpIf)) goto JumpIf; if (takes(Opcode::JumpUnless)) goto JumpUnless; continue;
+  Eq:         x() = flag(a() == b()); continue;
+  Ne:         x() = flag(a() != b()); continue;
+  ULt:        x() = flag(a() < b()); continue;
+  ULe:        x() = flag(a() <= b()); continue;
+  SLt:        x() = flag(signed_a() < signed_b()); continue;
+  SLe:        x() = flag(signed_a() <= signed_b()); continue;
   Select:     select(r, *step); continue;
-  ZExt:       x() = a(); if (takes(Opcode::Jump)) goto Jump; continue;
+  ZExt:       x() = a(); continue;
   SExt:       x() = static_cast<uint64_t>(signed_a()) & step->bits; continue;
   Trunc:      x() = a() & step->bits; continue;
   Box:        if (!box(r, *step)) return leave(State::OutOfHeap); continue;
@@ -241,11 +242,20 @@ Event Fiber::run(ir::Trace& trace) {
   Load:       x() = array_[a() & (array_.size() - 1)]; continue;
   Store:      array_[a() & (array_.size() - 1)] = static_cast<uint32_t>(b()); continue;
   Drop:       heap_.release(id_at<BoxId>(read(r, step->a))); continue;
-  Jump:       if (!go_to(code + step->link)) break; continue;
+  Jump:       if (!go_to(code + step->link)) break; pad(); continue;
   JumpIf:     if (a() != 0 && !go_to(code + step->link)) break; continue;
   JumpUnless: if (a() == 0 && !go_to(code + step->link)) break; continue;
   Switch:     if (!go_to(switch_target(*step, a()))) break; continue;
   Trap:       return leave(State::Trapped);
+  EqJump:     if (!test(a() == b())) break; pad(); continue;
+  NeJump:     if (!test(a() != b())) break; pad(); continue;
+  ULtJump:    if (!test(a() < b())) break; pad(); continue;
+  ULeJump:    if (!test(a() <= b())) break; pad(); continue;
+  SLtJump:    if (!test(signed_a() < signed_b())) break; pad(); continue;
+  SLeJump:    if (!test(signed_a() <= signed_b())) break; pad(); continue;
+  CopyJump:   x() = a(); step = next++; if (!go_to(code + step->link)) break; pad(); continue;
+  MulAdd:     { const uint64_t product = x() = (a() * b()) & step->bits; step = next++;
+                x() = (product + b()) & step->bits; } continue;
     // clang-format on
   Emit:
     if (!count_trace_entry())
