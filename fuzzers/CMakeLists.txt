@@ -1,1 +1,2 @@
-ravel_subfolders()
+ravel_subfolders(targets)
+add_subdirectory(targets)

@@ -71,6 +71,8 @@ Outcome find_blame(const Plan& plan, const Input& input, Stopped stopped) {
   ArtifactPtr artifact = input.artifact();
   for (size_t n = 0; n < stopped.stage; ++n) {
     const Stage& stage = plan.stages[n];
+    if (n + 1 == stopped.stage && !stage.evaluate)
+      break;
     auto output = transform(stage, std::move(artifact));
     if (!output)
       return blamed(std::move(output).error(), stage.name, stage.owner);
@@ -113,7 +115,7 @@ Outcome find_blame(const Plan& plan, const Input& input, Stopped stopped) {
 
 } // namespace
 
-Outcome run_plan(const Plan& plan, const Input& input) {
+Outcome run_plan(const Plan& plan, const Input& input, Blame blame) {
   auto output = run_stages(plan.stages, input, true);
   Stopped stopped{plan.stages.size()};
   if (output) {
@@ -122,10 +124,11 @@ Outcome run_plan(const Plan& plan, const Input& input) {
   } else {
     stopped = std::move(output).error();
   }
-  if (stopped.outcome.failed())
+  if (stopped.outcome.failed() && blame == Blame::Find)
     return find_blame(plan, input, std::move(stopped));
   const std::string& step = stopped.stage == plan.stages.size() ? plan.execution.name : plan.stages[stopped.stage].name;
-  return blamed(std::move(stopped.outcome), step, Owner::Ravel);
+  const Owner owner = stopped.outcome.failed() ? Owner::Target : Owner::Ravel;
+  return blamed(std::move(stopped.outcome), step, owner);
 }
 
 OrOutcome<ArtifactPtr> run_until(const Plan& plan, const Input& input, std::string_view stage) {

@@ -4,9 +4,12 @@
 
 namespace ravel::oracles {
 
+/// With `Skip`, a failure is blamed on the step where it showed, and may be Ravel's own.
+enum class Blame : uint8_t { Find, Skip };
+
 /// Runs a plan in this process. After a failure it runs the stages again, evaluating each output, and blames the
 /// first that is wrong. If Ravel owns that stage, the verdict is `internal`.
-Outcome run_plan(const Plan& plan, const Input& input);
+Outcome run_plan(const Plan& plan, const Input& input, Blame blame = Blame::Find);
 
 /// The output of the last stage called `stage`.
 OrOutcome<ArtifactPtr> run_until(const Plan& plan, const Input& input, std::string_view stage);

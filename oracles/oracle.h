@@ -17,6 +17,8 @@ struct Tools {
   std::string icd;
   /// Where `scripts/get NAME` puts optional targets, each in a folder of that name.
   std::string optional_targets;
+  /// A fuzz target that checks cases in the oracle's place. The harness acts on this, and no oracle does.
+  std::string fuzzer;
 
   bool operator==(const Tools&) const = default;
 };

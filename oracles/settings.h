@@ -28,6 +28,8 @@ struct SettingSpec {
   std::string fallback;
   /// How often a campaign draws each value. Equal if empty.
   std::vector<uint32_t> weights;
+  /// For a list, the items that a campaign draws. A fuzz target takes no others.
+  std::vector<std::string> items;
 };
 
 /// Names an unknown key or value, with the valid ones.

@@ -20,6 +20,8 @@ struct Pass {
 
 /// Those that cut most, first.
 std::span<const Pass> passes();
+/// How many of them remove whole parts of the launch or the program.
+constexpr size_t cutting_passes = 4;
 
 /// Makes an edited case verify again. With `sweep`, also drops what cannot run and what nothing uses.
 void repair(ir::Case& subject, bool sweep);

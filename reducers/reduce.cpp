@@ -41,9 +41,13 @@ public:
 
   Reduction run() {
     for (bool changed = true; changed && result_.finished;) {
-      changed = shrink_settings();
+      // A try costs as much as the case is large, so settings get only their boldest step before the large cuts.
+      changed = shrink_settings(1);
       changed |= try_sweep();
-      for (const Pass& pass : passes())
+      for (const Pass& pass : passes().first(cutting_passes))
+        changed |= run_pass(pass);
+      changed |= shrink_settings(SIZE_MAX);
+      for (const Pass& pass : passes().subspan(cutting_passes))
         changed |= run_pass(pass);
     }
     if (std::optional<Case> tidy = canonical(best()); tidy != best())
@@ -56,7 +60,7 @@ private:
 
   const Case& best() const { return result_.reduced; }
 
-  bool shrink_settings() {
+  bool shrink_settings(size_t most_steps) {
     bool changed = false;
     while (options_.simpler_settings && best().oracle) {
       const std::vector<ir::Settings> simpler = options_.simpler_settings(best().oracle->settings);
@@ -65,7 +69,7 @@ private:
         candidate.oracle->settings = simpler[n];
         return candidate;
       };
-      if (!take_first(simpler.size(), with_settings))
+      if (!take_first(std::min(simpler.size(), most_steps), with_settings))
         break;
       changed = true;
     }

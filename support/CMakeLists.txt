@@ -1,1 +1,1 @@
-ravel_library(support DEPS fmt::fmt)
+ravel_library(support DEPS ravel::fmt)

@@ -1,5 +1,6 @@
 #include "fuzzers/generators/inputs.h"
 #include "fuzzers/mutators/edits.h"
+#include "ir/ssa.h"
 
 namespace ravel::fuzzers {
 namespace {
@@ -48,6 +49,16 @@ bool change_instruction(ir::Case& subject, Choices& choices) {
       instruction.op = choices.pick(ops);
   }
   return instruction != old;
+}
+
+bool remove_instruction(ir::Case& subject, Choices& choices) {
+  ir::Function& function = subject.program.functions[any_function(subject.program, choices)];
+  std::vector<ir::Instruction>& instructions = function.blocks[any_block(function, choices)].instructions;
+  if (instructions.empty())
+    return false;
+  instructions.erase(instructions.begin() + choices.below(instructions.size()));
+  ir::rebuild_ssa(function, ir::Unassigned::Zero);
+  return true;
 }
 
 bool change_inputs(ir::Case& subject, Choices& choices) {

@@ -18,6 +18,8 @@ Edit make_irreducible;
 Edit insert_yield;
 /// Swaps an op for one with the same types, changes a constant or a copy's spelling, or swaps two operands.
 Edit change_instruction;
+/// Where its results are read, they become zero.
+Edit remove_instruction;
 Edit change_inputs;
 Edit change_launch;
 

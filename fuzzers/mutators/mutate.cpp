@@ -25,6 +25,7 @@ constexpr auto mutations = std::to_array<Mutation>({{retarget_edge, 10},
                                                     {inline_call, 5},
                                                     {copy_argument, 4},
                                                     {change_instruction, 6},
+                                                    {remove_instruction, 3},
                                                     {change_inputs, 4},
                                                     {change_launch, 3}});
 constexpr auto mutation_weights = [] {
@@ -107,6 +108,19 @@ ir::Case mutate(const ir::Case& subject, Choices& choices, const GeneratorOption
     }
   }
   return mutant ? *std::move(mutant) : generate_case(choices, options);
+}
+
+std::optional<ir::Case> trim(const ir::Case& subject, Choices& choices, const GeneratorOptions& options) {
+  const Admission admission(subject, options);
+  for (uint32_t tries = 0; tries < max_tries; ++tries) {
+    ir::Case edited = subject;
+    if (!(choices.one_in(2) ? remove_edge : remove_instruction)(edited, choices))
+      continue;
+    ir::remove_unreachable_functions(edited.program);
+    if (admission.admits(edited))
+      return edited;
+  }
+  return std::nullopt;
 }
 
 ir::Case crossover(const ir::Case& host, const ir::Case& donor, Choices& choices, const GeneratorOptions& options) {

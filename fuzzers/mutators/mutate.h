@@ -17,4 +17,7 @@ ir::Case mutate(const ir::Case& subject, Choices& choices, const GeneratorOption
 /// this is a mutant of `host`.
 ir::Case crossover(const ir::Case& host, const ir::Case& donor, Choices& choices, const GeneratorOptions& options = {});
 
+/// The case less one edge or instruction, with all that only that reached. Nothing if none that it tries can go.
+std::optional<ir::Case> trim(const ir::Case& subject, Choices& choices, const GeneratorOptions& options = {});
+
 } // namespace ravel::fuzzers

@@ -1,1 +1,1 @@
-ravel_library(campaign DEPS ravel_findings ravel_generators ravel_mutators ravel_structured ravel_bytecode_generator)
+ravel_library(campaign DEPS ravel_findings)

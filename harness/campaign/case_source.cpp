@@ -2,7 +2,7 @@
 
 #include "fuzzers/bytecode/generate.h"
 #include "fuzzers/mutators/mutate.h"
-#include "fuzzers/structured/declared.h"
+#include "fuzzers/targets/inputs/draw.h"
 
 namespace ravel::harness {
 namespace {
@@ -25,30 +25,20 @@ ir::Case make_case(const CaseSource& source, Source wanted, uint64_t number, con
     return choices.percent(crossover_percent) ? fuzzers::crossover(parent, donor, choices, options)
                                               : fuzzers::mutate(parent, choices, options);
   }
-  if (wanted == Source::Declared)
-    return fuzzers::generate_declared_case(choices, options);
-  if (wanted == Source::NearlyDeclared)
-    return fuzzers::generate_nearly_declared_case(choices, options);
-  if (number % lifted_every == lifted_every - 1 && !options.blocks && !options.lanes && !options.family)
-    return fuzzers::generate_lifted_case(choices, options);
-  return fuzzers::generate_case(choices, options);
+  const bool any_graph = wanted == Source::Graph && !options.blocks && !options.lanes && !options.family;
+  return fuzzers::draw_case(choices, any_graph && number % lifted_every == lifted_every - 1 ? Source::Bytecode : wanted,
+                            options);
 }
 
 } // namespace
 
 Choices program_choices(uint64_t seed, uint64_t number) { return Choices(hash_combine(seed, number)); }
 
-ir::Settings draw_settings(Choices& choices, const oracles::Oracle& oracle, const oracles::OracleInfo& info,
-                           const ir::Settings& given) {
-  ir::Settings drawn = oracle.draw(choices, given);
-  return with_fallbacks(draw_choices(choices, std::move(drawn), info.settings), info.settings);
-}
-
 oracles::Request CaseSource::make(oracles::Oracle& oracle, const oracles::OracleInfo& info, const ir::Settings& given,
                                   uint64_t number) const {
   Choices choices(hash_combine(hash_combine(seed, number), hash_text(info.name)));
   const bool avoiding = choices.percent(avoiding_percent);
-  ir::OracleChoice choice{info.name, draw_settings(choices, oracle, info, given)};
+  ir::OracleChoice choice{info.name, fuzzers::draw_settings(choices, oracle, info, given)};
   fuzzers::GeneratorOptions options = generator;
   options.limits = oracle.limits(choice.settings);
   options.most_drawn_blocks = info.most_drawn_blocks;

@@ -24,8 +24,4 @@ struct CaseSource {
 /// What the program of case `number` is drawn from, so that `ravel gen` and a campaign agree.
 Choices program_choices(uint64_t seed, uint64_t number);
 
-/// Every setting of an oracle: the given ones, the oracle's own draws, then the weighted choices and the fallbacks.
-ir::Settings draw_settings(Choices& choices, const oracles::Oracle& oracle, const oracles::OracleInfo& info,
-                           const ir::Settings& given);
-
 } // namespace ravel::harness

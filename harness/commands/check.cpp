@@ -1,4 +1,4 @@
-#include "harness/commands/loaded.h"
+#include "harness/commands/fuzzer_input.h"
 #include "harness/commands/oracle_options.h"
 #include "harness/commands/terminal.h"
 #include "harness/findings/confirm.h"
@@ -59,7 +59,7 @@ class Check final : public Subcommand {
 public:
   std::string name() const override { return "check"; }
   std::string summary() const override {
-    return "Check cases, findings, bytecode, or your own .ll, .bc, .spv or .spvasm";
+    return "Check cases, findings, bytecode, fuzzer inputs, or your own .ll, .bc, .spv or .spvasm";
   }
 
   std::vector<Option> options() override {
@@ -68,6 +68,7 @@ public:
         {"--bisect", "", "Exit as 'git bisect run' expects: 125 for a build that cannot be judged", &bisect_},
         {"--symptom", "TEXT", "Count only a failure with this symptom, as in 'wrong code in structurizecfg'",
          &symptom_},
+        oracles_.fuzzer_option(),
     }));
   }
 
@@ -121,7 +122,7 @@ private:
   }
 
   Result<std::vector<Checked>> check_file(Pool& pool, const std::string& file) {
-    RAVEL_LET(loaded, load(file));
+    RAVEL_LET(loaded, load_with_fuzzer_inputs(file, oracles_, pool.registry()));
     RAVEL_LET(selections, select_for(loaded, oracles_, pool.registry()));
     Opening opening = open_oracles(pool, selections);
     if (!loaded.oracle && !opening.present.empty())

@@ -50,7 +50,7 @@ TEST_F(Fuzz, FilesEachBugOnceWithAWholeFolder) {
     EXPECT_EQ(ravel({"check", folder / "passing.rvl"}).status, Exit::Success);
   }
   EXPECT_EQ(blocks, (std::map<std::string, int>{{"Toy: crash in lower: error cannot lower", 2},
-                                                {"Toy: wrong code in lower (loop)", 3}}));
+                                                {"Toy: wrong code in lower (cyclic)", 3}}));
   EXPECT_EQ(hits, summary["oracles"]["toy"]["fail"]);
   EXPECT_EQ(hits + summary["oracles"]["toy"]["pass"].get<int>(), 40);
 }

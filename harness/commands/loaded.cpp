@@ -14,20 +14,7 @@ using oracles::Format;
 
 Result<Loaded> load_file(const Path& path) {
   RAVEL_LET(bytes, read_file(path));
-  std::string ending = path.extension().string();
-  std::ranges::transform(ending, ending.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-  if (ending == extension(Format::Bytecode)) {
-    RAVEL_LET(lifted, vm::lift(bytes, path.string()));
-    // Bytecode that does not finish is no case, but the VM must still run it cleanly.
-    const bool finishes = ir::run(lifted).has_value();
-    return Loaded{{Format::Bytecode, std::move(bytes), path.string()},
-                  finishes ? std::optional(std::move(lifted)) : std::nullopt};
-  }
-  for (Format format : {Format::LlvmText, Format::LlvmBitcode, Format::Spirv, Format::SpirvText})
-    if (ending == extension(format))
-      return Loaded{{format, std::move(bytes), path.string()}};
-  RAVEL_LET(subject, ir::parse_valid_case(bytes, path.string()));
-  return Loaded{{Format::Case, specimen_of(subject).bytes, path.string()}, subject, subject.oracle};
+  return load_as(named_format(path).value_or(Format::Case), std::move(bytes), path.string());
 }
 
 Error unfinished(const Loaded& loaded) {
@@ -41,6 +28,29 @@ std::optional<Specimen> Loaded::for_oracle(const oracles::OracleInfo& info) cons
   if (std::ranges::count(info.formats, specimen.format) != 0)
     return specimen;
   return subject ? std::optional(specimen_of(*subject)) : std::nullopt;
+}
+
+std::optional<Format> named_format(const Path& path) {
+  std::string ending = path.extension().string();
+  std::ranges::transform(ending, ending.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+  for (Format format :
+       {Format::Case, Format::Bytecode, Format::LlvmText, Format::LlvmBitcode, Format::Spirv, Format::SpirvText})
+    if (ending == extension(format))
+      return format;
+  return std::nullopt;
+}
+
+Result<Loaded> load_as(Format format, std::string bytes, const std::string& name) {
+  if (format == Format::Case) {
+    RAVEL_LET(subject, ir::parse_valid_case(bytes, name));
+    return Loaded{{Format::Case, specimen_of(subject).bytes, name}, subject, subject.oracle};
+  }
+  if (format != Format::Bytecode)
+    return Loaded{{format, std::move(bytes), name}};
+  RAVEL_LET(lifted, vm::lift(bytes, name));
+  // Bytecode that does not finish is no case, but the VM must still run it cleanly.
+  const bool finishes = ir::run(lifted).has_value();
+  return Loaded{{Format::Bytecode, std::move(bytes), name}, finishes ? std::optional(std::move(lifted)) : std::nullopt};
 }
 
 Result<Loaded> load(const Path& path) {

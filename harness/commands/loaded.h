@@ -17,6 +17,10 @@ struct Loaded {
   std::optional<Specimen> for_oracle(const oracles::OracleInfo& info) const;
 };
 
+/// The format that a file's extension names.
+std::optional<oracles::Format> named_format(const Path& path);
+/// The name is for messages.
+Result<Loaded> load_as(oracles::Format format, std::string bytes, const std::string& name);
 /// Reads a finding's folder, or a file in the format that its extension names. Any other file must be a valid case.
 Result<Loaded> load(const Path& path);
 /// Also refuses what is not a case.

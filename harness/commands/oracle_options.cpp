@@ -43,15 +43,19 @@ std::vector<Option> OracleOptions::after(std::vector<Option> own) {
   return own;
 }
 
+Option OracleOptions::fuzzer_option() {
+  return {"--fuzzer", "BINARY", "Decode and check through this fuzz target, with its own libraries", &tools_.fuzzer};
+}
+
 Result<oracles::Tools> OracleOptions::tools() const {
   oracles::Tools tools = tools_;
-  for (std::string* path : {&tools.llvm, &tools.spirv_tools, &tools.iree, &tools.icd}) {
+  for (std::string* path : {&tools.llvm, &tools.spirv_tools, &tools.iree, &tools.icd, &tools.fuzzer}) {
     if (path->empty())
       continue;
     std::error_code status;
-    if (path == &tools.icd ? !std::filesystem::is_regular_file(*path, status)
-                           : !std::filesystem::is_directory(*path, status))
-      return error("{}: no such {}", *path, path == &tools.icd ? "file" : "folder");
+    const bool is_file = path == &tools.icd || path == &tools.fuzzer;
+    if (is_file ? !std::filesystem::is_regular_file(*path, status) : !std::filesystem::is_directory(*path, status))
+      return error("{}: no such {}", *path, is_file ? "file" : "folder");
     *path = std::filesystem::absolute(*path).string();
   }
   tools.optional_targets = (home_folder() / ".targets").string();

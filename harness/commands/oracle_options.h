@@ -12,6 +12,8 @@ class OracleOptions {
 public:
   /// `own`, followed by these.
   std::vector<Option> after(std::vector<Option> own);
+  /// For the commands that take a fuzzer's input.
+  Option fuzzer_option();
 
   Result<oracles::Tools> tools() const;
   Result<PoolOptions> pool() const;

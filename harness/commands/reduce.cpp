@@ -1,6 +1,7 @@
 #include "harness/campaign/run_folder.h"
 #include "harness/commands/foreign_reducer.h"
 #include "harness/commands/forms.h"
+#include "harness/commands/fuzzer_input.h"
 #include "harness/commands/terminal.h"
 #include "harness/commands/user_predicate.h"
 #include "harness/findings/confirm.h"
@@ -35,16 +36,18 @@ public:
 
   std::vector<Option> options() override {
     return triage_.after(oracles_.after({
-        {"file", "FILE", "A case, a finding, bytecode, or your own .ll, .bc, .spv or .spvasm", &file_},
+        {"file", "FILE", "A case, a finding, bytecode, a fuzzer's input or log, or your own .ll, .bc, .spv or .spvasm",
+         &file_},
         {"--test", "COMMAND", "Your own predicate: given a file as its last argument, it exits with 0 to keep it",
          &test_},
         {"--as", "STAGE", fmt::format("The form that --test is given: {}", form_names), &form_},
         {"--out", "DIR", "The finding's folder, which must be new or empty (default: a new ravel-reduced)", &out_},
+        oracles_.fuzzer_option(),
     }));
   }
 
   Result<Exit> run(const Invocation& invocation) override {
-    RAVEL_LET(loaded, load(file_));
+    RAVEL_LET(loaded, load_with_fuzzer_inputs(file_, oracles_, invocation.registry));
     RAVEL_LET(pool_options, oracles_.pool());
     RAVEL_LET(tools, oracles_.tools());
     RAVEL_LET(known, triage_.known_issues());
@@ -61,6 +64,8 @@ public:
       RAVEL_LET(chosen, select_for(loaded, oracles_, invocation.registry));
       selections = std::move(chosen);
     } else {
+      if (!tools.fuzzer.empty())
+        return error("--test and --fuzzer exclude each other");
       pool_options.timeout_seconds *= user_test_patience;
       RAVEL_LET(info, make_user_test(loaded, invocation.registry, pool_options.timeout_seconds));
       user_test.push_back(std::move(info));

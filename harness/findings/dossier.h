@@ -12,6 +12,8 @@ struct Dossier {
   /// The nearest case that passes.
   std::optional<Specimen> passing;
   std::optional<oracles::Reproducer> reproducer;
+  /// Whether `reduced` is a known issue's own reproducer, and was not made from `original`.
+  bool borrowed = false;
 };
 
 /// Writes a finding's folder, or replaces it. At every moment the folder is whole or absent.

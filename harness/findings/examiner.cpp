@@ -1,9 +1,10 @@
 #include "harness/findings/examiner.h"
 
 #include "harness/findings/confirm.h"
+#include "harness/findings/known_replay.h"
+#include "harness/findings/shrink.h"
 #include "ir/parse.h"
 #include "oracles/triage/signature.h"
-#include "reducers/reduce.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -12,10 +13,7 @@ namespace ravel::harness {
 namespace {
 
 using oracles::SettingSpec;
-using reducers::Answer;
 
-/// Each candidate that still times out costs its whole limit. The result is confirmed with the full one.
-constexpr double timeout_patience = 0.1;
 /// A frugal reduction may try this many instructions, and the whole case this many times besides. LLVM's AMDGPU backend
 /// takes about a minute for that, and most of its failures need a third.
 constexpr uint64_t frugal_work = 50'000;
@@ -26,32 +24,6 @@ std::optional<ir::Case> case_in(const Specimen& specimen) {
     return std::nullopt;
   auto parsed = ir::parse_case(specimen.bytes);
   return parsed ? std::optional(*std::move(parsed)) : std::nullopt;
-}
-
-/// Every choice at its simplest, and then one change at a time.
-std::vector<ir::Settings> simpler_settings(const ir::Settings& settings, std::span<const SettingSpec> specs) {
-  std::vector<ir::Settings> simpler{settings};
-  for (const SettingSpec& spec : specs)
-    if (spec.type == SettingSpec::Type::Choice && settings.contains(spec.name))
-      simpler[0][spec.name] = spec.values[0];
-  std::erase(simpler, settings);
-  for (const SettingSpec& spec : specs) {
-    const auto used = settings.find(spec.name);
-    if (used == settings.end())
-      continue;
-    if (spec.type == SettingSpec::Type::Choice)
-      for (auto value = spec.values.begin(); value != spec.values.end() && *value != used->second; ++value)
-        simpler.emplace_back(settings)[spec.name] = *value;
-    const std::vector<std::string> items = oracles::list_items(used->second);
-    // Halves, then single items. An empty list would mean the oracle's default one.
-    for (size_t run = items.size() / 2; spec.type == SettingSpec::Type::List && run > 0; run /= 2)
-      for (size_t end = items.size(); end >= run; end -= run) {
-        std::vector<std::string> fewer = items;
-        fewer.erase(fewer.begin() + static_cast<ptrdiff_t>(end - run), fewer.begin() + static_cast<ptrdiff_t>(end));
-        simpler.emplace_back(settings)[spec.name] = join(fewer, ",");
-      }
-  }
-  return simpler;
 }
 
 /// The choices that are not at their simplest.
@@ -71,52 +43,6 @@ std::string signature_of(const Failure& failure, Registry registry) {
   return triage::signature(failure.version, failure.outcome, subject ? &*subject : nullptr,
                            telling_settings(choice.settings, find_oracle(registry, choice.name).value()->settings));
 }
-
-/// The reducer's predicate: a candidate must fail alike, and must not slip into a known issue or out of a regression.
-class Examiner::Shrinking {
-public:
-  Shrinking(Examiner& examiner, const Failure& original, const ir::Case& subject)
-      : examiner_(examiner), original_(original), known_(examiner.matching(original, triage::traits_of(subject))) {}
-
-  std::vector<Answer> operator()(std::span<const ir::Case> candidates) const {
-    std::vector<Job> jobs;
-    for (const ir::Case& candidate : candidates) {
-      Job& job = jobs.emplace_back(replay(as_failure(candidate)));
-      job.patience = original_.outcome.timed_out ? timeout_patience : 1;
-    }
-    const std::vector<Reply> replies = examiner_.pool_.run(std::move(jobs));
-    std::vector<Answer> answers;
-    answers.reserve(candidates.size());
-    for (size_t n = 0; n < candidates.size(); ++n)
-      answers.push_back({judge(candidates[n], replies[n]), replies[n].outcome.lane});
-    return answers;
-  }
-
-  Failure as_failure(const ir::Case& candidate) const {
-    Failure failure{original_.selection, original_.version, specimen_of(candidate), original_.outcome};
-    failure.selection.choice = *candidate.oracle;
-    failure.regressed = original_.regressed;
-    return failure;
-  }
-
-private:
-  Answer::Kind judge(const ir::Case& candidate, const Reply& reply) const {
-    if (examiner_.pool_.stopping())
-      return Answer::Kind::Stop;
-    if (reply.refusal || !triage::fails_alike(original_.outcome, reply.outcome))
-      return !reply.refusal && reply.outcome.passed() ? Answer::Kind::Passes : Answer::Kind::Other;
-    Failure failure = as_failure(candidate);
-    failure.outcome = reply.outcome;
-    if (original_.regressed == true)
-      examiner_.compare_with_baseline(failure);
-    const bool slipped = known_.empty() && !examiner_.matching(failure, triage::traits_of(candidate)).empty();
-    return slipped || failure.regressed != original_.regressed ? Answer::Kind::Other : Answer::Kind::Interesting;
-  }
-
-  Examiner& examiner_;
-  const Failure& original_;
-  std::vector<std::string> known_;
-};
 
 void Examiner::compare_with_baseline(Failure& failure) {
   if (!options_.baseline)
@@ -143,11 +69,28 @@ Examiner::Bucket Examiner::bucket(const Failure& failure) const {
   // Each bucket costs a reduction, so known issues are not split by their graphs or the wording of their messages.
   std::vector<std::string> parts{known.empty() ? triage::symptom(failure.outcome) : failure.outcome.blame};
   if (subject && known.empty() && triage::is_wrong_code(failure.outcome))
-    parts.emplace_back(triage::graph_class(traits.shapes));
+    parts.emplace_back(triage::graph_class(traits.shapes, failure.outcome));
   if (failure.regressed == true)
     parts.emplace_back("regressed");
   parts.insert(parts.end(), known.begin(), known.end());
   return {join(parts, "; "), !known.empty()};
+}
+
+std::optional<Dossier> Examiner::borrow_reproducer(const Failure& failure) {
+  // These match with no trait and no signature, so no reduction could change the answer.
+  const std::vector<std::string> ids = matching(failure, {});
+  if (ids.empty() || triage::is_wrong_code(failure.outcome))
+    return std::nullopt;
+  const triage::KnownIssue& issue = *std::ranges::find(options_.known, ids[0], &triage::KnownIssue::id);
+  const Result<Job> job = reproducer_job(issue, failure.selection, pool_.registry());
+  if (!job || job->selection.choice.name != failure.selection.choice.name)
+    return std::nullopt;
+  const Reply reply = pool_.run(*job);
+  Failure reproducer{job->selection, failure.version, job->specimen, reply.outcome};
+  reproducer.selection.choice.settings = reply.settings.value_or(job->selection.choice.settings);
+  Dossier dossier = conclude(failure, reproducer);
+  dossier.borrowed = true;
+  return dossier.finding.known_issue == issue.id ? std::optional(std::move(dossier)) : std::nullopt;
 }
 
 Dossier Examiner::examine(const Failure& failure) {
@@ -159,19 +102,24 @@ Dossier Examiner::examine(const Failure& failure) {
     return dossier;
   }
 
-  subject->oracle = failure.selection.choice;
-  const Shrinking shrinking(*this, failure, *subject);
-  const auto& specs = find_oracle(pool_.registry(), subject->oracle->name).value()->settings;
-  const reducers::Reduction reduction = reducers::reduce(
-      *subject, std::cref(shrinking),
-      {.width = options_.width,
-       .lane = failure.outcome.lane,
-       .simpler_settings = [&](const ir::Settings& settings) { return simpler_settings(settings, specs); },
-       .on_progress = options_.on_progress,
-       .max_work = options_.frugal ? frugal_work + (frugal_tries * instruction_count(subject->program)) : UINT64_MAX});
+  if (std::optional<Dossier> borrowed = options_.frugal ? borrow_reproducer(failure) : std::nullopt)
+    return *std::move(borrowed);
+
+  // A candidate must not slip into a known issue, or out of a regression.
+  const bool looks_known = !matching(failure, triage::traits_of(subject)).empty();
+  const auto accepts = [&](Failure& candidate, const ir::Case& its_case) {
+    if (failure.regressed == true)
+      compare_with_baseline(candidate);
+    return candidate.regressed == failure.regressed &&
+           (looks_known || matching(candidate, triage::traits_of(its_case)).empty());
+  };
+  const uint64_t max_work =
+      options_.frugal ? frugal_work + (frugal_tries * instruction_count(subject->program)) : UINT64_MAX;
+  const reducers::Reduction reduction =
+      shrink(pool_, failure, *std::move(subject), {options_.width, max_work, options_.on_progress, accepts});
 
   // Once stopping, nothing more can be run, and the best case so far has the original's outcome to show.
-  Failure reduced = shrinking.as_failure(reduction.reduced);
+  Failure reduced = with_case(failure, reduction.reduced);
   Failure confirmed = reduced;
   confirm(pool_, confirmed);
   const bool holds = pool_.stopping() || triage::fails_alike(failure.outcome, confirmed.outcome);

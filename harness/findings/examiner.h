@@ -19,7 +19,8 @@ public:
     /// How many candidates are tried at once.
     uint32_t width = 1;
     std::function<void(const ir::Case&)> on_progress;
-    /// Gives up on a case that stays large, as one that must spill does, so that it does not hold up a campaign.
+    /// Gives up on a case that stays large, as one that must spill does, so that it does not hold up a campaign. Nor is
+    /// a case reduced if its message alone makes it a known issue.
     bool frugal = false;
   };
 
@@ -44,8 +45,8 @@ public:
   void complete(Dossier& dossier);
 
 private:
-  class Shrinking;
-
+  /// For a failure whose message alone makes it a known issue: a finding with that issue's reproducer as its case.
+  std::optional<Dossier> borrow_reproducer(const Failure& failure);
   /// The ids of the known issues that match, given the input's traits and, once it is reduced, its signature.
   std::vector<std::string> matching(const Failure& failure, const triage::Traits& traits,
                                     std::string_view signature = {}) const;

@@ -29,7 +29,8 @@ std::vector<std::string> tool_options(const oracles::Tools& tools) {
   for (const auto& [option, path] : {std::pair("--llvm", tools.llvm),
                                      {"--spirv-tools", tools.spirv_tools},
                                      {"--iree", tools.iree},
-                                     {"--icd", tools.icd}})
+                                     {"--icd", tools.icd},
+                                     {"--fuzzer", tools.fuzzer}})
     if (!path.empty())
       words.insert(words.end(), {option, path});
   return words;

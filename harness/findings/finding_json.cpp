@@ -20,24 +20,28 @@ Json outcome_json(const oracles::Outcome& outcome) {
 void to_json(Json& out, const Finding& finding) {
   const oracles::Tools& tools = finding.selection.tools;
   out = outcome_json(finding.outcome);
-  out.update(
-      {{"id", finding.id},
-       {"signature", finding.signature},
-       {"oracle", finding.selection.choice.name},
-       {"settings", finding.selection.choice.settings},
-       {"tools", {{"llvm", tools.llvm}, {"spirv_tools", tools.spirv_tools}, {"iree", tools.iree}, {"icd", tools.icd}}},
-       {"version", finding.version},
-       {"known", !finding.is_new()},
-       {"known_issue", finding.known_issue},
-       {"flaky", finding.flaky},
-       {"regressed", finding.regressed},
-       {"fully_reduced", finding.fully_reduced},
-       {"reduced", finding.reduced_file},
-       {"reproducer", finding.reproducer_file},
-       {"blocks", finding.blocks},
-       {"instructions", finding.instructions},
-       {"tries", finding.tries},
-       {"trials", finding.trials}});
+  out.update({{"id", finding.id},
+              {"signature", finding.signature},
+              {"oracle", finding.selection.choice.name},
+              {"settings", finding.selection.choice.settings},
+              {"tools",
+               {{"llvm", tools.llvm},
+                {"spirv_tools", tools.spirv_tools},
+                {"iree", tools.iree},
+                {"icd", tools.icd},
+                {"fuzzer", tools.fuzzer}}},
+              {"version", finding.version},
+              {"known", !finding.is_new()},
+              {"known_issue", finding.known_issue},
+              {"flaky", finding.flaky},
+              {"regressed", finding.regressed},
+              {"fully_reduced", finding.fully_reduced},
+              {"reduced", finding.reduced_file},
+              {"reproducer", finding.reproducer_file},
+              {"blocks", finding.blocks},
+              {"instructions", finding.instructions},
+              {"tries", finding.tries},
+              {"trials", finding.trials}});
 }
 
 void from_json(const Json& in, Finding& finding) {
@@ -49,7 +53,8 @@ void from_json(const Json& in, Finding& finding) {
       .id = in.at("id"),
       .signature = in.at("signature"),
       .selection = {{in.at("oracle"), in.at("settings")},
-                    {tools.at("llvm"), tools.at("spirv_tools"), tools.at("iree"), tools.at("icd")}},
+                    {tools.at("llvm"), tools.at("spirv_tools"), tools.at("iree"), tools.at("icd"), "",
+                     tools.value("fuzzer", "")}},
       .version = in.at("version"),
       .outcome = {.verdict = in.at("verdict") == "internal" ? oracles::Verdict::Internal : oracles::Verdict::Fail,
                   .kind = *kind,

@@ -36,6 +36,12 @@ Selection on_selected_build(ir::OracleChoice choice, const Selection& selection,
 
 } // namespace
 
+Result<Job> reproducer_job(const triage::KnownIssue& issue, const Selection& selection, Registry registry) {
+  RAVEL_LET(subject, read_reproducer(issue, registry));
+  RAVEL_LET(info, find_oracle(registry, selection.choice.name));
+  return Job{.selection = on_selected_build(*subject.oracle, selection, *info), .specimen = specimen_of(subject)};
+}
+
 Result<ReplayedIssues> replay_known_issues(Pool& pool, std::span<const triage::KnownIssue> issues,
                                            std::span<const Selection> selections) {
   std::vector<Job> jobs;
@@ -44,9 +50,7 @@ Result<ReplayedIssues> replay_known_issues(Pool& pool, std::span<const triage::K
     for (const Selection& selection : selections) {
       if (!issue.tests.empty() || std::ranges::count(issue.oracles, selection.choice.name) == 0)
         continue;
-      RAVEL_LET(subject, read_reproducer(issue, pool.registry()));
-      RAVEL_LET(info, find_oracle(pool.registry(), selection.choice.name));
-      Job job{.selection = on_selected_build(*subject.oracle, selection, *info), .specimen = specimen_of(subject)};
+      RAVEL_LET(job, reproducer_job(issue, selection, pool.registry()));
       if (owners.empty() || owners.back() != &issue || jobs.back().selection != job.selection) {
         jobs.push_back(std::move(job));
         owners.push_back(&issue);

@@ -5,6 +5,9 @@
 
 namespace ravel::harness {
 
+/// Checks an issue's reproducer on the selection's tools, and with its text settings, such as a device or a command.
+Result<Job> reproducer_job(const triage::KnownIssue& issue, const Selection& selection, Registry registry);
+
 struct ReplayedIssues {
   /// Those that still fail as described, and those that could not be replayed.
   std::vector<triage::KnownIssue> active;
@@ -12,8 +15,7 @@ struct ReplayedIssues {
   std::vector<std::string> dropped;
 };
 
-/// Replays the reproducer of each issue that concerns one of the selections, on that selection's tools and with its
-/// text settings, such as a device or a command. An issue stays if it shows on any of them.
+/// Replays the reproducer of each issue that concerns one of the selections. It stays if it shows on any.
 Result<ReplayedIssues> replay_known_issues(Pool& pool, std::span<const triage::KnownIssue> issues,
                                            std::span<const Selection> selections);
 

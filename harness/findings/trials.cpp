@@ -17,10 +17,12 @@ std::set<Path> folders_in(const Path& parent, std::string_view prefix) {
   return found;
 }
 
-/// Each differs from `tools` in one tool.
-std::vector<oracles::Tools> installed_variants(const oracles::Tools& tools) {
+/// Each differs from `tools` in one tool. None uses a fuzz target, whose libraries are its own.
+std::vector<oracles::Tools> installed_variants(oracles::Tools tools) {
   using oracles::Tools;
   std::vector<Tools> variants;
+  if (!std::exchange(tools.fuzzer, {}).empty())
+    variants.push_back(tools);
   const auto vary = [&](std::string Tools::* tool, const Path& path, const Path& needed) {
     if (std::error_code status; (path.empty() || std::filesystem::exists(needed, status)) && tools.*tool != path)
       variants.emplace_back(tools).*tool = path.string();

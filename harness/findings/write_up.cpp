@@ -27,12 +27,15 @@ std::string title(const oracles::Outcome& outcome) {
                      outcome.timed_out ? "does not finish" : symptoms[static_cast<size_t>(outcome.kind)]);
 }
 
-std::string notes(const Finding& finding) {
+std::string notes(const Dossier& dossier) {
+  const Finding& finding = dossier.finding;
   std::string text;
   if (finding.internal())
     text += "**This is a fault in Ravel itself. Report it to Ravel, not upstream.**\n\n";
   if (!finding.is_new())
     text += fmt::format("This matches the known issue {}.\n\n", markdown::text(finding.known_issue));
+  if (dossier.borrowed)
+    text += "The message alone shows that, so the case below is that issue's own reproducer.\n\n";
   if (finding.flaky)
     text += "The failure is flaky: it shows in only some runs of the same input.\n\n";
   if (!finding.fully_reduced)
@@ -56,7 +59,7 @@ std::string standalone(const oracles::Reproducer& reproducer) {
 std::string write_up(const Dossier& dossier) {
   const Finding& finding = dossier.finding;
   const oracles::Outcome& outcome = finding.outcome;
-  std::string text = fmt::format("# {}\n\n{}", markdown::text(title(outcome)), notes(finding));
+  std::string text = fmt::format("# {}\n\n{}", markdown::text(title(outcome)), notes(dossier));
   text += fmt::format("- Version: {}\n- Settings: {}\n- {}: {}\n\n", markdown::text(finding.version),
                       markdown::text(to_string(finding.selection.choice)),
                       outcome.exact_blame ? "First wrong after" : "No pass could be named; first wrong after the stage",

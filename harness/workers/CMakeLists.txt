@@ -1,1 +1,1 @@
-ravel_library(workers DEPS ravel_oracles nlohmann_json::nlohmann_json)
+ravel_library(workers DEPS ravel_fuzz_inputs nlohmann_json::nlohmann_json)

@@ -13,7 +13,7 @@ namespace ir {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OracleChoice, name, settings)
 }
 namespace oracles {
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tools, llvm, spirv_tools, iree, icd, optional_targets)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tools, llvm, spirv_tools, iree, icd, optional_targets, fuzzer)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, verdict, kind, message, detail, blame, exact_blame, lane, timed_out)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reproducer, file_name, text, command)
 } // namespace oracles
@@ -23,7 +23,8 @@ namespace ravel::harness {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Selection, choice, tools)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Specimen, format, bytes, name)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, task, selection, specimen, stage, first, count, screen, admit, fresh, patience)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, task, selection, specimen, stage, first, count, screen, admit, fresh, patience,
+                                   blame)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, refusal, outcome, settings, specimen, text, reproducer, batch_size,
                                    target_seconds, harness_seconds)
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oracles/oracle.h"
+#include "oracles/check.h"
 
 namespace ravel::harness {
 
@@ -43,6 +43,8 @@ struct Job {
     Fuzz,
     /// Only generates case number `first`.
     Generate,
+    /// The reply's text is the case that the specimen's bytes mean to the oracle's fuzz target.
+    Decode,
   };
 
   Task task = Task::Check;
@@ -59,6 +61,7 @@ struct Job {
   bool fresh = false;
   /// Scales the limits on time.
   double patience = 1;
+  oracles::Blame blame = oracles::Blame::Find;
 };
 
 struct Reply {

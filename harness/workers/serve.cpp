@@ -1,7 +1,10 @@
 #include "harness/workers/serve.h"
 
+#include "fuzzers/targets/inputs/codec.h"
 #include "harness/workers/channel.h"
+#include "harness/workers/fuzzer_binary.h"
 #include "ir/parse.h"
+#include "ir/print.h"
 #include "oracles/activity.h"
 #include "oracles/check.h"
 
@@ -65,6 +68,9 @@ private:
     } else if (job.task == Job::Task::Generate) {
       const Request request = generate(job, 0);
       reply({.settings = without_empty(request.settings), .specimen = specimen_of(request.input)});
+    } else if (job.task == Job::Task::Decode) {
+      RAVEL_LET(request, fuzzers::Codec(*oracle_, *info_).decode(job.specimen.bytes));
+      reply({.text = print(request.input.subject)});
     } else {
       RAVEL_LET(request, read_request(job));
       reply(examine(job, request));
@@ -77,7 +83,7 @@ private:
       return {};
     RAVEL_LET(info, find_oracle(service_.registry, selection.choice.name));
     const Activity activity(Owner::Ravel, "open");
-    RAVEL_LET(oracle, info->open(selection.tools));
+    RAVEL_LET(oracle, open_oracle(*info, selection.tools));
     info_ = info;
     oracle_ = std::move(oracle);
     // Starting up is no case's time.
@@ -117,7 +123,7 @@ private:
         result.outcome = output.error();
       }
     } else if (job.task != Job::Task::Reproduce) {
-      result.outcome = run_plan(*plan, request.input);
+      result.outcome = run_plan(*plan, request.input, job.blame);
     } else if (!plan->reproducer) {
       result.outcome = oracles::skipped("the oracle has no reproducer");
     } else if (auto reproducer = plan->reproducer()) {

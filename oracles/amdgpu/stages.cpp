@@ -97,34 +97,44 @@ Outcome blame_refusal(Outcome failure) {
 /// another does its job.
 std::optional<Outcome> find_cause(const Toolchain& toolchain, const std::string& module,
                                   const llvm_ir::Codegen& codegen, const Outcome& failure,
-                                  llvm_ir::CodegenJudges judges) {
-  const auto blame_if_right = [&](const llvm_ir::Codegen& stand_in, std::string part) -> std::optional<Outcome> {
+                                  const llvm_ir::CodegenJudges& given) {
+  const auto run = [&](const llvm_ir::Codegen& stand_in) {
     const auto object = llvm_ir::generate_code(toolchain, module_artifact(module), stand_in);
     const oracles::Activity activity(Owner::Ravel, "emulator");
-    if (!object || !judges.execute(*object).passed())
-      return std::nullopt;
+    return object ? given.execute(*object) : oracles::undecided(object.error().message);
+  };
+  const auto blaming = [&](std::string part) {
     Outcome cause = failure;
     cause.blame = std::move(part);
     return cause;
   };
   // This comes before bisection, which would name whichever later pass first exposes GlobalISel's fault.
-  judges.blame_selection = [&] {
+  llvm_ir::CodegenJudges judges = given;
+  judges.blame_selection = [&]() -> std::optional<Outcome> {
     llvm_ir::Codegen dag = codegen;
-    return std::erase(dag.flags, "-global-isel") != 0 ? blame_if_right(dag, "global-isel") : std::nullopt;
+    const Outcome other = std::erase(dag.flags, "-global-isel") != 0 ? run(dag) : oracles::skipped({});
+    if (!other.failed())
+      return other.passed() ? std::optional(blaming("global-isel")) : std::nullopt;
+    // There may be two faults. That of the default pipeline matters more, and reduction will move to it.
+    auto cause = find_cause(toolchain, module, dag, other, given);
+    if (cause)
+      cause->detail += "\nthat is with isel=dag; GlobalISel's code is wrong too: " + failure.message;
+    return cause;
   };
   // The first IR to be judged is the last that can be, and so has the loops that the machine code gets.
   std::optional<bool> shared_header;
-  judges.evaluate = [&, evaluate = judges.evaluate](const Artifact& snapshot) {
+  judges.evaluate = [&](const Artifact& snapshot) {
     if (!shared_header)
       shared_header = has_shared_header(snapshot);
-    return evaluate(snapshot);
+    return given.evaluate(snapshot);
   };
   auto cause = llvm_ir::narrow_codegen(toolchain, module, codegen, failure, judges);
   if (!cause && codegen.level == 0) {
     // At O0 every SGPR that outlives a block is spilled to a VGPR's lane. Scratch can hold them instead.
     llvm_ir::Codegen to_scratch = codegen;
     to_scratch.flags.emplace_back("-amdgpu-spill-sgpr-to-vgpr=false");
-    cause = blame_if_right(to_scratch, "si-lower-sgpr-spills");
+    if (run(to_scratch).passed())
+      cause = blaming("si-lower-sgpr-spills");
   }
   if (!cause && shared_header == true) {
     cause = failure;

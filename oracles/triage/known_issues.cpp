@@ -167,7 +167,12 @@ bool KnownIssue::matches(const ir::OracleChoice& choice, const oracles::Outcome&
 }
 
 Result<std::vector<KnownIssue>> read_known_issues(const Path& file) {
-  RAVEL_LET(root, read_toml(file));
+  RAVEL_LET(text, read_file(file));
+  return parse_known_issues(text, file);
+}
+
+Result<std::vector<KnownIssue>> parse_known_issues(std::string_view text, const Path& file) {
+  RAVEL_LET(root, parse_toml(text, file));
   const std::optional<int64_t> format = root["format"].value<int64_t>();
   if (!format)
     return error("{}: a list of known issues starts with 'format = {}'", file.string(), known_issues_format_version);

@@ -45,6 +45,7 @@ struct KnownIssue {
 
 /// A reproducer's path is taken from the file's folder.
 Result<std::vector<KnownIssue>> read_known_issues(const Path& file);
+Result<std::vector<KnownIssue>> parse_known_issues(std::string_view text, const Path& file);
 /// Adds an entry at the end of a file, which need not exist yet, and keeps all that it holds.
 Result<> append_known_issue(const Path& file, const KnownIssue& issue);
 

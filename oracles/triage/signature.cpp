@@ -81,7 +81,13 @@ bool fails_alike(const Outcome& original, const Outcome& candidate) {
          symptom(candidate) == symptom(original);
 }
 
-std::string_view graph_class(ir::ShapeSet shapes) {
+std::string_view graph_class(ir::ShapeSet shapes, const Outcome& outcome) {
+  if (outcome.blame.contains("irreducible"))
+    for (const ir::Shape shape : {ir::Shape::LatchToTwoEntries, ir::Shape::EntrySelfLoop})
+      if (shapes.contains(shape))
+        return name(shape);
+  if (outcome.exact_blame)
+    return shapes.intersects({ir::Shape::Loop, ir::Shape::Irreducible}) ? "cyclic" : "acyclic";
   if (shapes.contains(ir::Shape::Irreducible))
     return "irreducible";
   return shapes.contains(ir::Shape::Loop) ? "loop" : "acyclic";
@@ -92,7 +98,7 @@ std::string signature(std::string_view version, const Outcome& outcome, const ir
   std::string text = fmt::format("{}: {}", version.substr(0, version.find(' ')), symptom(outcome));
   if (!is_wrong_code(outcome) || reduced == nullptr)
     return text;
-  std::vector<std::string> traits{std::string(graph_class(traits_of(*reduced).shapes))};
+  std::vector<std::string> traits{std::string(graph_class(traits_of(*reduced).shapes, outcome))};
   if (!outcome.exact_blame) {
     for (const std::string& feature : features(reduced->program))
       traits.push_back(feature);

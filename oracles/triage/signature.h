@@ -19,8 +19,10 @@ std::string symptom(const oracles::Outcome& outcome);
 /// Whether a reduced case still fails as the original did: the same verdict, kind and symptom.
 bool fails_alike(const oracles::Outcome& original, const oracles::Outcome& candidate);
 
-/// `irreducible`, `loop` or `acyclic`: the hardest control flow among the shapes.
-std::string_view graph_class(ir::ShapeSet shapes);
+/// What of a graph keeps apart the causes of wrong code with this blame. For a stage it is the hardest control flow:
+/// `irreducible`, `loop` or `acyclic`. A named pass has fewer causes, and gets only `cyclic` or `acyclic`; but a pass
+/// whose job is irreducible cycles gets the way in which the cycle's entries are reached.
+std::string_view graph_class(ir::ShapeSet shapes, const oracles::Outcome& outcome);
 
 /// The name of a cause, as far as a reduced failure shows it. It names the project and not the oracle, so that a pass's
 /// bug is one finding whichever oracle meets it.

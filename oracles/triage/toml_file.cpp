@@ -8,6 +8,10 @@ std::unexpected<Error> error_at(const Path& file, const toml::source_region& pla
 
 Result<toml::table> read_toml(const Path& file) {
   RAVEL_LET(text, read_file(file));
+  return parse_toml(text, file);
+}
+
+Result<toml::table> parse_toml(std::string_view text, const Path& file) {
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& fault) {

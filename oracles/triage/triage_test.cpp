@@ -54,8 +54,10 @@ func @main -> i32 {
 )",
                                                 "loop.rvl")
                                .value();
-  EXPECT_EQ(graph_class(shapes_of(subject)), "loop");
-  EXPECT_EQ(graph_class(traits_of(subject).shapes), "irreducible");
+  const oracles::Outcome in_a_stage{.exact_blame = false};
+  EXPECT_EQ(graph_class(shapes_of(subject), in_a_stage), "loop");
+  EXPECT_EQ(graph_class(traits_of(subject).shapes, in_a_stage), "irreducible");
+  EXPECT_EQ(graph_class(traits_of(subject).shapes, {.blame = "structurizecfg"}), "cyclic");
   EXPECT_EQ(traits_of(subject).ops, std::set{ir::Op::Const});
 }
 

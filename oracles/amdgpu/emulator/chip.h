@@ -13,6 +13,8 @@ struct Chip {
   uint32_t generation = 0;
   /// The first release of LLVM that knows it.
   uint32_t first_llvm = 0;
+  /// Its `EF_AMDGPU_MACH`, in a code object's header.
+  uint8_t elf_number = 0;
   /// The three work-item ids share v0, ten bits each.
   bool packed_ids = false;
   /// The hardware points scratch instructions at the wave's scratch. Otherwise the kernel's prologue does.
@@ -24,14 +26,25 @@ struct Chip {
 };
 
 inline constexpr std::array<Chip, 6> chips{{
-    {.name = "gfx1030", .generation = 10, .first_llvm = 12},
-    {.name = "gfx900", .generation = 9, .first_llvm = 5},
-    {.name = "gfx1100", .generation = 11, .first_llvm = 15, .packed_ids = true, .architected_scratch = true},
-    {.name = "gfx1200", .generation = 12, .first_llvm = 18, .packed_ids = true, .architected_scratch = true},
-    {.name = "gfx90a", .generation = 9, .first_llvm = 13, .packed_ids = true, .accumulators = true},
+    {.name = "gfx1030", .generation = 10, .first_llvm = 12, .elf_number = 0x36},
+    {.name = "gfx900", .generation = 9, .first_llvm = 5, .elf_number = 0x2c},
+    {.name = "gfx1100",
+     .generation = 11,
+     .first_llvm = 15,
+     .elf_number = 0x41,
+     .packed_ids = true,
+     .architected_scratch = true},
+    {.name = "gfx1200",
+     .generation = 12,
+     .first_llvm = 18,
+     .elf_number = 0x48,
+     .packed_ids = true,
+     .architected_scratch = true},
+    {.name = "gfx90a", .generation = 9, .first_llvm = 13, .elf_number = 0x3f, .packed_ids = true, .accumulators = true},
     {.name = "gfx942",
      .generation = 9,
      .first_llvm = 17,
+     .elf_number = 0x4c,
      .packed_ids = true,
      .architected_scratch = true,
      .accumulators = true},

@@ -1,5 +1,7 @@
 #include "oracles/amdgpu/emulator/decoder.h"
 
+#include "support/features.h"
+
 namespace ravel::amdgpu {
 namespace {
 
@@ -61,8 +63,15 @@ const Instruction* Decoder::at(std::string_view bytes) {
 }
 
 void Decoder::trim() {
-  if (by_encoding_.size() > max_cached_instructions)
-    by_encoding_.clear();
+  if (by_encoding_.size() > max_cached_instructions || wants_features())
+    by_encoding_ = decltype(by_encoding_)();
+}
+
+void Decoder::note_emitted(std::string_view code) const {
+  while (const auto printed = wants_features() && !code.empty() ? disassembler_(code) : std::nullopt) {
+    note_feature("emitted", target_.chip->generation, hash_text(printed->text.substr(0, printed->text.find(' '))));
+    code.remove_prefix(std::min<size_t>(printed->size, code.size()));
+  }
 }
 
 } // namespace ravel::amdgpu

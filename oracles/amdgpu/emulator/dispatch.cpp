@@ -2,6 +2,7 @@
 
 #include "oracles/amdgpu/emulator/log.h"
 #include "oracles/amdgpu/emulator/setup.h"
+#include "support/features.h"
 
 #include <fmt/core.h>
 
@@ -45,6 +46,9 @@ private:
                         fmt::format("the descriptor allocates {} SGPRs, {} VGPRs and {} AGPRs",
                                     kernel_.descriptor.sgprs, kernel_.descriptor.vgprs, kernel_.descriptor.agprs));
     by_word_[wave.pc / 4] = wave.current;
+    if (wants_features())
+      note_feature("executed", hash_text(instruction.text.substr(0, instruction.text.find(' '))),
+                   up_to(std::popcount(wave.exec), 2), instruction.text.contains("exec"));
   }
 
   const Kernel& kernel_;
@@ -132,6 +136,7 @@ Stop undefined_use_fault(const Device& first, const Device& second) {
 
 Completion run(const Kernel& kernel, Decoder& decoder, const Dispatch& dispatch) {
   decoder.trim();
+  decoder.note_emitted(std::string_view(kernel.image).substr(0, kernel.code_bytes));
   Code code(kernel, decoder);
   Device first = run_once(kernel, code, dispatch, usual_junk, dispatch.log != nullptr);
   if (first.undefined_uses.empty() || stopped_by(first.completion, Stop::Reason::Unsupported))

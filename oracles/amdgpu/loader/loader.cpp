@@ -14,6 +14,8 @@ using Symbol = File::Elf_Sym;
 
 constexpr uint64_t max_image_bytes = uint64_t{64} << 20;
 constexpr uint64_t section_alignment = 256;
+/// More than any chip gives a group for its LDS, a lane for its scratch, or a kernel for its arguments.
+constexpr uint32_t max_segment_bytes = 4 << 20;
 
 template <class T>
 Result<T> checked(llvm::Expected<T> value) {
@@ -71,10 +73,13 @@ public:
       else if (symbol_name.consume_back(".kd") && std::string_view(symbol_name) == name)
         descriptor = offset;
     }
-    if (!descriptor || *descriptor + descriptor_bytes > kernel_.image.size())
+    if (!descriptor || *descriptor > kernel_.image.size() || kernel_.image.size() - *descriptor < descriptor_bytes)
       return error("the code object has no descriptor for the kernel");
     kernel_.chip = &chip;
     kernel_.descriptor = parse_descriptor(std::string_view(kernel_.image).substr(*descriptor), chip);
+    const Descriptor& sizes = kernel_.descriptor;
+    if (std::max({sizes.local_bytes, sizes.scratch_bytes, sizes.argument_bytes}) > max_segment_bytes)
+      return error("the kernel's descriptor asks for a segment of more than {} MiB", max_segment_bytes >> 20);
     kernel_.entry = *descriptor + kernel_.descriptor.entry_offset;
     // Before version 5, LLVM allows for a stack of unknown depth by adding a guess of 16 KiB, and may not say so.
     if (file_.getHeader().e_ident[elf::EI_ABIVERSION] < elf::ELFABIVERSION_AMDGPU_HSA_V5)

@@ -133,6 +133,13 @@ Reach widest_reach(std::span<const Pass> passes) {
   return passes.empty() ? Reach::ControlFlow : std::ranges::max_element(passes, {}, &Pass::reach)->reach;
 }
 
+std::vector<std::string> drawn_passes() {
+  std::vector<std::string> names;
+  for (const Row& row : rows)
+    names.emplace_back(row.name);
+  return names;
+}
+
 std::string draw_passes(Choices& choices) {
   if (choices.percent(35))
     return std::string(structurizing_passes);

@@ -41,6 +41,8 @@ private:
 std::string pipeline_text(std::span<const Pass> passes);
 Reach widest_reach(std::span<const Pass> passes);
 
+/// The passes that `draw_passes` draws from.
+std::vector<std::string> drawn_passes();
 /// A list in which no pass's precondition can be broken.
 std::string draw_passes(Choices& choices);
 

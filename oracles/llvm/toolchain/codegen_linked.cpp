@@ -3,6 +3,8 @@
 #include "oracles/activity.h"
 #include "oracles/llvm/toolchain/forked.h"
 #include "oracles/llvm/toolchain/linked.h"
+#include "oracles/llvm/toolchain/pass_features.h"
+#include "oracles/llvm/toolchain/rebuilt_passes.h"
 #include "oracles/llvm/toolchain/target_machine.h"
 #include "support/text.h"
 
@@ -117,6 +119,8 @@ public:
       delete pass;
       return;
     }
+    if (llvm::Pass* rebuilt = rebuilt_legacy_pass(name))
+      delete std::exchange(pass, rebuilt);
     // Consecutive loop passes take turns on each loop, which a probe would change. A verifier speaks of the pass
     // before it.
     const llvm::PassKind kind = pass->getPassKind();
@@ -161,6 +165,7 @@ private:
   }
 
   void verify(llvm::Function& function) {
+    note_pass(current_, {}, block_forms(function));
     std::string complaints;
     llvm::raw_string_ostream out(complaints);
     if (llvm::verifyFunction(function, &out))

@@ -1,6 +1,8 @@
 #include "oracles/llvm/toolchain/linked.h"
 
 #include "oracles/activity.h"
+#include "oracles/llvm/toolchain/pass_features.h"
+#include "oracles/llvm/toolchain/rebuilt_passes.h"
 #include "oracles/llvm/toolchain/target_machine.h"
 #include "support/text.h"
 
@@ -24,6 +26,7 @@ struct Builder {
   explicit Builder(const Target& target)
       : machine(target.triple.empty() ? nullptr : make_target_machine(target).value_or(nullptr)),
         passes(machine.get(), {}, std::nullopt, &callbacks) {
+    register_rebuilt_passes(passes);
     callbacks.registerBeforeNonSkippedPassCallback([this](llvm::StringRef name, const llvm::Any&) {
       if (!is_adaptor(name))
         oracles::rename_activity(pipeline_name(name));
@@ -65,7 +68,7 @@ Builder& builder_for(const Target& target) {
 
 Result<llvm::ModulePassManager> parse_pipeline(Builder& builder, const std::string& pipeline) {
   llvm::ModulePassManager manager;
-  if (llvm::Error problem = builder.passes.parsePassPipeline(manager, pipeline))
+  if (llvm::Error problem = builder.passes.parsePassPipeline(manager, with_rebuilt_passes(pipeline)))
     return error("{}", llvm::toString(std::move(problem)));
   return manager;
 }
@@ -123,7 +126,9 @@ Outcome run(Parsed& parsed, const Passes& passes) {
 
   builder.watched = passes.verify_each ? &parsed : nullptr;
   builder.broken.reset();
+  const BlockForms before = block_forms(module);
   manager->run(module, parsed.analyses->modules);
+  note_pass(passes.pipeline, before, block_forms(module));
   if (const std::string errors = parsed.take_errors(); !errors.empty())
     return oracles::fail(Kind::Crash, first_line(errors), errors);
   return builder.broken.value_or(oracles::pass());

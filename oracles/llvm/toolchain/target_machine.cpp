@@ -36,3 +36,9 @@ Result<std::unique_ptr<llvm::TargetMachine>> make_target_machine(const Target& t
 }
 
 } // namespace ravel::llvm_ir
+
+#ifdef RAVEL_SHARED_LLVM
+/// Under ASan, the allocators in LLVM's headers poison their slabs, which a library built without it never unpoisons.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" const char* __asan_default_options() { return "allow_user_poisoning=0"; }
+#endif

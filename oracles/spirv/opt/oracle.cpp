@@ -1,8 +1,11 @@
+#include "oracles/spirv/opt/oracle.h"
+
 #include "oracles/activity.h"
 #include "oracles/spirv/evaluator/extent.h"
 #include "oracles/spirv/opt/passes.h"
 #include "oracles/spirv/tools/amber.h"
 #include "oracles/spirv/tools/stages.h"
+#include "support/features.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -84,6 +87,22 @@ Outcome within_inlining_limit(const Artifact& artifact) {
   if (module && spirv::measure_extent(*module).instructions > spirv::max_inlined_instructions)
     return skipped("the module is too large once its calls are inlined");
   return pass();
+}
+
+/// Notes, for each opcode, whether a pass left more or fewer of it in the functions, and about how many.
+void note_pass(std::string_view flag, std::string_view before, std::string_view after) {
+  if (!wants_features())
+    return;
+  std::map<spv::Op, int> change;
+  for (const auto& [bytes, sign] : {std::pair(before, -1), {after, 1}})
+    if (const auto module = spirv::Module::read(bytes))
+      for (const spirv::Function& function : module->functions())
+        for (const spirv::Block& block : function.blocks)
+          for (const spirv::Instruction& instruction : block.instructions)
+            change[instruction.opcode] += sign;
+  for (const auto& [opcode, count] : change)
+    if (count != 0)
+      note_feature(flag, opcode, std::clamp(count, -2, 2));
 }
 
 /// What a plan has before the optimizer comes in.
@@ -198,6 +217,7 @@ private:
     Stage stage = target_stage(spirv::pass_name(item), subject,
                                [this, flag, environment](ArtifactPtr module) -> OrOutcome<ArtifactPtr> {
                                  RAVEL_LET(output, toolchain_.optimize(module->bytes(), {&flag, 1}, environment));
+                                 note_pass(flag, module->bytes(), output);
                                  return spirv::make_module_artifact(std::move(output));
                                });
     const Judge judge = [verify = stage.verify, evaluate = stage.evaluate](const Artifact& module) {
@@ -250,7 +270,8 @@ OracleInfo spirv_opt_oracle() {
                    {.name = "passes",
                     .help = "flags of spirv-opt without their dashes, as in O, or ccp,loop-unroll-partial<2>",
                     .type = SettingSpec::Type::List,
-                    .fallback = "O"},
+                    .fallback = "O",
+                    .items = spirv::drawn_passes()},
                    {.name = "command",
                     .help = "instead of passes, a shell command that maps the module in $1 to one in $2",
                     .type = SettingSpec::Type::Text}});

@@ -66,6 +66,13 @@ std::string pass_flag(std::string_view item) {
   return flag;
 }
 
+std::vector<std::string> drawn_passes() {
+  std::vector<std::string> items{"O", "Os"};
+  for (const Pass& pass : passes)
+    items.emplace_back(pass.item);
+  return items;
+}
+
 std::string draw_passes(Choices& choices) {
   if (choices.one_in(3))
     return choices.one_in(2) ? "O" : "Os";

@@ -4,6 +4,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 // An item of the `passes` setting is a flag of spirv-opt without its dashes, such as `O` or `merge-return`. An argument
 // stands in angle brackets, as in `loop-unroll-partial<2>`, since `=` would start another setting.
@@ -15,6 +16,8 @@ std::string pass_flag(std::string_view item);
 std::string pass_name(std::string_view item);
 bool is_preset(std::string_view item);
 
+/// The items that `draw_passes` draws from.
+std::vector<std::string> drawn_passes();
 /// A preset, or a sequence of passes in which each has its preconditions met.
 std::string draw_passes(Choices& choices);
 

@@ -1,0 +1,33 @@
+# rebuild_passes(TARGET OPTIONS): compiles the control-flow passes of RAVEL_LLVM_SOURCE with this build's instrumentation
+# and with assertions, and sets OPTIONS to the names of the command-line options that they define.
+function(rebuild_passes target options)
+  find_path(transforms Scalar/StructurizeCFG.cpp PATHS ${RAVEL_LLVM_SOURCE} PATH_SUFFIXES llvm/lib/Transforms lib/Transforms
+            NO_DEFAULT_PATH NO_CACHE)
+  if(NOT transforms)
+    message(FATAL_ERROR "RAVEL_LLVM_SOURCE: ${RAVEL_LLVM_SOURCE} holds no llvm/lib/Transforms")
+  endif()
+  if(NOT LLVM_LINK_LLVM_DYLIB)
+    message(FATAL_ERROR "RAVEL_LLVM_SOURCE needs an LLVM with a shared library; link an instrumented build with LLVM_DIR alone")
+  endif()
+  file(STRINGS ${transforms}/../../../cmake/Modules/LLVMVersion.cmake major REGEX "set\\(LLVM_VERSION_MAJOR")
+  string(REGEX MATCH "[0-9]+" major "${major}")
+  if(NOT major EQUAL LLVM_VERSION_MAJOR)
+    message(FATAL_ERROR "RAVEL_LLVM_SOURCE is LLVM ${major}, but the library is LLVM ${LLVM_VERSION_MAJOR}; set LLVM_DIR")
+  endif()
+
+  set(sources Scalar/StructurizeCFG.cpp Utils/FixIrreducible.cpp Utils/UnifyLoopExits.cpp Utils/LowerSwitch.cpp)
+  list(TRANSFORM sources PREPEND ${transforms}/)
+  add_library(${target} OBJECT ${sources})
+  target_link_libraries(${target} PRIVATE ravel::llvm)
+  target_compile_options(${target} PRIVATE -w)
+  set_target_properties(${target} PROPERTIES CXX_STANDARD 17)
+
+  foreach(source IN LISTS sources)
+    file(READ ${source} text)
+    string(REGEX MATCHALL "cl::opt<[^(]*\\([ \n]*\"[^\"]+" found "${text}")
+    list(TRANSFORM found REPLACE ".*\"" "")
+    list(APPEND names ${found})
+  endforeach()
+  list(JOIN names " " names)
+  set(${options} "${names}" PARENT_SCOPE)
+endfunction()

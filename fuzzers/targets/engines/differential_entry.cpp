@@ -1,0 +1,105 @@
+// The entry points of every differential target, and the flags that it takes besides its engine's.
+
+#include "fuzzers/targets/engines/entry_points.h"
+#include "fuzzers/targets/engines/mutation_wire.h"
+#include "fuzzers/targets/inputs/failure_log.h"
+#include "fuzzers/targets/runtime/differential.h"
+#include "ir/print.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <iostream>
+
+namespace ravel::fuzzers {
+namespace {
+
+constexpr std::string_view no_known_flag = "--no-known";
+
+/// Never destroyed, since the libraries under test may go first.
+Differential* target = nullptr;
+
+std::string make_mutant(const MutationRequest& request, std::string_view input, std::string_view donor) {
+  Choices choices(request.seed);
+  const Codec& codec = target->codec();
+  std::string mutant = request.mutation == Mutation::Mutate ? codec.mutate(input, choices)
+                       : request.mutation == Mutation::Trim ? codec.trim(input, choices)
+                                                            : codec.crossover(input, donor, choices);
+  if (mutant.size() <= std::min<uint64_t>(request.max_size, max_input_bytes))
+    return mutant;
+  // The generator's choices fit in any size.
+  constexpr uint64_t usual_choices = 256;
+  mutant.resize(std::min(request.max_size, usual_choices));
+  std::ranges::generate(mutant, [&] { return static_cast<char>(choices.below(256)); });
+  return mutant;
+}
+
+int serve_mutants() {
+  MutationRequest request{};
+  std::string input;
+  std::string donor;
+  while (std::fread(&request, sizeof request, 1, stdin) == 1 && receive_string(stdin, input) &&
+         receive_string(stdin, donor)) {
+    send_string(stdout, make_mutant(request, input, donor));
+    std::fflush(stdout);
+  }
+  return 0;
+}
+
+std::string standard_input() { return {std::istreambuf_iterator<char>(std::cin), {}}; }
+
+int describe() {
+  fmt::print("{}\n{}\n{}\n", target_greeting, target->info().name, target->version());
+  return 0;
+}
+
+int decode() {
+  const auto request = target->codec().decode(standard_input());
+  fmt::print(request ? stdout : stderr, "{}", request ? print(request->input.subject) : request.error().message + "\n");
+  return request ? 0 : 2;
+}
+
+int check() {
+  const oracles::Outcome outcome = target->check(standard_input()).outcome;
+  if (!outcome.passed())
+    fmt::print(stderr, "{}", outcome_section(outcome));
+  return outcome.passed() ? 0 : 1;
+}
+
+} // namespace
+} // namespace ravel::fuzzers
+
+using namespace ravel::fuzzers;
+
+int LLVMFuzzerInitialize(int* count, char*** arguments) {
+  const std::span words(*arguments, *count);
+  for (const auto& [flag, action] : {std::pair<std::string_view, int (*)()>(describe_flag, describe),
+                                     {decode_flag, decode},
+                                     {check_flag, check},
+                                     {mutate_flag, serve_mutants}})
+    if (words.size() > 1 && words[1] == flag) {
+      target = new Differential(fuzzed_oracles(), false);
+      std::exit(action());
+    }
+  // AFL++'s driver would take the flag for a file.
+  const size_t given = std::ranges::remove(words, no_known_flag).size();
+  *count -= static_cast<int>(given);
+  (*arguments)[*count] = nullptr;
+  target = new Differential(fuzzed_oracles(), given == 0);
+  return 0;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) { return target->fuzz(as_text(data, size)) ? 0 : -1; }
+
+size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max_size, unsigned seed) {
+  return make_mutant({Mutation::Mutate, seed, max_size}, as_text(data, size), {})
+      .copy(reinterpret_cast<char*>(data), max_size);
+}
+
+size_t LLVMFuzzerCustomCrossOver(const uint8_t* first, size_t first_size, const uint8_t* second, size_t second_size,
+                                 uint8_t* out, size_t max_size, unsigned seed) {
+  // libFuzzer asks for this as often as for a mutant, and a crossover doubles the size.
+  constexpr unsigned crossover_odds = 5;
+  const Mutation mutation = seed % crossover_odds == 0 ? Mutation::Crossover : Mutation::Mutate;
+  return make_mutant({mutation, seed, max_size}, as_text(first, first_size), as_text(second, second_size))
+      .copy(reinterpret_cast<char*>(out), max_size);
+}

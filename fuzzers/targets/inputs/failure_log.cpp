@@ -1,0 +1,110 @@
+#include "fuzzers/targets/inputs/failure_log.h"
+
+#include "oracles/triage/signature.h"
+#include "support/text.h"
+
+#include <algorithm>
+#include <map>
+
+namespace ravel::fuzzers {
+namespace {
+
+using oracles::Kind;
+using oracles::Outcome;
+using oracles::Verdict;
+
+constexpr std::string_view outcome_begins = "---- ravel outcome ----";
+constexpr std::string_view case_begins = "---- ravel case ----";
+constexpr std::string_view section_ends = "---- end ----";
+
+std::optional<std::string> section(std::string_view log, std::string_view begins) {
+  const size_t start = log.rfind(begins);
+  const size_t end = log.find(section_ends, start);
+  if (end == std::string_view::npos)
+    return std::nullopt;
+  const size_t margin = start - (log.rfind('\n', start) + 1);
+  std::string text;
+  for (size_t line = log.find('\n', start) + 1, next = 0; line != 0 && (next = log.find('\n', line)) < end;
+       line = next + 1)
+    text.append(log.substr(line, next - line).substr(std::min(margin, next - line))).push_back('\n');
+  return text;
+}
+
+/// A sanitizer's summary names the kind of error, and the function.
+std::string summary_of(std::string_view log) {
+  constexpr std::string_view marker = "SUMMARY: ";
+  const size_t start = log.rfind(marker);
+  if (start == std::string_view::npos)
+    return {};
+  const std::string line = first_line(log.substr(start + marker.size()));
+  const std::vector<std::string> words = split(line, ' ');
+  const size_t in = line.find(" in ");
+  const std::string function = in == std::string::npos ? "" : line.substr(in, line.find_first_of("(<", in) - in);
+  return words.size() < 2 ? line : fmt::format("{} {}{}", words[0], words[1], function);
+}
+
+Outcome crash_of(Finished finished) {
+  const std::string whole = finished.errors;
+  if (const size_t own = whole.find(outcome_begins); own != std::string::npos) {
+    // The headline before the sections says less than what the compiler printed as it died.
+    const size_t start = std::min(own, whole.rfind("ASSERTION FAILED: [", own));
+    finished.errors.erase(start, whole.rfind(section_ends) + section_ends.size() - start);
+  }
+  Outcome outcome = oracles::tool_failure(finished);
+  const std::string summary = summary_of(finished.errors);
+  if (finished.errors.contains("LeakSanitizer"))
+    outcome = fail(Kind::Leak, "LeakSanitizer: a leak", finished.errors);
+  else if (!summary.empty() && !summary.contains("ABRT") && !outcome.timed_out)
+    outcome.message = summary;
+  return outcome;
+}
+
+} // namespace
+
+std::string headline(std::string_view oracle, const Outcome& outcome) {
+  std::string symptom = triage::symptom(outcome);
+  if (symptom.ends_with(": "))
+    symptom.resize(symptom.size() - 2);
+  return fmt::format("ASSERTION FAILED: [{}] {}\n", oracle, symptom);
+}
+
+std::string outcome_section(const Outcome& outcome) {
+  std::string text = fmt::format("{}\nverdict: {}\nkind: {}\n{}: {}\n", outcome_begins, name(outcome.verdict),
+                                 name(outcome.kind), outcome.exact_blame ? "blame" : "stage", outcome.blame);
+  if (outcome.lane)
+    text += fmt::format("lane: {}\n", *outcome.lane);
+  if (!outcome.message.empty())
+    text += fmt::format("message: {}\n", outcome.message);
+  for (const std::string& line : split(outcome.detail, '\n'))
+    text += fmt::format("detail: {}\n", line);
+  return fmt::format("{}{}\n", text, section_ends);
+}
+
+std::string case_section(std::string_view case_text) {
+  return fmt::format("{}\n{}{}\n", case_begins, case_text, section_ends);
+}
+
+std::optional<std::string> logged_case(std::string_view log) { return section(log, case_begins); }
+
+Outcome logged_outcome(const Finished& finished) {
+  if (finished.succeeded())
+    return oracles::pass();
+  std::map<std::string, std::string> fields;
+  for (const std::string& line : split(section(finished.errors, outcome_begins).value_or(""), '\n')) {
+    const size_t colon = line.find(':');
+    std::string& field = fields[line.substr(0, colon)];
+    field.append(field.empty() ? "" : "\n").append(trim(std::string_view(line).substr(colon + 1)));
+  }
+  Outcome outcome = fields.contains("message") ? fail(oracles::find_kind(fields["kind"]).value_or(Kind::Crash),
+                                                      fields["message"], fields["detail"])
+                                               : crash_of(finished);
+  for (const Verdict verdict : {Verdict::Skipped, Verdict::Undecided, Verdict::Internal})
+    if (fields["verdict"] == name(verdict))
+      outcome.verdict = verdict;
+  outcome.exact_blame = !fields.contains("stage");
+  outcome.blame = fields[outcome.exact_blame ? "blame" : "stage"];
+  outcome.lane = parse_unsigned(fields["lane"]);
+  return outcome;
+}
+
+} // namespace ravel::fuzzers

@@ -1,0 +1,29 @@
+#pragma once
+
+// What a differential target and the `ravel` program say to each other. A user's binary may be of another version than
+// their `ravel`, so this only grows.
+
+#include "oracles/outcome.h"
+
+namespace ravel::fuzzers {
+
+/// Prints this greeting, the oracle's name and its version, a line each.
+constexpr std::string_view describe_flag = "--ravel-describe";
+constexpr std::string_view target_greeting = "ravel fuzz target 1";
+/// Prints the case that standard input means.
+constexpr std::string_view decode_flag = "--ravel-decode";
+/// Checks standard input, with no known issues. It exits with 0 for a pass, and otherwise logs the outcome.
+constexpr std::string_view check_flag = "--ravel-check";
+
+/// The first line of a failure. ClusterFuzz takes it for the first line of the crash's state.
+std::string headline(std::string_view oracle, const oracles::Outcome& outcome);
+/// What follows it. An outcome with no message is that of a crash, which the rest of the log explains.
+std::string outcome_section(const oracles::Outcome& outcome);
+std::string case_section(std::string_view case_text);
+
+/// The text of the last case in a log, less whatever a CI service has put in front of each line.
+std::optional<std::string> logged_case(std::string_view log);
+/// The outcome of a target that was run with `check_flag`.
+oracles::Outcome logged_outcome(const Finished& finished);
+
+} // namespace ravel::fuzzers

@@ -1,0 +1,8 @@
+#include "fuzzers/targets/runtime/differential.h"
+#include "oracles/llvm/cfg/oracle.h"
+
+namespace ravel::fuzzers {
+
+std::vector<oracles::OracleInfo> fuzzed_oracles() { return {oracles::llvm_cfg_oracle()}; }
+
+} // namespace ravel::fuzzers

@@ -1,0 +1,43 @@
+#include "fuzzers/targets/runtime/differential.h"
+
+#include "fuzzers/targets/runtime/feedback.h"
+#include "fuzzers/targets/runtime/report.h"
+#include "ir/print.h"
+#include "oracles/check.h"
+
+namespace ravel::fuzzers {
+
+using oracles::Verdict;
+
+Differential::Differential(std::vector<oracles::OracleInfo> infos, bool with_known_issues)
+    : infos_(std::move(infos)), known_(with_known_issues ? ShippedIssues(infos_) : ShippedIssues()),
+      oracle_(info().open({}).value()), codec_(*oracle_, info()) {
+  collect_features();
+}
+
+Differential::Checked Differential::check(std::string_view bytes) {
+  const auto request = codec_.decode(bytes);
+  if (!request)
+    return {oracles::skipped(request.error().message)};
+  const ir::Case& subject = request->input.subject;
+  if (known_.may_crash(subject))
+    return {oracles::skipped("it may crash as a known issue does")};
+  Checked checked{.case_text = print(subject)};
+  const LastWords last_words(info().name, checked.case_text);
+  note_request(*request);
+  checked.outcome = oracles::check(*oracle_, *request);
+  publish_features();
+  if (checked.outcome.failed() && known_.explain(subject, checked.outcome))
+    checked.outcome = oracles::skipped("it fails as a known issue does");
+  return checked;
+}
+
+bool Differential::fuzz(std::string_view bytes) {
+  const auto [outcome, case_text] = check(bytes);
+  if (outcome.failed() || outcome.verdict == Verdict::Internal)
+    report_failure(info().name, outcome, case_text);
+  // The mutants of a known failure would mostly be known failures.
+  return outcome.passed();
+}
+
+} // namespace ravel::fuzzers

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "oracles/oracle.h"
+
+namespace ravel::harness {
+
+/// What a differential fuzz target says of itself.
+struct FuzzerBinary {
+  std::string oracle;
+  std::string version;
+};
+Result<FuzzerBinary> describe_fuzzer(const std::string& program);
+
+/// The text of the case that some bytes mean to that very binary.
+Result<std::string> decode_with_fuzzer(const std::string& program, std::string bytes);
+
+/// Opens an oracle. With `tools.fuzzer`, that binary checks each case, and the local oracle only writes reproducers.
+Result<std::unique_ptr<oracles::Oracle>> open_oracle(const oracles::OracleInfo& info, const oracles::Tools& tools);
+
+} // namespace ravel::harness

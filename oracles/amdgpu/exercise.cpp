@@ -1,0 +1,41 @@
+#include "oracles/amdgpu/exercise.h"
+
+#include "oracles/amdgpu/loader/loader.h"
+#include "oracles/amdgpu/machine.h"
+#include "pipeline/llvm/emit.h"
+#include "support/assert.h"
+#include "support/features.h"
+
+namespace ravel::amdgpu {
+namespace {
+
+/// A wave's budget grows with both.
+constexpr uint32_t max_scratch_bytes = 1024;
+constexpr size_t max_image_bytes = 65'536;
+
+} // namespace
+
+void exercise_code_object(std::string_view bytes) {
+  // Where an ELF64 header has the low byte of its flags.
+  constexpr size_t flags_offset = 48;
+  const auto* chip = std::ranges::find(chips, bytes.size() > flags_offset ? bytes[flags_offset] : 0, &Chip::elf_number);
+  const auto kernel = chip == chips.end() ? error("") : load_kernel(bytes, llvm_ir::kernel_name, *chip);
+  if (!kernel || kernel->descriptor.scratch_bytes > max_scratch_bytes || kernel->image.size() > max_image_bytes)
+    return;
+
+  constexpr std::array addresses{buffer_address(0), buffer_address(1)};
+  constexpr uint32_t lanes = 3;
+  const Dispatch dispatch{
+      .launch = {.group_size = {lanes, 1, 1}},
+      .arguments = {reinterpret_cast<const char*>(addresses.data()), sizeof addresses},
+      .buffers = {{addresses[0], std::string(4096, '\1'), false}, {addresses[1], std::string(16'384, '\0')}},
+      .steps = std::vector<uint64_t>(lanes)};
+  // This makes the decoder forget, so that an input's coverage does not depend on those before it.
+  feature_sink = [](uint64_t) {};
+  static Machine machine;
+  const auto first = machine.run(bytes, llvm_ir::kernel_name, *chip, dispatch);
+  const auto second = machine.run(bytes, llvm_ir::kernel_name, *chip, dispatch);
+  RAVEL_ASSERT(first ? second && first->buffers == second->buffers : !second && first.error() == second.error());
+}
+
+} // namespace ravel::amdgpu
