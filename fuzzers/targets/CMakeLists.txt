@@ -53,3 +53,7 @@ fuzz_target(code_object ravel_oracle_amdgpu)
 # caches and tables keyed by address, whose coverage would differ from run to run.
 ravel_without_feedback(ravel_generators ravel_mutators ravel_structured ravel_bytecode_generator ravel_fuzz_inputs
                        ravel_triage ravel_llvm_toolchain ravel_llvm_evaluator)
+
+if(RAVEL_BUILD_TESTS AND TARGET ravel::llvm AND LLVM_VERSION_MAJOR EQUAL 22 AND NOT RAVEL_FUZZ_ENGINE)
+  add_test(NAME fuzz.ACrashBecomesAFinding COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/crash_test ${PROJECT_BINARY_DIR})
+endif()

@@ -71,6 +71,32 @@ TEST_F(Commands, AMistakeIsNamedWithWhatIsValid) {
   EXPECT_EQ(ravel({"run", "bad.rvl"}).errors, "bad.rvl:4:10: '%x' is not defined\n");
 }
 
+TEST_F(Commands, AFuzzersInputNeedsItsTarget) {
+  for (const char* name : {"crash-1", "clusterfuzz-testcase-toy_fuzzer-1", "input.bin"})
+    write(name, "\x01\xff raw bytes");
+  for (const char* name : {"crash-1", "input.bin"}) {
+    const Printed unknown = ravel({"check", name});
+    EXPECT_EQ(unknown.status, Exit::BadInput);
+    EXPECT_THAT(unknown.errors, HasSubstr("--oracle NAME or --fuzzer BINARY"));
+    EXPECT_EQ(ravel({"check", name, "--oracle", "toy"}).status, Exit::Success);
+  }
+  EXPECT_THAT(ravel({"check", "clusterfuzz-testcase-toy_fuzzer-1"}).output, HasSubstr("toy: pass"));
+}
+
+TEST_F(Commands, AMistypedCaseIsNotTakenForAFuzzersBytes) {
+  write("case.txt", std::string(switching) + "oops\n");
+  EXPECT_THAT(ravel({"check", "case.txt", "--oracle", "toy"}).errors, HasSubstr("case.txt:13:1"));
+}
+
+TEST_F(Commands, APastedLogGivesItsCase) {
+  write("log.txt", fmt::format("#1 pulse\n---- ravel case ----\n{}---- end ----\n==1== ERROR\n", switching));
+  EXPECT_EQ(ravel({"check", "log.txt", "--no-known", "--oracle", "toy:bug=crash"}).status, Exit::FailedCheck);
+}
+
+TEST_F(Commands, AnotherProgramIsRefusedAsAFuzzer) {
+  EXPECT_THAT(check("none", {"--fuzzer", "/bin/true"}).errors, HasSubstr("not one of Ravel's differential"));
+}
+
 TEST_F(Commands, AnExtensionMayBeInCapitals) {
   write("BUG.LL", "define void @f() {\n  ret void\n}\n");
   EXPECT_THAT(ravel({"check", "BUG.LL"}).errors, HasSubstr("no oracle in this build takes .ll files"));

@@ -102,6 +102,19 @@ TEST_F(Fuzz, KnowsAnIssueOnlyWhileItsReproducerFails) {
   EXPECT_EQ(fuzz("none", "mended", with_list).json()["dropped_known_issues"], Json::array({id}));
 }
 
+TEST_F(Fuzz, DoesNotReduceWhatItsMessageMakesKnown) {
+  const std::string reproducer =
+      "first/findings/" + fuzz("crash", "first").json()["findings"].at(0)["id"].get<std::string>();
+  write("known.toml",
+        fmt::format("format = 1\n[[issue]]\nid = 'a'\nsummary = 's'\noracles = ['toy']\nkinds = ['crash']\n"
+                    "blame = 'lower'\nmessage = 'cannot lower'\nversions = '2'\nreproducer = '{}/reduced.rvl'",
+                    reproducer));
+  const Json finding = fuzz("crash", "known", {"--count", "40", "--known", "known.toml"}).json()["findings"].at(0);
+  EXPECT_EQ(finding["known_issue"], "a");
+  EXPECT_EQ(finding["tries"], 0);
+  EXPECT_THAT(read_file(Path("known") / finding["path"] / "report.md").value(), HasSubstr("issue's own reproducer"));
+}
+
 TEST_F(Fuzz, CallsAFailureThatTheBaselineLacksARegression) {
   ASSERT_TRUE(make_folders("old"));
   write("old/opt", "");

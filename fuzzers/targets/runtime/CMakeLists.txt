@@ -1,4 +1,4 @@
-ravel_library(fuzz_runtime DEPS ravel_fuzz_inputs ravel_oracle_vm ravel_spirv_validator TEST_DEPS ravel_spirv_emitter)
+ravel_library(fuzz_runtime DEPS ravel_fuzz_inputs ravel_oracle_vm ravel_spirv_validator)
 
 # A target runs far from any checkout, so the known issues and their reproducers are compiled in.
 set(corpus ${PROJECT_SOURCE_DIR}/corpus)

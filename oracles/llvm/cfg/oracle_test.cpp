@@ -1,10 +1,13 @@
 #include "fuzzers/generators/generate.h"
 #include "oracles/llvm/cfg/oracle.h"
 #include "oracles/oracle_testing.h"
+#include "support/features.h"
 #include "support/files.h"
 #include "support/text.h"
 
 #include <gmock/gmock.h>
+
+#include <set>
 
 namespace ravel::oracles {
 namespace {
@@ -210,6 +213,20 @@ TEST(LlvmCfg, FindsTheKnownBugsOfLlvm22) {
   EXPECT_EQ(run("fix-irreducible-invalid-phi.ll"), "invalid-output in fix-irreducible");
   EXPECT_EQ(run("fix-irreducible-wrong-value.ll"), "wrong-result in fix-irreducible");
   EXPECT_EQ(run("structurizecfg-hoist.ll"), "wrong-result in structurizecfg");
+}
+
+TEST(Features, ComeOnlyFromWhatAPassChanges) {
+  const auto features = [](std::string passes) {
+    static std::set<uint64_t> noted;
+    feature_sink = [](uint64_t feature) { noted.insert(feature); };
+    EXPECT_TRUE(check(linked(), tangled({{"passes", std::move(passes)}})).passed());
+    feature_sink = nullptr;
+    return std::exchange(noted, {});
+  };
+  const std::set<uint64_t> lowered = features("lower-switch");
+  EXPECT_FALSE(lowered.empty());
+  EXPECT_EQ(features("lower-switch,lower-switch"), lowered);
+  EXPECT_GT(features("lower-switch,fix-irreducible").size(), lowered.size());
 }
 
 } // namespace

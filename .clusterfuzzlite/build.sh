@@ -1,0 +1,2 @@
+#!/usr/bin/env bash
+exec "$SRC/ravel/ci/oss-fuzz/build.sh"

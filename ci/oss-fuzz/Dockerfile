@@ -1,0 +1,15 @@
+FROM gcr.io/oss-fuzz-base/base-builder:ubuntu-24-04
+
+# {fmt} and toml++ are used as headers alone, so that they are compiled with the sanitizer.
+RUN apt-get update && apt-get install --yes --no-install-recommends libfmt-dev libtomlplusplus-dev ninja-build zip
+
+RUN git clone --depth 1 https://github.com/KhronosGroup/SPIRV-Headers.git $SRC/spirv-headers && \
+    git clone --depth 1 https://github.com/KhronosGroup/SPIRV-Tools.git $SRC/spirv-tools
+# The newest release that Ravel is tested with. The image's own LLVM has no AMDGPU target.
+RUN git clone --depth 1 --branch release/22.x https://github.com/llvm/llvm-project.git $SRC/llvm-project
+
+ARG RAVEL_REPOSITORY
+RUN git clone --depth 1 "${RAVEL_REPOSITORY:?set it to the main_repo of project.yaml}" $SRC/ravel
+
+WORKDIR $SRC/ravel
+COPY build.sh $SRC/
