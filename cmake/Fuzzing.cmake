@@ -20,6 +20,11 @@ elseif(RAVEL_FUZZ_ENGINE)
   message(FATAL_ERROR "RAVEL_FUZZ_ENGINE is libfuzzer, afl or external, and not ${RAVEL_FUZZ_ENGINE}")
 endif()
 
+# Tracing compares took a third of a differential target's time. It helps only a library that reads a binary format.
+if(RAVEL_FUZZ_ENGINE MATCHES "libfuzzer|external")
+  add_compile_options($<$<NOT:$<BOOL:$<TARGET_PROPERTY:RAVEL_READS_BINARIES>>>:-fno-sanitize-coverage=trace-cmp>)
+endif()
+
 # Keeps the coverage of these libraries from the engine. They are still sanitized.
 function(ravel_without_feedback)
   foreach(library IN LISTS ARGN)

@@ -3,6 +3,7 @@
 #include "oracles/activity.h"
 #include "oracles/amdgpu/shared_header.h"
 #include "oracles/check.h"
+#include "oracles/llvm/stages/entry_shapes.h"
 #include "oracles/llvm/stages/stages.h"
 #include "oracles/llvm/toolchain/codegen_blame.h"
 #include "oracles/llvm/toolchain/module.h"
@@ -123,12 +124,18 @@ std::optional<Outcome> find_cause(const Toolchain& toolchain, const std::string&
   };
   // The first IR to be judged is the last that can be, and so has the loops that the machine code gets.
   std::optional<bool> shared_header;
+  ir::ShapeSet last_right;
   judges.evaluate = [&](const Artifact& snapshot) {
     if (!shared_header)
       shared_header = has_shared_header(snapshot);
-    return given.evaluate(snapshot);
+    Outcome evaluated = given.evaluate(snapshot);
+    if (evaluated.passed())
+      last_right = llvm_ir::entry_shapes(snapshot);
+    return evaluated;
   };
   auto cause = llvm_ir::narrow_codegen(toolchain, module, codegen, failure, judges);
+  if (cause)
+    triage::add_input_shapes(*cause, last_right);
   if (!cause && codegen.level == 0) {
     // At O0 every SGPR that outlives a block is spilled to a VGPR's lane. Scratch can hold them instead.
     llvm_ir::Codegen to_scratch = codegen;

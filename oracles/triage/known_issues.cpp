@@ -1,5 +1,6 @@
 #include "oracles/triage/known_issues.h"
 
+#include "oracles/triage/entry_shapes.h"
 #include "oracles/triage/toml_file.h"
 #include "support/text.h"
 
@@ -162,7 +163,8 @@ bool KnownIssue::has_symptom(const ir::OracleChoice& choice, const oracles::Outc
 
 bool KnownIssue::matches(const ir::OracleChoice& choice, const oracles::Outcome& outcome, const Traits& reduced,
                          std::string_view reduced_signature) const {
-  return tests.empty() && has_symptom(choice, outcome) && traits.subset_of(reduced) &&
+  return tests.empty() && has_symptom(choice, outcome) &&
+         traits.subset_of({with_input_shapes(reduced.shapes, outcome), reduced.ops}) &&
          (signature.empty() || signature == reduced_signature);
 }
 

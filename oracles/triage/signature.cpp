@@ -1,5 +1,6 @@
 #include "oracles/triage/signature.h"
 
+#include "oracles/triage/entry_shapes.h"
 #include "oracles/triage/traits.h"
 #include "support/text.h"
 
@@ -84,7 +85,7 @@ bool fails_alike(const Outcome& original, const Outcome& candidate) {
 std::string_view graph_class(ir::ShapeSet shapes, const Outcome& outcome) {
   if (outcome.blame.contains("irreducible"))
     for (const ir::Shape shape : {ir::Shape::LatchToTwoEntries, ir::Shape::EntrySelfLoop})
-      if (shapes.contains(shape))
+      if (with_input_shapes(shapes, outcome).contains(shape))
         return name(shape);
   if (outcome.exact_blame)
     return shapes.intersects({ir::Shape::Loop, ir::Shape::Irreducible}) ? "cyclic" : "acyclic";

@@ -5,6 +5,7 @@
 #include "oracles/llvm/cfg/passes.h"
 #include "oracles/llvm/cfg/reproducer.h"
 #include "oracles/llvm/evaluator/launch.h"
+#include "oracles/llvm/stages/entry_shapes.h"
 #include "oracles/llvm/stages/stages.h"
 #include "oracles/llvm/toolchain/module.h"
 #include "oracles/stages/case_stages.h"
@@ -215,6 +216,11 @@ private:
       return toolchain_.run(std::move(module), {run.pipeline, run.target, pass.reach == Reach::Module});
     };
     stage.verify = [pass](const Artifact& module) { return check_promises(pass, module); };
+    stage.narrow = [name = pass.name](const ArtifactPtr& input, Outcome failure) {
+      failure.blame = name;
+      triage::add_input_shapes(failure, entry_shapes(*input));
+      return failure;
+    };
     return stage;
   }
 
