@@ -1,11 +1,9 @@
 #include "oracles/amdgpu/stages.h"
 
 #include "oracles/activity.h"
-#include "oracles/amdgpu/shared_header.h"
+#include "oracles/amdgpu/cause.h"
 #include "oracles/check.h"
-#include "oracles/llvm/stages/entry_shapes.h"
 #include "oracles/llvm/stages/stages.h"
-#include "oracles/llvm/toolchain/codegen_blame.h"
 #include "oracles/llvm/toolchain/module.h"
 #include "oracles/stages/case_stages.h"
 #include "support/text.h"
@@ -92,63 +90,6 @@ Outcome blame_refusal(Outcome failure) {
     if (failure.blame.empty() && failure.message.contains(words))
       failure.blame = pass;
   return failure;
-}
-
-/// Names the cause of a failure in the backend. A part that cannot be skipped is blamed if the code is right when
-/// another does its job.
-std::optional<Outcome> find_cause(const Toolchain& toolchain, const std::string& module,
-                                  const llvm_ir::Codegen& codegen, const Outcome& failure,
-                                  const llvm_ir::CodegenJudges& given) {
-  const auto run = [&](const llvm_ir::Codegen& stand_in) {
-    const auto object = llvm_ir::generate_code(toolchain, module_artifact(module), stand_in);
-    const oracles::Activity activity(Owner::Ravel, "emulator");
-    return object ? given.execute(*object) : oracles::undecided(object.error().message);
-  };
-  const auto blaming = [&](std::string part) {
-    Outcome cause = failure;
-    cause.blame = std::move(part);
-    return cause;
-  };
-  // This comes before bisection, which would name whichever later pass first exposes GlobalISel's fault.
-  llvm_ir::CodegenJudges judges = given;
-  judges.blame_selection = [&]() -> std::optional<Outcome> {
-    llvm_ir::Codegen dag = codegen;
-    const Outcome other = std::erase(dag.flags, "-global-isel") != 0 ? run(dag) : oracles::skipped({});
-    if (!other.failed())
-      return other.passed() ? std::optional(blaming("global-isel")) : std::nullopt;
-    // There may be two faults. That of the default pipeline matters more, and reduction will move to it.
-    auto cause = find_cause(toolchain, module, dag, other, given);
-    if (cause)
-      cause->detail += "\nthat is with isel=dag; GlobalISel's code is wrong too: " + failure.message;
-    return cause;
-  };
-  // The first IR to be judged is the last that can be, and so has the loops that the machine code gets.
-  std::optional<bool> shared_header;
-  ir::ShapeSet last_right;
-  judges.evaluate = [&](const Artifact& snapshot) {
-    if (!shared_header)
-      shared_header = has_shared_header(snapshot);
-    Outcome evaluated = given.evaluate(snapshot);
-    if (evaluated.passed())
-      last_right = llvm_ir::entry_shapes(snapshot);
-    return evaluated;
-  };
-  auto cause = llvm_ir::narrow_codegen(toolchain, module, codegen, failure, judges);
-  if (cause)
-    triage::add_input_shapes(*cause, last_right);
-  if (!cause && codegen.level == 0) {
-    // At O0 every SGPR that outlives a block is spilled to a VGPR's lane. Scratch can hold them instead.
-    llvm_ir::Codegen to_scratch = codegen;
-    to_scratch.flags.emplace_back("-amdgpu-spill-sgpr-to-vgpr=false");
-    if (run(to_scratch).passed())
-      cause = blaming("si-lower-sgpr-spills");
-  }
-  if (!cause && shared_header == true) {
-    cause = failure;
-    cause->exact_blame = false;
-    cause->detail += "\nafter structurizecfg, two loops share a header";
-  }
-  return cause;
 }
 
 /// A case is reported by its cause, so that one bug is one finding. A user asks what their kernel does once compiled,

@@ -1,0 +1,113 @@
+#include "oracles/amdgpu/cause.h"
+
+#include "oracles/activity.h"
+#include "oracles/amdgpu/shared_header.h"
+#include "oracles/llvm/stages/entry_shapes.h"
+#include "oracles/llvm/toolchain/module.h"
+#include "support/text.h"
+
+namespace ravel::amdgpu {
+namespace {
+
+using llvm_ir::Codegen;
+using oracles::Outcome;
+
+/// By the comments in LLVM's assembly.
+bool defines_spill_register_in_loop(std::string_view assembly) {
+  bool in_loop = false;
+  for (const std::string& line : split(assembly, '\n')) {
+    if (line.starts_with(".LBB") || line.starts_with("; %bb."))
+      in_loop = false;
+    in_loop |= line.contains("in Loop:") || line.contains("Loop Header:");
+    if (in_loop && line.starts_with("; implicit-def:") && line.contains("SGPR spill to VGPR lane"))
+      return true;
+  }
+  return false;
+}
+
+/// Compiles a failing module in other ways, each of which leaves out one part of the backend.
+struct StandIns {
+  const llvm_ir::Toolchain& toolchain;
+  const std::string& module;
+  const Codegen& codegen;
+  const Outcome& failure;
+  const llvm_ir::CodegenJudges& judges;
+
+  oracles::OrOutcome<std::string> compile(const Codegen& other) const {
+    return llvm_ir::generate_code(toolchain, llvm_ir::module_artifact(module), other);
+  }
+
+  Outcome run(const Codegen& other) const {
+    const auto object = compile(other);
+    const oracles::Activity activity(oracles::Owner::Ravel, "emulator");
+    return object ? judges.execute(*object) : oracles::undecided(object.error().message);
+  }
+
+  Outcome blaming(std::string part) const {
+    Outcome cause = failure;
+    cause.blame = std::move(part);
+    return cause;
+  }
+
+  std::optional<Outcome> selection() const {
+    Codegen dag = codegen;
+    const Outcome other = std::erase(dag.flags, "-global-isel") != 0 ? run(dag) : oracles::skipped({});
+    if (!other.failed())
+      return other.passed() ? std::optional(blaming("global-isel")) : std::nullopt;
+    // There may be two faults. That of the default pipeline matters more, and reduction will move to it.
+    auto cause = find_cause(toolchain, module, dag, other, judges);
+    if (cause)
+      cause->detail += "\nthat is with isel=dag; GlobalISel's code is wrong too: " + failure.message;
+    return cause;
+  }
+
+  /// SGPRs are spilled to a VGPR's lanes: at O0, every one that outlives a block. Scratch can hold them instead.
+  std::optional<Outcome> spills() const {
+    Codegen other = codegen;
+    other.flags.emplace_back("-amdgpu-spill-sgpr-to-vgpr=false");
+    if (!run(other).passed())
+      return std::nullopt;
+    Outcome cause = blaming("si-lower-sgpr-spills");
+    other = codegen;
+    other.output = Codegen::Output::Assembly;
+    if (defines_spill_register_in_loop(compile(other).value_or("")))
+      cause.detail += "\na VGPR that holds spills is made undefined within a loop";
+    return cause;
+  }
+};
+
+} // namespace
+
+std::optional<Outcome> find_cause(const llvm_ir::Toolchain& toolchain, const std::string& module,
+                                  const Codegen& codegen, const Outcome& failure,
+                                  const llvm_ir::CodegenJudges& judges) {
+  llvm_ir::CodegenJudges watched = judges;
+  // This comes before bisection, which would name whichever later pass first exposes the fault.
+  watched.blame_selection = [&] {
+    const StandIns stand_ins{toolchain, module, codegen, failure, judges};
+    const std::optional<Outcome> cause = stand_ins.selection();
+    return cause ? cause : stand_ins.spills();
+  };
+  // The first IR to be judged is the last that can be, and so has the loops that the machine code gets.
+  std::optional<bool> shared_header;
+  ir::ShapeSet last_right;
+  watched.evaluate = [&](const oracles::Artifact& snapshot) {
+    if (!shared_header)
+      shared_header = has_shared_header(snapshot);
+    Outcome evaluated = judges.evaluate(snapshot);
+    if (evaluated.passed())
+      last_right = llvm_ir::entry_shapes(snapshot);
+    return evaluated;
+  };
+  auto cause = llvm_ir::narrow_codegen(toolchain, module, codegen, failure, watched);
+  if (cause) {
+    triage::add_input_shapes(*cause, last_right);
+  } else if (shared_header == true) {
+    cause = failure;
+    cause->exact_blame = false;
+    cause->detail += "\nafter structurizecfg, two loops share a header";
+  }
+  return cause;
+}
+
+} // namespace ravel::amdgpu
