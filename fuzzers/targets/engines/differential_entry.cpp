@@ -14,6 +14,7 @@ namespace ravel::fuzzers {
 namespace {
 
 constexpr std::string_view no_known_flag = "--no-known";
+constexpr const char* no_known_variable = "RAVEL_NO_KNOWN";
 
 /// Never destroyed, since the libraries under test may go first.
 Differential* target = nullptr;
@@ -84,7 +85,10 @@ int LLVMFuzzerInitialize(int* count, char*** arguments) {
   const size_t given = std::ranges::remove(words, no_known_flag).size();
   *count -= static_cast<int>(given);
   (*arguments)[*count] = nullptr;
-  target = new Differential(fuzzed_oracles(), given == 0);
+  // libFuzzer starts copies of the target with the arguments that are left.
+  if (given != 0)
+    setenv(no_known_variable, "1", 1);
+  target = new Differential(fuzzed_oracles(), std::getenv(no_known_variable) == nullptr);
   return 0;
 }
 

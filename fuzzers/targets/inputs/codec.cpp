@@ -20,6 +20,11 @@ constexpr uint32_t most_drawn_blocks = 40;
 constexpr uint32_t fresh_percent = 20;
 constexpr uint32_t setting_percent = 20;
 
+/// Engines start by running a few bytes of their own, and give up on a target that fails on those.
+constexpr size_t warm_up_bytes = 4;
+constexpr std::string_view warm_up_case =
+    "ravel 1\noracle {}\nfunc @main -> i32 {{\n^a:\n%x: i32 = const 0\nreturn %x\n}}\n";
+
 Choices choices_of(std::string_view bytes) {
   return Choices(std::span(reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()));
 }
@@ -60,7 +65,8 @@ Result<> Codec::check_drawable(const ir::OracleChoice& choice) const {
 Result<oracles::Request> Codec::decode(std::string_view bytes) const {
   if (bytes.size() > max_input_bytes)
     return error("a fuzz target takes at most {} bytes", max_input_bytes);
-  Result<ir::Case> subject = ir::parse_case(bytes);
+  Result<ir::Case> subject =
+      ir::parse_case(bytes.size() > warm_up_bytes ? bytes : fmt::format(warm_up_case, info_.name));
   if (!subject) {
     Choices choices = choices_of(bytes);
     subject = generate(choices);

@@ -28,7 +28,7 @@ class CodecTest : public ::testing::Test {
 protected:
   static std::string random_bytes(uint64_t seed) {
     Choices choices(seed);
-    std::string bytes(choices.below(300), '\0');
+    std::string bytes(choices.between(5, 300), '\0');
     std::ranges::generate(bytes, [&] { return static_cast<char>(choices.below(256)); });
     return bytes;
   }

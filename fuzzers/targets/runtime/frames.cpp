@@ -1,7 +1,5 @@
 #include "fuzzers/targets/runtime/frames.h"
 
-#include <cstdlib>
-
 // clang-format off
 #define RAVEL_ROW(X, high) \
   X(high##0) X(high##1) X(high##2) X(high##3) X(high##4) X(high##5) X(high##6) X(high##7) \
@@ -18,7 +16,7 @@ static volatile int last_frame;
 #define RAVEL_FRAMES(byte)                                                                                             \
   [[gnu::noinline]] static void k##byte() {                                                                            \
     last_frame = 0x##byte;                                                                                             \
-    std::abort();                                                                                                      \
+    __builtin_trap();                                                                                                  \
   }                                                                                                                    \
   [[gnu::noinline]] static void p##byte(void (*inner)()) {                                                             \
     inner();                                                                                                           \
@@ -29,13 +27,13 @@ RAVEL_BYTES(RAVEL_FRAMES)
 
 namespace ravel::fuzzers {
 
-void abort_under_frames(uint64_t key) {
+void trap_under_frames(uint64_t key) {
 #define RAVEL_INNER(byte) k##byte,
 #define RAVEL_OUTER(byte) p##byte,
   static constexpr void (*inner[])() = {RAVEL_BYTES(RAVEL_INNER)};
   static constexpr void (*outer[])(void (*)()) = {RAVEL_BYTES(RAVEL_OUTER)};
   outer[(key >> 8) & 0xff](inner[key & 0xff]);
-  std::abort();
+  __builtin_trap();
 }
 
 } // namespace ravel::fuzzers

@@ -64,7 +64,7 @@ void report_failure(std::string_view oracle, const oracles::Outcome& outcome, st
   under_way.reset();
   fmt::print(stderr, "{}{}{}", headline(oracle, outcome), outcome_section(outcome),
              case_text.empty() ? "" : case_section(case_text));
-  abort_under_frames(hash_combine(hash_text(oracle), hash_text(triage::symptom(outcome))));
+  trap_under_frames(hash_combine(hash_text(oracle), hash_text(triage::symptom(outcome))));
 }
 
 LastWords::LastWords(std::string_view oracle, std::string_view case_text) {

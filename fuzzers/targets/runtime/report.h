@@ -4,7 +4,7 @@
 
 namespace ravel::fuzzers {
 
-/// Logs a failure, and aborts under two stack frames whose names follow from its oracle, kind and blame.
+/// Logs a failure, and traps under two stack frames whose names follow from its oracle, kind and blame.
 [[noreturn]] void report_failure(std::string_view oracle, const oracles::Outcome& outcome, std::string_view case_text);
 
 /// While one lives, a crash logs the case and the pass that was running, and then takes its course. A call of `exit`,

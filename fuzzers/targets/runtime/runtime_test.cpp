@@ -50,8 +50,8 @@ TEST(DifferentialDeathTest, ACrashPrintsThePassAndTheCase) {
   EXPECT_DEATH(target_that([] { std::raise(SIGSEGV); }).fuzz("any bytes"), "kind: crash\nblame: fold.*func @main");
 }
 
-TEST(DifferentialDeathTest, AnExitBecomesAnAbort) {
-  EXPECT_EXIT(target_that([] { std::exit(1); }).fuzz("any bytes"), ::testing::KilledBySignal(SIGABRT),
+TEST(DifferentialDeathTest, AnExitBecomesASignal) {
+  EXPECT_EXIT(target_that([] { std::exit(1); }).fuzz("any bytes"), ::testing::KilledBySignal(SIGILL),
               "ASSERTION FAILED: \\[planted\\] crash in fold\n");
 }
 

@@ -152,6 +152,7 @@ private:
     });
     const size_t kept = selection == passes.end() ? passes.size() : selection - passes.begin() + 1;
     passes.erase(passes.begin(), passes.begin() + static_cast<ptrdiff_t>(kept));
+    std::ranges::transform(passes, passes.begin(), in_process::pass_argument);
     return {std::move(passes), [this, kept](size_t count) {
               const Finished finished = llc({fmt::format("-opt-bisect-limit={}", kept + count)});
               return finished.succeeded() ? execute(finished.output) : oracles::undecided("llc failed");
@@ -176,7 +177,9 @@ std::optional<Outcome> narrow_codegen(const Toolchain& toolchain, const std::str
   if (failure.kind == oracles::Kind::Crash ||
       (failure.kind == oracles::Kind::InvalidOutput && !judges.judges_validity)) {
     Outcome crash = failure;
-    crash.blame = last_between(failure.detail, "Running pass '", "'");
+    crash.blame = in_process::pass_argument(last_between(failure.detail, "Running pass '", "'"));
+    if (crash.blame == "machineverifier" && failure.detail.contains("# After "))
+      crash.blame = in_process::pass_argument(last_between(failure.detail, "# After ", "\n"));
     return crash.blame.empty() ? std::nullopt : std::optional(std::move(crash));
   }
   if (auto cause = judges.blame_selection ? judges.blame_selection() : std::nullopt)

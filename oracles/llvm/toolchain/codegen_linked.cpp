@@ -113,7 +113,7 @@ public:
     if (pass->getAsImmutablePass())
       return PassManager::add(pass);
     const llvm::PassInfo* info = llvm::Pass::lookupPassInfo(pass->getPassID());
-    const std::string name((info ? info->getPassArgument() : pass->getPassName()));
+    const std::string name = info ? info->getPassArgument().str() : pass_argument(pass->getPassName());
     compiled.passes.push_back(name);
     if (limits_.passes && compiled.passes.size() > *limits_.passes) {
       delete pass;
@@ -248,6 +248,23 @@ oracles::OrOutcome<Compiled> compile_forked(Parsed& parsed, const Codegen& codeg
 }
 
 } // namespace
+
+std::string pass_argument(std::string_view description) {
+  struct Names final : llvm::PassRegistrationListener {
+    Names() {
+      initialize_targets();
+      llvm::initializeCodeGen(*llvm::PassRegistry::getPassRegistry());
+      enumeratePasses();
+    }
+    void passEnumerate(const llvm::PassInfo* pass) override {
+      arguments[pass->getPassName()] = pass->getPassArgument();
+    }
+    llvm::StringMap<llvm::StringRef> arguments;
+  };
+  static const Names names;
+  const llvm::StringRef argument = names.arguments.lookup(description);
+  return std::string(argument.empty() ? description : std::string_view(argument));
+}
 
 Result<> admit(const Codegen& codegen) {
   // Given a feature that it does not know, LLVM only prints a warning.

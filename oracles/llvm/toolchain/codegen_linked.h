@@ -27,4 +27,8 @@ Result<> admit(const Codegen& codegen);
 /// Changes the module.
 oracles::OrOutcome<Compiled> compile(Parsed& parsed, const Codegen& codegen, const PassLimits& limits = {});
 
+/// llc calls a pass by its description, as in `Machine code sinking`. This gives `machine-sink`, by which the linked
+/// library is blamed and known issues are written, or else the description.
+std::string pass_argument(std::string_view description);
+
 } // namespace ravel::llvm_ir::in_process
