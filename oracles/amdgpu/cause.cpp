@@ -2,7 +2,7 @@
 
 #include "oracles/activity.h"
 #include "oracles/amdgpu/shared_header.h"
-#include "oracles/llvm/stages/entry_shapes.h"
+#include "oracles/llvm/stages/input_shapes.h"
 #include "oracles/llvm/toolchain/module.h"
 #include "support/text.h"
 
@@ -91,17 +91,19 @@ std::optional<Outcome> find_cause(const llvm_ir::Toolchain& toolchain, const std
   // The first IR to be judged is the last that can be, and so has the loops that the machine code gets.
   std::optional<bool> shared_header;
   ir::ShapeSet last_right;
+  bool ir_is_wrong = false;
   watched.evaluate = [&](const oracles::Artifact& snapshot) {
     if (!shared_header)
       shared_header = has_shared_header(snapshot);
     Outcome evaluated = judges.evaluate(snapshot);
+    ir_is_wrong |= evaluated.failed();
     if (evaluated.passed())
-      last_right = llvm_ir::entry_shapes(snapshot);
+      last_right = llvm_ir::input_shapes(snapshot);
     return evaluated;
   };
   auto cause = llvm_ir::narrow_codegen(toolchain, module, codegen, failure, watched);
   if (cause) {
-    triage::add_input_shapes(*cause, last_right);
+    triage::add_input_shapes(*cause, ir_is_wrong ? last_right : ir::ShapeSet());
   } else if (shared_header == true) {
     cause = failure;
     cause->exact_blame = false;

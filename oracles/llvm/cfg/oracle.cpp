@@ -5,7 +5,7 @@
 #include "oracles/llvm/cfg/passes.h"
 #include "oracles/llvm/cfg/reproducer.h"
 #include "oracles/llvm/evaluator/launch.h"
-#include "oracles/llvm/stages/entry_shapes.h"
+#include "oracles/llvm/stages/input_shapes.h"
 #include "oracles/llvm/stages/stages.h"
 #include "oracles/llvm/toolchain/module.h"
 #include "oracles/stages/case_stages.h"
@@ -218,7 +218,7 @@ private:
     stage.verify = [pass](const Artifact& module) { return check_promises(pass, module); };
     stage.narrow = [name = pass.name](const ArtifactPtr& input, Outcome failure) {
       failure.blame = name;
-      triage::add_input_shapes(failure, entry_shapes(*input));
+      triage::add_input_shapes(failure, input_shapes(*input));
       return failure;
     };
     return stage;
