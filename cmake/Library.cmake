@@ -18,6 +18,8 @@ function(ravel_library name)
     target_link_libraries(${name}_test PRIVATE ravel_${name} ${arg_TEST_DEPS} GTest::gmock GTest::gtest_main)
     # Tests are cheaper to compile than to optimise, and spend their time in the library.
     target_compile_options(${name}_test PRIVATE -O0)
+    # With libc++abi installed, LLVM's include folder has a cxxabi.h that does not fit libstdc++.
+    target_compile_definitions(${name}_test PRIVATE GTEST_HAS_CXXABI_H_=0)
     gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   endif()

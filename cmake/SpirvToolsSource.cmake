@@ -11,6 +11,7 @@ block()
   set(SPIRV_SKIP_TESTS ON)
   set(SPIRV_SKIP_EXECUTABLES ON)
   set(SPIRV_WERROR OFF)
+  set(ENABLE_RTTI ON) # UBSan's vptr check needs it.
   set(CMAKE_COMPILE_WARNING_AS_ERROR OFF)
   set(CMAKE_CXX_STANDARD 17)
   string(APPEND CMAKE_CXX_FLAGS " -w")

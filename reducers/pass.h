@@ -23,8 +23,10 @@ std::span<const Pass> passes();
 /// How many of them remove whole parts of the launch or the program.
 constexpr size_t cutting_passes = 4;
 
-/// Makes an edited case verify again. With `sweep`, also drops what cannot run and what nothing uses.
-void repair(ir::Case& subject, bool sweep);
+/// What is dropped from a candidate: the values that nothing uses, and also the blocks that cannot run.
+enum class Sweep : uint8_t { Nothing, Values, Blocks };
+/// Makes an edited case verify again.
+void repair(ir::Case& subject, Sweep sweep);
 
 // Each has a file in passes/.
 Edits shrink_launch(const ir::Case&, const Profile&);
@@ -34,6 +36,7 @@ Edits return_early(const ir::Case&, const Profile&);
 Edits drop_effects(const ir::Case&, const Profile&);
 Edits bypass_blocks(const ir::Case&, const Profile&);
 Edits merge_blocks(const ir::Case&, const Profile&);
+Edits drop_dead_blocks(const ir::Case&, const Profile&);
 Edits drop_edges(const ir::Case&, const Profile&);
 Edits simplify_control(const ir::Case&, const Profile&);
 Edits inline_calls(const ir::Case&, const Profile&);

@@ -78,10 +78,14 @@ private:
 
   /// Some bugs need dead code. Only while this one does not are candidates swept of it.
   bool try_sweep() {
-    sweep_ = true;
-    std::optional<Case> swept = apply({});
-    sweep_ = !swept || take_first(1, [&](size_t) { return swept; });
-    return swept && sweep_;
+    for (const Sweep sweep : {Sweep::Blocks, Sweep::Values}) {
+      sweep_ = sweep;
+      std::optional<Case> swept = apply({});
+      if (!swept || take_first(1, [&](size_t) { return swept; }))
+        return swept.has_value();
+    }
+    sweep_ = Sweep::Nothing;
+    return false;
   }
 
   bool run_pass(const Pass& pass) {
@@ -188,7 +192,7 @@ private:
   Profile profile_;
   std::unordered_map<uint64_t, Answer> answers_;
   uint64_t work_ = 0;
-  bool sweep_ = true;
+  Sweep sweep_ = Sweep::Blocks;
   /// Whether the passing case was made from the best one.
   bool passing_is_current_ = false;
 };

@@ -48,7 +48,7 @@ TEST(Passes, GiveCasesThatVerify) {
         Case edited = subject;
         for (size_t n = pass.combines ? 1 + choices.below(edits.size() - first) : 1; n-- > 0;)
           edits[first + n](edited);
-        repair(edited, trial % 2 == 0);
+        repair(edited, static_cast<Sweep>(trial % 3));
         const auto verified = verify(edited);
         ASSERT_TRUE(verified) << pass.name << ", seed " << seed << ": " << to_string(edited.program, verified.error());
       }
@@ -135,6 +135,18 @@ TEST(Reduce, KeepsTheBestSoFarWhenStopped) {
   });
   EXPECT_FALSE(reduction.finished);
   EXPECT_EQ(reduction.reduced, accepted);
+}
+
+TEST(Reduce, KeepsOnlyTheDeadCodeThatAFailureNeeds) {
+  const auto has_dead_block = [](const Case& subject) {
+    return shapes_of(subject).contains(ir::Shape::UnreachableBlock);
+  };
+  uint64_t seed = 0;
+  while (!has_dead_block(generated(seed, 30)))
+    ++seed;
+  const Case reduced = reduce(generated(seed, 30), where(has_dead_block)).reduced;
+  EXPECT_LE(block_count(reduced.program), 3) << print(reduced);
+  EXPECT_LE(instruction_count(reduced.program), 3) << print(reduced);
 }
 
 } // namespace

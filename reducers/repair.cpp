@@ -58,12 +58,12 @@ void remove_unused_values(Function& function) {
 
 } // namespace
 
-void repair(Case& subject, bool sweep) {
+void repair(Case& subject, Sweep sweep) {
   for (Function& function : subject.program.functions) {
-    if (sweep)
+    if (sweep == Sweep::Blocks)
       remove_unreachable_blocks(function);
     rebuild_ssa(function, Unassigned::Zero);
-    if (sweep)
+    if (sweep != Sweep::Nothing)
       remove_unused_values(function);
   }
   remove_unreachable_functions(subject.program);

@@ -21,10 +21,12 @@ fi
 
 if [[ -d $SRC/llvm-project ]]; then
   # Without assertions, as it is released: with them, each known miscompile is a crash that the targets must avoid.
-  # Ravel needs RTTI. The generators of LLVM's tables are instrumented too, and leak.
+  # Ravel needs RTTI. LLVM leaves those two checks out of its own UBSan builds. Its tools include shared libraries, which
+  # would not link. The generators of its tables are instrumented too, and leak.
   ASAN_OPTIONS=detect_leaks=0 configure "$SRC/llvm-project/llvm" llvm -DCMAKE_BUILD_TYPE=Release \
-    -DCMAKE_CXX_FLAGS_RELEASE=-DNDEBUG -DLLVM_TARGETS_TO_BUILD=AMDGPU -DLLVM_NO_DEAD_STRIP=ON -DLLVM_ENABLE_RTTI=ON \
-    -DLLVM_ENABLE_{ZLIB,ZSTD,LIBXML2,LIBEDIT}=OFF -DLLVM_INCLUDE_{TESTS,BENCHMARKS,EXAMPLES,DOCS}=OFF
+    -DCMAKE_CXX_FLAGS_RELEASE="-DNDEBUG -fno-sanitize=vptr,function" \
+    -DLLVM_TARGETS_TO_BUILD=AMDGPU -DLLVM_NO_DEAD_STRIP=ON -DLLVM_ENABLE_RTTI=ON \
+    -DLLVM_ENABLE_{ZLIB,ZSTD,LIBXML2,LIBEDIT}=OFF -DLLVM_INCLUDE_{TOOLS,TESTS,BENCHMARKS,EXAMPLES,DOCS}=OFF
   ASAN_OPTIONS=detect_leaks=0 cmake --build "$WORK/llvm" --target llvm-libraries
   options+=(-DRAVEL_WITH_LLVM=ON "-DLLVM_DIR=$WORK/llvm/lib/cmake/llvm")
 fi

@@ -3,6 +3,7 @@
 #include "fuzzers/bytecode/generate.h"
 #include "fuzzers/mutators/mutate.h"
 #include "fuzzers/targets/inputs/draw.h"
+#include "pipeline/resume/lower.h"
 
 namespace ravel::harness {
 namespace {
@@ -14,6 +15,19 @@ constexpr uint32_t avoiding_percent = 90;
 constexpr uint32_t crossover_percent = 20;
 /// Every oracle gets some cases that were generated as bytecode and lifted.
 constexpr uint64_t lifted_every = 32;
+/// About 1 case in 500 has more. It takes a compiler seconds, and at O0 outgrows an AMDGPU lane's 128 KiB of scratch.
+constexpr size_t most_lowered_phis = 1500;
+
+size_t phis_once_lowered(const ir::Case& subject) {
+  const Result<ir::Program> lowered = resume::lower(subject.program);
+  if (!lowered)
+    return SIZE_MAX;
+  size_t phis = 0;
+  for (const ir::Function& function : lowered->functions)
+    for (const ir::Block& block : function.blocks)
+      phis += block.parameters.size();
+  return phis;
+}
 
 ir::Case make_case(const CaseSource& source, Source wanted, uint64_t number, const fuzzers::GeneratorOptions& options) {
   Choices choices = program_choices(source.seed, number);
@@ -26,8 +40,14 @@ ir::Case make_case(const CaseSource& source, Source wanted, uint64_t number, con
                                               : fuzzers::mutate(parent, choices, options);
   }
   const bool any_graph = wanted == Source::Graph && !options.blocks && !options.lanes && !options.family;
-  return fuzzers::draw_case(choices, any_graph && number % lifted_every == lifted_every - 1 ? Source::Bytecode : wanted,
-                            options);
+  if (any_graph && number % lifted_every == lifted_every - 1)
+    wanted = Source::Bytecode;
+  // A target that cannot suspend a recursive function has its yields lowered.
+  const bool lowers_yields = !options.limits.recursion || !options.limits.recursive_yields;
+  ir::Case subject = fuzzers::draw_case(choices, wanted, options);
+  while (lowers_yields && !options.blocks && phis_once_lowered(subject) > most_lowered_phis)
+    subject = fuzzers::draw_case(choices, wanted, options);
+  return subject;
 }
 
 } // namespace

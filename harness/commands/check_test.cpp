@@ -86,6 +86,15 @@ TEST_F(Commands, AFuzzersInputNeedsItsTarget) {
 TEST_F(Commands, AMistypedCaseIsNotTakenForAFuzzersBytes) {
   write("case.txt", std::string(switching) + "oops\n");
   EXPECT_THAT(ravel({"check", "case.txt", "--oracle", "toy"}).errors, HasSubstr("case.txt:13:1"));
+  ASSERT_TRUE(make_folders("pottoy_fuzzer"));
+  for (const auto& [name, text] : {std::pair("kernel.cl", "kernel void f() {}\n"),
+                                   {"empty", ""},
+                                   {"pottoy_fuzzer/notes", "text\n"},
+                                   {"crash-newer", "ravel 2\n"},
+                                   {"crash-cut.log", "ASSERTION FAILED: [toy] wrong code in lower\n"}}) {
+    write(name, text);
+    EXPECT_EQ(ravel({"check", name, "--oracle", "toy"}).status, Exit::BadInput) << name;
+  }
 }
 
 TEST_F(Commands, APastedLogGivesItsCase) {

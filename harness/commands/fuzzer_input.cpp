@@ -2,6 +2,7 @@
 
 #include "fuzzers/targets/inputs/codec.h"
 #include "fuzzers/targets/inputs/failure_log.h"
+#include "harness/commands/terminal.h"
 #include "harness/workers/fuzzer_binary.h"
 #include "ir/parse.h"
 
@@ -28,7 +29,9 @@ std::string target_in(const Path& path, Registry registry) {
   std::vector<std::string> names{"case-parser", "bytecode", "spirv-reader", "code-object"};
   for (const oracles::OracleInfo& info : registry)
     names.push_back(info.name);
-  const auto found = std::ranges::find_if(names, [&](const std::string& name) { return before.ends_with(name + "-"); });
+  const auto found = std::ranges::find_if(names, [&](const std::string& name) {
+    return before.ends_with("/" + name + "-") || before.ends_with("-" + name + "-");
+  });
   return found == names.end() ? "" : *found;
 }
 
@@ -65,21 +68,31 @@ Result<Loaded> load_unnamed_format(const Path& path, std::string target, const O
   RAVEL_LET(bytes, read_file(path));
   if (const auto logged = fuzzers::logged_case(bytes))
     return load_as(Format::Case, *logged, path.string() + " (its case)");
-  const auto parsed = ir::parse_case(bytes);
-  if (target.empty())
+  const bool is_text = std::ranges::none_of(bytes, [](unsigned char c) { return c < '\t'; });
+  if (is_text &&
+      (bytes.contains("ERROR: libFuzzer") || bytes.contains("ASSERTION FAILED") || bytes.contains("SUMMARY: ")))
+    return error("{}: this log holds no whole case; give the fuzzer's input instead", path.string());
+
+  const bool has_binary = !target.empty();
+  if (!has_binary)
     target = target_in(path, registry);
-  // Text that was meant as a case keeps its syntax error, and a case that names its oracle needs no target.
-  const bool meant_as_case = bytes.contains("func @") && target.empty() && !has_fuzzers_name(path);
-  if (meant_as_case || (parsed && (target.empty() || (parsed->oracle && parsed->oracle->name == target))))
+  const auto parsed = ir::parse_case(bytes, path.string());
+  // Any bytes mean some case, so a mistyped or unknown file must not get that far.
+  const bool from_fuzzer = !target.empty() || has_fuzzers_name(path) || (!is_text && !parsed);
+  const bool too_new = !parsed && !has_binary && parsed.error().message.contains("upgrade Ravel");
+  if (!from_fuzzer || too_new || (parsed && (target.empty() || (parsed->oracle && parsed->oracle->name == target))))
     return load(path);
 
   RAVEL_LET(selections, options.selections(registry));
   if (target.empty() && options.named() && selections.size() == 1)
     target = selections[0].choice.name;
   if (target.empty())
-    return error("{}\n  If this is a fuzzer's input, name its target with --oracle NAME or --fuzzer BINARY.",
-                 has_fuzzers_name(path) ? path.string() + ": its name does not say which fuzz target it is for"
-                                        : load(path).error().message);
+    return error("{}: this is no case, and its name does not say which fuzz target it is for; name that with --oracle "
+                 "NAME or --fuzzer BINARY",
+                 path.string());
+  if (!parsed && find_oracle(registry, target))
+    fmt::print(stderr, "{}: no case, so taken as the choices of {}'s generator{}\n", printable(path.string()), target,
+               has_binary ? "" : "; if another version of Ravel made it, use --fuzzer");
   return load_input(target, {.bytes = std::move(bytes), .name = path.string()}, options, registry);
 }
 

@@ -58,6 +58,8 @@ Result<oracles::Tools> OracleOptions::tools() const {
       return error("{}: no such {}", *path, is_file ? "file" : "folder");
     *path = std::filesystem::absolute(*path).string();
   }
+  if (!tools.fuzzer.empty() && tool_options(tools).size() > 2)
+    return error("--fuzzer has its own libraries, so it excludes --llvm, --spirv-tools, --iree and --icd");
   tools.optional_targets = (home_folder() / ".targets").string();
   return tools;
 }

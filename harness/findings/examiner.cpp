@@ -18,8 +18,8 @@ using oracles::SettingSpec;
 /// takes about a minute for that, and most of its failures need a third.
 constexpr uint64_t frugal_work = 50'000;
 constexpr uint64_t frugal_tries = 40;
-/// A failure that looks like a known issue gets this much less.
-constexpr uint64_t known_divisor = 3;
+/// In its place, for a failure that looks like a known issue.
+constexpr uint64_t frugal_tries_if_known = 10;
 
 std::optional<ir::Case> case_in(const Specimen& specimen) {
   if (specimen.format != oracles::Format::Case)
@@ -115,8 +115,8 @@ Dossier Examiner::examine(const Failure& failure) {
     return candidate.regressed == failure.regressed &&
            (looks_known || matching(candidate, triage::traits_of(its_case)).empty());
   };
-  const uint64_t work = frugal_work + (frugal_tries * instruction_count(subject->program));
-  const uint64_t max_work = !options_.frugal ? UINT64_MAX : looks_known ? work / known_divisor : work;
+  const uint64_t tries = looks_known ? frugal_tries_if_known : frugal_tries;
+  const uint64_t max_work = options_.frugal ? frugal_work + (tries * instruction_count(subject->program)) : UINT64_MAX;
   const reducers::Reduction reduction =
       shrink(pool_, failure, *std::move(subject), {options_.width, max_work, options_.on_progress, accepts});
 

@@ -63,14 +63,15 @@ struct StandIns {
 
   /// SGPRs are spilled to a VGPR's lanes: at O0, every one that outlives a block. Scratch can hold them instead.
   std::optional<Outcome> spills() const {
-    Codegen other = codegen;
-    other.flags.emplace_back("-amdgpu-spill-sgpr-to-vgpr=false");
-    if (!run(other).passed())
+    Codegen listed = codegen;
+    listed.output = Codegen::Output::Assembly;
+    const std::string assembly = compile(listed).value_or("");
+    Codegen to_scratch = codegen;
+    to_scratch.flags.emplace_back("-amdgpu-spill-sgpr-to-vgpr=false");
+    if (!assembly.contains("v_writelane_b32") || !run(to_scratch).passed())
       return std::nullopt;
     Outcome cause = blaming("si-lower-sgpr-spills");
-    other = codegen;
-    other.output = Codegen::Output::Assembly;
-    if (defines_spill_register_in_loop(compile(other).value_or("")))
+    if (defines_spill_register_in_loop(assembly))
       cause.detail += "\na VGPR that holds spills is made undefined within a loop";
     return cause;
   }

@@ -41,6 +41,16 @@ std::set<std::string> features(const ir::Program& program) {
   return found;
 }
 
+/// For a pass whose job is irreducible cycles, the likeliest thing about their entries to have tripped it.
+std::optional<ir::Shape> entry_trigger(ir::ShapeSet shapes, const Outcome& outcome) {
+  using enum ir::Shape;
+  if (outcome.blame.contains("irreducible"))
+    for (const ir::Shape shape : {UnreachableBlock, DuplicateEdge, LatchToTwoEntries, EntrySelfLoop})
+      if (with_input_shapes(shapes, outcome).contains(shape))
+        return shape;
+  return std::nullopt;
+}
+
 } // namespace
 
 bool is_wrong_code(const Outcome& outcome) {
@@ -83,10 +93,8 @@ bool fails_alike(const Outcome& original, const Outcome& candidate) {
 }
 
 std::string_view graph_class(ir::ShapeSet shapes, const Outcome& outcome) {
-  if (outcome.blame.contains("irreducible"))
-    for (const ir::Shape shape : {ir::Shape::LatchToTwoEntries, ir::Shape::EntrySelfLoop})
-      if (with_input_shapes(shapes, outcome).contains(shape))
-        return name(shape);
+  if (const auto trigger = entry_trigger(shapes, outcome))
+    return name(*trigger);
   if (outcome.exact_blame)
     return shapes.intersects({ir::Shape::Loop, ir::Shape::Irreducible}) ? "cyclic" : "acyclic";
   if (shapes.contains(ir::Shape::Irreducible))
@@ -96,7 +104,12 @@ std::string_view graph_class(ir::ShapeSet shapes, const Outcome& outcome) {
 
 std::string signature(std::string_view version, const Outcome& outcome, const ir::Case* reduced,
                       const ir::Settings& settings) {
-  std::string text = fmt::format("{}: {}", version.substr(0, version.find(' ')), symptom(outcome));
+  const std::string_view project = version.substr(0, version.find(' '));
+  // One misplaced edge breaks whichever rule the verifier comes to first.
+  if (reduced != nullptr && outcome.failed() && outcome.kind == Kind::InvalidOutput)
+    if (const auto trigger = entry_trigger(traits_of(*reduced).shapes, outcome))
+      return fmt::format("{}: invalid-output in {} ({})", project, outcome.blame, name(*trigger));
+  std::string text = fmt::format("{}: {}", project, symptom(outcome));
   if (!is_wrong_code(outcome) || reduced == nullptr)
     return text;
   std::vector<std::string> traits{std::string(graph_class(traits_of(*reduced).shapes, outcome))};

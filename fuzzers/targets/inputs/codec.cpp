@@ -56,7 +56,8 @@ Result<> Codec::check_drawable(const ir::OracleChoice& choice) const {
   for (const auto& [key, value] : choice.settings) {
     const SettingSpec& spec = *std::ranges::find(info_.settings, key, &SettingSpec::name);
     const auto drawable = [&](const std::string& item) { return std::ranges::count(spec.items, item) != 0; };
-    if (spec.type != SettingSpec::Type::Choice && !std::ranges::all_of(oracles::list_items(value), drawable))
+    if (spec.type != SettingSpec::Type::Choice && value != spec.fallback &&
+        !std::ranges::all_of(oracles::list_items(value), drawable))
       return error("a fuzz target does not take {}={}", key, value);
   }
   return {};

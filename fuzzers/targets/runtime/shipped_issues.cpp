@@ -31,7 +31,7 @@ std::string_view shipped(std::string_view path) {
 enum class Replay : uint8_t { Shows = 111, Gone = 112 };
 constexpr unsigned replay_seconds = 20;
 
-/// Nothing if the child died.
+/// Nothing if the child died as the issue may: by a crash if it is one, and otherwise by an assertion.
 std::optional<Replay> replay(const triage::KnownIssue& issue, const oracles::OracleInfo& info, ir::Case subject) {
   std::fflush(nullptr);
   const pid_t child = fork();
@@ -50,7 +50,11 @@ std::optional<Replay> replay(const triage::KnownIssue& issue, const oracles::Ora
   int status = 0;
   waitpid(child, &status, 0);
   const auto answer = static_cast<Replay>(WIFEXITED(status) ? WEXITSTATUS(status) : 0);
-  return answer == Replay::Shows || answer == Replay::Gone ? std::optional(answer) : std::nullopt;
+  if (answer == Replay::Shows || answer == Replay::Gone)
+    return answer;
+  const bool asserted = WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT;
+  return asserted || std::ranges::count(issue.kinds, oracles::Kind::Crash) != 0 ? std::nullopt
+                                                                                : std::optional(Replay::Shows);
 }
 
 } // namespace
@@ -67,8 +71,10 @@ ShippedIssues::ShippedIssues(std::span<const oracles::OracleInfo> infos) {
     const ir::Case subject = ir::parse_case(shipped(issue.reproducer.string())).value();
     const auto info = std::ranges::find(infos, subject.oracle->name, &oracles::OracleInfo::name);
     const std::optional<Replay> answer = info == infos.end() ? Replay::Shows : replay(issue, *info, subject);
-    if (!answer)
+    if (!answer) {
+      fmt::print(stderr, "Leaving out the cases that may crash as {} does\n", issue.id);
       fatal_.push_back({issue, with_fallbacks(subject.oracle->settings, info->settings)});
+    }
     // On other cases, one that was fatal may only fail.
     if (answer != Replay::Gone)
       survivable_.push_back(issue);

@@ -204,11 +204,21 @@ private:
       return {command_stage(command)};
     std::vector<Stage> stages;
     for (const Pass& pass : passes(settings))
-      stages.push_back(pass_stage(pass, with_target(pass.spelling, settings)));
+      stages.push_back(
+          pass_stage(pass, with_target(pass.spelling, settings), stages.empty() ? "" : stages.back().name));
     return stages;
   }
 
-  Stage pass_stage(const Pass& pass, const Passes& run) const {
+  bool is_valid_afresh(const Stage& stage, ArtifactPtr input) const {
+    const auto parsed = toolchain_.linked() ? parse(*input).value_or(nullptr) : nullptr;
+    if (!parsed)
+      return false;
+    parsed->analyses.reset();
+    const auto output = stage.transform(std::move(input));
+    return output && stage.verify(**output).passed();
+  }
+
+  Stage pass_stage(const Pass& pass, const Passes& run, const std::string& previous) const {
     Stage stage{pass.name, Owner::Target};
     stage.transform = [this, pass, run](ArtifactPtr module) -> OrOutcome<ArtifactPtr> {
       RAVEL_TRY(check_needs(pass, *module));
@@ -216,9 +226,16 @@ private:
       return toolchain_.run(std::move(module), {run.pipeline, run.target, pass.reach == Reach::Module});
     };
     stage.verify = [pass](const Artifact& module) { return check_promises(pass, module); };
-    stage.narrow = [name = pass.name](const ArtifactPtr& input, Outcome failure) {
-      failure.blame = name;
+    stage.narrow = [this, stage, previous](ArtifactPtr input, Outcome failure) {
+      failure.blame = stage.name;
       triage::add_input_shapes(failure, input_shapes(*input));
+      if (failure.kind == Kind::InvalidOutput && !previous.empty() && is_valid_afresh(stage, std::move(input))) {
+        failure.blame = previous;
+        failure.detail +=
+            fmt::format("\nthat is after {}, which is right once analyses are made afresh; so {}, or a pass "
+                        "before it, kept a stale one",
+                        stage.name, previous);
+      }
       return failure;
     };
     return stage;
