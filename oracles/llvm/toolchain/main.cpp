@@ -1,23 +1,37 @@
-// run_passes FILE...: runs the structurizing passes on each file of LLVM IR. With RAVEL_LLVM_SOURCE those are the
-// rebuilt ones, which `opt` cannot run, so this is how scripts/compare-coverage measures other generators.
+// run_passes llvm-cfg|amdgpu FILE...: runs the structurizing passes, or the AMDGPU backend, on each file of LLVM IR.
+// With RAVEL_LLVM_SOURCE those have the rebuilt passes, which `opt` and `llc` lack, so this is how
+// scripts/compare-coverage measures another generator.
 
+#include "oracles/llvm/toolchain/codegen.h"
 #include "oracles/llvm/toolchain/module.h"
-#include "oracles/llvm/toolchain/toolchain.h"
 #include "support/files.h"
 
+namespace ravel::llvm_ir {
+namespace {
+
+oracles::OrOutcome<void> compile(std::string_view how, oracles::ArtifactPtr module) {
+  if (how == "amdgpu") {
+    RAVEL_TRY(generate_code({}, std::move(module), {.target = {"amdgcn-amd-amdhsa", "gfx1030"}}));
+    return {};
+  }
+  for (const char* pass : {"lower-switch", "mergereturn", "fix-irreducible", "unify-loop-exits", "structurizecfg"}) {
+    RAVEL_LET(output, Toolchain().run(std::move(module), {pass}));
+    module = std::move(output);
+  }
+  return {};
+}
+
+} // namespace
+} // namespace ravel::llvm_ir
+
 int main(int count, char** arguments) {
-  using namespace ravel;
-  for (const char* path : std::span(arguments, count).subspan(1)) {
-    const Result<std::string> text = read_file(path);
+  for (int n = 2; n < count; ++n) {
+    const auto text = ravel::read_file(arguments[n]);
     if (!text) {
       fmt::print(stderr, "{}\n", text.error().message);
       return 2;
     }
-    oracles::OrOutcome<oracles::ArtifactPtr> module = llvm_ir::module_artifact(*text);
-    for (const char* pass : {"lower-switch", "mergereturn", "fix-irreducible", "unify-loop-exits", "structurizecfg"})
-      if (module)
-        module = llvm_ir::Toolchain().run(*std::move(module), {pass});
-    if (!module)
-      fmt::print("{}: {}\n", path, module.error().message);
+    if (const auto compiled = ravel::llvm_ir::compile(arguments[1], ravel::llvm_ir::module_artifact(*text)); !compiled)
+      fmt::print("{}: {}\n", arguments[n], compiled.error().message);
   }
 }
