@@ -7,6 +7,7 @@
 #include "oracles/llvm/evaluator/launch.h"
 #include "oracles/llvm/stages/input_shapes.h"
 #include "oracles/llvm/stages/stages.h"
+#include "oracles/llvm/toolchain/linked.h"
 #include "oracles/llvm/toolchain/module.h"
 #include "oracles/stages/case_stages.h"
 #include "support/text.h"
@@ -209,15 +210,6 @@ private:
     return stages;
   }
 
-  bool is_valid_afresh(const Stage& stage, ArtifactPtr input) const {
-    const auto parsed = toolchain_.linked() ? parse(*input).value_or(nullptr) : nullptr;
-    if (!parsed)
-      return false;
-    parsed->analyses.reset();
-    const auto output = stage.transform(std::move(input));
-    return output && stage.verify(**output).passed();
-  }
-
   Stage pass_stage(const Pass& pass, const Passes& run, const std::string& previous) const {
     Stage stage{pass.name, Owner::Target};
     stage.transform = [this, pass, run](ArtifactPtr module) -> OrOutcome<ArtifactPtr> {
@@ -226,15 +218,13 @@ private:
       return toolchain_.run(std::move(module), {run.pipeline, run.target, pass.reach == Reach::Module});
     };
     stage.verify = [pass](const Artifact& module) { return check_promises(pass, module); };
-    stage.narrow = [this, stage, previous](ArtifactPtr input, Outcome failure) {
-      failure.blame = stage.name;
+    stage.narrow = [name = pass.name, previous](const ArtifactPtr& input, Outcome failure) {
+      failure.blame = name;
       triage::add_input_shapes(failure, input_shapes(*input));
-      if (failure.kind == Kind::InvalidOutput && !previous.empty() && is_valid_afresh(stage, std::move(input))) {
+      if (const auto parsed = parse(*input); parsed && in_process::has_stale_loops(**parsed)) {
         failure.blame = previous;
         failure.detail +=
-            fmt::format("\nthat is after {}, which is right once analyses are made afresh; so {}, or a pass "
-                        "before it, kept a stale one",
-                        stage.name, previous);
+            fmt::format("\nthat is after {}; but {}, or a pass before it, kept a wrong LoopInfo", name, previous);
       }
       return failure;
     };

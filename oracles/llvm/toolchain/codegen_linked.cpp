@@ -262,7 +262,7 @@ std::string pass_argument(std::string_view description) {
     llvm::StringMap<llvm::StringRef> arguments;
   };
   static const Names names;
-  const llvm::StringRef argument = names.arguments.lookup(description);
+  const llvm::StringRef argument = description.empty() ? "" : names.arguments.lookup(description);
   return std::string(argument.empty() ? description : std::string_view(argument));
 }
 

@@ -6,6 +6,8 @@
 #include "oracles/llvm/toolchain/target_machine.h"
 #include "support/text.h"
 
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Linker/Linker.h>
@@ -132,6 +134,18 @@ Outcome run(Parsed& parsed, const Passes& passes) {
   if (const std::string errors = parsed.take_errors(); !errors.empty())
     return oracles::fail(Kind::Crash, first_line(errors), errors);
   return builder.broken.value_or(oracles::pass());
+}
+
+bool has_stale_loops(const Parsed& parsed) {
+  return parsed.analyses && llvm::any_of(parsed.module(), [&](llvm::Function& function) {
+           const llvm::LoopInfo* kept = parsed.analyses->functions.getCachedResult<llvm::LoopAnalysis>(function);
+           if (!kept)
+             return false;
+           const llvm::LoopInfo fresh((llvm::DominatorTree(function)));
+           return llvm::any_of(function, [&](const llvm::BasicBlock& block) {
+             return kept->getLoopDepth(&block) != fresh.getLoopDepth(&block);
+           });
+         });
 }
 
 Outcome link(Parsed& destination, std::string_view source) {

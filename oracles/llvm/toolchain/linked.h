@@ -10,5 +10,7 @@ Result<> admit(const Passes& passes);
 /// A pass, or the first failure. It does not verify the final module.
 oracles::Outcome run(Parsed& parsed, const Passes& passes);
 oracles::Outcome link(Parsed& destination, std::string_view source);
+/// Whether the passes so far have kept a `LoopInfo` that differs from one made afresh.
+bool has_stale_loops(const Parsed& parsed);
 
 } // namespace ravel::llvm_ir::in_process
