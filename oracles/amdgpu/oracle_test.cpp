@@ -88,14 +88,11 @@ protected:
     const amdgpu::Chip* chip = amdgpu::find_chip(request.settings.at("cpu"));
     Plan plan = must(make_plan(*oracle, request));
     testing::plant(plan, "amdgpu", [&](const ArtifactPtr& object) {
-      std::string assembly = object->text();
-      assembly.resize(assembly.find(".amdgpu_metadata"));
       std::string edited;
-      for (const std::string& old : split(assembly, '\n'))
-        if (!old.contains('"') && !old.starts_with(';'))
-          edited += fmt::format("{}\n", old.contains(needle) ? line : old);
+      for (const std::string& old : split(object->text(), '\n'))
+        edited += fmt::format("{}\n", old.contains(needle) ? line : old);
       return make_artifact(Format::Object,
-                           amdgpu::testing::assemble({chip, chip->has_wave32() ? 32U : 64U}, edited).value());
+                           amdgpu::testing::assemble_listing({chip, chip->has_wave32() ? 32U : 64U}, edited).value());
     });
     return run_plan(plan, request.input);
   }

@@ -20,6 +20,13 @@ inline std::optional<std::string> assemble(Target target, std::string_view lines
   return object ? std::optional(*std::move(object)) : std::nullopt;
 }
 
+/// The same for what `llc` prints, which may have been edited.
+inline std::optional<std::string> assemble_listing(Target target, std::string_view listing) {
+  std::vector<std::string> lines = split(listing.substr(0, listing.find(".amdgpu_metadata")), '\n');
+  std::erase_if(lines, [](const std::string& line) { return line.contains('"') || line.starts_with(';'); });
+  return assemble(target, join(lines, "\n"));
+}
+
 /// One full wave, which runs instructions that have been through LLVM's assembler and disassembler.
 class Rig {
 public:

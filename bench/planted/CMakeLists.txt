@@ -1,0 +1,10 @@
+foreach(oracle amdgpu spirv_val)
+  if(NOT TARGET ravel_oracle_${oracle})
+    return()
+  endif()
+endforeach()
+ravel_library(planted DEPS ravel_registry TEST_DEPS ravel_campaign)
+
+add_executable(ravel-planted main.cpp)
+target_link_libraries(ravel-planted PRIVATE ravel_planted ravel_commands)
+set_target_properties(ravel-planted PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,143 @@
+#include "bench/planted/plant.h"
+
+#include "bench/planted/rewrite.h"
+#include "oracles/check.h"
+#include "oracles/registry/registry.h"
+#include "oracles/spirv/tools/artifact.h"
+#include "oracles/spirv/val/compare.h"
+#include "pipeline/spirv/validator/validate.h"
+
+#include <algorithm>
+
+namespace ravel::planted {
+namespace {
+
+using namespace oracles;
+
+Rewriter make_editor(EditFunction edit) {
+  return [edit](const Artifact& artifact, const Settings& /*settings*/) {
+    ir::Case subject = as_case(artifact);
+    std::ranges::for_each(subject.program.functions, edit);
+    return make_artifact(std::move(subject));
+  };
+}
+
+Outcome misjudged(const Artifact& artifact, Misjudge misjudge) {
+  const std::string bytes = artifact.bytes();
+  const auto module = spirv::read_module(artifact);
+  const auto complaint = spirv::Toolchain().validate(bytes, spirv::universal_environment(bytes));
+  if (!module || !complaint)
+    return module ? complaint.error() : module.error();
+  const std::optional<spirv::Breach> breach = spirv::validate(*module);
+  const auto broken = breach ? std::optional(breach->rule) : std::nullopt;
+  return spirv::compare_verdicts(breach, misjudge(*module, broken, *complaint), spirv::Author::Ravel);
+}
+
+class Faulty final : public Oracle {
+public:
+  Faulty(std::unique_ptr<Oracle> sound, const Fault& fault) : sound_(std::move(sound)), fault_(fault) {
+    if (const auto* rewrite = std::get_if<Rewrite>(&fault.change))
+      alter_ = make_rewriter(*rewrite);
+    if (const auto* edit = std::get_if<EditFunction>(&fault.change))
+      alter_ = make_editor(*edit);
+  }
+
+  std::string version() const override { return sound_->version(); }
+  Settings draw(Choices& choices, Settings given) const override { return sound_->draw(choices, std::move(given)); }
+  Source source(const Settings& settings) const override { return sound_->source(settings); }
+  ir::Limits limits(const Settings& settings) const override { return sound_->limits(settings); }
+  Result<> admit(const Request& request) override { return sound_->admit(request); }
+  size_t batch_size() const override { return sound_->batch_size(); }
+
+  OrOutcome<Plan> plan(const Request& request) override {
+    RAVEL_LET(plan, sound_->plan(request));
+    if (request.input.format != Format::Case)
+      return plan;
+    if (plan.execution.name == fault_.stage)
+      plant(plan.execution, request);
+    for (Stage& stage : plan.stages)
+      if (stage.name == fault_.stage)
+        plant(stage, request);
+    return plan;
+  }
+
+  /// A batch runs the sound target, so a case that the fault may touch is left to its plan.
+  std::vector<bool> screen(std::span<const Request* const> batch) override {
+    std::vector<bool> passed = sound_->screen(batch);
+    for (size_t n = 0; n < batch.size(); ++n)
+      passed[n] = passed[n] && !may_touch(*batch[n]);
+    return passed;
+  }
+
+private:
+  bool alters_input() const { return fault_.stage == "iree-compile"; }
+
+  bool may_touch(const Request& request) const {
+    const auto plan = sound_->plan(request);
+    if (!plan || !alters_input())
+      return true;
+    const auto input = run_until(*plan, request.input, "iree");
+    return !input || alter_(**input, request.settings);
+  }
+
+  void plant(Execution& execution, const Request& request) const {
+    execution.run = [this, &request, run = execution.run](const Artifact& input) {
+      if (const auto* misjudge = std::get_if<Misjudge>(&fault_.change))
+        return misjudged(input, *misjudge);
+      const ArtifactPtr altered = alter_(input, request.settings);
+      return run(altered ? *altered : input);
+    };
+  }
+
+  void plant(Stage& stage, const Request& request) const {
+    const auto altered = [this, &request](ArtifactPtr artifact) {
+      ArtifactPtr other = alter_(*artifact, request.settings);
+      return other ? std::move(other) : std::move(artifact);
+    };
+    stage.transform = [this, altered, sound = stage.transform](ArtifactPtr input) -> OrOutcome<ArtifactPtr> {
+      if (alters_input())
+        return sound(altered(std::move(input)));
+      RAVEL_LET(output, sound(std::move(input)));
+      return altered(std::move(output));
+    };
+    // The backend's stand-ins run without the fault, and so would each seem to cure it. A fault in a pass that cannot
+    // be left out shows in them all, and then only the stage is named.
+    if (stage.name == "amdgpu")
+      stage.narrow = [this, &request, narrow = stage.narrow](ArtifactPtr input, const Outcome& failure) {
+        const auto sound = sound_->plan(request);
+        return sound && run_plan(*sound, request.input, Blame::Skip).failed() ? narrow(std::move(input), failure)
+                                                                              : std::nullopt;
+      };
+  }
+
+  std::unique_ptr<Oracle> sound_;
+  Fault fault_;
+  Rewriter alter_;
+};
+
+} // namespace
+
+std::vector<Fault> all_faults() {
+  std::vector<Fault> faults;
+  for (const auto& part : {text_faults(), case_faults(), verdict_faults()})
+    faults.insert(faults.end(), part.begin(), part.end());
+  return faults;
+}
+
+std::string_view name(Theme theme) {
+  constexpr std::string_view names[] = {"yields", "set-up", "declarations", "poison", "abi", "flow"};
+  return names[std::to_underlying(theme)];
+}
+
+std::vector<OracleInfo> oracles_with(const Fault& fault) {
+  std::vector<OracleInfo> infos = registered_oracles();
+  for (OracleInfo& info : infos)
+    if (info.name == fault.oracle)
+      info.open = [open = info.open, fault](const Tools& tools) -> Result<std::unique_ptr<Oracle>> {
+        RAVEL_LET(sound, open(tools));
+        return std::make_unique<Faulty>(std::move(sound), fault);
+      };
+  return infos;
+}
+
+} // namespace ravel::planted
