@@ -9,15 +9,28 @@
 #include <llvm/MC/MCInst.h>
 #include <llvm/MC/MCInstPrinter.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/Endian.h>
 #include <llvm/Target/TargetMachine.h>
 
 namespace ravel::amdgpu {
 namespace {
 
+/// Before gfx10 that is no instruction, and LLVM 22's printer crashes on it.
+bool is_vop3_with_literal(std::string_view bytes) {
+  constexpr uint32_t vop3 = 0b110100;
+  constexpr uint32_t literal = 255;
+  if (bytes.size() < 8)
+    return false;
+  const uint64_t word = llvm::support::endian::read64le(bytes.data());
+  return (word >> 26 & 0x3f) == vop3 &&
+         std::ranges::any_of(std::array{32, 41, 50}, [&](int source) { return (word >> source & 0x1ff) == literal; });
+}
+
 class Printer {
 public:
   explicit Printer(Target target)
-      : machine_(llvm_ir::make_target_machine({std::string(amdgpu_triple), std::string(target.chip->name),
+      : has_vop3_literals_(target.chip->has_wave32()),
+        machine_(llvm_ir::make_target_machine({std::string(amdgpu_triple), std::string(target.chip->name),
                                                fmt::format("+wavefrontsize{}", target.lanes)})
                      .value()),
         context_(machine_->getTargetTriple(), machine_->getMCAsmInfo(), machine_->getMCRegisterInfo(),
@@ -28,6 +41,8 @@ public:
                                                            *machine_->getMCRegisterInfo())) {}
 
   std::optional<Disassembled> print(std::string_view bytes) const {
+    if (!has_vop3_literals_ && is_vop3_with_literal(bytes))
+      return std::nullopt;
     llvm::MCInst instruction;
     uint64_t size = 0;
     // A soft failure is an odd value in a field that the hardware ignores. LLVM 15 leaves one in gfx10's `v_cmpx`.
@@ -41,6 +56,7 @@ public:
   }
 
 private:
+  bool has_vop3_literals_;
   std::unique_ptr<llvm::TargetMachine> machine_;
   llvm::MCContext context_;
   std::unique_ptr<llvm::MCDisassembler> disassembler_;

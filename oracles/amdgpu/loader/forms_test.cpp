@@ -125,6 +125,20 @@ TEST(Forms, DoWhatTheReferenceSays) {
   }
 }
 
+TEST(Loader, RefusesARelocationInAnEmptyImage) {
+  const Target target{find_chip("gfx900"), 64};
+  const auto object = testing::assemble(target, ".text\nk:\n.reloc 64, R_AMDGPU_ABS32, k");
+  const auto kernel = load_kernel(object.value(), "k", *target.chip);
+  ASSERT_FALSE(kernel);
+  EXPECT_EQ(kernel.error().message, "the code object is malformed: a relocation is out of range");
+}
+
+TEST(Disassembler, RefusesALiteralWhereTheChipHasNone) {
+  const Disassembler disassemble = make_disassembler({find_chip("gfx900"), 64});
+  EXPECT_TRUE(disassemble({"\x00\x00\x35\xd1\x00\x01\x01\x00", 8}));
+  EXPECT_FALSE(disassemble({"\x00\x00\x35\xd1\x00\xff\x01\x00", 8}));
+}
+
 TEST(Loader, ReadsTheDescriptorThatTheAssemblerWrites) {
   const Target target{find_chip("gfx90a"), 64};
   const auto object = testing::assemble(target, R"(

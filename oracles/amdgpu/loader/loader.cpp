@@ -129,7 +129,8 @@ private:
       if (row == std::end(relocation_rows))
         return error("the loader lacks relocation type {}", relocation.getType(false));
       const uint64_t place = offsets_[section.sh_info] + relocation.r_offset;
-      if (relocation.getSymbol(false) >= symbols.size() || place > kernel_.image.size() - row->bytes)
+      if (relocation.getSymbol(false) >= symbols.size() || place > kernel_.image.size() ||
+          kernel_.image.size() - place < row->bytes)
         return error("the code object is malformed: a relocation is out of range");
       const auto target = offset_of(symbols[relocation.getSymbol(false)]);
       if (!target)
