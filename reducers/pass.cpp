@@ -13,6 +13,7 @@ std::span<const Pass> passes() {
       {"use-inputs", use_inputs, true},           {"forward-values", forward_values, false},
       {"drop-signatures", drop_signatures, true}, {"simplify-types", simplify_types, false},
       {"shrink-inputs", shrink_inputs, true},     {"shrink-numbers", shrink_numbers, true},
+      {"unroll-cycles", unroll_cycles, false},
   };
   return table;
 }

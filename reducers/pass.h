@@ -40,6 +40,7 @@ Edits drop_dead_blocks(const ir::Case&, const Profile&);
 Edits drop_edges(const ir::Case&, const Profile&);
 Edits simplify_control(const ir::Case&, const Profile&);
 Edits inline_calls(const ir::Case&, const Profile&);
+Edits unroll_cycles(const ir::Case&, const Profile&);
 Edits use_constants(const ir::Case&, const Profile&);
 Edits use_inputs(const ir::Case&, const Profile&);
 Edits forward_values(const ir::Case&, const Profile&);

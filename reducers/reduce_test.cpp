@@ -114,6 +114,28 @@ TEST(Reduce, ShrinksIrreducibleGraphsToAFewBlocksWhateverTheWidth) {
   EXPECT_EQ(sizes[sizes.size() / 2], 4U); // An entry, two blocks in the cycle, and an exit.
 }
 
+TEST(Reduce, DropsALoopThatOnlyComputesTheValuesThatMatter) {
+  const Case subject = ir::testing::parse(R"(
+    func @main -> i32 {
+    ^e:
+      %one: i32 = const 1
+      %three: i32 = const 3
+      br ^loop(%three)
+    ^loop(%i: i32):
+      emit %i
+      %next: i32 = sub %i, %one
+      switch %next, ^loop(%next), 0: ^done
+    ^done:
+      return %i
+    })");
+  const auto counts_down = [](const Case& candidate) {
+    const ir::Trace trace = ir::testing::traces(candidate)[0];
+    return trace.size() > 2 && trace[0].value == 3 && trace[1].value == 2 && trace[2].value == 1;
+  };
+  const Case reduced = reduce(subject, where(counts_down)).reduced;
+  EXPECT_EQ(block_count(reduced.program), 1) << print(reduced);
+}
+
 TEST(Reduce, GivesUpAfterItsWorkWhateverTheWidth) {
   const Case subject = generated(1, 20);
   const size_t size = instruction_count(subject.program);

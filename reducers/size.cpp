@@ -1,5 +1,7 @@
 #include "reducers/size.h"
 
+#include "ir/cycles.h"
+
 #include <bit>
 
 namespace ravel::reducers {
@@ -31,6 +33,7 @@ void add(Size& size, const Block& block) {
 Size size_of(const Case& subject) {
   Size size{.functions = subject.program.functions.size(), .lanes = subject.launch.lanes()};
   for (const Function& function : subject.program.functions) {
+    size.cyclic_functions += Cycles(control_flow_graph(function), 1).all().empty() ? 0 : 1;
     size.blocks += function.blocks.size();
     size.parameters += function.result_types.size();
     for (const Block& block : function.blocks)

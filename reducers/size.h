@@ -9,6 +9,8 @@ namespace ravel::reducers {
 /// How hard a case is to read, the weightiest measure first. Each step of a reduction lowers it, so reduction ends.
 struct Size {
   size_t functions = 0;
+  /// Those that have a cycle.
+  size_t cyclic_functions = 0;
   size_t blocks = 0;
   size_t edges = 0;
   /// Yields, switches and declarations.
