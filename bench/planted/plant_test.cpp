@@ -42,7 +42,7 @@ TEST(Planted, OnlyTheChangeItselfFails) {
     Rewrite harmful;
   } rows[] = {
       {"vm", "bytecode", {"\n", "\n\n"}, {"= add", "= sub"}},
-      {"spirv-opt", "O", {"\n", "\n\n"}, {"OpINotEqual", "OpIEqual"}},
+      {"spirv-opt", "-O", {"\n", "\n\n"}, {"OpINotEqual", "OpIEqual"}},
       {"llvm-cfg", "structurizecfg", {"\n", "\n\n"}, {"= sub", "= lshr"}},
       {"amdgpu", "amdgpu", {"s_endpgm", "s_nop 0\ns_endpgm"}, {"global_store.*", ""}},
   };

@@ -35,8 +35,8 @@ std::vector<Fault> spirv_faults() {
        Rewrite{R"((= OpSelect %ulong %\w+) (%\w+) (%\w+))", "$1 $3 $2"}},
       {"opt-fifth-case-lost", Flow, "spirv-opt", "merge-blocks",
        Rewrite{R"((OpSwitch %\w+ %\w+(?: \d+ %\w+){4}) \d+)", "$1 123456789"}},
-      {"opt-copied-constant-undefined", Poison, "spirv-opt", "ccp",
-       Rewrite{R"(OpCopyObject %uint %uint_\d+)", "OpUndef %uint"}},
+      {"opt-constant-on-false-arm-undefined", Poison, "spirv-opt", "ccp",
+       Rewrite{R"((%\w+)( = OpSelect %uint %\w+ %\w+ )%uint_\d{2,}\n)", "$1_undef = OpUndef %uint\n$1$2$1_undef\n"}},
       {"driver-first-barrier-dropped", Yields, "vulkan", "driver",
        Rewrite{R"(OpControlBarrier .*\n(?=.* = OpAccessChain .* %(?:posted|returned) (?:.*\n){3,4}OpControlBarrier))",
                ""}},
@@ -68,7 +68,7 @@ std::vector<Fault> llvm_pass_faults() {
       fault("cfg-threaded-edge-value-lost", Flow, "jump-threading",
             {R"(\[ %[\w.]+(, %[\w.]*\.thread\d* \]))", "[ zeroinitializer$1"}),
       fault("cfg-rotated-exit-value-lost", Flow, "loop-rotate",
-            {R"((\.lcssa\d* = phi i32 \[[^\]]*\], \[ )%[\w.]+)", "$010"}),
+            {R"((\.lcssa\d* = phi i32 \[ [^,]*, (%[\w.]+) \], \[ )%[\w.]+(?=, (?!\2 )%[\w.]+ \]\n))", "$010"}),
   };
 }
 
@@ -102,9 +102,9 @@ std::vector<Fault> coroutine_faults() {
       {"coro-destroyed-callee-not-freed", Yields, "llvm-coro", "lowered",
        Rewrite{R"((@f\d+\.destroy\(.*\{\n(?:[^}].*\n){0,40}?)(?:tail )?call void @release.*\n)", "$1"}},
       {"iree-yield-moves-one-word-twice", Yields, "iree", "iree-compile",
-       Rewrite{R"((vm\.yield \^b\d+\((%v\d+), )%v\d+(, [^:]*: i32, i32))", "$1$2$3"}},
+       Rewrite{R"((vm\.yield \^b\d+\((%v\d+), )%v\d+(, [^:\n]*: i32, i32))", "$1$2$3"}},
       {"iree-branch-moves-one-reference-twice", Flow, "iree", "iree-compile",
-       Rewrite{R"((%v\d+), %v\d+( : [^)]*!vm\.buffer, !vm\.buffer\)))", "$1, $1$2", "vm.yield \\^"}},
+       Rewrite{R"((%v\d+), %v\d+( : [^)\n]*!vm\.buffer, !vm\.buffer\)))", "$1, $1$2", "vm.yield \\^"}},
   };
 }
 

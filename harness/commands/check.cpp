@@ -148,7 +148,7 @@ private:
       choice.settings =
           replies[n].settings.value_or(with_fallbacks(choice.settings, opening.present[n].info->settings));
       std::erase_if(choice.settings, [](const auto& setting) { return setting.second.empty(); });
-      RAVEL_TRY(settle(pool, checked, triage::traits_of(loaded.subject)));
+      RAVEL_TRY(settle(pool, checked, triage::traits_of(loaded.subject, choice.settings)));
     }
     // Among all the oracles, one may refuse a file that another takes, as `amdgpu` does a module with no kernel.
     if (refusal && (oracles_.named() || checks.empty()))

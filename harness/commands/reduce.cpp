@@ -7,6 +7,7 @@
 #include "harness/findings/confirm.h"
 #include "harness/findings/examiner.h"
 #include "harness/findings/finding_json.h"
+#include "harness/findings/known_replay.h"
 #include "harness/workers/interrupt.h"
 #include "oracles/triage/signature.h"
 #include "support/text.h"
@@ -81,6 +82,12 @@ public:
       status.show(
           fmt::format("{} blocks, {} instructions", block_count(best.program), instruction_count(best.program)));
     };
+    // As in a campaign, an issue that this build has fixed explains nothing. A fuzzer is too slow to ask.
+    std::erase_if(known, [&](const triage::KnownIssue& issue) { return issue.blame != failure->outcome.blame; });
+    if (test_.empty() && tools.fuzzer.empty()) {
+      RAVEL_LET(replayed, replay_known_issues(pool, known, {&failure->selection, 1}));
+      known = std::move(replayed.active);
+    }
     Examiner examiner(pool, {std::move(known), baseline, pool.jobs(), show});
     examiner.compare_with_baseline(*failure);
     RAVEL_LET(dossier, shrink(pool, examiner, *failure, loaded, folder, pool_options));

@@ -42,7 +42,7 @@ Result<> FindingReplay::replay(report::Entry& entry) const {
   }
   entry.change = Kind::StillFails;
   entry.note = fmt::format("These runs did not meet it. Replayed on {}, it gives: {}", version, change.detail);
-  const triage::Traits traits = triage::traits_of(loaded.subject);
+  const triage::Traits traits = triage::traits_of(loaded.subject, finding.selection.choice.settings);
   for (const triage::KnownIssue& issue : known_)
     if (change.kind == Kind::StillFails && finding.is_new() &&
         issue.matches(finding.selection.choice, finding.outcome, traits, finding.signature))

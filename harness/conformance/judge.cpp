@@ -116,8 +116,9 @@ Result<> Judge::explain(TestResult& test, const NamedCase& named, const Failure&
   // Wrong code has no message to name its cause, so only the reduced case can.
   if (!triage::is_wrong_code(failure.outcome)) {
     const std::string signature = signature_of(failure, pool_.registry());
+    const triage::Traits traits = triage::traits_of(named.subject, failure.selection.choice.settings);
     for (const KnownIssue& issue : issues)
-      if (issue.matches(failure.selection.choice, failure.outcome, triage::traits_of(named.subject), signature)) {
+      if (issue.matches(failure.selection.choice, failure.outcome, traits, signature)) {
         test.known_issue = issue.id;
         return {};
       }

@@ -28,6 +28,10 @@ std::optional<ir::Case> case_in(const Specimen& specimen) {
   return parsed ? std::optional(*std::move(parsed)) : std::nullopt;
 }
 
+triage::Traits traits_in(const Failure& failure, const auto& subject) {
+  return triage::traits_of(subject, failure.selection.choice.settings);
+}
+
 /// The choices that are not at their simplest.
 ir::Settings telling_settings(ir::Settings settings, std::span<const SettingSpec> specs) {
   for (const SettingSpec& spec : specs)
@@ -66,7 +70,7 @@ std::vector<std::string> Examiner::matching(const Failure& failure, const triage
 
 Examiner::Bucket Examiner::bucket(const Failure& failure) const {
   const std::optional<ir::Case> subject = case_in(failure.specimen);
-  const triage::Traits traits = triage::traits_of(subject);
+  const triage::Traits traits = traits_in(failure, subject);
   const std::vector<std::string> known = matching(failure, traits);
   // Each bucket costs a reduction, so known issues are not split by their graphs or the wording of their messages.
   std::vector<std::string> parts{known.empty() ? triage::symptom(failure.outcome) : failure.outcome.blame};
@@ -84,6 +88,9 @@ std::optional<Dossier> Examiner::borrow_reproducer(const Failure& failure) {
   if (ids.empty() || triage::is_wrong_code(failure.outcome))
     return std::nullopt;
   const triage::KnownIssue& issue = *std::ranges::find(options_.known, ids[0], &triage::KnownIssue::id);
+  // A detail may be there by chance.
+  if (!issue.detail.empty())
+    return std::nullopt;
   const Result<Job> job = reproducer_job(issue, failure.selection, pool_.registry());
   if (!job || job->selection.choice.name != failure.selection.choice.name)
     return std::nullopt;
@@ -108,12 +115,12 @@ Dossier Examiner::examine(const Failure& failure) {
     return *std::move(borrowed);
 
   // A candidate must not slip into a known issue, or out of a regression.
-  const bool looks_known = !matching(failure, triage::traits_of(subject)).empty();
+  const bool looks_known = !matching(failure, traits_in(failure, subject)).empty();
   const auto accepts = [&](Failure& candidate, const ir::Case& its_case) {
     if (failure.regressed == true)
       compare_with_baseline(candidate);
     return candidate.regressed == failure.regressed &&
-           (looks_known || matching(candidate, triage::traits_of(its_case)).empty());
+           (looks_known || matching(candidate, traits_in(candidate, its_case)).empty());
   };
   const uint64_t tries = looks_known ? frugal_tries_if_known : frugal_tries;
   const uint64_t max_work = options_.frugal ? frugal_work + (tries * instruction_count(subject->program)) : UINT64_MAX;
@@ -149,7 +156,7 @@ Dossier Examiner::conclude(const Failure& original, const Failure& reduced) cons
                   .blocks = subject ? block_count(subject->program) : 0,
                   .instructions = subject ? instruction_count(subject->program) : 0};
   finding.signature = signature_of(reduced, pool_.registry()) + (original.regressed == true ? ", regressed" : "");
-  const auto known = matching(reduced, triage::traits_of(subject), finding.signature);
+  const auto known = matching(reduced, traits_in(reduced, subject), finding.signature);
   if (!known.empty()) {
     finding.known_issue = known.front();
     finding.signature = "known issue " + known.front();

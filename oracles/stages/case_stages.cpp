@@ -49,6 +49,8 @@ Stage case_stage(std::string name, const Input& input, Owner owner, Result<ir::P
   };
 }
 
+} // namespace
+
 Kind kind_of(ir::Stop::Reason reason) {
   if (reason == ir::Stop::Reason::Poison)
     return Kind::Poison;
@@ -56,8 +58,6 @@ Kind kind_of(ir::Stop::Reason reason) {
          : reason == ir::Stop::Reason::TraceLength ? Kind::WrongResult
                                                    : Kind::Fault;
 }
-
-} // namespace
 
 Stage resume_stage(const Input& input, Owner owner) {
   return case_stage("resume", input, owner, resume::lower, has_no_yield);

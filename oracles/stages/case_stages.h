@@ -16,6 +16,8 @@ Stage structured_stage(const Input& input, Owner owner = Owner::Ravel);
 /// The steps that a lane of their output may take.
 constexpr uint64_t lowered_step_budget = 1000 * ir::max_steps;
 
+/// How a program fails if the interpreter stops on it, and not on its original.
+Kind kind_of(ir::Stop::Reason reason);
 /// Runs such output on the reference interpreter, and compares its traces with the input's.
 Outcome evaluate_case(const ir::Case& lowered, const Input& input);
 

@@ -107,12 +107,12 @@ std::string signature(std::string_view version, const Outcome& outcome, const ir
   const std::string_view project = version.substr(0, version.find(' '));
   // One misplaced edge breaks whichever rule the verifier comes to first.
   if (reduced != nullptr && outcome.failed() && outcome.kind == Kind::InvalidOutput)
-    if (const auto trigger = entry_trigger(traits_of(*reduced).shapes, outcome))
+    if (const auto trigger = entry_trigger(traits_of(*reduced, settings).shapes, outcome))
       return fmt::format("{}: invalid-output in {} ({})", project, outcome.blame, name(*trigger));
   std::string text = fmt::format("{}: {}", project, symptom(outcome));
   if (!is_wrong_code(outcome) || reduced == nullptr)
     return text;
-  std::vector<std::string> traits{std::string(graph_class(traits_of(*reduced).shapes, outcome))};
+  std::vector<std::string> traits{std::string(graph_class(traits_of(*reduced, settings).shapes, outcome))};
   if (!outcome.exact_blame) {
     for (const std::string& feature : features(reduced->program))
       traits.push_back(feature);

@@ -24,13 +24,14 @@ bool Traits::subset_of(const Traits& other) const {
   return shapes.subset_of(other.shapes) && std::ranges::includes(other.ops, ops);
 }
 
-Traits traits_of(const ir::Case& subject) {
+Traits traits_of(const ir::Case& subject, const ir::Settings& settings) {
   Traits traits{shapes_met(subject)};
   for (const ir::Function& function : subject.program.functions)
     for (const ir::Block& block : function.blocks)
       for (const ir::Instruction& instruction : block.instructions)
         traits.ops.insert(instruction.op);
-  if (!traits.shapes.contains(Shape::Yield))
+  const auto yield = settings.find("yield");
+  if (!traits.shapes.contains(Shape::Yield) || (yield != settings.end() && yield->second == "barrier"))
     return traits;
   if (Result<ir::Program> lowered = resume::lower(subject.program)) {
     ir::Case resumed = subject;

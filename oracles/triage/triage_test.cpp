@@ -56,9 +56,10 @@ func @main -> i32 {
                                .value();
   const oracles::Outcome in_a_stage{.exact_blame = false};
   EXPECT_EQ(graph_class(shapes_of(subject), in_a_stage), "loop");
-  EXPECT_EQ(graph_class(traits_of(subject).shapes, in_a_stage), "irreducible");
-  EXPECT_EQ(graph_class(traits_of(subject).shapes, {.blame = "structurizecfg"}), "cyclic");
-  EXPECT_EQ(traits_of(subject).ops, std::set{ir::Op::Const});
+  EXPECT_EQ(graph_class(traits_of(subject, {}).shapes, in_a_stage), "irreducible");
+  EXPECT_EQ(graph_class(traits_of(subject, {}).shapes, {.blame = "structurizecfg"}), "cyclic");
+  EXPECT_NE(graph_class(traits_of(subject, {{"yield", "barrier"}}).shapes, in_a_stage), "irreducible");
+  EXPECT_EQ(traits_of(subject, {}).ops, std::set{ir::Op::Const});
 }
 
 TEST(Traits, IncludeTheShapesOfCyclesUnderOneHeader) {
@@ -84,7 +85,7 @@ func @main -> i32 {
                                                 "nest.rvl")
                                .value();
   EXPECT_FALSE(shapes_of(subject).contains(ir::Shape::EntrySelfLoop));
-  EXPECT_TRUE(traits_of(subject).shapes.contains(ir::Shape::EntrySelfLoop));
+  EXPECT_TRUE(traits_of(subject, {}).shapes.contains(ir::Shape::EntrySelfLoop));
 }
 
 TEST(KnownIssue, MatchesOnlyItsOracleSettingsKindBlameAndTraits) {

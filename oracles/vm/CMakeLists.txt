@@ -1,1 +1,1 @@
-ravel_library(oracle_vm DEPS ravel_oracles ravel_vm TEST_DEPS ravel_bytecode_generator)
+ravel_library(oracle_vm DEPS ravel_case_stages ravel_vm TEST_DEPS ravel_bytecode_generator)

@@ -1,6 +1,7 @@
 #include "oracles/vm/oracle.h"
 
 #include "oracles/activity.h"
+#include "oracles/stages/case_stages.h"
 #include "oracles/vm/schedule.h"
 #include "pipeline/vm/compile.h"
 #include "pipeline/vm/file.h"
@@ -121,8 +122,7 @@ Outcome evaluate_compiled(const Module& module, const Input& input) {
   const uint64_t steps = std::ranges::max(input.reference.steps) * vm::max_expansion(executable->largest_frame());
   const auto run = ir::run(*lifted, {.step_budget = (2 * steps) + 1});
   if (!run)
-    return fail(run.error().reason == ir::Stop::Reason::Steps ? Kind::Hang : Kind::Fault,
-                ir::to_violation(run.error()).message);
+    return fail(kind_of(run.error().reason), ir::to_violation(run.error()).message);
   return compare_traces(input.reference.traces, run->traces);
 }
 

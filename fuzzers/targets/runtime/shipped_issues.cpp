@@ -88,12 +88,13 @@ bool ShippedIssues::may_crash(const ir::Case& subject) const {
     const auto passes = choice.settings.find(pass_list_);
     const bool runs_pass = passes == choice.settings.end() || passes->second.contains(fatal.issue.blame) ||
                            std::ranges::count(fatal.settings, *passes) != 0;
-    return runs_pass && fatal.issue.concerns(choice) && fatal.issue.traits.subset_of(triage::traits_of(subject));
+    return runs_pass && fatal.issue.concerns(choice) &&
+           fatal.issue.traits.subset_of(triage::traits_of(subject, subject.oracle->settings));
   });
 }
 
 bool ShippedIssues::explain(const ir::Case& subject, const oracles::Outcome& outcome) const {
-  const triage::Traits traits = triage::traits_of(subject);
+  const triage::Traits traits = triage::traits_of(subject, subject.oracle->settings);
   return std::ranges::any_of(survivable_, [&](const triage::KnownIssue& issue) {
     return issue.matches(*subject.oracle, outcome, traits, {});
   });

@@ -63,21 +63,35 @@ OpFunctionEnd)",
   return {};
 }
 
+/// Several passes mishandle OpUnreachable. This tells those bugs from others that break the same rule.
+Outcome blame_pass(Outcome failure, std::string pass, std::string_view input) {
+  failure.blame = std::move(pass);
+  if (const auto module = spirv::Module::read(input))
+    for (const spirv::Function& function : module->functions())
+      for (const spirv::Block& block : function.blocks)
+        if (block.terminator().opcode == spv::Op::OpUnreachable) {
+          failure.detail += "\nThe pass's input has OpUnreachable.";
+          return failure;
+        }
+  return failure;
+}
+
 /// The first of a preset's passes after which the module is wrong. Each try runs the passes so far in one optimizer,
 /// as the preset does, since a pass may trip over an analysis that an earlier one left behind.
 std::optional<Outcome> first_wrong_pass(const spirv::Toolchain& toolchain, const std::string& preset,
                                         const std::string& module, const std::string& environment, const Judge& judge) {
   const auto flags = toolchain.passes_of(preset);
+  std::string before = module;
   for (size_t count = 1; flags && count <= flags->size(); ++count) {
     const auto so_far = std::span(*flags).first(count);
     const auto output = toolchain.optimize(module, so_far, environment);
     const Activity own_work(Owner::Ravel, preset);
     Outcome outcome = output ? judge(*spirv::make_module_artifact(*output)) : output.error();
     if (outcome.failed()) {
-      outcome.blame = spirv::pass_name(so_far.back());
       outcome.detail += fmt::format("\nThe passes of {} up to here: {}", preset, join(so_far, " "));
-      return outcome;
+      return blame_pass(std::move(outcome), spirv::pass_name(so_far.back()), before);
     }
+    before = output.value_or(before);
   }
   return std::nullopt;
 }
@@ -224,10 +238,10 @@ private:
       const Outcome valid = verify(module);
       return valid.passed() ? evaluate(module) : valid;
     };
-    if (spirv::is_preset(item))
-      stage.narrow = [this, flag, environment, judge](ArtifactPtr module, const Outcome&) {
-        return first_wrong_pass(toolchain_, flag, module->bytes(), environment, judge);
-      };
+    stage.narrow = [this, item, flag, environment, judge](ArtifactPtr module, const Outcome& failure) {
+      return spirv::is_preset(item) ? first_wrong_pass(toolchain_, flag, module->bytes(), environment, judge)
+                                    : blame_pass(failure, spirv::pass_name(item), module->bytes());
+    };
     return stage;
   }
 
