@@ -1,6 +1,6 @@
 // run_passes llvm-cfg|amdgpu FILE...: runs the structurizing passes, or the AMDGPU backend, on each file of LLVM IR.
 // With RAVEL_LLVM_SOURCE those have the rebuilt passes, which `opt` and `llc` lack, so this is how
-// scripts/compare-coverage measures another generator.
+// bench/coverage measures another generator.
 
 #include "oracles/llvm/toolchain/codegen.h"
 #include "oracles/llvm/toolchain/module.h"
