@@ -163,9 +163,8 @@ Event Fiber::run(ir::Trace& trace) {
   // clang-format off
   static const std::array handlers{
       &&Const, &&Copy, &&Add, &&Sub, &&Mul, &&And, &&Or, &&Xor, &&Not, &&Shl, &&LShr, &&AShr,
-      &&UMin, &&UMax, &&SMin, &&SMax, &&PopCount, &&Eq, &&Ne, &&ULt, &&ULe, &&SLt, &&SLe,
-      &&Select, &&ZExt, &&SExt, &&Trunc, &&Box, &&Unbox,
-      &&LaneId, &&GroupId, &&Input, &&InputAt, &&LaneInput, &&Load, &&Store, &&Emit,
+      &&UMin, &&UMax, &&SMin, &&SMax, &&PopCount, &&Eq, &&Ne, &&ULt, &&ULe, &&SLt, &&SLe, &&Select, &&ZExt,
+      &&SExt, &&Trunc, &&Box, &&Unbox, &&LaneId, &&GroupId, &&Input, &&InputAt, &&LaneInput, &&Load, &&Store, &&Emit,
       &&Call, &&Call, &&Drop, &&Jump, &&JumpIf, &&JumpUnless, &&Switch, &&Yield, &&Return, &&Trap,
       &&EqJump, &&NeJump, &&ULtJump, &&ULeJump, &&SLtJump, &&SLeJump, &&CopyJump, &&MulAdd};
   // clang-format on
