@@ -103,7 +103,12 @@ std::optional<Outcome> find_cause(const llvm_ir::Toolchain& toolchain, const std
     return evaluated;
   };
   auto cause = llvm_ir::narrow_codegen(toolchain, module, codegen, failure, watched);
-  if (cause) {
+  if (cause && ir_is_wrong && last_right.contains(ir::Shape::Irreducible) &&
+      (cause->blame == "structurizecfg" || cause->blame == "unify-loop-exits")) {
+    cause->detail +=
+        fmt::format("\nthat is after {}, which cannot take the irreducible cycle that was left", cause->blame);
+    cause->blame = "fix-irreducible";
+  } else if (cause) {
     triage::add_input_shapes(*cause, ir_is_wrong ? last_right : ir::ShapeSet());
   } else if (shared_header == true) {
     cause = failure;

@@ -89,6 +89,9 @@ int LLVMFuzzerInitialize(int* count, char*** arguments) {
   if (given != 0)
     setenv(no_known_variable, "1", 1);
   target = new Differential(fuzzed_oracles(), std::getenv(no_known_variable) == nullptr);
+  // AFL++ takes coverage that an input does not repeat for noise.
+  if (std::getenv("__AFL_SHM_ID") != nullptr)
+    target->warm_up();
   return 0;
 }
 

@@ -32,6 +32,13 @@ Differential::Checked Differential::check(std::string_view bytes) {
   return checked;
 }
 
+void Differential::warm_up() {
+  // Enough to draw each chip with each wave size. A case that names no oracle gets its settings from its hash.
+  constexpr int draws = 64;
+  for (int n = 0; n < draws; ++n)
+    check(fmt::format("ravel 1\nfunc @main -> i32 {{\n^b:\n%n: i32 = const {}\nreturn %n\n}}\n", n));
+}
+
 bool Differential::fuzz(std::string_view bytes) {
   const auto [outcome, case_text] = check(bytes);
   if (outcome.failed() || outcome.verdict == Verdict::Internal)

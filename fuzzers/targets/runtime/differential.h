@@ -24,6 +24,9 @@ public:
   };
   Checked check(std::string_view bytes);
 
+  /// Checks a trivial case under many settings. What is set up at its first use then shows in no input's coverage.
+  void warm_up();
+
   /// Aborts on a failure. Returns whether the input is worth keeping in a corpus.
   bool fuzz(std::string_view bytes);
 

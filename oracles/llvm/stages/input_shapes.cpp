@@ -1,5 +1,6 @@
 #include "oracles/llvm/stages/input_shapes.h"
 
+#include "ir/cycles.h"
 #include "oracles/llvm/toolchain/module.h"
 
 #include <llvm/IR/CFG.h>
@@ -36,8 +37,10 @@ ir::ShapeSet input_shapes(const oracles::Artifact& module) {
     for (const llvm::BasicBlock& block : function)
       for (const llvm::BasicBlock* target : llvm::successors(&block))
         skeleton.blocks[ids[&block]].terminator.edges.push_back({ids[target]});
-    if (!function.isDeclaration())
-      shapes.insert(triage::entry_shapes(skeleton));
+    if (function.isDeclaration())
+      continue;
+    shapes.insert(triage::entry_shapes(skeleton));
+    shapes.insert_if(!ir::Cycles(ir::control_flow_graph(skeleton)).reducible(), ir::Shape::Irreducible);
   }
   return shapes;
 }
