@@ -13,9 +13,20 @@ namespace {
 constexpr uint32_t max_scratch_bytes = 1024;
 constexpr size_t max_image_bytes = 65'536;
 
+/// Otherwise the first input for each target would be credited with making its decoder, and the tables of rows.
+Machine prepared_machine() {
+  constexpr std::string_view vector_move("\x00\x03\x00\x7e", 4);
+  Machine machine;
+  for (const Chip& chip : chips)
+    for (const uint32_t lanes : {chip.has_wave32() ? 32U : 64U, 64U})
+      machine.decoder({&chip, lanes}).at(vector_move);
+  return machine;
+}
+
 } // namespace
 
 void exercise_code_object(std::string_view bytes) {
+  static Machine machine = prepared_machine();
   // Where an ELF64 header has the low byte of its flags.
   constexpr size_t flags_offset = 48;
   const auto* chip = std::ranges::find(chips, bytes.size() > flags_offset ? bytes[flags_offset] : 0, &Chip::elf_number);
@@ -32,7 +43,6 @@ void exercise_code_object(std::string_view bytes) {
       .steps = std::vector<uint64_t>(lanes)};
   // This makes the decoder forget, so that an input's coverage does not depend on those before it.
   feature_sink = [](uint64_t) {};
-  static Machine machine;
   const auto first = machine.run(bytes, llvm_ir::kernel_name, *chip, dispatch);
   const auto second = machine.run(bytes, llvm_ir::kernel_name, *chip, dispatch);
   RAVEL_ASSERT(first ? second && first->buffers == second->buffers : !second && first.error() == second.error());

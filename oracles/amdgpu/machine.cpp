@@ -18,16 +18,18 @@ oracles::Outcome to_outcome(Stop stop) {
 
 } // namespace
 
+Decoder& Machine::decoder(Target target) {
+  const auto found = decoders_.find(target);
+  return (found != decoders_.end() ? found : decoders_.try_emplace(target, target, make_disassembler(target)).first)
+      ->second;
+}
+
 oracles::OrOutcome<Completion> Machine::run(std::string_view object, std::string_view kernel, const Chip& chip,
                                             const Dispatch& dispatch) {
   const auto loaded = load_kernel(object, kernel, chip);
   if (!loaded)
     return std::unexpected(oracles::undecided(loaded.error().message));
-  const Target target = loaded->target();
-  auto decoder = decoders_.find(target);
-  if (decoder == decoders_.end())
-    decoder = decoders_.try_emplace(target, target, make_disassembler(target)).first;
-  Completion completion = amdgpu::run(*loaded, decoder->second, dispatch);
+  Completion completion = amdgpu::run(*loaded, decoder(loaded->target()), dispatch);
   if (completion.stop)
     return std::unexpected(to_outcome(*std::move(completion.stop)));
   return completion;

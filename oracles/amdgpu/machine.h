@@ -11,6 +11,8 @@ public:
   /// Loads a code object and runs one of its kernels. A dispatch that stops early gives its outcome.
   oracles::OrOutcome<Completion> run(std::string_view object, std::string_view kernel, const Chip& chip,
                                      const Dispatch& dispatch);
+  /// Made at its first use.
+  Decoder& decoder(Target target);
 
 private:
   std::map<Target, Decoder> decoders_;

@@ -137,6 +137,10 @@ TEST(Disassembler, RefusesALiteralWhereTheChipHasNone) {
   const Disassembler disassemble = make_disassembler({find_chip("gfx900"), 64});
   EXPECT_TRUE(disassemble({"\x00\x00\x35\xd1\x00\x01\x01\x00", 8}));
   EXPECT_FALSE(disassemble({"\x00\x00\x35\xd1\x00\xff\x01\x00", 8}));
+  EXPECT_FALSE(disassemble({"\xff\x00\xca\xd0\x81\x06\x02\x00\x00\x00\x00\x00", 12}));
+  // s_mov_b32 with a literal, whole and cut short.
+  EXPECT_TRUE(disassemble({"\xff\x00\x80\xbe\x11\x22\x33\x44", 8}));
+  EXPECT_FALSE(disassemble({"\xff\x00\x80\xbe", 4}));
 }
 
 TEST(Loader, ReadsTheDescriptorThatTheAssemblerWrites) {
