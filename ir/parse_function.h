@@ -7,6 +7,17 @@
 
 namespace ravel::ir {
 
+/// Gives names that count up, such as `%7` and `%8`, neighbouring buckets, so that a large table is read in order.
+struct NameHash {
+  size_t operator()(std::string_view name) const {
+    const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
+    size_t number = 0;
+    for (const char digit : name.substr(stem.size()))
+      number = (number * 10) + static_cast<size_t>(digit - '0');
+    return std::hash<std::string_view>()(stem) + number;
+  }
+};
+
 /// Names that may be used before they are defined. Each gets a provisional id when first seen, and its final one,
 /// which counts definitions, when it is defined.
 template <class Id>
@@ -50,7 +61,7 @@ private:
     Position position;
     std::optional<Id> final;
   };
-  std::unordered_map<std::string_view, Id> ids_;
+  std::unordered_map<std::string_view, Id, NameHash> ids_;
   IndexVector<Id, Entry> entries_;
   size_t defined_ = 0;
 };

@@ -42,8 +42,7 @@ private:
   Result<> allocate(BlockId id) {
     for (const ir::Type type : bank_types)
       std::ranges::fill(taken_[type], 0);
-    for (const ValueId value : liveness_.live_in(id))
-      taken(value) = 1;
+    liveness_.live_in(id).for_each([&](ValueId value) { taken(value) = 1; });
 
     const ir::Block& block = function_.blocks[id];
     // A call writes every parameter of a function. An edge writes only those that are used.

@@ -132,16 +132,15 @@ private:
       const ValueId argument = edge.arguments[i];
       if (!liveness_.used(parameter))
         continue;
-      moves.push_back({reg(parameter), reg(argument), liveness_.is_live_in(edge.target, argument)});
+      moves.push_back({reg(parameter), reg(argument), liveness_.live_in(edge.target).contains(argument)});
       if (function_.type(argument) == Type::Ref)
         passed_references.push_back(argument);
     }
     std::ranges::sort(passed_references);
 
     Code code;
-    for (const ValueId value : liveness_.live_at_end(block))
-      if (function_.type(value) == Type::Ref && !liveness_.is_live_in(edge.target, value) &&
-          !std::ranges::binary_search(passed_references, value))
+    for (const ValueId value : liveness_.references_at_end(block))
+      if (!liveness_.live_in(edge.target).contains(value) && !std::ranges::binary_search(passed_references, value))
         code.push_back(drop(value));
 
     PerBank<uint32_t> scratch = allocation_.bank_sizes;

@@ -16,6 +16,10 @@ Result<Executable> Executable::create(const Module& module) {
   executable.array_words_ = module.array_words;
   executable.launch_ = module.launch;
   executable.inputs_ = module.inputs;
+  size_t steps = 0;
+  for (const Function& function : module.functions)
+    steps += function.code.size();
+  executable.steps_.reserve(steps);
   for (const Function& function : module.functions)
     executable.add(function);
   return executable;

@@ -3,6 +3,7 @@
 #include "ir/graph.h"
 
 #include <algorithm>
+#include <queue>
 
 namespace ravel::vm {
 
@@ -16,60 +17,79 @@ Result<Liveness> Liveness::compute(const ir::Function& function) {
   return liveness;
 }
 
-bool Liveness::is_live_in(BlockId block, ValueId value) const {
-  return std::ranges::binary_search(live_in_[block], value);
+std::vector<ValueId> Liveness::references_at_end(BlockId block) const {
+  std::vector<ValueId> found;
+  for (const auto [number, bits] : live_at_end_[block].words())
+    ValueSet::for_each({number, bits & references_[number]}, [&](ValueId value) { found.push_back(value); });
+  return found;
 }
 
-/// Walks back from each use to the definition, one value at a time, which leaves every list sorted.
+/// Walks back from the uses to the definitions, for one word of values at a time.
 Result<> Liveness::find_live_ranges(const ir::Function& function) {
   const ir::Graph graph = ir::control_flow_graph(function);
   order_ = ir::reverse_postorder(graph);
-
-  struct Use {
-    ValueId value;
-    BlockId block;
-    bool by_terminator;
-  };
-  std::vector<Use> uses;
-  IndexVector<ValueId, BlockId> home(function.value_types.size());
-  IndexVector<BlockId, bool> reachable(graph.size());
-  for (const BlockId id : order_) {
-    const ir::Block& block = function.blocks[id];
-    reachable[id] = true;
-    ir::for_each_definition(block, [&](ValueId value) { home[value] = id; });
-    for (const ir::Instruction& instruction : block.instructions)
-      for (const ValueId value : instruction.operands)
-        uses.push_back({value, id, false});
-    ir::for_each_terminator_use(block.terminator, [&](ValueId value) { uses.push_back({value, id, true}); });
-  }
-  std::ranges::sort(uses, {}, &Use::value);
-
-  used_.resize(home.size());
+  used_.resize(function.value_types.size());
   live_in_.resize(graph.size());
   live_at_end_.resize(graph.size());
-  size_t ranges = 0;
-  std::vector<BlockId> pending;
-  for (const Use& use : uses) {
-    const auto add = [&](std::vector<ValueId>& values) {
-      const bool is_new = values.empty() || values.back() != use.value;
-      if (is_new)
-        values.push_back(use.value);
-      return is_new;
+
+  struct Mention {
+    ValueId value;
+    BlockId block;
+    bool by_terminator = false;
+  };
+  struct Mentions {
+    std::vector<Mention> definitions;
+    std::vector<Mention> uses;
+  };
+  std::vector<Mentions> words((used_.size() / ValueSet::word_values) + 1);
+  references_.resize(words.size());
+  IndexVector<BlockId, std::optional<uint32_t>> place(graph.size());
+  for (uint32_t next = 0; const BlockId id : order_) {
+    const ir::Block& block = function.blocks[id];
+    place[id] = next++;
+    ir::for_each_definition(block, [&](ValueId value) {
+      const auto [number, bit] = ValueSet::word_of(value);
+      words[number].definitions.push_back({value, id});
+      references_[number] |= function.type(value) == ir::Type::Ref ? bit : 0;
+    });
+    const auto use = [&](ValueId value, bool by_terminator) {
+      used_[value] = true;
+      words[ValueSet::word_of(value).number].uses.push_back({value, id, by_terminator});
     };
-    used_[use.value] = true;
-    if (use.by_terminator)
-      add(live_at_end_[use.block]);
-    for (pending = {use.block}; !pending.empty();) {
-      const BlockId block = pending.back();
-      pending.pop_back();
-      if (block == home[use.value] || !add(live_in_[block]))
-        continue;
-      if (++ranges > max_live_ranges)
-        return error("too many values are live across too many blocks");
-      for (const BlockId before : graph.predecessors(block))
-        if (reachable[before] && add(live_at_end_[before]))
-          pending.push_back(before);
+    for (const ir::Instruction& instruction : block.instructions)
+      for (const ValueId value : instruction.operands)
+        use(value, false);
+    ir::for_each_terminator_use(block.terminator, [&](ValueId value) { use(value, true); });
+  }
+
+  IndexVector<BlockId, uint64_t> defined(graph.size());
+  // The latest block first, so that values from many uses travel together.
+  std::priority_queue<uint32_t> pending;
+  size_t steps = 0;
+  const auto need = [&](BlockId block, ValueSet::Word word) {
+    if (live_in_[block].add({word.number, word.bits & ~defined[block]}))
+      pending.push(*place[block]);
+  };
+  for (const auto& [definitions, uses] : words) {
+    for (const Mention& definition : definitions)
+      defined[definition.block] |= ValueSet::word_of(definition.value).bits;
+    for (const Mention& use : uses) {
+      if (use.by_terminator)
+        live_at_end_[use.block].add(ValueSet::word_of(use.value));
+      need(use.block, ValueSet::word_of(use.value));
     }
+    while (!pending.empty()) {
+      const BlockId block = order_[pending.top()];
+      pending.pop();
+      if (++steps > max_liveness_steps)
+        return error("too many values are live across too many blocks");
+      const ValueSet::Word word = live_in_[block].words().back();
+      for (const BlockId before : graph.predecessors(block))
+        if (place[before] && live_at_end_[before].add(word))
+          need(before, word);
+    }
+    for (const Mention& definition : definitions)
+      defined[definition.block] = 0;
   }
   return {};
 }
@@ -79,13 +99,13 @@ void Liveness::find_last_uses(const ir::Function& function) {
   // The block in which the value was last found to be needed further down.
   IndexVector<ValueId, std::optional<BlockId>> needed_in(used_.size());
   for (const BlockId block : order_) {
-    for (const ValueId value : live_at_end_[block])
-      needed_in[value] = block;
     std::vector<bool>& flags = last_uses_[block];
     const std::vector<ir::Instruction>& instructions = function.blocks[block].instructions;
     for (size_t i = instructions.size(); i-- > 0;)
-      for (size_t j = instructions[i].operands.size(); j-- > 0;)
-        flags.push_back(std::exchange(needed_in[instructions[i].operands[j]], block) != block);
+      for (size_t j = instructions[i].operands.size(); j-- > 0;) {
+        const ValueId value = instructions[i].operands[j];
+        flags.push_back(std::exchange(needed_in[value], block) != block && !live_at_end_[block].contains(value));
+      }
     std::reverse(flags.begin(), flags.end()); // NOLINT(modernize-use-ranges): not for GCC 12's vector<bool>
   }
 }

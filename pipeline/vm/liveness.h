@@ -1,14 +1,14 @@
 #pragma once
 
-#include "ir/program.h"
+#include "pipeline/vm/value_set.h"
 #include "support/result.h"
 
 #include <span>
 
 namespace ravel::vm {
 
-/// Bounds the compiler's time and memory: the values live into each block of a function, summed.
-constexpr size_t max_live_ranges = size_t{1} << 26;
+/// Bounds the compiler's time and memory: how often a function's sets of live values may grow.
+constexpr size_t max_liveness_steps = size_t{1} << 24;
 
 /// Which values of a function are still needed, and where. Blocks that cannot be reached do not count.
 class Liveness {
@@ -18,11 +18,10 @@ public:
   /// The reachable blocks, each after its dominators.
   std::span<const ir::BlockId> order() const { return order_; }
   bool used(ir::ValueId value) const { return used_[value]; }
-  /// Sorted, and without the block's parameters.
-  std::span<const ir::ValueId> live_in(ir::BlockId block) const { return live_in_[block]; }
-  bool is_live_in(ir::BlockId block, ir::ValueId value) const;
-  /// Sorted: what the terminator reads, and what is live into any of its targets.
-  std::span<const ir::ValueId> live_at_end(ir::BlockId block) const { return live_at_end_[block]; }
+  /// Without the block's parameters.
+  const ValueSet& live_in(ir::BlockId block) const { return live_in_[block]; }
+  /// Sorted: those that the terminator reads, or that are live into any of its targets.
+  std::vector<ir::ValueId> references_at_end(ir::BlockId block) const;
   /// For each operand of the block's instructions, in order: whether nothing reads its value afterwards.
   const std::vector<bool>& last_uses(ir::BlockId block) const { return last_uses_[block]; }
 
@@ -32,8 +31,10 @@ private:
 
   std::vector<ir::BlockId> order_;
   IndexVector<ir::ValueId, bool> used_;
-  IndexVector<ir::BlockId, std::vector<ir::ValueId>> live_in_;
-  IndexVector<ir::BlockId, std::vector<ir::ValueId>> live_at_end_;
+  /// For each word of a `ValueSet`, the bits that stand for references.
+  std::vector<uint64_t> references_;
+  IndexVector<ir::BlockId, ValueSet> live_in_;
+  IndexVector<ir::BlockId, ValueSet> live_at_end_;
   IndexVector<ir::BlockId, std::vector<bool>> last_uses_;
 };
 
