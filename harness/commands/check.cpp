@@ -4,6 +4,7 @@
 #include "harness/findings/confirm.h"
 #include "harness/findings/examiner.h"
 #include "harness/findings/finding_json.h"
+#include "harness/findings/known_replay.h"
 #include "ir/oracle_choice.h"
 #include "oracles/triage/signature.h"
 
@@ -156,6 +157,14 @@ private:
     return checks;
   }
 
+  /// An issue that this build does not have explains nothing. A fuzzer is too slow to ask.
+  static bool shows_here(Pool& pool, const triage::KnownIssue& issue, const Failure& failure) {
+    if (!failure.selection.tools.fuzzer.empty())
+      return true;
+    const auto replayed = replay_known_issues(pool, {&issue, 1}, {&failure.selection, 1});
+    return !replayed || replayed->dropped.empty();
+  }
+
   Result<> settle(Pool& pool, Checked& checked, const triage::Traits& traits) const {
     Failure& run = checked.run;
     if (is_fault(run.outcome))
@@ -164,7 +173,8 @@ private:
       run.outcome = oracles::undecided("a failure with another symptom: " + triage::symptom(run.outcome));
     const std::string signature = run.outcome.failed() ? signature_of(run, pool.registry()) : "";
     for (const triage::KnownIssue& issue : known_)
-      if (checked.known_issue.empty() && issue.matches(run.selection.choice, run.outcome, traits, signature))
+      if (checked.known_issue.empty() && issue.matches(run.selection.choice, run.outcome, traits, signature) &&
+          shows_here(pool, issue, run))
         checked.known_issue = issue.id;
     if (baseline_) {
       Job job = replay(run);

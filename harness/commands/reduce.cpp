@@ -83,7 +83,7 @@ public:
           fmt::format("{} blocks, {} instructions", block_count(best.program), instruction_count(best.program)));
     };
     // As in a campaign, an issue that this build has fixed explains nothing. A fuzzer is too slow to ask.
-    std::erase_if(known, [&](const triage::KnownIssue& issue) { return issue.blame != failure->outcome.blame; });
+    std::erase_if(known, [&](const triage::KnownIssue& issue) { return !issue.blames(failure->outcome.blame); });
     if (test_.empty() && tools.fuzzer.empty()) {
       RAVEL_LET(replayed, replay_known_issues(pool, known, {&failure->selection, 1}));
       known = std::move(replayed.active);

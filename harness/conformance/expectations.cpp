@@ -29,7 +29,7 @@ void expect(std::map<std::string, KnownIssue>& entries, TestResult& test, const 
                           .try_emplace(id, KnownIssue{.id = id,
                                                       .summary = fmt::format("{}: {}", test.oracle(), symptom),
                                                       .oracles = {test.oracle()},
-                                                      .blame = test.outcome.blame,
+                                                      .blame = {test.outcome.blame},
                                                       .signature = symptom})
                           .first->second;
   if (std::ranges::count(entry.kinds, test.outcome.kind) == 0)

@@ -18,8 +18,16 @@ using oracles::SettingSpec;
 /// takes about a minute for that, and most of its failures need a third.
 constexpr uint64_t frugal_work = 50'000;
 constexpr uint64_t frugal_tries = 40;
-/// In its place, for a failure that looks like a known issue.
+/// In its place, for a failure that looks like a known issue, or runs out of time.
 constexpr uint64_t frugal_tries_if_known = 10;
+/// A failure that runs out of time gets this much less, since each candidate that keeps it costs a second.
+constexpr uint64_t timeout_thrift = 20;
+
+uint64_t frugal_limit(const Failure& failure, const ir::Case& subject, bool looks_known) {
+  const uint64_t tries = looks_known || failure.outcome.timed_out ? frugal_tries_if_known : frugal_tries;
+  return (frugal_work / (failure.outcome.timed_out ? timeout_thrift : 1)) +
+         (tries * instruction_count(subject.program));
+}
 
 std::optional<ir::Case> case_in(const Specimen& specimen) {
   if (specimen.format != oracles::Format::Case)
@@ -122,8 +130,7 @@ Dossier Examiner::examine(const Failure& failure) {
     return candidate.regressed == failure.regressed &&
            (looks_known || matching(candidate, traits_in(candidate, its_case)).empty());
   };
-  const uint64_t tries = looks_known ? frugal_tries_if_known : frugal_tries;
-  const uint64_t max_work = options_.frugal ? frugal_work + (tries * instruction_count(subject->program)) : UINT64_MAX;
+  const uint64_t max_work = options_.frugal ? frugal_limit(failure, *subject, looks_known) : UINT64_MAX;
   const reducers::Reduction reduction =
       shrink(pool_, failure, *std::move(subject), {options_.width, max_work, options_.on_progress, accepts});
 

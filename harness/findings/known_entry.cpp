@@ -24,7 +24,7 @@ Result<bool> add_known_issue(const Path& list, const Finding& finding, ir::Case 
                                  .summary = finding.signature,
                                  .oracles = {finding.selection.choice.name},
                                  .kinds = triage::is_wrong_code(outcome) ? wrong_code : std::vector{outcome.kind},
-                                 .blame = outcome.blame,
+                                 .blame = {outcome.blame},
                                  .signature = finding.signature,
                                  .versions = finding.version,
                                  .reproducer = list.parent_path() / "reproducers" / (finding.id + ".rvl")};

@@ -147,7 +147,10 @@ public:
 private:
   /// The allocator's faults have many symptoms, so this names them by their cause.
   Outcome inspect_registers(const Request& request) const {
-    const auto annotated = toolchain_.compile(emit_alone(request), iree::Toolchain::Output::Annotated);
+    const auto annotated = [&, mlir = emit_alone(request)] {
+      const Activity activity(Owner::Target, "iree-compile");
+      return toolchain_.compile(mlir, iree::Toolchain::Output::Annotated);
+    }();
     return annotated ? iree::check_registers(*annotated) : oracles::undecided("IREE could not annotate the module");
   }
 

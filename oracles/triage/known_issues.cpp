@@ -11,6 +11,7 @@ namespace ravel::triage {
 namespace {
 
 std::string_view name(ir::Op op) { return info(op).name; }
+std::string_view name(const std::string& word) { return word; }
 
 template <class Range>
 std::string names_of(const Range& items) {
@@ -31,7 +32,6 @@ public:
     std::vector<std::string> kinds;
     for (const auto& [key, place] : {std::pair("id", &issue.id),
                                      {"summary", &issue.summary},
-                                     {"blame", &issue.blame},
                                      {"message", &issue.message},
                                      {"detail", &issue.detail},
                                      {"signature", &issue.signature},
@@ -41,6 +41,7 @@ public:
       RAVEL_TRY(text(key, *place));
     RAVEL_TRY(list("oracles", issue.oracles));
     RAVEL_TRY(list("kinds", kinds));
+    RAVEL_TRY(table_["blame"].is_array() ? list("blame", issue.blame) : text("blame", issue.blame.emplace_back()));
     RAVEL_TRY(list("tests", issue.tests));
     RAVEL_TRY(shapes("shapes", issue.traits.shapes));
     RAVEL_TRY(ops(issue.traits.ops));
@@ -152,13 +153,15 @@ toml::array array_of_names(const Range& items) {
 
 } // namespace
 
+bool KnownIssue::blames(std::string_view pass) const { return std::ranges::count(blame, pass) != 0; }
+
 bool KnownIssue::concerns(const ir::OracleChoice& choice) const {
   return std::ranges::count(oracles, choice.name) != 0 && std::ranges::includes(choice.settings, settings);
 }
 
 bool KnownIssue::has_symptom(const ir::OracleChoice& choice, const oracles::Outcome& outcome) const {
   return outcome.failed() && concerns(choice) && std::ranges::count(kinds, outcome.kind) != 0 &&
-         outcome.blame == blame && outcome.message.contains(message) && outcome.detail.contains(detail);
+         blames(outcome.blame) && outcome.message.contains(message) && outcome.detail.contains(detail);
 }
 
 bool KnownIssue::matches(const ir::OracleChoice& choice, const oracles::Outcome& outcome, const Traits& reduced,
@@ -212,18 +215,17 @@ Result<> append_known_issue(const Path& file, const KnownIssue& issue) {
     if (!value.empty())
       text << toml::table{{key, value}} << '\n';
   };
-  toml::array oracle_names;
-  oracle_names.insert(oracle_names.end(), issue.oracles.begin(), issue.oracles.end());
-  toml::array tests;
-  tests.insert(tests.end(), issue.tests.begin(), issue.tests.end());
   toml::table settings;
   settings.insert(issue.settings.begin(), issue.settings.end());
   settings.is_inline(true);
   write("id", issue.id);
   write("summary", issue.summary);
-  write("oracles", oracle_names);
+  write("oracles", array_of_names(issue.oracles));
   write("kinds", array_of_names(issue.kinds));
-  write("blame", issue.blame);
+  if (issue.blame.size() == 1)
+    write("blame", issue.blame[0]);
+  else
+    write("blame", array_of_names(issue.blame));
   write("message", issue.message);
   write("detail", issue.detail);
   write("settings", settings);
@@ -235,7 +237,7 @@ Result<> append_known_issue(const Path& file, const KnownIssue& issue) {
   if (!issue.reproducer.empty())
     write("reproducer", issue.reproducer.lexically_proximate(file.parent_path()).string());
   write("avoid", array_of_names(issue.avoid.list()));
-  write("tests", tests);
+  write("tests", array_of_names(issue.tests));
   return write_file(file, text.str());
 }
 

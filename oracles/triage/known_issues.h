@@ -16,7 +16,8 @@ struct KnownIssue {
   // A failure matches if it meets all of these.
   std::vector<std::string> oracles;
   std::vector<oracles::Kind> kinds;
-  std::string blame;
+  /// Several, where passes share the faulty code.
+  std::vector<std::string> blame;
   /// A part of the message.
   std::string message;
   /// A part of the lines that follow it.
@@ -36,6 +37,7 @@ struct KnownIssue {
   /// Most generated cases leave these out, where the oracle and settings match.
   ir::ShapeSet avoid;
 
+  bool blames(std::string_view pass) const;
   bool concerns(const ir::OracleChoice& choice) const;
   /// Everything but the traits and the signature.
   bool has_symptom(const ir::OracleChoice& choice, const oracles::Outcome& outcome) const;

@@ -1,6 +1,7 @@
 #include "ir/parse.h"
 #include "oracles/triage/known_issues.h"
 #include "oracles/triage/signature.h"
+#include "support/replace.h"
 
 #include <gmock/gmock.h>
 
@@ -112,6 +113,18 @@ TEST(KnownIssue, MatchesOnlyItsOracleSettingsKindBlameAndTraits) {
   others[2].blame = "structurizecfg";
   for (const oracles::Outcome& other : others)
     EXPECT_FALSE(issue.matches(choice, other, traits, ""));
+}
+
+TEST(KnownIssue, MayBlameSeveralPassesAndIsWrittenBackSo) {
+  const KnownIssue issue =
+      read(replace_all(std::string(entry), R"("fix-irreducible")", R"(["ccp", "sccp"])") + "ops = [\"smin\"]")
+          .value()
+          .at(0);
+  EXPECT_TRUE(issue.blames("ccp") && issue.blames("sccp"));
+  EXPECT_FALSE(issue.blames("ipsccp"));
+  const TemporaryFolder folder = TemporaryFolder::create().value();
+  ASSERT_TRUE(append_known_issue(folder.path() / "known.toml", issue));
+  EXPECT_EQ(read_known_issues(folder.path() / "known.toml").value().at(0).blame, issue.blame);
 }
 
 TEST(KnownIssue, AMistakeIsNamedWithItsPlace) {

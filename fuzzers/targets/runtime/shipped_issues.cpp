@@ -86,7 +86,8 @@ bool ShippedIssues::may_crash(const ir::Case& subject) const {
   return std::ranges::any_of(fatal_, [&](const Fatal& fatal) {
     // A preset runs passes that it does not name.
     const auto passes = choice.settings.find(pass_list_);
-    const bool runs_pass = passes == choice.settings.end() || passes->second.contains(fatal.issue.blame) ||
+    const auto named = [&](const std::string& pass) { return passes->second.contains(pass); };
+    const bool runs_pass = passes == choice.settings.end() || std::ranges::any_of(fatal.issue.blame, named) ||
                            std::ranges::count(fatal.settings, *passes) != 0;
     return runs_pass && fatal.issue.concerns(choice) &&
            fatal.issue.traits.subset_of(triage::traits_of(subject, subject.oracle->settings));

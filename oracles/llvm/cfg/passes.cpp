@@ -26,11 +26,16 @@ enum class Role : uint8_t {
   /// Only before or after the five.
   Reshaping,
 };
+using enum Role;
 
 struct Row {
   std::string_view name;
   Role role;
   uint32_t weight = 0;
+  /// For a pass on loops, what runs it on a function's.
+  std::string_view adaptor{};
+  /// Half of all draws give the pass these.
+  std::string_view parameters{};
   /// To try in turn, if the name alone will not do for every release.
   std::array<std::string_view, 2> spellings{};
   std::span<const Property> needs{};
@@ -38,29 +43,57 @@ struct Row {
 };
 
 constexpr Row rows[] = {
-    {"lower-switch", Role::Structurizing, 0, {"lower-switch", "lowerswitch"}, {}, no_switch},
-    {"mergereturn", Role::Structurizing, 0, {}, {}, one_return},
-    {"fix-irreducible", Role::Structurizing, 0, {}, only_branches, reducible},
-    {"unify-loop-exits", Role::Structurizing, 0, {}, only_branches, one_exit},
-    {"structurizecfg", Role::Structurizing, 0, {}, simple_loops, reducible},
+    {.name = "lower-switch",
+     .role = Structurizing,
+     .spellings = {"lower-switch", "lowerswitch"},
+     .promises = no_switch},
+    {.name = "mergereturn", .role = Structurizing, .promises = one_return},
+    {.name = "fix-irreducible", .role = Structurizing, .needs = only_branches, .promises = reducible},
+    {.name = "unify-loop-exits", .role = Structurizing, .needs = only_branches, .promises = one_exit},
+    {.name = "structurizecfg", .role = Structurizing, .needs = simple_loops, .promises = reducible},
     // Run by name, newer releases stop with an error unless one round reaches a fixed point, which is not promised.
-    {"instcombine", Role::Keeping, 4, {"instcombine<no-verify-fixpoint>", "instcombine"}},
-    {"sroa", Role::Keeping, 4},
-    {"early-cse", Role::Keeping, 1},
-    {"sink", Role::Keeping, 1},
-    {"lcssa", Role::Keeping, 1},
-    {"simplifycfg", Role::Reshaping, 6},
-    {"jump-threading", Role::Reshaping, 5},
-    {"loop-rotate", Role::Reshaping, 4, {"function(loop(loop-rotate))"}},
-    {"loop-simplify", Role::Reshaping, 1},
-    {"loop-simplifycfg", Role::Reshaping, 1, {"function(loop(loop-simplifycfg))"}},
-    {"simple-loop-unswitch", Role::Reshaping, 1, {"function(loop(simple-loop-unswitch))"}},
-    {"flatten-cfg", Role::Reshaping, 1, {"flatten-cfg", "flattencfg"}},
-    {"break-crit-edges", Role::Reshaping, 1},
-    {"correlated-propagation", Role::Reshaping, 1},
-    {"sccp", Role::Reshaping, 1},
-    {"adce", Role::Reshaping, 1},
-    {"gvn", Role::Reshaping, 1},
+    {"instcombine", Keeping, 8, {}, {}, {"instcombine<no-verify-fixpoint>", "instcombine"}},
+    {"sroa", Keeping, 5},
+    {"early-cse", Keeping, 2},
+    {"sink", Keeping, 2},
+    {"lcssa", Keeping, 1},
+    // Branches.
+    {"simplifycfg",
+     Reshaping,
+     10,
+     {},
+     "forward-switch-cond;switch-range-to-icmp;switch-to-lookup;hoist-common-insts;sink-common-insts"},
+    {"jump-threading", Reshaping, 8},
+    {"dfa-jump-threading", Reshaping, 4},
+    {"flatten-cfg", Reshaping, 2, {}, {}, {"flatten-cfg", "flattencfg"}},
+    {"break-crit-edges", Reshaping, 1},
+    {"callsite-splitting", Reshaping, 1},
+    {"tailcallelim", Reshaping, 1},
+    {"speculative-execution", Reshaping, 1},
+    {"adce", Reshaping, 2},
+    // Loops.
+    {"loop-simplify", Reshaping, 1},
+    {"loop-rotate", Reshaping, 6, "loop"},
+    {"loop-simplifycfg", Reshaping, 3, "loop"},
+    {"simple-loop-unswitch", Reshaping, 4, "loop-mssa", "nontrivial"},
+    {"loop-unroll", Reshaping, 4, {}, "runtime;partial;upperbound"},
+    {"loop-deletion", Reshaping, 2, "loop"},
+    {"loop-idiom", Reshaping, 1, "loop"},
+    {"loop-bound-split", Reshaping, 1, "loop"},
+    {"loop-reduce", Reshaping, 2, "loop"},
+    {"indvars", Reshaping, 4, "loop"},
+    {"licm", Reshaping, 4, "loop-mssa"},
+    {"irce", Reshaping, 1},
+    {"loop-vectorize", Reshaping, 1},
+    // Values, by what the graph says of them.
+    {"correlated-propagation", Reshaping, 4},
+    {"constraint-elimination", Reshaping, 3},
+    {"sccp", Reshaping, 2},
+    {"gvn", Reshaping, 4},
+    {"gvn-hoist", Reshaping, 1},
+    {"gvn-sink", Reshaping, 1},
+    {"dse", Reshaping, 1},
+    {"reg2mem", Reshaping, 1},
 };
 
 const Row* find_row(std::string_view name) {
@@ -75,12 +108,16 @@ std::optional<std::string_view> inside(std::string_view item, std::string_view o
   return item.substr(opening.size(), item.size() - opening.size() - 1);
 }
 
+std::string with_parameters(const Row& row) { return fmt::format("{}<{}>", row.name, row.parameters); }
+
 void draw_others(Choices& choices, uint32_t count, bool reshaping, std::vector<std::string>& list) {
   std::array<uint32_t, std::size(rows)> weights{};
   std::ranges::transform(rows, weights.begin(),
-                         [&](const Row& row) { return reshaping || row.role == Role::Keeping ? row.weight : 0; });
-  for (uint32_t n = 0; n < count; ++n)
-    list.emplace_back(rows[choices.weighted(weights)].name);
+                         [&](const Row& row) { return reshaping || row.role == Keeping ? row.weight : 0; });
+  for (uint32_t n = 0; n < count; ++n) {
+    const Row& row = rows[choices.weighted(weights)];
+    list.push_back(!row.parameters.empty() && choices.percent(50) ? with_parameters(row) : std::string(row.name));
+  }
 }
 
 } // namespace
@@ -90,7 +127,7 @@ PassCatalog::PassCatalog(const Toolchain& toolchain) {
   for (const Row& row : rows) {
     const auto [first, second] = row.spellings;
     if (!first.empty())
-      spellings_[row.name] = second.empty() || toolchain.admit(Passes{std::string(first)}) ? first : second;
+      spellings_[row.name] = toolchain.admit(Passes{std::string(first)}) ? first : second;
   }
 }
 
@@ -111,10 +148,12 @@ std::vector<Pass> PassCatalog::read(std::string_view list) const {
     const Row* row = find_row(std::string_view(item).substr(0, item.find('<')));
     if (!row)
       continue;
-    pass = {std::string(row->name), item, row->role == Role::Structurizing ? Reach::ControlFlow : Reach::Function,
-            row->needs, row->promises};
+    pass = {std::string(row->name), item, row->role == Structurizing ? Reach::ControlFlow : Reach::Function, row->needs,
+            row->promises};
     if (const auto spelling = spellings_.find(row->name); spelling != spellings_.end() && !item.contains('<'))
       pass.spelling = spelling->second;
+    if (!row->adaptor.empty())
+      pass.spelling = fmt::format("function({}({}))", row->adaptor, pass.spelling);
   }
   return passes;
 }
@@ -135,13 +174,16 @@ Reach widest_reach(std::span<const Pass> passes) {
 
 std::vector<std::string> drawn_passes() {
   std::vector<std::string> names;
-  for (const Row& row : rows)
+  for (const Row& row : rows) {
     names.emplace_back(row.name);
+    if (!row.parameters.empty())
+      names.push_back(with_parameters(row));
+  }
   return names;
 }
 
 std::string draw_passes(Choices& choices) {
-  if (choices.percent(35))
+  if (choices.percent(20))
     return std::string(structurizing_passes);
 
   std::vector<std::string> core{"lower-switch", "fix-irreducible", "unify-loop-exits", "structurizecfg"};
@@ -153,12 +195,14 @@ std::string draw_passes(Choices& choices) {
     core.insert(core.begin() + choices.below(core.size() + 1), "mergereturn");
 
   std::vector<std::string> list;
-  draw_others(choices, core.empty() ? choices.between(2, 5) : choices.below(4), true, list);
+  // Making and judging a case costs as much as ten passes, and each pass hands the next a graph that is new.
+  const bool long_list = core.empty() || choices.percent(65);
+  draw_others(choices, long_list ? choices.between(8, 32) : choices.below(4), true, list);
   for (std::string& pass : core) {
     list.push_back(std::move(pass));
     draw_others(choices, choices.one_in(10) ? 1 : 0, false, list);
   }
-  draw_others(choices, choices.one_in(3) ? choices.between(1, 2) : 0, true, list);
+  draw_others(choices, choices.one_in(2) ? choices.between(1, 12) : 0, true, list);
   return join(list, ",");
 }
 

@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Sourced by the measurements that meet real bugs.
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# campaign BUILD ORACLE FOLDER ARGS...: runs on one core. It knows the bugs' names, but steers round none.
+campaign() {
+  local tools=()
+  case $1 in
+  llvm-22 | spirv-tools | mesa | iree) ;;
+  llvm-*) tools=(--llvm "$root/.targets/$1/bin") ;;
+  spirv-tools-latest) tools=(--spirv-tools "$root/.targets/$1/bin") ;;
+  mesa-latest | swiftshader) tools=(--icd "$root/.targets/$1/icd.json") ;;
+  *) echo "$0: no build is called $1" >&2 && exit 2 ;;
+  esac
+  rm -rf "$3"
+  mkdir -p "$(dirname "$3")"
+  sed "/^avoid/d; s|^reproducer = \"|&$root/corpus/|" "$root/corpus/known-issues.toml" >"$3.toml"
+  "${RAVEL:-$root/build/ravel}" fuzz --oracle "$2" "${tools[@]}" --no-known --known "$3.toml" --jobs 1 --out "$3" "${@:4}" \
+    >"$3.log" 2>&1
+}
