@@ -1,4 +1,5 @@
 #include "harness/commands/commands_testing.h"
+#include "support/replace.h"
 
 #include <gmock/gmock.h>
 
@@ -51,6 +52,26 @@ TEST_F(Commands, CheckExitsAsDocumented) {
   EXPECT_EQ(check("own", {"--bisect"}).status, Exit::BisectSkip);
   EXPECT_EQ(check("crash", {"--bisect", "--llvm", "not built"}).status, Exit::BisectSkip);
   EXPECT_EQ(check("crash", {"--bisect", "--symptom", "wrong code in lower"}).status, Exit::BisectSkip);
+}
+
+TEST_F(Commands, CheckNamesOnlyAKnownIssueThatThisBuildHas) {
+  write("known.toml", R"(format = 1
+[[issue]]
+id = "no-switches"
+summary = "It cannot lower a switch"
+oracles = ["toy"]
+kinds = ["crash"]
+blame = "lower"
+message = "cannot lower"
+versions = "Toy 2"
+reproducer = "reproducer.rvl"
+)");
+  const auto named = [](std::string_view reproducer) {
+    write("reproducer.rvl", replace_all(std::string(reproducer), "ravel 1\n", "ravel 1\noracle toy\n"));
+    return check("crash", {"--known", "known.toml", "--json"}).json()["results"][0]["known_issue"];
+  };
+  EXPECT_EQ(named(switching), "no-switches");
+  EXPECT_EQ(named("ravel 1\nfunc @main -> i32 {\n^a:\n  %x: i32 = const 5\n  return %x\n}\n"), "");
 }
 
 TEST_F(Commands, CheckComparesWithABaseline) {

@@ -130,6 +130,15 @@ TEST(LlvmCfg, DecidesGeneratedCasesUnderDrawnSettings) {
   EXPECT_GT(passed, 100);
 }
 
+TEST(LlvmCfg, RunsEveryPassThatItDrawsAloneAndAfterAnother) {
+  for (const std::string& pass : std::ranges::find(info.settings, "passes", &SettingSpec::name)->items)
+    for (const std::string& list : {pass, "sroa," + pass + ",sroa"}) {
+      const Request request = tangled({{"passes", list}});
+      EXPECT_TRUE(linked().admit(request)) << list;
+      EXPECT_THAT(summary(check(linked(), request)), ::testing::AnyOf("pass", "skipped")) << list;
+    }
+}
+
 TEST(LlvmCfg, ChecksAnyCommand) {
   const auto run = [](const char* command) { return summary(check(linked(), tangled({{"command", command}}))); };
   EXPECT_EQ(run("cat"), "pass");
