@@ -1,4 +1,4 @@
-# To submit this, add homepage, main_repo and primary_contact, and give the Dockerfile the same repository.
+# docs/oss-fuzz.md says what to add before submitting this.
 language: c++
 base_os_version: ubuntu-24-04
 fuzzing_engines:

@@ -98,6 +98,8 @@ TEST_F(Fuzz, KnowsAnIssueOnlyWhileItsReproducerFails) {
   const Printed known = fuzz("wrong", "known", with_list);
   EXPECT_EQ(known.status, Exit::Success);
   EXPECT_EQ(known.json()["findings"].at(0)["known_issue"], id);
+  EXPECT_TRUE(
+      ravel({"known", "add", "known" / Path(known.json()["findings"][0]["path"]), "--json"}).json()["added"].empty());
   EXPECT_EQ(fuzz("both", "another", with_list).status, Exit::FailedCheck);
   EXPECT_EQ(fuzz("none", "mended", with_list).json()["dropped_known_issues"], Json::array({id}));
 }

@@ -23,8 +23,17 @@ public:
     Json added = Json::array();
     for (const std::string& folder : findings_) {
       RAVEL_LET(finding, read_finding(folder));
-      RAVEL_LET(subject, load_case(folder));
-      RAVEL_LET(fresh, add_known_issue(list_, finding, subject));
+      if (!finding.known_issue.empty()) {
+        fmt::print(stderr, "{} is left out: it is the known issue {}\n", finding.id, finding.known_issue);
+        continue;
+      }
+      if (finding.selection.choice.name == user_predicate_name)
+        return error("{}: it was reduced with --test, and a known issue needs an oracle to replay it", folder);
+      RAVEL_LET(loaded, load(folder));
+      if (!loaded.subject)
+        return error("{}: a known issue needs a case as its reproducer, and this finding has only {}", folder,
+                     finding.reduced_file);
+      RAVEL_LET(fresh, add_known_issue(list_, finding, *loaded.subject));
       if (fresh)
         added.push_back(finding.id);
       if (!invocation.json)

@@ -8,6 +8,8 @@
 namespace ravel::harness {
 namespace {
 
+constexpr double hang_patience = 0.2;
+
 Result<ir::Case> read_reproducer(const triage::KnownIssue& issue, Registry registry) {
   const std::string file = issue.reproducer.string();
   RAVEL_LET(text, read_file(issue.reproducer));
@@ -39,7 +41,11 @@ Selection on_selected_build(ir::OracleChoice choice, const Selection& selection,
 Result<Job> reproducer_job(const triage::KnownIssue& issue, const Selection& selection, Registry registry) {
   RAVEL_LET(subject, read_reproducer(issue, registry));
   RAVEL_LET(info, find_oracle(registry, selection.choice.name));
-  return Job{.selection = on_selected_build(*subject.oracle, selection, *info), .specimen = specimen_of(subject)};
+  // A reproducer is small, and every campaign would wait out the whole limit.
+  const bool only_hangs = issue.kinds == std::vector{oracles::Kind::Hang};
+  return Job{.selection = on_selected_build(*subject.oracle, selection, *info),
+             .specimen = specimen_of(subject),
+             .patience = only_hangs ? hang_patience : 1};
 }
 
 Result<ReplayedIssues> replay_known_issues(Pool& pool, std::span<const triage::KnownIssue> issues,

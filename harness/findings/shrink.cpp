@@ -14,6 +14,8 @@ using reducers::Reduction;
 
 /// Each candidate that still times out costs its whole limit. The result is confirmed with the full one.
 constexpr double timeout_patience = 0.1;
+/// Candidates of any other failure are smaller than it, so one that takes this many times as long has begun to hang.
+constexpr double most_slowdown = 40;
 
 /// Every choice at its simplest, and then one change at a time.
 std::vector<ir::Settings> simpler_settings(const ir::Settings& settings, std::span<const SettingSpec> specs) {
@@ -54,8 +56,13 @@ public:
   Reduction run(ir::Case subject) {
     checked_ = std::move(subject);
     checked_.oracle = original_.selection.choice;
-    if (!original_.outcome.timed_out)
+    if (original_.outcome.timed_out) {
+      patience_ = timeout_patience;
+    } else {
+      const double began = wall_seconds();
       shown_ = pool_.run(job(checked_, false)).outcome;
+      patience_ = std::clamp(most_slowdown * (wall_seconds() - began) / pool_.timeout_seconds(), timeout_patience, 1.0);
+    }
     uint32_t tries = 0;
     if (shown_.failed() && triage::symptom(shown_) != triage::symptom(original_.outcome)) {
       Reduction hasty = reduce(false);
@@ -101,7 +108,8 @@ private:
   Job job(const ir::Case& candidate, bool blamed) const {
     Job made = replay(with_case(original_, candidate));
     made.blame = blamed ? oracles::Blame::Find : oracles::Blame::Skip;
-    made.patience = original_.outcome.timed_out ? timeout_patience : 1;
+    // Finding a blame that the failure does not show takes many runs.
+    made.patience = blamed && shown_.failed() && shown_.blame != original_.outcome.blame ? 1 : patience_;
     return made;
   }
 
@@ -138,6 +146,7 @@ private:
   /// The smallest case that is known to have the original's blame, and a lane of it that goes wrong.
   ir::Case checked_;
   std::optional<uint32_t> lane_;
+  double patience_ = 1;
   bool slipped_ = false;
 };
 

@@ -26,6 +26,7 @@ public:
 
   Registry registry() const { return service_.registry; }
   uint32_t jobs() const { return options_.jobs; }
+  double timeout_seconds() const { return options_.timeout_seconds; }
   /// For `Fuzz` and `Generate` jobs. No job may be under way.
   void set_case_maker(CaseMaker maker);
 

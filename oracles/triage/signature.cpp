@@ -106,8 +106,8 @@ std::string signature(std::string_view version, const Outcome& outcome, const ir
                       const ir::Settings& settings) {
   const std::string_view project = version.substr(0, version.find(' '));
   // One misplaced edge breaks whichever rule the verifier comes to first.
-  if (reduced != nullptr && outcome.failed() && outcome.kind == Kind::InvalidOutput)
-    if (const auto trigger = entry_trigger(traits_of(*reduced, settings).shapes, outcome))
+  if (outcome.failed() && outcome.kind == Kind::InvalidOutput)
+    if (const auto trigger = entry_trigger(reduced ? traits_of(*reduced, settings).shapes : ir::ShapeSet(), outcome))
       return fmt::format("{}: invalid-output in {} ({})", project, outcome.blame, name(*trigger));
   std::string text = fmt::format("{}: {}", project, symptom(outcome));
   if (!is_wrong_code(outcome) || reduced == nullptr)
