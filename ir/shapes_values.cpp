@@ -122,9 +122,24 @@ private:
     }
   }
 
+  /// The parameters that get different values, back edges aside.
+  IndexVector<ValueId, bool> phis_with_a_choice() const {
+    IndexVector<ValueId, bool> found(definitions_.size(), false);
+    IndexVector<ValueId, std::optional<ValueId>> seen(definitions_.size());
+    for (BlockId from : analysis_.reachable())
+      for (const Edge& edge : function_.blocks[from].terminator.edges)
+        for (size_t i = 0; i < edge.arguments.size() && !analysis_.dominators.dominates(edge.target, from); ++i) {
+          const ValueId parameter = function_.blocks[edge.target].parameters[i];
+          if (std::exchange(seen[parameter], edge.arguments[i]).value_or(edge.arguments[i]) != edge.arguments[i])
+            found[parameter] = true;
+        }
+    return found;
+  }
+
   /// An edge from each value to those computed from it, and to the phis whose argument it picks. The branch that
   /// picks is taken to be that of the phi's immediate dominator.
   Graph value_flow() const {
+    const IndexVector<ValueId, bool> picked = phis_with_a_choice();
     std::vector<Graph::Arc> arcs;
     for (BlockId id : analysis_.reachable()) {
       const Block& block = function_.blocks[id];
@@ -135,14 +150,10 @@ private:
       for (const Edge& edge : block.terminator.edges)
         for (size_t i = 0; i < edge.arguments.size(); ++i)
           arcs.push_back({node(edge.arguments[i]), node(function_.blocks[edge.target].parameters[i])});
-      const auto from_ahead = [&](BlockId from) {
-        return analysis_.dominators.reachable(from) && !analysis_.dominators.dominates(id, from);
-      };
-      if (std::ranges::count_if(analysis_.graph.predecessors(id), from_ahead) < 2)
-        continue;
-      const Terminator& fork = function_.blocks[*analysis_.dominators.immediate(id)].terminator;
       for (ValueId parameter : block.parameters)
-        arcs.push_back({node(fork.operands[0]), node(parameter)});
+        if (picked[parameter])
+          arcs.push_back(
+              {node(function_.blocks[*analysis_.dominators.immediate(id)].terminator.operands[0]), node(parameter)});
     }
     return {definitions_.size(), arcs};
   }

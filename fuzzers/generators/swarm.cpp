@@ -14,7 +14,7 @@ constexpr uint32_t usual_most_yields = 4;
 uint32_t draw_blocks(Choices& choices) {
   // Most bugs need few blocks, and a target's cost grows faster than their number.
   constexpr std::array<uint32_t, 7> bounds{3, 9, 17, 33, 65, 257, 3001};
-  constexpr std::array<uint32_t, 6> weights{400, 680, 660, 220, 38, 2};
+  constexpr std::array<uint32_t, 6> weights{760, 620, 440, 150, 28, 2};
   const size_t band = choices.weighted(weights);
   return choices.between(bounds[band], bounds[band + 1] - 1);
 }

@@ -108,11 +108,14 @@ std::optional<Outcome> find_cause(const llvm_ir::Toolchain& toolchain, const std
     cause->detail +=
         fmt::format("\nthat is after {}, which cannot take the irreducible cycle that was left", cause->blame);
     cause->blame = "fix-irreducible";
-  } else if (cause) {
-    triage::add_input_shapes(*cause, ir_is_wrong ? last_right : ir::ShapeSet());
+  } else if (cause && ir_is_wrong) {
+    triage::add_input_shapes(*cause, last_right);
   } else if (shared_header == true) {
-    cause = failure;
-    cause->exact_blame = false;
+    // Such loops leave junk in lane masks, which a blameless pass may bring to light.
+    if (!cause) {
+      cause = failure;
+      cause->exact_blame = false;
+    }
     cause->detail += "\nafter structurizecfg, two loops share a header";
   }
   return cause;

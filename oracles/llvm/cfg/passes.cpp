@@ -183,7 +183,7 @@ std::vector<std::string> drawn_passes() {
 }
 
 std::string draw_passes(Choices& choices) {
-  if (choices.percent(20))
+  if (choices.percent(15))
     return std::string(structurizing_passes);
 
   std::vector<std::string> core{"lower-switch", "fix-irreducible", "unify-loop-exits", "structurizecfg"};
@@ -195,14 +195,15 @@ std::string draw_passes(Choices& choices) {
     core.insert(core.begin() + choices.below(core.size() + 1), "mergereturn");
 
   std::vector<std::string> list;
-  // Making and judging a case costs as much as ten passes, and each pass hands the next a graph that is new.
-  const bool long_list = core.empty() || choices.percent(65);
-  draw_others(choices, long_list ? choices.between(8, 32) : choices.below(4), true, list);
+  // Making and judging a case costs as much as ten passes, so most lists are long. The length comes mostly after the
+  // five: an optimised graph trips them an eighth as often as a generated one.
+  const bool optimised_first = core.empty() || choices.percent(15);
+  draw_others(choices, optimised_first ? choices.between(8, 32) : choices.below(3), true, list);
   for (std::string& pass : core) {
     list.push_back(std::move(pass));
     draw_others(choices, choices.one_in(10) ? 1 : 0, false, list);
   }
-  draw_others(choices, choices.one_in(2) ? choices.between(1, 12) : 0, true, list);
+  draw_others(choices, choices.between(0, optimised_first ? 12 : 34), true, list);
   return join(list, ",");
 }
 
