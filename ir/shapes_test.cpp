@@ -172,6 +172,16 @@ TEST(Shapes, OfUsesAfterALoop) {
   EXPECT_EQ(loop("%v", "%word"), "loop self-loop read-after-divergent-loop");
 }
 
+TEST(Shapes, APhiIsUniformIfDivergentArmsPassOneValue) {
+  const auto entered_with = [](std::string_view other) {
+    return shapes_of_code(fmt::format("cond_br %c, ^side, ^loop(%u)|^side:|br ^loop({})|^loop(%n: i32):|"
+                                      "%next: i32 = add %n, %one|%big: i1 = ult %v, %next|"
+                                      "cond_br %big, ^end, ^loop(%next)|^end:|return %next", other));
+  };
+  EXPECT_TRUE(entered_with("%u").contains("uniform-after-divergent-loop"));
+  EXPECT_FALSE(entered_with("%one").contains("uniform-after-divergent-loop"));
+}
+
 TEST(Shapes, OfAnOuterExit) {
   const auto nest = [](std::string_view tested) {
     return shapes_of_code(fmt::format("br ^outer | ^outer: | %o: i32 = add %v, %one | br ^inner |"
