@@ -61,7 +61,7 @@ void draw_calls(Swarm& swarm, Choices& choices) {
   swarm.functions = choices.between(std::min(2U, most), most);
   swarm.indirect_calls = draw_feature(choices, swarm, Shape::IndirectCall, 25) && swarm.limits.indirect_calls;
   swarm.recursion = draw_feature(choices, swarm, Shape::Recursion, 15) && swarm.limits.recursion;
-  swarm.wide_calls = draw_feature(choices, swarm, Shape::ManyArguments, 8);
+  swarm.wide_calls = draw_feature(choices, swarm, Shape::ManyArguments, 16);
   if (swarm.functions >= 3 && draw_feature(choices, swarm, Shape::IdInDeepCallee, 30))
     swarm.ids = IdUse::DeepCallee;
 }

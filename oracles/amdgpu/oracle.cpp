@@ -72,6 +72,7 @@ OracleInfo amdgpu_oracle() {
         RAVEL_LET(toolchain, llvm_ir::Toolchain::open(tools.llvm));
         return std::make_unique<amdgpu::AmdgpuOracle>(std::move(toolchain));
       },
+      .time_share = 8,
   };
 }
 

@@ -193,6 +193,7 @@ OracleInfo iree_oracle() {
         RAVEL_LET(toolchain, iree::Toolchain::open(tools));
         return std::make_unique<IreeOracle>(std::move(toolchain));
       },
+      .time_share = 3,
   };
 }
 

@@ -144,7 +144,11 @@ OracleInfo vulkan_oracle() {
                     .fallback = "off",
                     .weights = {1, 0}},
                    vulkan::device_setting()});
-  return {.name = "vulkan", .summary = "any Vulkan driver", .settings = std::move(settings), .open = open_vulkan};
+  return {.name = "vulkan",
+          .summary = "any Vulkan driver",
+          .settings = std::move(settings),
+          .open = open_vulkan,
+          .time_share = 6};
 }
 
 } // namespace ravel::oracles

@@ -194,8 +194,11 @@ Result<std::unique_ptr<oracles::Oracle>> open(const oracles::Tools& tools) {
 namespace ravel::oracles {
 
 OracleInfo llvm_coro_oracle() {
-  return {
-      .name = "llvm-coro", .summary = "LLVM's coroutine lowering", .settings = coro::settings(), .open = coro::open};
+  return {.name = "llvm-coro",
+          .summary = "LLVM's coroutine lowering",
+          .settings = coro::settings(),
+          .open = coro::open,
+          .time_share = 2};
 }
 
 } // namespace ravel::oracles

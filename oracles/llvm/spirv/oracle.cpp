@@ -163,7 +163,8 @@ OracleInfo llvm_spirv_oracle() {
   return {.name = "llvm-spirv",
           .summary = "LLVM's SPIR-V backend",
           .settings = llvm_spirv::settings(),
-          .open = llvm_spirv::open};
+          .open = llvm_spirv::open,
+          .time_share = 1};
 }
 
 } // namespace ravel::oracles

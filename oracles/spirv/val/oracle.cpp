@@ -144,6 +144,7 @@ OracleInfo spirv_val_oracle() {
         RAVEL_LET(toolchain, spirv::Toolchain::open(tools.spirv_tools));
         return std::make_unique<SpirvValOracle>(std::move(toolchain));
       },
+      .time_share = 1,
   };
 }
 
