@@ -44,7 +44,7 @@ TEST(Generate, ASeedAlwaysGivesTheSameCase) {
   uint64_t hash = 0;
   for (uint64_t seed = 0; seed < 300; ++seed)
     hash = hash_combine(hash, hash_text(ir::print(from_seed(seed).subject)));
-  EXPECT_EQ(hash, 7278562432936051803U);
+  EXPECT_EQ(hash, 9795101554017000227U);
 }
 
 TEST(Generate, ReachesItsTargets) {
