@@ -25,6 +25,19 @@ bool defines_spill_register_in_loop(std::string_view assembly) {
   return false;
 }
 
+/// No lane is on where `s_cbranch_execnz` falls through, so a VGPR that is spilled there is lost.
+bool spills_with_no_lanes(std::string_view assembly) {
+  bool no_lanes = false;
+  for (const std::string& line : split(assembly, '\n')) {
+    if (line.contains("exec") || line.starts_with("s_branch") || line.starts_with("s_endpgm") ||
+        line.starts_with("s_setpc"))
+      no_lanes = line.starts_with("s_cbranch_execnz");
+    if (no_lanes && line.ends_with("Folded Spill"))
+      return true;
+  }
+  return false;
+}
+
 /// Compiles a failing module in other ways, each of which leaves out one part of the backend.
 struct StandIns {
   const llvm_ir::Toolchain& toolchain;
@@ -66,6 +79,11 @@ struct StandIns {
     Codegen listed = codegen;
     listed.output = Codegen::Output::Assembly;
     const std::string assembly = compile(listed).value_or("");
+    if (spills_with_no_lanes(assembly)) {
+      Outcome cause = blaming("greedy");
+      cause.detail += "\na VGPR is spilled before EXEC is restored";
+      return cause;
+    }
     Codegen to_scratch = codegen;
     to_scratch.flags.emplace_back("-amdgpu-spill-sgpr-to-vgpr=false");
     if (!assembly.contains("v_writelane_b32") || !run(to_scratch).passed())
