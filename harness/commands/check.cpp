@@ -1,5 +1,6 @@
 #include "harness/commands/fuzzer_input.h"
 #include "harness/commands/oracle_options.h"
+#include "harness/commands/run_line.h"
 #include "harness/commands/terminal.h"
 #include "harness/findings/confirm.h"
 #include "harness/findings/examiner.h"
@@ -125,7 +126,7 @@ private:
   Result<std::vector<Checked>> check_file(Pool& pool, const std::string& file) {
     RAVEL_LET(loaded, load_with_fuzzer_inputs(file, oracles_, pool.registry()));
     RAVEL_LET(selections, select_for(loaded, oracles_, pool.registry()));
-    Opening opening = open_oracles(pool, selections);
+    Opening opening = open_oracles(pool, with_run_line(std::move(selections), loaded, pool.registry()));
     if (!loaded.oracle && !opening.present.empty())
       std::erase_if(opening.missing, [&](const Missing& oracle) { return !oracles_.asks_for(oracle.name); });
     report_missing(opening.missing);

@@ -1,6 +1,5 @@
 #include "harness/commands/loaded.h"
 
-#include "harness/commands/run_line.h"
 #include "harness/findings/dossier.h"
 #include "ir/parse.h"
 #include "pipeline/vm/lift.h"
@@ -21,21 +20,6 @@ Result<Loaded> load_file(const Path& path) {
 Error unfinished(const Loaded& loaded) {
   return {fmt::format("{}: a lane of this bytecode does not finish, so it is no case; only the vm oracle takes it",
                       loaded.specimen.name)};
-}
-
-/// A bug report's own passes are checked first, unless the user has chosen some.
-std::vector<Selection> with_run_line(std::vector<Selection> selections, const Loaded& loaded) {
-  const auto asked = loaded.specimen.format == Format::LlvmText ? run_line_choice(loaded.specimen.bytes) : std::nullopt;
-  const auto usual = std::ranges::find_if(selections, [&](const Selection& selection) {
-    const auto& [name, settings] = selection.choice;
-    return asked && name == asked->name && !settings.contains("passes") && !settings.contains("command");
-  });
-  if (usual != selections.end()) {
-    Selection own = *usual;
-    own.choice.settings.insert(asked->settings.begin(), asked->settings.end());
-    selections.insert(usual, std::move(own));
-  }
-  return selections;
 }
 
 } // namespace
@@ -98,7 +82,7 @@ Result<std::vector<Selection>> select_for(const Loaded& loaded, const OracleOpti
   };
   const size_t dropped = std::erase_if(*selections, cannot_take);
   if (!selections->empty() && (dropped == 0 || !options.named()))
-    return with_run_line(*std::move(selections), loaded);
+    return selections;
   if (loaded.specimen.format == Format::Bytecode)
     return std::unexpected(unfinished(loaded));
   return error("{}: {} {} files; see 'ravel oracles'", loaded.specimen.name,

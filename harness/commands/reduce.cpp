@@ -2,6 +2,7 @@
 #include "harness/commands/foreign_reducer.h"
 #include "harness/commands/forms.h"
 #include "harness/commands/fuzzer_input.h"
+#include "harness/commands/run_line.h"
 #include "harness/commands/terminal.h"
 #include "harness/commands/user_predicate.h"
 #include "harness/findings/confirm.h"
@@ -73,7 +74,7 @@ public:
     }
 
     Pool pool(test_.empty() ? invocation.registry : Registry(user_test), pool_options);
-    RAVEL_LET(failure, first_failure(pool, loaded, selections));
+    RAVEL_LET(failure, first_failure(pool, loaded, with_run_line(selections, loaded, invocation.registry)));
     if (!failure)
       return Exit::NothingDecided;
     StatusLine status;

@@ -1,40 +1,98 @@
 #include "harness/commands/run_line.h"
 
+#include "harness/commands/terminal.h"
 #include "support/text.h"
 
 #include <algorithm>
+#include <regex>
 
 namespace ravel::harness {
 namespace {
 
-/// As in `-passes=a,b` or `--passes=a,b`.
-std::optional<std::string> flag_value(std::span<const std::string> words, std::string_view flag) {
-  for (const std::string& word : words)
-    if (const size_t start = word.find_first_not_of('-');
-        start != 0 && start != std::string::npos && word.substr(start).starts_with(flag))
-      return word.substr(start + flag.size());
-  return std::nullopt;
+constexpr std::string_view oracle_name = "llvm-cfg";
+/// Longer ones would overflow the stack of std::regex.
+constexpr size_t max_command_bytes = 2000;
+
+/// Each with its continuations.
+std::vector<std::string> run_lines(std::string_view module) {
+  constexpr std::string_view marker = "RUN:";
+  std::vector<std::string> lines;
+  for (size_t at = module.find(marker); at != std::string_view::npos; at = module.find(marker, at + 1)) {
+    if (lines.empty() || !lines.back().ends_with('\\'))
+      lines.emplace_back();
+    else
+      lines.back().back() = ' ';
+    lines.back() += first_line(module.substr(at + marker.size(), max_command_bytes));
+  }
+  return lines;
+}
+
+Result<> check_passes(const std::string& passes, std::span<const std::string> known_passes) {
+  static const std::regex wrapping(R"(<[^>]*>|\b(module|function|loop|loop-mssa)\(|\))");
+  for (const std::string& pass : split(std::regex_replace(passes, wrapping, ""), ','))
+    if (pass != "default" && pass != "verify" && std::ranges::count(known_passes, pass) == 0)
+      return error("it has the pass '{}'", pass);
+  return {};
 }
 
 } // namespace
 
-std::optional<ir::OracleChoice> run_line_choice(std::string_view module) {
-  constexpr std::string_view marker = "RUN:";
-  for (size_t at = module.find(marker); at != std::string_view::npos; at = module.find(marker, at + 1)) {
-    std::string line = first_line(module.substr(at + marker.size()));
-    std::erase_if(line, [](char c) { return c == '\'' || c == '"'; });
-    const std::vector<std::string> words = split(line, ' ');
-    const auto passes = flag_value(words, "passes=");
-    if (!passes || passes->empty() || std::ranges::none_of(words, [](const std::string& word) {
-          return word == "opt" || word.ends_with("/opt") || word.starts_with("opt-");
-        }))
+Result<ir::Settings> run_line_settings(std::string_view module, std::span<const std::string> known_passes) {
+  static const std::regex opt(R"((?:^|[\s/])opt(?:-\d+)?\s([^|]*))");
+  static const std::regex plumbing(R"(['"]|<?\s*%s|\d?>\s*[%&/]\S*|\s-o\s+\S+)");
+  static const std::regex flag(R"(--?([\w-]+)(?:=(\S*)|\s+([^-\s]\S*))?)");
+  for (const std::string& line : run_lines(module)) {
+    std::smatch command;
+    if (line.size() > max_command_bytes || !std::regex_search(line, command, opt))
       continue;
-    ir::OracleChoice choice{"llvm-cfg", {{"passes", *passes}}};
-    if (flag_value(words, "mtriple=").value_or("").starts_with("amdg"))
-      choice.settings["target"] = "amdgpu";
-    return choice;
+    const std::string flags = std::regex_replace(" " + command.str(1), plumbing, "");
+    ir::Settings settings;
+    for (std::sregex_iterator found(flags.begin(), flags.end(), flag), end; found != end; ++found) {
+      const std::string name = found->str(1);
+      const std::string value = found->str(2) + found->str(3);
+      constexpr std::string_view harmless[] = {"S",           "mtriple",        "mcpu",
+                                               "verify-each", "disable-output", "opaque-pointers"};
+      if (name == "passes" || name == "p")
+        settings["passes"] = value;
+      else if (name == "mtriple" && value.starts_with("amdg"))
+        settings["target"] = "amdgpu";
+      else if (std::ranges::count(harmless, name) == 0)
+        return error("it has the flag -{}", name);
+    }
+    if (settings["passes"].empty())
+      return error("it names no passes");
+    RAVEL_TRY(check_passes(settings["passes"], known_passes));
+    return settings;
   }
-  return std::nullopt;
+  return {};
+}
+
+std::vector<Selection> with_run_line(std::vector<Selection> selections, const Loaded& loaded, Registry registry) {
+  const auto usual = std::ranges::find_if(selections, [](const Selection& selection) {
+    const auto& [name, settings] = selection.choice;
+    return name == oracle_name && !settings.contains("passes") && !settings.contains("command");
+  });
+  if (loaded.specimen.format != oracles::Format::LlvmText || usual == selections.end())
+    return selections;
+  const auto& specs = find_oracle(registry, oracle_name).value()->settings;
+  const auto passes = std::ranges::find(specs, "passes", &oracles::SettingSpec::name);
+  if (passes == specs.end())
+    return selections;
+
+  const auto note = [&](const std::string& text) {
+    fmt::print(stderr, "{}\n", printable(fmt::format("{}: {}", loaded.specimen.name, text)));
+  };
+  const Result<ir::Settings> asked = run_line_settings(loaded.specimen.bytes, passes->items);
+  if (!asked) {
+    note(fmt::format("its RUN line is not checked, since {}; name passes with --oracle {}:passes=...",
+                     asked.error().message, oracle_name));
+  } else if (!asked->empty() && asked->at("passes") != passes->fallback) {
+    note(fmt::format("the first check of {} has its RUN line's passes, {}", oracle_name, asked->at("passes")));
+    Selection own = *usual;
+    own.choice.settings.insert(asked->begin(), asked->end());
+    selections.insert(usual, std::move(own));
+  }
+  return selections;
 }
 
 } // namespace ravel::harness

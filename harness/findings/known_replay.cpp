@@ -42,10 +42,10 @@ Result<Job> reproducer_job(const triage::KnownIssue& issue, const Selection& sel
   RAVEL_LET(subject, read_reproducer(issue, registry));
   RAVEL_LET(info, find_oracle(registry, selection.choice.name));
   // A reproducer is small, and every campaign would wait out the whole limit.
-  const bool only_hangs = issue.kinds == std::vector{oracles::Kind::Hang};
+  const bool times_out = issue.kinds == std::vector{oracles::Kind::Hang} && issue.message.contains("did not finish");
   return Job{.selection = on_selected_build(*subject.oracle, selection, *info),
              .specimen = specimen_of(subject),
-             .patience = only_hangs ? hang_patience : 1};
+             .patience = times_out ? hang_patience : 1};
 }
 
 Result<ReplayedIssues> replay_known_issues(Pool& pool, std::span<const triage::KnownIssue> issues,

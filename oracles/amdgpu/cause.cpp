@@ -12,6 +12,8 @@ namespace {
 using llvm_ir::Codegen;
 using oracles::Outcome;
 
+constexpr std::string_view two_loops = "\nafter structurizecfg, two loops share a header";
+
 /// By the comments in LLVM's assembly.
 bool defines_spill_register_in_loop(std::string_view assembly) {
   bool in_loop = false;
@@ -29,8 +31,9 @@ bool defines_spill_register_in_loop(std::string_view assembly) {
 bool spills_with_no_lanes(std::string_view assembly) {
   bool no_lanes = false;
   for (const std::string& line : split(assembly, '\n')) {
-    if (line.contains("exec") || line.starts_with("s_branch") || line.starts_with("s_endpgm") ||
-        line.starts_with("s_setpc"))
+    // Other branches lead to a label.
+    if (line.contains("exec") || line.starts_with(".LBB") || line.starts_with("s_branch") ||
+        line.starts_with("s_endpgm") || line.starts_with("s_setpc"))
       no_lanes = line.starts_with("s_cbranch_execnz");
     if (no_lanes && line.ends_with("Folded Spill"))
       return true;
@@ -128,13 +131,13 @@ std::optional<Outcome> find_cause(const llvm_ir::Toolchain& toolchain, const std
     cause->blame = "fix-irreducible";
   } else if (cause && ir_is_wrong) {
     triage::add_input_shapes(*cause, last_right);
-  } else if (shared_header == true) {
+  } else if (shared_header == true && !(cause && cause->detail.contains(two_loops))) {
     // Such loops leave junk in lane masks, which a blameless pass may bring to light.
     if (!cause) {
       cause = failure;
       cause->exact_blame = false;
     }
-    cause->detail += "\nafter structurizecfg, two loops share a header";
+    cause->detail += two_loops;
   }
   return cause;
 }
