@@ -53,6 +53,8 @@ public:
     for (const char* key : {"id", "summary", "oracles", "kinds", "blame", "versions", "reproducer"})
       if (!table_.contains(key) && (issue.tests.empty() || key != std::string_view("reproducer")))
         return at(table_, fmt::format("the issue needs '{}'", key));
+    if (issue.id.empty())
+      return at(*table_.get("id"), "the id is empty");
     for (const std::string& word : kinds) {
       const auto kind = oracles::find_kind(word);
       if (!kind)

@@ -133,6 +133,7 @@ TEST(KnownIssue, AMistakeIsNamedWithItsPlace) {
               HasSubstr("known.toml:10:9: unknown key 'shape'"));
   EXPECT_THAT(read(std::string(entry) + "shapes = [\"lop\"]").error().message, HasSubstr("'lop' is not a shape"));
   EXPECT_THAT(read(std::string(entry) + "ops = [\"div\"]").error().message, HasSubstr("'div' is not an op"));
+  EXPECT_THAT(read(replace_all(std::string(entry), R"("a")", R"("")")).error().message, EndsWith("the id is empty"));
   EXPECT_THAT(read("format = 2").error().message, EndsWith("newer than this Ravel's 1; upgrade Ravel"));
 }
 
