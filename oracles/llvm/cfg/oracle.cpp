@@ -4,10 +4,10 @@
 #include "oracles/check.h"
 #include "oracles/llvm/cfg/passes.h"
 #include "oracles/llvm/cfg/reproducer.h"
+#include "oracles/llvm/cfg/stale_loops.h"
 #include "oracles/llvm/evaluator/launch.h"
 #include "oracles/llvm/stages/input_shapes.h"
 #include "oracles/llvm/stages/stages.h"
-#include "oracles/llvm/toolchain/linked.h"
 #include "oracles/llvm/toolchain/module.h"
 #include "oracles/stages/case_stages.h"
 #include "support/text.h"
@@ -147,10 +147,12 @@ public:
     } else {
       evaluate = [this, &request](const Artifact& module) { return compare_with_original(request, module); };
     }
+    const size_t own_stages = plan.stages.size();
     for (Stage& stage : target_stages(request.settings)) {
       stage.evaluate = evaluate;
       plan.stages.push_back(std::move(stage));
     }
+    blame_stale_loops(std::span(plan.stages).subspan(own_stages));
     plan.execution = {"evaluator", Owner::Ravel, evaluate};
     return plan;
   }
@@ -205,12 +207,11 @@ private:
       return {command_stage(command)};
     std::vector<Stage> stages;
     for (const Pass& pass : passes(settings))
-      stages.push_back(
-          pass_stage(pass, with_target(pass.spelling, settings), stages.empty() ? "" : stages.back().name));
+      stages.push_back(pass_stage(pass, with_target(pass.spelling, settings)));
     return stages;
   }
 
-  Stage pass_stage(const Pass& pass, const Passes& run, const std::string& previous) const {
+  Stage pass_stage(const Pass& pass, const Passes& run) const {
     Stage stage{pass.name, Owner::Target};
     stage.transform = [this, pass, run](ArtifactPtr module) -> OrOutcome<ArtifactPtr> {
       RAVEL_TRY(check_needs(pass, *module));
@@ -218,14 +219,9 @@ private:
       return toolchain_.run(std::move(module), {run.pipeline, run.target, pass.reach == Reach::Module});
     };
     stage.verify = [pass](const Artifact& module) { return check_promises(pass, module); };
-    stage.narrow = [name = pass.name, previous](const ArtifactPtr& input, Outcome failure) {
+    stage.narrow = [name = pass.name](const ArtifactPtr& input, Outcome failure) {
       failure.blame = name;
       triage::add_input_shapes(failure, input_shapes(*input));
-      if (const auto parsed = parse(*input); parsed && in_process::has_stale_loops(**parsed)) {
-        failure.blame = previous;
-        failure.detail +=
-            fmt::format("\nthat is after {}; but {}, or a pass before it, kept a wrong LoopInfo", name, previous);
-      }
       return failure;
     };
     return stage;
