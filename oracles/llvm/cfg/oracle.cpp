@@ -114,8 +114,10 @@ public:
   Settings draw(Choices& choices, Settings given) const override {
     Choices shared(toolchain_.linked() ? 0 : choices.below(shared_settings));
     Choices& source = toolchain_.linked() || choices.one_in(own_settings_odds) ? choices : shared;
+    // A tool is started afresh for each pass.
+    const ListLength length = toolchain_.linked() ? ListLength::Long : ListLength::Short;
     if (const auto command = given.find("command"); command == given.end() || command->second.empty())
-      given.try_emplace("passes", draw_passes(source));
+      given.try_emplace("passes", draw_passes(source, length));
     return draw_choices(source, std::move(given), specs_);
   }
 

@@ -139,6 +139,19 @@ TEST(LlvmCfg, RunsEveryPassThatItDrawsAloneAndAfterAnother) {
     }
 }
 
+TEST(LlvmCfg, DrawsLongListsOnlyWhereAPassStartsNoProcess) {
+  const auto longest = [](const Oracle& oracle) {
+    size_t most = 0;
+    for (uint64_t seed = 0; seed < 200; ++seed) {
+      Choices choices(seed);
+      most = std::max(most, list_items(oracle.draw(choices, {}).at("passes")).size());
+    }
+    return most;
+  };
+  EXPECT_GT(longest(linked()), 30U);
+  EXPECT_LT(longest(tools()), 15U);
+}
+
 TEST(LlvmCfg, ChecksAnyCommand) {
   const auto run = [](const char* command) { return summary(check(linked(), tangled({{"command", command}}))); };
   EXPECT_EQ(run("cat"), "pass");

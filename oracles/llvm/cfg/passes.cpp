@@ -182,8 +182,9 @@ std::vector<std::string> drawn_passes() {
   return names;
 }
 
-std::string draw_passes(Choices& choices) {
-  if (choices.percent(15))
+std::string draw_passes(Choices& choices, ListLength length) {
+  const bool brief = length == ListLength::Short;
+  if (choices.percent(brief ? 35 : 15))
     return std::string(structurizing_passes);
 
   std::vector<std::string> core{"lower-switch", "fix-irreducible", "unify-loop-exits", "structurizecfg"};
@@ -198,12 +199,14 @@ std::string draw_passes(Choices& choices) {
   // Making and judging a case costs as much as ten passes, so most lists are long. The length comes mostly after the
   // five: an optimised graph trips them an eighth as often as a generated one.
   const bool optimised_first = core.empty() || choices.percent(15);
-  draw_others(choices, optimised_first ? choices.between(8, 32) : choices.below(3), true, list);
+  const uint32_t least = brief ? 1 : 8;
+  const uint32_t most_after = optimised_first ? 12 : 34;
+  draw_others(choices, optimised_first ? choices.between(least, 4 * least) : choices.below(3), true, list);
   for (std::string& pass : core) {
     list.push_back(std::move(pass));
     draw_others(choices, choices.one_in(10) ? 1 : 0, false, list);
   }
-  draw_others(choices, choices.between(0, optimised_first ? 12 : 34), true, list);
+  draw_others(choices, choices.between(0, brief ? 1 : most_after), true, list);
   return join(list, ",");
 }
 

@@ -43,7 +43,8 @@ Reach widest_reach(std::span<const Pass> passes);
 
 /// The passes that `draw_passes` draws from.
 std::vector<std::string> drawn_passes();
+enum class ListLength : uint8_t { Short, Long };
 /// A list in which no pass's precondition can be broken.
-std::string draw_passes(Choices& choices);
+std::string draw_passes(Choices& choices, ListLength length);
 
 } // namespace ravel::llvm_ir
