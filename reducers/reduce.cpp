@@ -126,7 +126,7 @@ private:
     for (size_t next = 0; next < count && result_.finished;) {
       std::vector<size_t> numbers;
       std::vector<Case> candidates;
-      for (; next < count && candidates.size() < options_.width; ++next)
+      for (const uint32_t width = options_.width(); next < count && candidates.size() < width; ++next)
         if (std::optional<Case> candidate = make(next)) {
           numbers.push_back(next);
           candidates.push_back(*std::move(candidate));

@@ -24,9 +24,15 @@ struct Answer {
 /// Answers for each of some valid cases, which it may try in parallel.
 using Predicate = std::function<std::vector<Answer>(std::span<const ir::Case>)>;
 
+/// How many candidates the predicate is given at once. It is asked each time, and the result does not depend on it.
+using Width = std::function<uint32_t()>;
+
+inline Width fixed_width(uint32_t width) {
+  return [width] { return width; };
+}
+
 struct Options {
-  /// How many candidates the predicate is given at once. The result does not depend on it.
-  uint32_t width = 1;
+  Width width = fixed_width(1);
   /// The lane that goes wrong in the original.
   std::optional<uint32_t> lane;
   /// The settings that are one step simpler than those on a case's `oracle` line. No chain of steps may be endless.

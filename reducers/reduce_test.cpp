@@ -104,7 +104,8 @@ TEST(Reduce, ShrinksIrreducibleGraphsToAFewBlocksWhateverTheWidth) {
   for (uint64_t seed = 0; sizes.size() < 7; ++seed)
     if (const Case subject = generated(seed, 20); irreducible(subject)) {
       const Reduction narrow = reduce(subject, where(irreducible));
-      const Reduction wide = reduce(subject, where(irreducible), {.width = 5});
+      const Reduction wide =
+          reduce(subject, where(irreducible), {.width = [asked = 0U]() mutable { return 1 + (asked++ % 5); }});
       ASSERT_EQ(print(narrow.reduced), print(wide.reduced));
       ASSERT_EQ(narrow.passing, wide.passing);
       ASSERT_TRUE(irreducible(narrow.reduced));
@@ -143,7 +144,7 @@ TEST(Reduce, GivesUpAfterItsWorkWhateverTheWidth) {
   const Reduction narrow = reduce(subject, large, {.max_work = 20 * size});
   EXPECT_FALSE(narrow.finished);
   EXPECT_LT(narrow.tries, reduce(subject, large).tries / 2);
-  EXPECT_EQ(narrow.reduced, reduce(subject, large, {.width = 3, .max_work = 20 * size}).reduced);
+  EXPECT_EQ(narrow.reduced, reduce(subject, large, {.width = fixed_width(3), .max_work = 20 * size}).reduced);
 }
 
 TEST(Reduce, KeepsTheBestSoFarWhenStopped) {

@@ -48,9 +48,9 @@ class Campaign {
 public:
   Campaign(Pool& pool, std::span<const Opened> oracles, Examiner::Options examining, Ledger& ledger, const Path& folder,
            const CampaignLimits& limits, const CampaignEvents& events)
-      : pool_(pool), ledger_(ledger), folder_(folder), limits_(limits), events_(events), width_(examining.width),
-        examiner_(pool, std::move(examining)), recorder_(pool, examiner_, ledger, folder),
-        began_(wall_seconds() - ledger.seconds) {
+      : pool_(pool), ledger_(ledger), folder_(folder), limits_(limits), events_(events),
+        reserved_(std::max(pool.jobs() / 2, 1U)), examiner_(pool, for_campaign(std::move(examining))),
+        recorder_(pool, examiner_, ledger, folder), began_(wall_seconds() - ledger.seconds) {
     for (const Opened& oracle : oracles) {
       OracleLedger& counts = ledger.oracles[oracle.label];
       counts.version = oracle.version;
@@ -73,7 +73,7 @@ public:
       time_up_ = began_ + ledger_.earlier_seconds + *limits_.seconds;
       pool_.deadline = *time_up_ + grace_seconds;
     }
-    pool_.meanwhile = [this] { keep_going(pool_.jobs() - std::min(width_, pool_.jobs())); };
+    pool_.meanwhile = [this] { keep_going(pool_.jobs() - reserved_); };
     const Result<> ended = loop();
     pool_.abandon();
     pool_.meanwhile = {};
@@ -84,12 +84,20 @@ public:
   }
 
 private:
+  Examiner::Options for_campaign(Examiner::Options examining) {
+    examining.frugal = true;
+    examining.width = [this] { return std::max(reserved_, pool_.jobs() - batches_); };
+    return examining;
+  }
+
   Result<> loop() {
     RAVEL_TRY(save());
     while (!pool_.stopping()) {
       keep_going(pool_.jobs());
-      if (out_of_time())
+      if (out_of_time()) {
         pool_.abandon();
+        batches_ = 0;
+      }
       RAVEL_LET(recorded, record_arrivals());
       if (!recorded && pool_.pending() == 0)
         break;
@@ -158,7 +166,7 @@ private:
         const double began = wall_seconds();
         RAVEL_LET(counted, recorder_.record(*stream.oracle, stream.number(stream.recorded), std::move(arrival.reply),
                                             arrival.seconds));
-        stream.spent += (wall_seconds() - began) * width_;
+        stream.spent += (wall_seconds() - began) * reserved_;
         stream.recorded += counted ? 1 : 0;
         activity_.clear();
         any = true;
@@ -188,7 +196,8 @@ private:
   const Path& folder_;
   const CampaignLimits& limits_;
   const CampaignEvents& events_;
-  uint32_t width_;
+  /// How many workers a failure gets while there are other cases to check.
+  uint32_t reserved_;
   Examiner examiner_;
   Recorder recorder_;
   std::vector<Stream> streams_;
@@ -205,7 +214,6 @@ private:
 
 Result<> run_campaign(Pool& pool, std::span<const Opened> oracles, Examiner::Options examining, Ledger& ledger,
                       const Path& folder, const CampaignLimits& limits, const CampaignEvents& events) {
-  examining.frugal = true;
   return Campaign(pool, oracles, std::move(examining), ledger, folder, limits, events).run();
 }
 

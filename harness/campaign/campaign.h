@@ -22,7 +22,8 @@ struct CampaignEvents {
 /// It carries on from whatever the ledger has counted.
 ///
 /// Each oracle has its own stream of case numbers, whose results are recorded in order however many workers produce
-/// them. Timing decides only how far each stream gets.
+/// them. Timing decides only how far each stream gets. A failure is reduced on half the workers, and on any others that
+/// have nothing to check.
 Result<> run_campaign(Pool& pool, std::span<const Opened> oracles, Examiner::Options examining, Ledger& ledger,
                       const Path& folder, const CampaignLimits& limits, const CampaignEvents& events);
 

@@ -149,8 +149,8 @@ public:
       status.note("Known issues that do not show on these tools, and are dropped: " + join(replayed.dropped, ", "));
     pool.set_case_maker(std::bind_front(&CaseSource::make, &source));
     catch_interrupts();
-    RAVEL_TRY(run_campaign(pool, opening.present, {replayed.active, baseline, std::max(pool.jobs() / 2, 1U)}, ledger,
-                           folder.path(), limits, events(status, folder.path())));
+    RAVEL_TRY(run_campaign(pool, opening.present, {replayed.active, baseline}, ledger, folder.path(), limits,
+                           events(status, folder.path())));
     status.clear();
     fmt::print("{}",
                invocation.json ? summary_json(ledger) : "\n" + describe(ledger, folder.path(), invocation.program));

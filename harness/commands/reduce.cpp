@@ -89,7 +89,7 @@ public:
       RAVEL_LET(replayed, replay_known_issues(pool, known, {&failure->selection, 1}));
       known = std::move(replayed.active);
     }
-    Examiner examiner(pool, {std::move(known), baseline, pool.jobs(), show});
+    Examiner examiner(pool, {std::move(known), baseline, reducers::fixed_width(pool.jobs()), show});
     examiner.compare_with_baseline(*failure);
     RAVEL_LET(dossier, shrink(pool, examiner, *failure, loaded, folder, pool_options));
     examiner.complete(dossier);

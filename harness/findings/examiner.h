@@ -3,6 +3,7 @@
 #include "harness/findings/dossier.h"
 #include "harness/findings/trials.h"
 #include "oracles/triage/known_issues.h"
+#include "reducers/reduce.h"
 
 namespace ravel::harness {
 
@@ -16,8 +17,7 @@ public:
     std::vector<triage::KnownIssue> known;
     /// A failure that passes on these tools is a regression. It stays one while it is reduced, and is never known.
     std::optional<oracles::Tools> baseline;
-    /// How many candidates are tried at once.
-    uint32_t width = 1;
+    reducers::Width width = reducers::fixed_width(1);
     std::function<void(const ir::Case&)> on_progress;
     /// Gives up on a case that stays large, as one that must spill does, so that it does not hold up a campaign. Nor is
     /// a case reduced if its message alone makes it a known issue.

@@ -7,8 +7,7 @@
 namespace ravel::harness {
 
 struct ShrinkOptions {
-  /// How many candidates are tried at once.
-  uint32_t width = 1;
+  reducers::Width width = reducers::fixed_width(1);
   /// See `reducers::Options`.
   uint64_t max_work = UINT64_MAX;
   std::function<void(const ir::Case&)> on_progress;

@@ -41,7 +41,7 @@ TEST(Shrink, NeverSlipsToAnotherPassesBug) {
     ASSERT_EQ(failure.outcome.blame, "early");
     const auto reduce = [&](uint32_t width) {
       return shrink(pool, failure, subject,
-                    {.width = width, .accepts = [](Failure&, const ir::Case&) { return true; }});
+                    {.width = reducers::fixed_width(width), .accepts = [](Failure&, const ir::Case&) { return true; }});
     };
     const reducers::Reduction reduction = reduce(1);
     EXPECT_TRUE(reduction.finished);
