@@ -16,5 +16,6 @@ campaign() {
   mkdir -p "$(dirname "$3")"
   sed "/^avoid/d; s|^reproducer = \"|&$root/corpus/|" "$root/corpus/known-issues.toml" >"$3.toml"
   "${RAVEL:-$root/build/ravel}" fuzz --oracle "$2" "${tools[@]}" --no-known --known "$3.toml" --jobs 1 --out "$3" "${@:4}" \
-    >"$3.log" 2>&1 || (($? == 3)) # Too short to decide a case.
+    >"$3.log" 2>&1 || [[ $? == 3 && -f $3/summary.json ]] || # Too short to decide a case.
+    { cat "$3.log" >&2 && return 1; }
 }
