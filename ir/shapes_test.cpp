@@ -176,7 +176,8 @@ TEST(Shapes, APhiIsUniformIfDivergentArmsPassOneValue) {
   const auto entered_with = [](std::string_view other) {
     return shapes_of_code(fmt::format("cond_br %c, ^side, ^loop(%u)|^side:|br ^loop({})|^loop(%n: i32):|"
                                       "%next: i32 = add %n, %one|%big: i1 = ult %v, %next|"
-                                      "cond_br %big, ^end, ^loop(%next)|^end:|return %next", other));
+                                      "cond_br %big, ^end, ^loop(%next)|^end:|return %next",
+                                      other));
   };
   EXPECT_TRUE(entered_with("%u").contains("uniform-after-divergent-loop"));
   EXPECT_FALSE(entered_with("%one").contains("uniform-after-divergent-loop"));
