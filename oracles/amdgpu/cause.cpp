@@ -2,9 +2,9 @@
 
 #include "oracles/activity.h"
 #include "oracles/amdgpu/shared_header.h"
+#include "oracles/amdgpu/spill_signs.h"
 #include "oracles/llvm/stages/input_shapes.h"
 #include "oracles/llvm/toolchain/module.h"
-#include "support/text.h"
 
 namespace ravel::amdgpu {
 namespace {
@@ -13,33 +13,6 @@ using llvm_ir::Codegen;
 using oracles::Outcome;
 
 constexpr std::string_view two_loops = "\nafter structurizecfg, two loops share a header";
-
-/// By the comments in LLVM's assembly.
-bool defines_spill_register_in_loop(std::string_view assembly) {
-  bool in_loop = false;
-  for (const std::string& line : split(assembly, '\n')) {
-    if (line.starts_with(".LBB") || line.starts_with("; %bb."))
-      in_loop = false;
-    in_loop |= line.contains("in Loop:") || line.contains("Loop Header:");
-    if (in_loop && line.starts_with("; implicit-def:") && line.contains("SGPR spill to VGPR lane"))
-      return true;
-  }
-  return false;
-}
-
-/// No lane is on where `s_cbranch_execnz` falls through, so a VGPR that is spilled there is lost.
-bool spills_with_no_lanes(std::string_view assembly) {
-  bool no_lanes = false;
-  for (const std::string& line : split(assembly, '\n')) {
-    // Other branches lead to a label.
-    if (line.contains("exec") || line.starts_with(".LBB") || line.starts_with("s_branch") ||
-        line.starts_with("s_endpgm") || line.starts_with("s_setpc"))
-      no_lanes = line.starts_with("s_cbranch_execnz");
-    if (no_lanes && line.ends_with("Folded Spill"))
-      return true;
-  }
-  return false;
-}
 
 /// Compiles a failing module in other ways, each of which leaves out one part of the backend.
 struct StandIns {
@@ -94,6 +67,8 @@ struct StandIns {
     Outcome cause = blaming("si-lower-sgpr-spills");
     if (defines_spill_register_in_loop(assembly))
       cause.detail += "\na VGPR that holds spills is made undefined within a loop";
+    if (shares_whole_wave_register(assembly))
+      cause.detail += "\na VGPR that holds spills is copied to an AGPR that lanes also use";
     return cause;
   }
 };
