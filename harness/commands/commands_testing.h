@@ -89,11 +89,11 @@ protected:
   void SetUp() override { std::filesystem::current_path(folder_.path()); }
   void TearDown() override { std::filesystem::current_path(home_); }
 
-  static Printed ravel(std::vector<std::string> words) {
+  static Printed ravel(std::vector<std::string> words, Registry registry = toy_registry()) {
     words.insert(words.begin(), "ravel");
     ::testing::internal::CaptureStdout();
     ::testing::internal::CaptureStderr();
-    const Exit status = run_command_line(words, toy_registry());
+    const Exit status = run_command_line(words, registry);
     return {status, ::testing::internal::GetCapturedStdout(), ::testing::internal::GetCapturedStderr()};
   }
 
