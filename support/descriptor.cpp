@@ -29,6 +29,11 @@ bool Descriptor::write(std::string_view bytes) const {
   return true;
 }
 
+bool Descriptor::replace(std::string_view bytes) const {
+  return ftruncate(number_, 0) == 0 && lseek(number_, 0, SEEK_SET) == 0 && write(bytes) &&
+         lseek(number_, 0, SEEK_SET) == 0;
+}
+
 std::string Descriptor::contents() const {
   std::string bytes;
   std::array<char, 1 << 16> buffer;

@@ -22,6 +22,8 @@ public:
   bool write(std::string_view bytes) const;
   /// The whole file, wherever its position stands.
   std::string contents() const;
+  /// Makes these bytes the whole file, and puts its position at their start. Returns whether that worked.
+  bool replace(std::string_view bytes) const;
 
 private:
   int number_;

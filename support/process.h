@@ -3,6 +3,7 @@
 #include "support/result.h"
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -32,10 +33,11 @@ struct Finished {
   bool succeeded() const { return end == End::Exited && code == 0; }
 };
 
-/// Runs a program to its end. It is an error only if the program could not be started.
-Result<Finished> run_command(const Command& command);
+/// Runs a program to its end. It is an error only if the program could not be started. Each entry of
+/// `environment` is `NAME=VALUE`, and is added to this process's own.
+Result<Finished> run_command(const Command& command, std::span<const std::string> environment = {});
 
-/// CPU time used by this process, all its threads, and the children that it has waited for.
+/// CPU time used by this process, all its threads, and the programs that it has run.
 double cpu_seconds();
 /// Seconds on a clock that never goes back.
 double wall_seconds();

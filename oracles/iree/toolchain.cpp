@@ -71,7 +71,7 @@ Result<Toolchain> Toolchain::open(const oracles::Tools& tools) {
     if (std::error_code ignored; !std::filesystem::exists(toolchain.folder_ / program, ignored))
       return error("{} is not in {}: run `scripts/get iree`, or name your own build with --iree BINDIR", program,
                    toolchain.folder_.string());
-  RAVEL_LET(finished, run_command({{toolchain.folder_ / "iree-compile", "--version"}}));
+  RAVEL_LET(finished, toolchain.launcher_->run({{toolchain.folder_ / "iree-compile", "--version"}}));
   if (!finished.succeeded())
     return error("iree-compile --version failed: {}", first_line(finished.errors));
   constexpr std::string_view marker = "IREE compiler version ";
@@ -84,7 +84,7 @@ Result<Toolchain> Toolchain::open(const oracles::Tools& tools) {
 
 OrOutcome<Finished> Toolchain::run_tool(Command command) const {
   command.words[0] = folder_ / command.words[0];
-  auto finished = run_command(command);
+  auto finished = launcher_->run(command);
   if (!finished)
     return std::unexpected(oracles::undecided("an IREE tool could not be started", finished.error().message));
   return *std::move(finished);

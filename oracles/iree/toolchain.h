@@ -3,6 +3,7 @@
 #include "oracles/iree/returned.h"
 #include "oracles/oracle.h"
 #include "support/files.h"
+#include "support/launcher.h"
 
 namespace ravel::iree {
 
@@ -38,6 +39,7 @@ private:
   OrOutcome<std::string> working_resumer() const;
 
   Path folder_;
+  std::unique_ptr<Launcher> launcher_ = std::make_unique<Launcher>();
   std::string version_;
   /// Built when it is first needed.
   std::optional<OrOutcome<std::string>> resumer_;

@@ -106,16 +106,6 @@ Complaint complaint_of(std::string message, std::string detail) {
   return {std::move(message), std::move(detail), shared};
 }
 
-/// The programs end with status 1 when they refuse their input. Anything else is a crash or a hang.
-OrOutcome<Finished> run_tool(const Command& command) {
-  auto finished = run_command(command);
-  if (!finished)
-    return std::unexpected(oracles::undecided(finished.error().message));
-  if (finished->end != Finished::End::Exited || finished->code > 1)
-    return std::unexpected(oracles::tool_failure(*finished));
-  return *std::move(finished);
-}
-
 /// A pass that knows that it cannot handle a module says so. One that gives up in silence, or at a broken invariant,
 /// has failed on valid input.
 oracles::Outcome optimizer_refusal(const std::string& errors) {
@@ -171,11 +161,21 @@ Result<Toolchain> Toolchain::open(const std::string& folder) {
   if (folder.empty())
     return toolchain;
   toolchain.folder_ = folder;
-  const auto finished = run_command({{toolchain.program("spirv-val"), "--version"}});
+  const auto finished = toolchain.launcher_->run({{toolchain.program("spirv-val"), "--version"}});
   if (!finished || !finished->succeeded())
     return error("--spirv-tools {}: spirv-val does not run from that folder", folder);
   toolchain.version_ = version_in(finished->output);
   return toolchain;
+}
+
+/// The programs end with status 1 when they refuse their input. Anything else is a crash or a hang.
+OrOutcome<Finished> Toolchain::run_tool(const Command& command) const {
+  auto finished = launcher_->run(command);
+  if (!finished)
+    return std::unexpected(oracles::undecided(finished.error().message));
+  if (finished->end != Finished::End::Exited || finished->code > 1)
+    return std::unexpected(oracles::tool_failure(*finished));
+  return *std::move(finished);
 }
 
 std::string Toolchain::program(std::string_view name) const { return (Path(folder_) / name).string(); }

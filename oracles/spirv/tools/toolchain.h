@@ -1,6 +1,7 @@
 #pragma once
 
 #include "oracles/outcome.h"
+#include "support/launcher.h"
 
 #include <vector>
 
@@ -59,7 +60,10 @@ public:
   Result<std::vector<std::string>> passes_of(const std::string& flag) const;
 
 private:
+  oracles::OrOutcome<Finished> run_tool(const Command& command) const;
+
   std::string folder_;
+  std::shared_ptr<Launcher> launcher_ = std::make_shared<Launcher>();
   std::string version_;
 };
 
