@@ -5,6 +5,10 @@
 
 namespace ravel::ir {
 
+/// The text of a case that only returns, for trying whether a target works at all.
+constexpr std::string_view simplest_case =
+    "ravel 1\nfunc @main -> i32 {\n^entry:\n%zero: i32 = const 0\nreturn %zero\n}\n";
+
 /// The newest version of the `.rvl` format.
 constexpr uint32_t case_format_version = 1;
 

@@ -1,5 +1,7 @@
 #include "oracles/activity.h"
 
+#include <sys/time.h>
+
 namespace ravel::oracles {
 namespace {
 
@@ -37,6 +39,14 @@ Activity::~Activity() {
 
 void rename_activity(std::string_view name) {
   record->name[name.copy(record->name.data(), record->name.size() - 1)] = 0;
+}
+
+std::optional<uint32_t> cpu_seconds_left() {
+  itimerval timer{};
+  getitimer(ITIMER_PROF, &timer);
+  if (timer.it_value.tv_sec == 0 && timer.it_value.tv_usec == 0)
+    return std::nullopt;
+  return timer.it_value.tv_sec + 1;
 }
 
 double target_cpu_seconds() { return target_seconds; }

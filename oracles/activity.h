@@ -30,6 +30,10 @@ private:
 /// Renames the current scope, as when a stage of many passes starts its next one. Cheap enough for every pass.
 void rename_activity(std::string_view name);
 
+/// What is left of the current check's CPU time, in whole seconds, for a tool that works in the worker's place. Nothing
+/// if there is no limit.
+std::optional<uint32_t> cpu_seconds_left();
+
 /// The CPU time that this process has spent in the target's finished scopes.
 double target_cpu_seconds();
 

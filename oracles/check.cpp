@@ -1,6 +1,7 @@
 #include "oracles/check.h"
 
 #include "oracles/activity.h"
+#include "support/launcher.h"
 
 #include <algorithm>
 
@@ -115,7 +116,10 @@ Outcome find_blame(const Plan& plan, const Input& input, Stopped stopped) {
 
 } // namespace
 
-Outcome run_plan(const Plan& plan, const Input& input, Blame blame) {
+Outcome run_plan(const Plan& plan, const Input& input, Blame blame, Loading loading) {
+  std::optional<Launcher::Afresh> afresh;
+  if (loading == Loading::Afresh)
+    afresh.emplace();
   auto output = run_stages(plan.stages, input, true);
   Stopped stopped{plan.stages.size()};
   if (output) {
@@ -124,6 +128,7 @@ Outcome run_plan(const Plan& plan, const Input& input, Blame blame) {
   } else {
     stopped = std::move(output).error();
   }
+  afresh.reset();
   if (stopped.outcome.failed() && blame == Blame::Find)
     return find_blame(plan, input, std::move(stopped));
   const std::string& step = stopped.stage == plan.stages.size() ? plan.execution.name : plan.stages[stopped.stage].name;
@@ -146,6 +151,8 @@ OrOutcome<ArtifactPtr> run_until(const Plan& plan, const Input& input, std::stri
 }
 
 OrOutcome<Plan> make_plan(Oracle& oracle, const Request& request) {
+  if (const auto offered = offers_all(oracle, request.settings); !offered)
+    return std::unexpected(skipped(offered.error().message));
   if (request.input.format == Format::Case)
     if (auto reason = exceeded_limit(request.input.subject, oracle.limits(request.settings)))
       return std::unexpected(skipped(*std::move(reason)));

@@ -67,7 +67,10 @@ public:
 
   /// As in `LLVM 22.1.8`.
   virtual std::string version() const = 0;
-  /// Draws the settings that depend on one another or on the version, and returns them with the given ones. The
+  /// Refuses a setting's value that this build lacks, such as a chip or a pass. Such a value is never drawn, is bad
+  /// input if the user named it, and otherwise makes a check a skip. It is asked often, so it should remember.
+  virtual Result<> offers(const std::string& /*key*/, const std::string& /*value*/) const { return {}; }
+  /// Draws the settings that depend on one another, and returns them with the given ones. The
   /// harness then draws the remaining choices by their weights.
   virtual Settings draw(Choices& /*choices*/, Settings given) const { return given; }
   virtual Source source(const Settings& /*settings*/) const { return Source::Graph; }
@@ -86,6 +89,11 @@ public:
     return std::vector<bool>(batch.size(), false);
   }
 };
+
+/// Refuses the first of the settings that the oracle's build lacks.
+Result<> offers_all(const Oracle& oracle, const Settings& settings);
+/// Draws every choice that is left out, by its weights, from the values that the oracle's build has.
+Settings draw_choices(Choices& choices, Settings given, const Oracle& oracle, std::span<const SettingSpec> specs);
 
 /// What is known of an oracle without opening it. Its library defines `OracleInfo NAME_oracle()` in this namespace.
 struct OracleInfo {

@@ -16,9 +16,12 @@ Result<> validate(const ir::OracleChoice& choice, std::span<const SettingSpec> s
       return error("oracle '{}' has no setting '{}'; it has {}", choice.name, key,
                    names.empty() ? "none" : join(names, ", "));
     }
-    if (spec->type == SettingSpec::Type::Choice && std::ranges::count(spec->values, value) == 0)
-      return error("'{}' is not a value of {}'s setting '{}'; use one of {}", value, choice.name, key,
-                   join(spec->values, ", "));
+    const std::string& prefix = spec->other_prefix;
+    const bool is_other = !prefix.empty() && value.starts_with(prefix) &&
+                          value.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") == std::string::npos;
+    if (spec->type == SettingSpec::Type::Choice && std::ranges::count(spec->values, value) == 0 && !is_other)
+      return error("'{}' is not a value of {}'s setting '{}'; use one of {}{}", value, choice.name, key,
+                   join(spec->values, ", "), prefix.empty() ? "" : fmt::format(", or another {}...", prefix));
     if (value.find_first_of("\r\n") != std::string::npos)
       return error("{}'s setting '{}' must stand on one line", choice.name, key);
   }
@@ -28,13 +31,6 @@ Result<> validate(const ir::OracleChoice& choice, std::span<const SettingSpec> s
 Settings with_fallbacks(Settings given, std::span<const SettingSpec> specs) {
   for (const SettingSpec& spec : specs)
     given.try_emplace(spec.name, spec.fallback);
-  return given;
-}
-
-Settings draw_choices(Choices& choices, Settings given, std::span<const SettingSpec> specs) {
-  for (const SettingSpec& spec : specs)
-    if (spec.type == SettingSpec::Type::Choice && !given.contains(spec.name))
-      given[spec.name] = spec.weights.empty() ? choices.pick(spec.values) : spec.values[choices.weighted(spec.weights)];
   return given;
 }
 

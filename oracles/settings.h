@@ -30,14 +30,15 @@ struct SettingSpec {
   std::vector<uint32_t> weights;
   /// For a list, the items that a campaign draws. A fuzz target takes no others.
   std::vector<std::string> items;
+  /// If set, a choice also takes any other word that starts with this. Those are never drawn, and the oracle says
+  /// whether its build offers them.
+  std::string other_prefix;
 };
 
 /// Names an unknown key or value, with the valid ones.
 Result<> validate(const ir::OracleChoice& choice, std::span<const SettingSpec> specs);
 /// Fills in every setting that is left out with its fallback.
 Settings with_fallbacks(Settings given, std::span<const SettingSpec> specs);
-/// Draws every choice that is left out, by its weights.
-Settings draw_choices(Choices& choices, Settings given, std::span<const SettingSpec> specs);
 /// For a case: names one of these settings, which apply only to a user's file, if it is given.
 Result<> refuse_file_settings(const Settings& settings, std::initializer_list<const char*> keys);
 /// The items of a list setting.

@@ -43,6 +43,9 @@ public:
   }
 
   std::string version() const override { return sound_->version(); }
+  Result<> offers(const std::string& key, const std::string& value) const override {
+    return sound_->offers(key, value);
+  }
   Settings draw(Choices& choices, Settings given) const override { return sound_->draw(choices, std::move(given)); }
   Source source(const Settings& settings) const override { return sound_->source(settings); }
   ir::Limits limits(const Settings& settings) const override { return sound_->limits(settings); }

@@ -1,6 +1,7 @@
 #include "harness/campaign/opened.h"
 
 #include "ir/oracle_choice.h"
+#include "ir/parse.h"
 
 #include <algorithm>
 
@@ -30,9 +31,10 @@ Opening open_oracles(Pool& pool, std::span<const Selection> selections) {
 }
 
 Result<Reply> probe(Pool& pool, const Selection& selection) {
-  constexpr const char* trivial_case = "ravel 1\nfunc @main -> i32 {\n^entry:\n%zero: i32 = const 0\nreturn %zero\n}\n";
-  Reply reply =
-      pool.run({.task = Job::Task::Probe, .selection = selection, .specimen = {.bytes = trivial_case}, .admit = true});
+  Reply reply = pool.run({.task = Job::Task::Probe,
+                          .selection = selection,
+                          .specimen = {.bytes = std::string(ir::simplest_case)},
+                          .admit = true});
   if (reply.refusal)
     return std::unexpected(*reply.refusal);
   if (!reply.outcome.passed())

@@ -57,7 +57,7 @@ struct Job {
   bool screen = false;
   /// Whether the specimen is a user's, which the oracle may refuse as bad input.
   bool admit = false;
-  /// Runs in a process that has done nothing else.
+  /// Runs in a process that has done nothing else, and loads external tools afresh.
   bool fresh = false;
   /// Scales the limits on time.
   double patience = 1;

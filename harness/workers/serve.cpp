@@ -103,8 +103,10 @@ private:
       request.input = oracles::Input::from_bytes(specimen.format, specimen.bytes, specimen.name);
     }
     allow_time(size_factor(request.input));
-    if (job.admit)
+    if (job.admit) {
+      RAVEL_TRY(offers_all(*oracle_, request.settings));
       RAVEL_TRY(oracle_->admit(request));
+    }
     return request;
   }
 
@@ -123,7 +125,8 @@ private:
         result.outcome = output.error();
       }
     } else if (job.task != Job::Task::Reproduce) {
-      result.outcome = run_plan(*plan, request.input, job.blame);
+      result.outcome =
+          run_plan(*plan, request.input, job.blame, job.fresh ? oracles::Loading::Afresh : oracles::Loading::Once);
     } else if (!plan->reproducer) {
       result.outcome = oracles::skipped("the oracle has no reproducer");
     } else if (auto reproducer = plan->reproducer()) {

@@ -1,11 +1,11 @@
 #include "oracles/amdgpu/demands.h"
 
-#include "oracles/amdgpu/emulator/chip.h"
 #include "oracles/llvm/toolchain/module.h"
 #include "support/text.h"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
+#include <llvm/TargetParser/Triple.h>
 
 namespace ravel::amdgpu {
 namespace {
@@ -31,10 +31,15 @@ std::optional<ir::Dimensions> required_group_size(const llvm::Function& kernel) 
 } // namespace
 
 Result<> Demands::allow(std::string_view cpu) const {
+  if (constexpr std::string_view prefix = "amdgpu"; architecture.starts_with(prefix)) {
+    std::string named = "gfx" + architecture.substr(prefix.size());
+    std::erase(named, '.');
+    if (!cpu.starts_with(named))
+      return error("its triple is for {}, and not for cpu={}; set cpu= to match", named, cpu);
+  }
   for (const std::string& named : cpus)
     if (named != cpu)
-      return error(R"(the attribute "target-cpu"="{}" would override cpu={}; {})", named, cpu,
-                   find_chip(named) ? "remove it, or set cpu=" + named : "remove it, since Ravel lacks that chip");
+      return error(R"(the attribute "target-cpu"="{0}" would override cpu={1}; remove it, or set cpu={0})", named, cpu);
   return {};
 }
 
@@ -63,7 +68,8 @@ ir::Launch Demands::fit(ir::Launch launch) const {
 oracles::OrOutcome<Demands> read_demands(const oracles::Artifact& module, const std::string& kernel) {
   RAVEL_LET(parsed, llvm_ir::parse(module));
   const llvm::Function& entry = *parsed->module().getFunction(kernel);
-  Demands demands{.group_size = required_group_size(entry)};
+  Demands demands{.architecture = llvm::Triple(parsed->module().getTargetTriple()).getArchName().str(),
+                  .group_size = required_group_size(entry)};
   for (const llvm::Function& function : parsed->module())
     if (const llvm::StringRef cpu = function.getFnAttribute("target-cpu").getValueAsString();
         !cpu.empty() && !function.isDeclaration())

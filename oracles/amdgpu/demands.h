@@ -12,6 +12,8 @@ namespace ravel::amdgpu {
 struct Demands {
   /// Each `target-cpu` attribute in the module. They silently override `llc -mcpu`.
   std::vector<std::string> cpus;
+  /// The first part of the triple. Since LLVM 23 it can name a chip or a family, as `amdgpu11.00` does.
+  std::string architecture;
   /// `reqd_work_group_size`.
   std::optional<ir::Dimensions> group_size;
   /// `amdgpu-flat-work-group-size`.

@@ -24,6 +24,29 @@ SettingSpec text(std::string name, std::string help) {
   return {.name = std::move(name), .help = std::move(help), .type = SettingSpec::Type::Text};
 }
 
+/// The option of llc that a setting's value stands for, if it is one.
+std::optional<std::string_view> flag_for(std::string_view key, std::string_view value) {
+  if (key == "isel" && value == "global")
+    return "-global-isel";
+  if (key == "verify" && value == "on")
+    return "-verify-machineinstrs";
+  return std::nullopt;
+}
+
+/// A call passes values in v0 to v31 and s0 to s33, so a limit must leave those and some to work with. An array that is
+/// promoted to a vector must fit too.
+std::string few_registers(const Chip* chip, bool has_calls) {
+  uint32_t sgprs = 40;
+  // Unless the hardware points at scratch, LLVM keeps its descriptor in the highest four SGPRs that the limit leaves
+  // after VCC and, on gfx9, four more. Those must not include s32, the stack pointer.
+  if (chip && chip->generation >= 10 && !chip->architected_scratch)
+    sgprs = 42;
+  if (has_calls || !chip)
+    sgprs = 64;
+  return fmt::format(R"("amdgpu-num-vgpr"="{}" "amdgpu-num-sgpr"="{}" "amdgpu-promote-alloca-to-vector-max-regs"="8")",
+                     has_calls ? 48 : 24, sgprs);
+}
+
 /// Adds the user's own options. `-mattr` belongs to llc rather than to LLVM's library, so it joins the target.
 void add_flags(llvm_ir::Codegen& codegen, std::string_view flags) {
   for (std::string& flag : split(flags, ' ')) {
@@ -45,9 +68,12 @@ std::vector<SettingSpec> setting_specs() {
   cpus.reserve(chips.size());
   for (const Chip& chip : chips)
     cpus.emplace_back(chip.name);
+  SettingSpec cpu =
+      choice("cpu", "the chip; code for any other that LLVM knows is verified, but not run", std::move(cpus));
+  cpu.other_prefix = "gfx";
   return {
-      choice("cpu", "the chip", std::move(cpus)),
-      choice("wave", "lanes in a wave; gfx900, gfx90a and gfx942 always have 64", {"32", "64"}),
+      std::move(cpu),
+      choice("wave", "lanes in a wave; the gfx9 chips always have 64", {"32", "64"}),
       choice("opt", "the optimisation level", {"2", "1", "3", "0"}, {8, 3, 4, 3}),
       // GlobalISel cannot compile about a third of all programs, and each of those costs a worker.
       choice("isel", "SelectionDAG or GlobalISel", {"dag", "global"}, {9, 1}),
@@ -66,16 +92,39 @@ std::vector<SettingSpec> setting_specs() {
   };
 }
 
-Settings draw_target(Choices& choices, Settings given, uint32_t llvm_major) {
+Result<> offers(const llvm_ir::Toolchain& toolchain, const std::string& key, const std::string& value) {
+  llvm_ir::Codegen trial{.target = {std::string(amdgpu_triple)}, .level = 0};
+  Result<> offered;
+  if (key == "cpu") {
+    trial.target.cpu = value;
+    offered = admit(toolchain, trial);
+  } else if (const auto flag = flag_for(key, value)) {
+    trial.flags.emplace_back(*flag);
+    offered = admit(toolchain, trial);
+  } else if (key == "pipeline" && value != "backend") {
+    offered = toolchain.admit({value + "<O0>", trial.target});
+    if (offered && value != "default")
+      offered = toolchain.admit_program("llvm-link");
+  }
+  if (!offered)
+    return error("{} does not take {}={}: {}", toolchain.version(), key, value, offered.error().message);
+  return {};
+}
+
+Settings draw_target(Choices& choices, Settings given, const llvm_ir::Toolchain& toolchain) {
   if (!given.contains("cpu")) {
     const bool needs_wave32 = given.contains("wave") && given["wave"] == "32";
     std::vector<std::string_view> names;
     for (const Chip& chip : chips)
-      if (chip.first_llvm <= llvm_major && (chip.has_wave32() || !needs_wave32))
+      if ((chip.has_wave32() || !needs_wave32) &&
+          (&chip == chips.data() || offers(toolchain, "cpu", std::string(chip.name))))
         names.push_back(chip.name);
     given["cpu"] = choices.pick(names);
   }
-  if (!find_chip(given["cpu"])->has_wave32())
+  if (const Chip* chip = find_chip(given["cpu"]); !chip)
+    // Ravel cannot know which other values such a chip supports. These two leave it as LLVM has it.
+    given.insert({{"wave", "32"}, {"registers", "all"}});
+  else if (!chip->has_wave32())
     given.try_emplace("wave", "64");
   return given;
 }
@@ -83,10 +132,10 @@ Settings draw_target(Choices& choices, Settings given, uint32_t llvm_major) {
 Options read_options(const Settings& settings, bool has_calls) {
   const auto is = [&](const char* name, std::string_view value) { return settings.at(name) == value; };
   const Chip* chip = find_chip(settings.at("cpu"));
-  const Target target{chip, chip->has_wave32() && is("wave", "32") ? 32U : 64U};
+  const bool widens = is("wave", "64") && (!chip || chip->has_wave32());
   Options options{
-      .target = target,
-      .codegen = {.target = {std::string(amdgpu_triple), std::string(chip->name), wave_features(target)},
+      .chip = chip,
+      .codegen = {.target = {std::string(amdgpu_triple), settings.at("cpu"), widens ? "+wavefrontsize64" : ""},
                   .level = static_cast<uint32_t>(*parse_unsigned(settings.at("opt")))},
       .pipeline = static_cast<Pipeline>(std::ranges::find(pipeline_names, settings.at("pipeline")) - pipeline_names),
       .structured = is("graph", "structured"),
@@ -94,17 +143,14 @@ Options read_options(const Settings& settings, bool has_calls) {
                .values = llvm_ir::chosen_values(settings),
                .callee_attributes = is("inline", "off") ? "noinline" : ""},
   };
-  if (is("isel", "global"))
-    options.codegen.flags.emplace_back("-global-isel");
-  if (is("verify", "on"))
-    options.codegen.flags.emplace_back("-verify-machineinstrs");
+  // Code that cannot be run has only the verifier to judge it.
+  for (const auto flag :
+       {flag_for("isel", settings.at("isel")), flag_for("verify", chip ? settings.at("verify") : "on")})
+    if (flag)
+      options.codegen.flags.emplace_back(*flag);
   add_flags(options.codegen, settings.at("flags"));
-  // A call passes values in v0 to v31 and s0 to s33, so a limit must leave those and some to work with. An array that
-  // is promoted to a vector must fit too.
   if (is("registers", "few"))
-    options.emit.kernel_attributes =
-        fmt::format(R"("amdgpu-num-vgpr"="{}" "amdgpu-num-sgpr"="{}" "amdgpu-promote-alloca-to-vector-max-regs"="8")",
-                    has_calls ? 48 : 24, has_calls ? 64 : 40);
+    options.emit.kernel_attributes = few_registers(chip, has_calls);
   return options;
 }
 

@@ -12,7 +12,8 @@ enum class Pipeline : uint8_t { Backend, Default, ThinLto, FullLto };
 
 /// The oracle's settings, as its stages need them.
 struct Options {
-  Target target;
+  /// Null for one that the emulator lacks.
+  const Chip* chip = nullptr;
   llvm_ir::Codegen codegen;
   Pipeline pipeline = Pipeline::Backend;
   bool structured = false;
@@ -23,8 +24,10 @@ struct Options {
 };
 
 std::vector<oracles::SettingSpec> setting_specs();
-/// Draws a chip that the release knows and that has the wave size, and a wave size that the chip has.
-oracles::Settings draw_target(Choices& choices, oracles::Settings given, uint32_t llvm_major);
+/// Refuses a setting's value that the build lacks.
+Result<> offers(const llvm_ir::Toolchain& toolchain, const std::string& key, const std::string& value);
+/// Draws a chip that the build knows and that has the wave size, and a wave size that the chip has.
+oracles::Settings draw_target(Choices& choices, oracles::Settings given, const llvm_ir::Toolchain& toolchain);
 /// Every setting must be present. `has_calls` says whether the program needs the calling convention's registers.
 Options read_options(const oracles::Settings& settings, bool has_calls);
 

@@ -2,11 +2,26 @@
 
 #include "oracles/amdgpu/arguments.h"
 #include "oracles/amdgpu/stages.h"
+#include "oracles/llvm/evaluator/launch.h"
 
 namespace ravel::amdgpu {
 namespace {
 
 using namespace oracles;
+
+/// For a chip that the emulator lacks. Only a crash or a verifier can fail such a check, and nothing can pass it.
+Reference without_running(const Input& input, const std::string& cpu) {
+  const Outcome not_run =
+      undecided(fmt::format("it compiles and verifies, but its code was not run, since the emulator lacks {}", cpu));
+  return {
+      .evaluate =
+          [&input, not_run](const Artifact& module) {
+            return input.format == Format::Case ? llvm_ir::evaluate_launch(module, input) : not_run;
+          },
+      .execute = [not_run](const std::string& /*object*/, bool /*logged*/) { return not_run; },
+      .describe = [] { return "The failure shows in compiling."; },
+  };
+}
 
 class AmdgpuOracle final : public Oracle {
 public:
@@ -14,8 +29,12 @@ public:
 
   std::string version() const override { return toolchain_.version(); }
 
+  Result<> offers(const std::string& key, const std::string& value) const override {
+    return amdgpu::offers(toolchain_, key, value);
+  }
+
   Settings draw(Choices& choices, Settings given) const override {
-    return draw_target(choices, std::move(given), toolchain_.major());
+    return draw_target(choices, std::move(given), toolchain_);
   }
 
   ir::Limits limits(const Settings& /*settings*/) const override { return {.recursive_yields = false}; }
@@ -24,13 +43,13 @@ public:
     const Options options = read_options(request.settings, false);
     if (request.settings.at("flags").contains("-mcpu"))
       return error("flags= cannot hold -mcpu, since the emulator must know the chip; set cpu=");
-    if (!request.settings.at("flags").empty() && knows(*options.target.chip))
+    if (!request.settings.at("flags").empty())
       if (const auto admitted = llvm_ir::admit(toolchain_, options.codegen); !admitted)
         return error("flags={}: {}", request.settings.at("flags"), admitted.error().message);
     if (request.input.format == Format::Case)
       return refuse_file_settings(request.settings, {"kernel", "launch", "args"});
     const ArtifactPtr module = request.input.artifact();
-    RAVEL_TRY(toolchain_.admit(*module, request.input.name));
+    RAVEL_TRY(toolchain_.admit(*module, request.input.name, options.codegen.target));
     if (const auto functions = llvm_ir::signatures(*module))
       if (const auto calls = make_calls(*module, *functions, request.settings); !calls)
         return error("{}: {}", request.input.name, calls.error().message);
@@ -40,19 +59,16 @@ public:
   OrOutcome<Plan> plan(const Request& request) override {
     const Input& input = request.input;
     Options options = read_options(request.settings, input.subject.program.functions.size() > 1);
-    const Chip& chip = *options.target.chip;
-    if (!knows(chip))
-      return std::unexpected(skipped(fmt::format("{} does not know {}", version(), chip.name)));
+    options.codegen.verify_passes = input.format == Format::Case;
+    if (!options.chip)
+      return make_plan(toolchain_, input, options, without_running(input, request.settings.at("cpu")));
     if (input.format == Format::Case)
-      return make_plan(toolchain_, input, options, case_reference(request, machine_, chip));
-    options.codegen.verify_passes = false;
-    RAVEL_LET(reference, user_reference(request, machine_, chip));
+      return make_plan(toolchain_, input, options, case_reference(request, machine_, *options.chip));
+    RAVEL_LET(reference, user_reference(request, machine_, *options.chip));
     return make_plan(toolchain_, input, options, reference);
   }
 
 private:
-  bool knows(const Chip& chip) const { return chip.first_llvm <= toolchain_.major(); }
-
   llvm_ir::Toolchain toolchain_;
   Machine machine_;
 };
@@ -70,6 +86,8 @@ OracleInfo amdgpu_oracle() {
       .formats = {Format::LlvmText, Format::LlvmBitcode},
       .open = [](const Tools& tools) -> Result<std::unique_ptr<Oracle>> {
         RAVEL_LET(toolchain, llvm_ir::Toolchain::open(tools.llvm));
+        if (const auto offered = amdgpu::offers(toolchain, "cpu", std::string(amdgpu::chips[0].name)); !offered)
+          return error("needs an llc with the AMDGPU target. {}", offered.error().message);
         return std::make_unique<amdgpu::AmdgpuOracle>(std::move(toolchain));
       },
       .time_share = 8,

@@ -114,7 +114,8 @@ TEST_F(Amdgpu, DecidesGeneratedCases) {
   for (uint64_t seed = 0; seed < 40; ++seed) {
     Choices choices(seed);
     // GlobalISel and the machine verifier end the process when they find fault.
-    const Settings drawn = draw_choices(choices, oracle->draw(choices, settings("isel=dag,verify=off")), info.settings);
+    const Settings drawn =
+        draw_choices(choices, oracle->draw(choices, settings("isel=dag,verify=off")), *oracle, info.settings);
     const ir::Case subject = fuzzers::generate_case(choices, {.limits = oracle->limits(drawn), .blocks = 10});
     const Outcome outcome = check(*oracle, testing::request(info, subject, drawn));
     EXPECT_TRUE(outcome.passed() || outcome.failed()) << "seed " << seed << ": " << outcome;

@@ -46,7 +46,7 @@ protected:
 TEST_F(Structurizer, GeneratedCasesPass) {
   for (uint64_t seed = 0; seed < 1000; ++seed) {
     Choices choices(seed);
-    const Settings settings = draw_choices(choices, {}, info.settings);
+    const Settings settings = draw_choices(choices, {}, *oracle, info.settings);
     const ir::Case subject = fuzzers::generate_case(choices, {.limits = oracle->limits(settings), .lanes = 8});
     const Outcome outcome = check(*oracle, testing::request(info, subject, settings));
     ASSERT_TRUE(outcome.passed()) << outcome << ir::print(subject);

@@ -110,7 +110,8 @@ TEST_F(VmOracleTest, PassesGeneratedCases) {
       options.lanes = 3;
     }
     const ir::Case subject = fuzzers::generate_case(choices, options);
-    const Outcome outcome = check(*oracle, testing::request(info, subject, draw_choices(choices, {}, info.settings)));
+    const Outcome outcome =
+        check(*oracle, testing::request(info, subject, draw_choices(choices, {}, *oracle, info.settings)));
     ASSERT_TRUE(outcome.passed()) << "seed " << seed << ": " << outcome;
   }
 }

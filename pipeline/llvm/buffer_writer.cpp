@@ -7,8 +7,7 @@
 namespace ravel::llvm_ir {
 
 std::string BufferWriter::symbol(ir::FunctionId id) const {
-  return id == ir::entry_function ? fmt::format("@{}{}", prefix_, kernel_name)
-                                  : fmt::format("@{}f{}", prefix_, index(id));
+  return id == ir::entry_function ? fmt::format("@{}", kernel_name) : fmt::format("@f{}", index(id));
 }
 
 std::vector<std::string> BufferWriter::context() const {

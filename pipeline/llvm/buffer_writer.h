@@ -8,10 +8,8 @@ namespace ravel::llvm_ir {
 /// parameters: `%input`, the lane's `%row` and `%slice`, `%array` if the program has one, and `%lane`.
 class BufferWriter : public FunctionWriter {
 public:
-  /// Each symbol starts with `prefix`.
-  BufferWriter(const ir::Case& subject, ir::FunctionId id, Values values, Declarations& declarations,
-               std::string prefix = {})
-      : FunctionWriter(subject, id, values, declarations), prefix_(std::move(prefix)) {}
+  BufferWriter(const ir::Case& subject, ir::FunctionId id, Values values, Declarations& declarations)
+      : FunctionWriter(subject, id, values, declarations) {}
 
   /// As in `@f2`.
   std::string symbol(ir::FunctionId id) const;
@@ -41,7 +39,6 @@ protected:
   std::vector<std::string> call(const ir::Instruction& instruction) override;
   void leave(std::span<const ir::ValueId> results) override;
 
-  const std::string& prefix() const { return prefix_; }
   /// The function that a call reaches: a symbol, or a pointer picked by the first operand.
   std::string callee(const ir::Instruction& instruction);
   /// The context and the call's own arguments, with commas.
@@ -50,8 +47,6 @@ protected:
 private:
   std::string word_at(std::string_view base, const std::string& word);
   std::string digit(uint32_t unit, const ir::Dimensions& sizes, uint32_t dimension);
-
-  std::string prefix_;
 };
 
 } // namespace ravel::llvm_ir

@@ -14,11 +14,6 @@ namespace {
 
 constexpr uint32_t probe_widths[] = {1, 8, 16, 32, 64, 64};
 
-// The releases that changed what is emitted.
-constexpr uint32_t end_takes_token = 18;
-constexpr uint32_t elide_safe_exists = 20;
-constexpr uint32_t end_returns_void = 22;
-
 /// The entry function, those that may yield, and whatever shares an indirect call with one of these or calls it.
 IndexVector<ir::FunctionId, bool> find_coroutines(const ir::Program& program) {
   const auto node = [](ir::FunctionId id) { return ir::BlockId{index(id)}; };
@@ -58,8 +53,8 @@ struct Scheme {
   std::string at(size_t n, std::string_view text, More&&... more) const {
     return fmt::format(fmt::runtime(text), fmt::arg("n", n), fmt::arg("step", abi.step), std::forward<More>(more)...);
   }
-  std::string_view end_type() const { return options.release >= end_returns_void ? "void" : "i1"; }
-  bool end_has_token() const { return options.release >= end_takes_token; }
+  std::string_view end_type() const { return options.dialect.end_returns_void ? "void" : "i1"; }
+  bool end_has_token() const { return options.dialect.end_takes_token; }
 };
 
 class CoroutineWriter final : public BufferWriter {
@@ -197,7 +192,7 @@ private:
     const CoroutineAbi& abi = scheme_.abi;
     const auto block = [&](std::string_view name) { start_block(fmt::format("{}{}", name, n)); };
     const bool annotated = scheme_.options.lowering == Lowering::Annotated && instruction.op == ir::Op::Call &&
-                           scheme_.options.release >= elide_safe_exists;
+                           scheme_.options.dialect.has_elide_safe;
 
     line("br label %call{}", n);
     block("call");

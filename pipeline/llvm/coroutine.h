@@ -16,6 +16,15 @@ enum class Lowering : uint8_t {
   Retcon,
 };
 
+/// How the LLVM that will read a module spells coroutines. The defaults are those of the newest releases.
+struct CoroutineDialect {
+  /// `llvm.coro.end` has taken a token since release 18, and has returned nothing since 22.
+  bool end_takes_token = true;
+  bool end_returns_void = true;
+  /// The attribute `coro_elide_safe` came with release 20.
+  bool has_elide_safe = true;
+};
+
 struct CoroutineOptions {
   Lowering lowering = Lowering::Switch;
   Values values = Values::Phis;
@@ -23,12 +32,8 @@ struct CoroutineOptions {
   bool opaque_callees = false;
   /// How many probes the entry coroutine takes.
   uint32_t probes = 0;
-  /// The major version of the LLVM that will read the module.
-  uint32_t release = 22;
+  CoroutineDialect dialect;
 };
-
-/// The oldest release that has `presplitcoroutine` and opaque pointers.
-constexpr uint32_t first_coroutine_release = 15;
 
 /// An argument of the entry coroutine that the case does not use. The coroutine only reports it.
 struct Probe {

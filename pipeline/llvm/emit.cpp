@@ -20,14 +20,14 @@ public:
 private:
   void record(ir::Tag tag, ir::ValueId id) override {
     const bool wide = function().type(id) == ir::Type::I64;
-    line("call void @{}record(ptr %slice, i32 {}, i64 {})", prefix(), std::to_underlying(tag),
+    line("call void @record(ptr %slice, i32 {}, i64 {})", std::to_underlying(tag),
          wide ? operand(id) : value("zext {} to i64", typed(id)));
   }
 };
 
-std::string record_function(std::string_view prefix) {
+std::string record_function() {
   return fmt::format(R"(
-define internal void @{}record(ptr %slice, i32 %tag, i64 %value) {{
+define internal void @record(ptr %slice, i32 %tag, i64 %value) {{
   %count = load i32, ptr %slice
   %more = add i32 %count, 1
   store i32 %more, ptr %slice
@@ -40,7 +40,7 @@ define internal void @{}record(ptr %slice, i32 %tag, i64 %value) {{
   ret void
 }}
 )",
-                     prefix, ir::max_trace_entries - 1, pipeline::trace_entry_words);
+                     ir::max_trace_entries - 1, pipeline::trace_entry_words);
 }
 
 /// Reads each id where the case does, and to number lanes only those that vary, so that what the kernel needs of the
@@ -94,36 +94,22 @@ std::string function_text(BufferWriter&& writer, bool entry, const EmitOptions& 
                      attributes.empty() ? "" : " ", writer.body());
 }
 
-std::string emit_module(std::span<const ir::Case> subjects, const EmitOptions& options, bool batch) {
+} // namespace
+
+std::string emit(const ir::Case& subject, const EmitOptions& options) {
   const bool amdgpu = options.flavour == Flavour::Amdgpu;
   std::string text(amdgpu ? amdgpu_target : "");
   Declarations declarations;
-  for (size_t n = 0; n < subjects.size(); ++n) {
-    const std::string prefix = batch ? batch_prefix(n) : "";
-    for (const ir::FunctionId id : subjects[n].program.functions.ids()) {
-      const bool entry = id == ir::entry_function;
-      text += amdgpu
-                  ? function_text(AmdgpuWriter(subjects[n], id, options.values, declarations, prefix), entry, options)
-                  : function_text(GenericWriter(subjects[n], id, options.values, declarations, prefix), entry, options);
-    }
-    if (!amdgpu)
-      text += record_function(prefix);
+  for (const ir::FunctionId id : subject.program.functions.ids()) {
+    const bool entry = id == ir::entry_function;
+    text += amdgpu ? function_text(AmdgpuWriter(subject, id, options.values, declarations), entry, options)
+                   : function_text(GenericWriter(subject, id, options.values, declarations), entry, options);
   }
+  if (!amdgpu)
+    text += record_function();
   for (const std::string& declaration : declarations)
     text += fmt::format("\n{}\n", declaration);
   return text;
 }
-
-} // namespace
-
-std::string emit(const ir::Case& subject, const EmitOptions& options) {
-  return emit_module({&subject, 1}, options, false);
-}
-
-std::string emit_batch(std::span<const ir::Case> subjects, const EmitOptions& options) {
-  return emit_module(subjects, options, true);
-}
-
-std::string batch_prefix(size_t position) { return fmt::format("case{}.", position); }
 
 } // namespace ravel::llvm_ir

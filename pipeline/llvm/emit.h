@@ -28,12 +28,8 @@ struct EmitOptions {
   std::string callee_attributes;
 };
 
-/// A module that LLVM 14 to 22 all read (14 with `-opaque-pointers`), over the buffers of pipeline/buffers.h. It has
-/// no undefined behaviour that the case lacks. The case must be verified and have no `yield`.
+/// A module that every LLVM from 14 on reads (14 with `-opaque-pointers`), over the buffers of pipeline/buffers.h. It
+/// has no undefined behaviour that the case lacks. The case must be verified and have no `yield`.
 std::string emit(const ir::Case& subject, const EmitOptions& options = {});
-
-/// One module for many cases, of one flavour. Each symbol of case `n` starts with `batch_prefix(n)`.
-std::string emit_batch(std::span<const ir::Case> subjects, const EmitOptions& options);
-std::string batch_prefix(size_t position);
 
 } // namespace ravel::llvm_ir

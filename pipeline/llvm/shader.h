@@ -5,8 +5,6 @@
 namespace ravel::llvm_ir {
 
 constexpr std::string_view shader_triple = "spirv1.5-unknown-vulkan1.2-compute";
-/// The oldest release whose resource intrinsics have the form that is emitted.
-constexpr uint32_t first_shader_release = 22;
 
 /// A case as the Vulkan compute shader `main`, in the form that Clang gives LLVM's SPIR-V backend for HLSL. The
 /// buffers of pipeline/buffers.h are bindings 0 and 1 of set 0. Each function and loop has a convergence token, and

@@ -44,9 +44,12 @@ struct Server {
   /// They point into the request, and end with a null.
   std::array<char*, max_word_bytes + 1> words;
   int word_count;
-  /// What the run has written to its standard error since the last line end.
-  std::array<char, 4096> line;
-  size_t line_bytes;
+  /// What the run has written to its standard error, and has not yet been passed on.
+  std::array<char, 16 << 10> errors;
+  size_t error_bytes;
+  /// Whether the last of that ended a line, and whether the current line started with a blank or was empty.
+  bool at_line_start;
+  bool in_minor_line;
 };
 
 using Main = int (*)(int, char**, char**);
@@ -55,26 +58,30 @@ bool waits_for_input = false;
 /// Null until the tool has paused.
 Server* server = nullptr;
 
-void flush_line() {
-  if (server->line_bytes != 0)
-    syscall(SYS_write, STDERR_FILENO, server->line.data(), std::exchange(server->line_bytes, 0));
+void flush_errors() {
+  if (server->error_bytes != 0)
+    syscall(SYS_write, STDERR_FILENO, server->errors.data(), std::exchange(server->error_bytes, 0));
 }
 
-/// LLVM prints IR to its standard error a word at a time, which takes longer than the passes do. Whole lines keep their
-/// order with whatever else is printed there. Returns false if the caller must write the bytes itself.
-bool add_to_line(std::string_view bytes) {
+/// LLVM prints IR to its standard error a word at a time, which takes longer than the passes do. So the words are
+/// gathered up to the end of a line that is not indented, which keeps messages in order with what the C library prints
+/// there itself. Returns false if the caller must write the bytes.
+bool gather_errors(std::string_view bytes) {
   static std::atomic_flag in_use;
-  if (in_use.test_and_set())
+  if (bytes.empty() || in_use.test_and_set(std::memory_order_acquire))
     return false;
-  if (bytes.size() > server->line.size() - server->line_bytes)
-    flush_line();
-  const bool fits = bytes.size() <= server->line.size();
-  if (fits)
-    std::memcpy(server->line.data() + server->line_bytes, bytes.data(), bytes.size());
-  server->line_bytes += fits ? bytes.size() : 0;
-  if (fits && bytes.contains('\n'))
-    flush_line();
-  in_use.clear();
+  if (bytes.size() > server->errors.size() - server->error_bytes)
+    flush_errors();
+  const bool fits = bytes.size() <= server->errors.size();
+  if (fits) {
+    std::memcpy(server->errors.data() + server->error_bytes, bytes.data(), bytes.size());
+    server->error_bytes += bytes.size();
+  }
+  if (std::exchange(server->at_line_start, bytes.ends_with('\n')))
+    server->in_minor_line = bytes.starts_with(' ') || bytes == "\n";
+  if (server->at_line_start && !server->in_minor_line)
+    flush_errors();
+  in_use.clear(std::memory_order_release);
   return fits;
 }
 
@@ -101,13 +108,14 @@ bool receive_request() {
 void serve() {
   Reply reply{.goes_on = server->snapshot.take()};
   while (send(socket_number, &reply, sizeof reply, MSG_NOSIGNAL) > 0 && reply.goes_on && receive_request()) {
+    server->at_line_start = true;
     const pid_t run = vfork(); // NOLINT(bugprone-unsafe-functions)
     if (run == 0)
       resume_tool();
     rusage usage{};
     if (run < 0 || wait4(run, &reply.status, 0, &usage) != run)
       break;
-    flush_line();
+    flush_errors();
     reply.cpu_seconds = seconds_of(usage);
     reply.goes_on = server->snapshot.restore();
   }
@@ -183,7 +191,7 @@ extern "C" ssize_t read(int file, void* bytes, size_t size) {
 
 extern "C" ssize_t write(int file, const void* bytes, size_t size) {
   if (file == STDERR_FILENO && ravel::preload::server != nullptr &&
-      ravel::preload::add_to_line({static_cast<const char*>(bytes), size}))
+      ravel::preload::gather_errors({static_cast<const char*>(bytes), size}))
     return static_cast<ssize_t>(size);
   return syscall(SYS_write, file, bytes, size);
 }

@@ -8,7 +8,7 @@ namespace ravel::fuzzers {
 ir::Settings draw_settings(Choices& choices, const oracles::Oracle& oracle, const oracles::OracleInfo& info,
                            const ir::Settings& given) {
   ir::Settings drawn = oracle.draw(choices, given);
-  return with_fallbacks(draw_choices(choices, std::move(drawn), info.settings), info.settings);
+  return with_fallbacks(draw_choices(choices, std::move(drawn), oracle, info.settings), info.settings);
 }
 
 ir::Case draw_case(Choices& choices, oracles::Source source, const GeneratorOptions& options) {

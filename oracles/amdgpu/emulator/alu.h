@@ -43,7 +43,7 @@ struct SourceType {
   bool is_signed = false;
 };
 
-constexpr size_t max_sources = 3;
+constexpr size_t max_sources = 4;
 using Sources = std::array<uint64_t, max_sources>;
 
 struct LaneInputs {

@@ -11,8 +11,6 @@ namespace ravel::amdgpu {
 struct Chip {
   std::string_view name;
   uint32_t generation = 0;
-  /// The first release of LLVM that knows it.
-  uint32_t first_llvm = 0;
   /// Its `EF_AMDGPU_MACH`, in a code object's header.
   uint8_t elf_number = 0;
   /// The three work-item ids share v0, ten bits each.
@@ -25,29 +23,25 @@ struct Chip {
   bool has_wave32() const { return generation >= 10; }
 };
 
-inline constexpr std::array<Chip, 6> chips{{
-    {.name = "gfx1030", .generation = 10, .first_llvm = 12, .elf_number = 0x36},
-    {.name = "gfx900", .generation = 9, .first_llvm = 5, .elf_number = 0x2c},
-    {.name = "gfx1100",
-     .generation = 11,
-     .first_llvm = 15,
-     .elf_number = 0x41,
-     .packed_ids = true,
-     .architected_scratch = true},
-    {.name = "gfx1200",
-     .generation = 12,
-     .first_llvm = 18,
-     .elf_number = 0x48,
-     .packed_ids = true,
-     .architected_scratch = true},
-    {.name = "gfx90a", .generation = 9, .first_llvm = 13, .elf_number = 0x3f, .packed_ids = true, .accumulators = true},
+inline constexpr std::array<Chip, 8> chips{{
+    {.name = "gfx1030", .generation = 10, .elf_number = 0x36},
+    {.name = "gfx900", .generation = 9, .elf_number = 0x2c},
+    {.name = "gfx1100", .generation = 11, .elf_number = 0x41, .packed_ids = true, .architected_scratch = true},
+    {.name = "gfx1200", .generation = 12, .elf_number = 0x48, .packed_ids = true, .architected_scratch = true},
+    {.name = "gfx90a", .generation = 9, .elf_number = 0x3f, .packed_ids = true, .accumulators = true},
     {.name = "gfx942",
      .generation = 9,
-     .first_llvm = 17,
      .elf_number = 0x4c,
      .packed_ids = true,
      .architected_scratch = true,
      .accumulators = true},
+    {.name = "gfx950",
+     .generation = 9,
+     .elf_number = 0x4f,
+     .packed_ids = true,
+     .architected_scratch = true,
+     .accumulators = true},
+    {.name = "gfx1201", .generation = 12, .elf_number = 0x4e, .packed_ids = true, .architected_scratch = true},
 }};
 
 /// Null if there is none of that name.

@@ -59,7 +59,10 @@ const Instruction* Decoder::at(std::string_view bytes) {
   if (!printed)
     return nullptr;
   const uint32_t size = printed->size;
-  return &by_encoding_.emplace(bytes.substr(0, size), decode(std::move(printed->text), size, target_)).first->second;
+  Instruction instruction = printed->faithful
+                                ? decode(std::move(printed->text), size, target_)
+                                : Instruction{.misread = true, .size = size, .text = std::move(printed->text)};
+  return &by_encoding_.emplace(bytes.substr(0, size), std::move(instruction)).first->second;
 }
 
 void Decoder::trim() {

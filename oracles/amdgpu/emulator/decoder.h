@@ -10,6 +10,8 @@ namespace ravel::amdgpu {
 struct Disassembled {
   std::string text;
   uint32_t size = 0;
+  /// Whether the text encodes back to the same bytes. If not, it may lack something that the bytes say.
+  bool faithful = true;
 };
 /// Prints the instruction at the start of some bytes, in LLVM's syntax; nothing if they hold none.
 using Disassembler = std::function<std::optional<Disassembled>(std::string_view bytes)>;

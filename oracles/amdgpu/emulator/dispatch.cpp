@@ -38,9 +38,12 @@ private:
       return wave.stop(Stop::Reason::Unsupported, "bytes that the disassembler does not know", wave.first_active());
     const Instruction& instruction = *wave.current;
     if (!instruction.execute)
-      return wave.stop(Stop::Reason::Unsupported,
-                       fmt::format("the emulator lacks {}", parse_statement(instruction.text).mnemonic),
-                       wave.first_active());
+      return wave.stop(
+          Stop::Reason::Unsupported,
+          fmt::format("{} {}",
+                      instruction.misread ? "the linked LLVM's disassembler may have misread a" : "the emulator lacks",
+                      parse_statement(instruction.text).mnemonic),
+          wave.first_active());
     if (!std::ranges::all_of(instruction.operands, [&](const Operand& operand) { return wave.owns(operand); }))
       return wave.fault("a register beyond the declared count", wave.first_active(),
                         fmt::format("the descriptor allocates {} SGPRs, {} VGPRs and {} AGPRs",

@@ -44,6 +44,8 @@ struct Access {
 struct Instruction {
   /// Null if it is outside the emulator's set.
   void (*execute)(Wave&, const Instruction&) = nullptr;
+  /// Its text does not encode back to its bytes, so it is never run.
+  bool misread = false;
   uint32_t size = 4;
   /// Several parts happen at once: all read their sources before any writes. That serves for dual issue, packed
   /// arithmetic, swaps and the instructions that save EXEC.

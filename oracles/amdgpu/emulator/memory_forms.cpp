@@ -40,14 +40,6 @@ constexpr Size sizes[] = {
 /// They steer caches, which are not modelled.
 constexpr std::string_view cache_modifiers[] = {"glc", "slc", "dlc", "sc0", "sc1", "nt", "th", "scope"};
 
-/// Removes a piece from anywhere in a name.
-bool take_piece(std::string& name, std::string_view piece) {
-  const size_t at = name.find(piece);
-  if (at != std::string::npos)
-    name.erase(at, piece.size());
-  return at != std::string::npos;
-}
-
 /// Deals out the operands that remain once the data is taken.
 bool take_addresses(Statement& statement, std::span<const Operand> operands, Access& access) {
   if (operands.empty())

@@ -108,13 +108,19 @@ bool decode_scalar(Statement& statement, Target /*target*/, Instruction& instruc
   const bool wide = name.ends_with("_b64");
   const std::string_view move = wide ? "s_mov_b64" : "s_mov_b32";
 
-  // `s_OP_saveexec d, a` is `d = exec` together with `exec = a OP exec`.
-  constexpr std::string_view saves = "_saveexec";
-  if (const size_t at = name.find(saves); at != std::string::npos && operands.size() == 2) {
+  // Both `s_OP_saveexec d, a` and `s_OP_wrexec d, a` set `exec = a OP exec`. The first leaves the old EXEC in d, and
+  // the second the new.
+  const bool saves = take_piece(name, "_saveexec");
+  if ((saves || take_piece(name, "_wrexec")) && operands.size() == 2) {
     const Operand exec = scalar_operand(exec_register, wide ? 2 : 1);
+    std::array logic{exec, operands[1], exec};
+    // These forms negate `a`, and the rows negate their second source.
+    if (take_piece(name, "n1_", "n2_") || take_piece(name, "not0", "not1"))
+      std::swap(logic[1], logic[2]);
     instruction.execute = execute_two;
-    return add(move, std::array{operands[0], exec}) &&
-           add(name.erase(at, saves.size()), std::array{exec, operands[1], exec});
+    return (saves ? add(move, std::array{operands[0], exec})
+                  : add(name, std::array{operands[0], logic[1], logic[2]})) &&
+           add(name, logic);
   }
   if (name.starts_with("s_movrels_") || name.starts_with("s_movreld_")) {
     instruction.execute = name.starts_with("s_movrels_") ? execute_relative<true> : execute_relative<false>;

@@ -177,6 +177,13 @@ Statement parse_statement(std::string_view text) {
   return statement;
 }
 
+bool take_piece(std::string& name, std::string_view piece, std::string_view replacement) {
+  const size_t at = name.find(piece);
+  if (at != std::string::npos)
+    name.replace(at, piece.size(), replacement);
+  return at != std::string::npos;
+}
+
 std::string scalar_name(uint32_t number) {
   for (const auto& [name, operand] : named_operands)
     if (operand.is_scalar() && operand.words == 1 && operand.number == number)

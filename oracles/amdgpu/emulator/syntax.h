@@ -30,6 +30,9 @@ struct Statement {
 
 Statement parse_statement(std::string_view text);
 
+/// Removes a piece from anywhere in a mnemonic, and puts another in its place. Returns whether it was there.
+bool take_piece(std::string& name, std::string_view piece, std::string_view replacement = {});
+
 /// As in `s4`, `vcc_lo` or `a7`.
 std::string scalar_name(uint32_t number);
 std::string vector_name(uint32_t number);

@@ -64,7 +64,7 @@ bool take_fields(Statement& statement, Target target, Operation& operation) {
   Field& result = operation.result.field;
   // On gfx9 the 16-bit instructions that predate op_sel clear the high half. All others keep it.
   if (row.result_bits == 16 && target.chip->generation == 9)
-    result.preserves = row.arity == 3 ? !statement.mnemonic.contains("legacy")
+    result.preserves = row.arity >= 3 ? !statement.mnemonic.contains("legacy")
                                       : statement.mnemonic == "v_add_i16" || statement.mnemonic == "v_sub_i16";
 
   const std::vector<bool> high = take_flags(statement, "op_sel");
@@ -160,6 +160,11 @@ bool decode_vector(Statement& statement, Target target, Instruction& instruction
     operands.push_back(scalar_operand(vcc_register));
     instruction.operands.push_back(operands.back());
   }
+
+  // The table of truths is printed as a modifier, unless it is zero.
+  if (name.starts_with("v_bitop3_"))
+    operands.push_back(
+        {.kind = Operand::Kind::Constant, .value = static_cast<uint64_t>(statement.take_number("bitop3").value_or(0))});
 
   // A cmpx writes EXEC. On gfx9 it writes a second mask, which it names.
   const Operand exec = scalar_operand(exec_register, target.mask_words());

@@ -38,6 +38,15 @@ constexpr u32 permute(u64 data, u32 selectors) {
   return result;
 }
 
+/// Each bit of the result is the bit of `truths` that the three sources' bits number, with `a` the most significant.
+constexpr u32 look_up_bits(u32 a, u32 b, u32 c, u32 truths) {
+  u32 result = 0;
+  for (u32 row = 0; row < 8; ++row)
+    result |=
+        ((row & 4) != 0 ? a : ~a) & ((row & 2) != 0 ? b : ~b) & ((row & 1) != 0 ? c : ~c) & -((truths >> row) & 1);
+  return result;
+}
+
 /// The flag is bit 64 of the exact sum.
 constexpr Flagged<u64> multiply_add_unsigned(u32 a, u32 b, u64 c) {
   const u64 sum = (u64{a} * b) + c;
@@ -123,6 +132,7 @@ constexpr AluRow table[] = {
     vector("v_or3_b32", Bits, [](u32 a, u32 b, u32 c) { return a | b | c; }),
     vector("v_xor3_b32", Bits, [](u32 a, u32 b, u32 c) { return a ^ b ^ c; }),
     vector("v_and_or_b32", Bits, [](u32 a, u32 b, u32 c) { return (a & b) | c; }),
+    vector("v_bitop3_b32", Bits, [](u32 a, u32 b, u32 c, u32 truths) { return look_up_bits(a, b, c, truths); }),
     vector("v_bfi_b32", Bits, [](u32 mask, u32 a, u32 b) { return (mask & a) | (~mask & b); }),
 
     // Shifts and bit fields.
@@ -173,6 +183,7 @@ constexpr AluRow table[] = {
     vector("v_and_b16", Bits, [](u16 a, u16 b) -> u16 { return a & b; }),
     vector("v_or_b16", Bits, [](u16 a, u16 b) -> u16 { return a | b; }),
     vector("v_xor_b16", Bits, [](u16 a, u16 b) -> u16 { return a ^ b; }),
+    vector("v_bitop3_b16", Bits, [](u16 a, u16 b, u16 c, u32 truths) -> u16 { return look_up_bits(a, b, c, truths); }),
     vector("v_lshlrev_b16", Bits, [](u16 n, u16 a) -> u16 { return a << (n & 15); }),
     vector("v_lshrrev_b16", Bits, [](u16 n, u16 a) -> u16 { return a >> (n & 15); }),
     vector("v_ashrrev_i16", Bits, [](u16 n, i16 a) { return static_cast<i16>(a >> (n & 15)); }),

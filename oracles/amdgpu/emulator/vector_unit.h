@@ -10,7 +10,8 @@ void execute_vector(Wave& wave, const Instruction& instruction);
 void execute_relative_source(Wave& wave, const Instruction& instruction);
 void execute_relative_result(Wave& wave, const Instruction& instruction);
 
-/// The bit of `Wave::indexed_operands` that stands for the result.
-constexpr uint32_t indexed_result = 1U << max_sources;
+/// `Wave::indexed_operands` has a bit for each of three sources, and then one for the result.
+constexpr uint32_t indexable_sources = 3;
+constexpr uint32_t indexed_result = 1U << indexable_sources;
 
 } // namespace ravel::amdgpu

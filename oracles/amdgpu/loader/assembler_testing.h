@@ -14,9 +14,10 @@ inline std::optional<std::string> assemble(Target target, std::string_view lines
   std::string module;
   for (const std::string& line : split(lines, '\n'))
     module += fmt::format("module asm \"{}\"\n", line);
-  auto object = llvm_ir::generate_code(
-      {}, llvm_ir::module_artifact(module),
-      {.target = {std::string(amdgpu_triple), std::string(target.chip->name), wave_features(target)}, .level = 0});
+  auto object = llvm_ir::generate_code({}, llvm_ir::module_artifact(module),
+                                       {.target = {std::string(amdgpu_triple), std::string(target.chip->name),
+                                                   target.lanes == 64 ? "+wavefrontsize64" : ""},
+                                        .level = 0});
   return object ? std::optional(*std::move(object)) : std::nullopt;
 }
 

@@ -1,5 +1,6 @@
 #include "oracles/amdgpu/loader/disassembler.h"
 
+#include "oracles/amdgpu/loader/assembler.h"
 #include "oracles/llvm/toolchain/target_machine.h"
 #include "support/text.h"
 
@@ -10,6 +11,7 @@
 #include <llvm/MC/MCInst.h>
 #include <llvm/MC/MCInstPrinter.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/Endian.h>
 #include <llvm/Target/TargetMachine.h>
 
 namespace ravel::amdgpu {
@@ -22,19 +24,53 @@ struct LongInstructions final : llvm::MCAsmInfo {
   LongInstructions() { MaxInstLength = padded_bytes; }
 };
 
+/// From gfx11 on, the hardware can name each half of a register. Releases differ in whether they use that by default,
+/// and one that does not prints `v0.h` as `v0`. So the decoder always has it.
+std::string decoding_features(Target target) {
+  return fmt::format("+wavefrontsize{}{}", target.lanes, target.chip->generation >= 11 ? ",+real-true16" : "");
+}
+
+/// Whether two encodings differ only in fields that the hardware ignores, and that releases fill in differently. `ours`
+/// is the linked assembler's.
+bool encode_alike(std::string_view theirs, std::string_view ours, std::string_view text, const Chip& chip) {
+  if (theirs == ours)
+    return true;
+  constexpr size_t vop3_bytes = 8;
+  if (chip.generation < 10 || theirs.size() != ours.size() || ours.size() < vop3_bytes ||
+      theirs.substr(vop3_bytes) != ours.substr(vop3_bytes))
+    return false;
+  const uint64_t own = llvm::support::endian::read64le(ours.data());
+  uint64_t differing = own ^ llvm::support::endian::read64le(theirs.data());
+  // These bits mark the encodings VOP3 and VOP3P.
+  if (const uint64_t kind = (own >> 26) & 0x3f; kind != 0b110101 && kind != 0b110011)
+    return false;
+  // An unused source is s0 up to LLVM 22. From 23 on it is the constant 0, which no wait has to allow for.
+  constexpr uint64_t source_mask = 0x1ff;
+  constexpr uint64_t constant_zero = 0x80;
+  for (const uint32_t first_bit : {32, 41, 50})
+    if (((own >> first_bit) & (source_mask & ~constant_zero)) == 0)
+      differing &= ~(constant_zero << first_bit);
+  // A `v_cmpx` writes only EXEC, whatever its destination says.
+  if (text.starts_with("v_cmpx_"))
+    differing &= ~uint64_t{0xff};
+  return differing == 0;
+}
+
 class Printer {
 public:
   explicit Printer(Target target)
-      : machine_(llvm_ir::make_target_machine({std::string(amdgpu_triple), std::string(target.chip->name),
-                                               fmt::format("+wavefrontsize{}", target.lanes)})
+      : chip_(*target.chip),
+        machine_(llvm_ir::make_target_machine(
+                     {std::string(amdgpu_triple), std::string(target.chip->name), decoding_features(target)})
                      .value()),
         context_(machine_->getTargetTriple(), &lengths_, machine_->getMCRegisterInfo(), machine_->getMCSubtargetInfo()),
         disassembler_(machine_->getTarget().createMCDisassembler(*machine_->getMCSubtargetInfo(), context_)),
         printer_(machine_->getTarget().createMCInstPrinter(machine_->getTargetTriple(), 0, *machine_->getMCAsmInfo(),
                                                            *machine_->getMCInstrInfo(),
-                                                           *machine_->getMCRegisterInfo())) {}
+                                                           *machine_->getMCRegisterInfo())),
+        assembler_(*machine_) {}
 
-  std::optional<Disassembled> print(std::string_view bytes) const {
+  std::optional<Disassembled> print(std::string_view bytes) {
     std::string padded(bytes.substr(0, padded_bytes));
     padded.resize(padded_bytes);
     llvm::MCInst instruction;
@@ -49,22 +85,29 @@ public:
     std::string text;
     llvm::raw_string_ostream out(text);
     printer_->printInst(&instruction, 0, "", *machine_->getMCSubtargetInfo(), out);
-    return Disassembled{std::string(trim(text)), static_cast<uint32_t>(size)};
+    text = trim(text);
+    const auto again = assembler_.encode(text);
+    const bool faithful = again && encode_alike(bytes.substr(0, size), *again, text, chip_);
+    if (getenv("RAVEL_DEBUG") && !faithful) {
+      FILE* f = fopen(getenv("RAVEL_DEBUG"), "a");
+      fmt::print(f, "{} | {} | {} | {}\n", machine_->getTargetCPU().str(), text, llvm::toHex(bytes.substr(0, size)),
+                 again ? llvm::toHex(*again) : "refused");
+      fclose(f);
+    }
+    return Disassembled{std::move(text), static_cast<uint32_t>(size), faithful};
   }
 
 private:
+  const Chip& chip_;
   LongInstructions lengths_;
   std::unique_ptr<llvm::TargetMachine> machine_;
   llvm::MCContext context_;
   std::unique_ptr<llvm::MCDisassembler> disassembler_;
   std::unique_ptr<llvm::MCInstPrinter> printer_;
+  Assembler assembler_;
 };
 
 } // namespace
-
-std::string wave_features(Target target) {
-  return target.chip->has_wave32() && target.lanes == 64 ? "+wavefrontsize64" : "";
-}
 
 Disassembler make_disassembler(Target target) {
   return [printer = std::make_shared<Printer>(target)](std::string_view bytes) { return printer->print(bytes); };

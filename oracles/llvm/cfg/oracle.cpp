@@ -1,12 +1,9 @@
 #include "oracles/llvm/cfg/oracle.h"
 
-#include "oracles/activity.h"
 #include "oracles/check.h"
-#include "oracles/llvm/cfg/passes.h"
+#include "oracles/llvm/cfg/pass_stages.h"
 #include "oracles/llvm/cfg/reproducer.h"
-#include "oracles/llvm/cfg/stale_loops.h"
 #include "oracles/llvm/evaluator/launch.h"
-#include "oracles/llvm/stages/input_shapes.h"
 #include "oracles/llvm/stages/stages.h"
 #include "oracles/llvm/toolchain/module.h"
 #include "oracles/stages/case_stages.h"
@@ -19,10 +16,7 @@ namespace {
 
 using namespace llvm_ir;
 
-/// With a tool, one process serves a batch only if its cases share their settings, so most draw from a few.
-constexpr uint32_t shared_settings = 10;
-constexpr uint32_t own_settings_odds = 16;
-constexpr size_t tool_batch_size = 128;
+const Target amdgpu_target{"amdgcn-amd-amdhsa", "gfx1030"};
 
 std::vector<SettingSpec> setting_specs() {
   using enum SettingSpec::Type;
@@ -61,9 +55,8 @@ std::vector<SettingSpec> setting_specs() {
 
 bool for_amdgpu(const Settings& settings) { return settings.at("target") == "amdgpu"; }
 
-Passes with_target(std::string pipeline, const Settings& settings) {
-  return {std::move(pipeline),
-          for_amdgpu(settings) ? std::optional(Target{"amdgcn-amd-amdhsa", "gfx1030"}) : std::nullopt};
+std::optional<Target> target_of(const Settings& settings) {
+  return for_amdgpu(settings) ? std::optional(amdgpu_target) : std::nullopt;
 }
 
 EmitOptions emit_options(const Settings& settings) {
@@ -83,24 +76,6 @@ OrOutcome<ArtifactPtr> lower(const Request& request) {
   return run_until(plan, request.input, plan.stages.back().name);
 }
 
-OrOutcome<void> check_needs(const Pass& pass, const Artifact& module) {
-  const Activity activity(Owner::Ravel, pass.name);
-  RAVEL_LET(breach, find_breach(module, pass.needs));
-  if (!breach)
-    return {};
-  Outcome outcome = skipped(fmt::format("{} cannot take {}", pass.name, breach->what));
-  outcome.detail = fmt::format("{}; a sequence that takes any graph is {}", breach->where, structurizing_passes);
-  return std::unexpected(std::move(outcome));
-}
-
-Outcome check_promises(const Pass& pass, const Artifact& module) {
-  const auto breach = find_breach(module, pass.promises);
-  if (!breach)
-    return breach.error();
-  return *breach ? fail(Kind::InvalidOutput, fmt::format("{} is left", (*breach)->what), (*breach)->where)
-                 : oracles::pass();
-}
-
 class CfgOracle final : public Oracle {
 public:
   explicit CfgOracle(Toolchain toolchain) : toolchain_(std::move(toolchain)), catalog_(toolchain_) {}
@@ -109,24 +84,27 @@ public:
   ir::Limits limits(const Settings& settings) const override {
     return {.yields = settings.at("yields") == "yes", .recursive_yields = false};
   }
-  size_t batch_size() const override { return toolchain_.linked() ? 1 : tool_batch_size; }
+
+  Result<> offers(const std::string& key, const std::string& value) const override {
+    if (key == "passes")
+      if (const auto passes = catalog_.read(value); !passes)
+        return error("passes=: {}", passes.error().message);
+    if (key == "target" && value == "amdgpu")
+      if (const auto admitted = toolchain_.admit(Passes{"verify", amdgpu_target}); !admitted)
+        return error("target=amdgpu: {} lacks that target: {}", version(), admitted.error().message);
+    return {};
+  }
 
   Settings draw(Choices& choices, Settings given) const override {
-    Choices shared(toolchain_.linked() ? 0 : choices.below(shared_settings));
-    Choices& source = toolchain_.linked() || choices.one_in(own_settings_odds) ? choices : shared;
-    // A tool is started afresh for each pass.
-    const ListLength length = toolchain_.linked() ? ListLength::Long : ListLength::Short;
     if (const auto command = given.find("command"); command == given.end() || command->second.empty())
-      given.try_emplace("passes", draw_passes(source, length));
-    return draw_choices(source, std::move(given), specs_);
+      given.try_emplace("passes", catalog_.draw(choices));
+    return given;
   }
 
   Result<> admit(const Request& request) override {
     const Settings& settings = request.settings;
     if (!settings.at("command").empty() && settings.at("passes") != structurizing_passes)
       return error("command= runs instead of passes=; give only one of them");
-    if (const auto parsed = toolchain_.admit(with_target(pipeline_text(passes(settings)), settings)); !parsed)
-      return error("passes=: {}", parsed.error().message);
     // A command that refuses the simplest module has been mistyped, and has found no bug.
     if (const std::string& command = settings.at("command"); !command.empty())
       if (const auto output = command_stage(command).transform(module_artifact("define void @f() {\n  ret void\n}\n"));
@@ -135,7 +113,7 @@ public:
     if (request.input.format == Format::Case)
       return refuse_file_settings(settings, {"function", "args"});
     const ArtifactPtr module = request.input.artifact();
-    RAVEL_TRY(toolchain_.admit(*module, request.input.name));
+    RAVEL_TRY(toolchain_.admit(*module, request.input.name, target_of(settings)));
     return llvm_ir::admit(*module, comparison(settings));
   }
 
@@ -149,44 +127,17 @@ public:
     } else {
       evaluate = [this, &request](const Artifact& module) { return compare_with_original(request, module); };
     }
-    const size_t own_stages = plan.stages.size();
     for (Stage& stage : target_stages(request.settings)) {
       stage.evaluate = evaluate;
       plan.stages.push_back(std::move(stage));
     }
-    blame_stale_loops(std::span(plan.stages).subspan(own_stages));
     plan.execution = {"evaluator", Owner::Ravel, evaluate};
     return plan;
   }
 
-  std::vector<bool> screen(std::span<const Request* const> batch) override {
-    std::map<Settings, std::vector<size_t>> groups;
-    for (size_t n = 0; n < batch.size(); ++n) {
-      const Request& request = *batch[n];
-      // A pass over the whole module could treat a case differently in company.
-      if (request.input.format == Format::Case && comparison(request.settings).reach != Reach::Module &&
-          !exceeded_limit(request.input.subject, limits(request.settings)))
-        groups[request.settings].push_back(n);
-    }
-    std::vector<bool> passed(batch.size(), false);
-    for (const auto& [settings, members] : groups) {
-      std::vector<size_t> positions;
-      std::vector<ir::Case> cases;
-      for (const size_t member : members) {
-        if (const auto lowered = lower(*batch[member])) {
-          positions.push_back(member);
-          cases.push_back(as_case(**lowered));
-        }
-      }
-      screen_group(settings, cases, [&](size_t n, const Artifact& module, std::string_view prefix) {
-        passed[positions[n]] = evaluate_launch(module, batch[positions[n]]->input, prefix).passed();
-      });
-    }
-    return passed;
-  }
-
 private:
-  std::vector<Pass> passes(const Settings& settings) const { return catalog_.read(settings.at("passes")); }
+  /// The build must offer them.
+  std::vector<Pass> passes(const Settings& settings) const { return catalog_.read(settings.at("passes")).value(); }
 
   Comparison comparison(const Settings& settings) const {
     std::string arguments = settings.at("args");
@@ -198,7 +149,7 @@ private:
 
   /// `opt` gives a module its target's data layout, so the original must be read through it too.
   Outcome compare_with_original(const Request& request, const Artifact& module) const {
-    const auto original = toolchain_.run(request.input.artifact(), with_target("verify", request.settings));
+    const auto original = toolchain_.run(request.input.artifact(), {"verify", target_of(request.settings)});
     if (!original)
       return undecided("the original cannot be read: " + original.error().message);
     return compare_functions(**original, module, comparison(request.settings));
@@ -207,26 +158,7 @@ private:
   std::vector<Stage> target_stages(const Settings& settings) const {
     if (const std::string& command = settings.at("command"); !command.empty())
       return {command_stage(command)};
-    std::vector<Stage> stages;
-    for (const Pass& pass : passes(settings))
-      stages.push_back(pass_stage(pass, with_target(pass.spelling, settings)));
-    return stages;
-  }
-
-  Stage pass_stage(const Pass& pass, const Passes& run) const {
-    Stage stage{pass.name, Owner::Target};
-    stage.transform = [this, pass, run](ArtifactPtr module) -> OrOutcome<ArtifactPtr> {
-      RAVEL_TRY(check_needs(pass, *module));
-      // An item that Ravel does not know may be a whole pipeline.
-      return toolchain_.run(std::move(module), {run.pipeline, run.target, pass.reach == Reach::Module});
-    };
-    stage.verify = [pass](const Artifact& module) { return check_promises(pass, module); };
-    stage.narrow = [name = pass.name](const ArtifactPtr& input, Outcome failure) {
-      failure.blame = name;
-      triage::add_input_shapes(failure, input_shapes(*input));
-      return failure;
-    };
-    return stage;
+    return pass_stages(toolchain_, passes(settings), target_of(settings));
   }
 
   Stage command_stage(const std::string& command) const {
@@ -251,46 +183,9 @@ private:
     return stage;
   }
 
-  /// Hands on each case of a group whose module came through every stage. A module that does not is split in two.
-  /// A case alone is left to its plan, which costs no more.
-  void screen_group(const Settings& settings, std::span<const ir::Case> cases,
-                    const std::function<void(size_t, const Artifact&, std::string_view)>& judge) const {
-    Plan plan{target_stages(settings)};
-    std::vector<std::pair<size_t, size_t>> pending{{0, cases.size()}};
-    while (!pending.empty()) {
-      const size_t first = pending.back().first;
-      const size_t count = pending.back().second;
-      pending.pop_back();
-      if (count < 2)
-        continue;
-      if (const auto module = run_batch(plan.stages, emit_batch(cases.subspan(first, count), emit_options(settings)))) {
-        for (size_t n = 0; n < count; ++n)
-          judge(first + n, *module, batch_prefix(n));
-      } else {
-        pending.insert(pending.end(), {{first, count / 2}, {first + (count / 2), count - (count / 2)}});
-      }
-    }
-  }
-
-  /// Null if a stage fails.
-  static ArtifactPtr run_batch(std::span<const Stage> stages, std::string text) {
-    ArtifactPtr module = module_artifact(std::move(text));
-    for (const Stage& stage : stages) {
-      auto output = [&] {
-        const Activity activity(Owner::Target, stage.name);
-        return stage.transform(std::move(module));
-      }();
-      if (!output || !stage.verify(**output).passed())
-        return nullptr;
-      module = *std::move(output);
-    }
-    return module;
-  }
-
   OrOutcome<Reproducer> reproducer(const Request& request) const {
     const Settings& settings = request.settings;
-    Passes run = with_target(pipeline_text(passes(settings)), settings);
-    run.verify_each = true;
+    const Passes run{pipeline_text(passes(settings)), target_of(settings), true};
     const std::string filter = settings.at("command").empty() ? shell_command(toolchain_.command(run))
                                                               : "sh -c " + shell_quote(settings.at("command"));
     const Input& input = request.input;
@@ -309,7 +204,6 @@ private:
 
   Toolchain toolchain_;
   PassCatalog catalog_;
-  std::vector<SettingSpec> specs_ = setting_specs();
 };
 
 } // namespace

@@ -110,6 +110,39 @@ std::optional<std::string_view> inside(std::string_view item, std::string_view o
 
 std::string with_parameters(const Row& row) { return fmt::format("{}<{}>", row.name, row.parameters); }
 
+const Row* row_of(std::string_view item) { return find_row(item.substr(0, item.find('<'))); }
+
+std::vector<std::string> opened_items(std::string_view list) {
+  std::vector<std::string> opened;
+  std::vector<std::string> pending = oracles::list_items(list);
+  std::ranges::reverse(pending);
+  while (!pending.empty()) {
+    std::string item = std::move(pending.back());
+    pending.pop_back();
+    if (const auto nested = item.starts_with("module(") ? inside(item, "module(") : inside(item, "function(")) {
+      const std::vector<std::string> items = oracles::list_items(*nested);
+      pending.insert(pending.end(), items.rbegin(), items.rend());
+    } else {
+      opened.push_back(std::move(item));
+    }
+  }
+  return opened;
+}
+
+/// What releases call an item, the newest first.
+std::vector<std::string> spellings_of(const std::string& item) {
+  const Row* row = row_of(item);
+  if (!row)
+    return {item.starts_with("loop(") || item.starts_with("loop-mssa(") ? fmt::format("function({})", item) : item};
+  std::vector<std::string> spellings{item};
+  if (!row->spellings[0].empty() && !item.contains('<'))
+    spellings.assign(row->spellings.begin(), row->spellings.end());
+  if (!row->adaptor.empty())
+    for (std::string& spelling : spellings)
+      spelling = fmt::format("function({}({}))", row->adaptor, spelling);
+  return spellings;
+}
+
 void draw_others(Choices& choices, uint32_t count, bool reshaping, std::vector<std::string>& list) {
   std::array<uint32_t, std::size(rows)> weights{};
   std::ranges::transform(rows, weights.begin(),
@@ -120,42 +153,82 @@ void draw_others(Choices& choices, uint32_t count, bool reshaping, std::vector<s
   }
 }
 
-} // namespace
+std::vector<std::string> draw_list(Choices& choices) {
+  if (choices.percent(15))
+    return oracles::list_items(structurizing_passes);
 
-PassCatalog::PassCatalog(const Toolchain& toolchain) {
-  // Asking is surer than a version number, which cannot place a build of the main branch.
-  for (const Row& row : rows) {
-    const auto [first, second] = row.spellings;
-    if (!first.empty())
-      spellings_[row.name] = toolchain.admit(Passes{std::string(first)}) ? first : second;
+  std::vector<std::string> core{"lower-switch", "fix-irreducible", "unify-loop-exits", "structurizecfg"};
+  if (choices.one_in(4))
+    core.resize(choices.below(core.size()));
+  if (!core.empty() && choices.one_in(6))
+    core.insert(core.begin() + 1, "unify-loop-exits");
+  if (choices.percent(70))
+    core.insert(core.begin() + choices.below(core.size() + 1), "mergereturn");
+
+  std::vector<std::string> list;
+  // Making and judging a case costs as much as ten passes, so most lists are long. The length comes mostly after the
+  // five: an optimised graph trips them an eighth as often as a generated one.
+  const bool optimised_first = core.empty() || choices.percent(15);
+  draw_others(choices, optimised_first ? choices.between(8, 32) : choices.below(3), true, list);
+  for (std::string& pass : core) {
+    list.push_back(std::move(pass));
+    draw_others(choices, choices.one_in(10) ? 1 : 0, false, list);
   }
+  draw_others(choices, choices.between(0, optimised_first ? 12 : 34), true, list);
+  return list;
 }
 
-std::vector<Pass> PassCatalog::read(std::string_view list) const {
-  std::vector<Pass> passes;
-  std::vector<std::string> pending = oracles::list_items(list);
-  std::ranges::reverse(pending);
-  while (!pending.empty()) {
-    const std::string item = std::move(pending.back());
-    pending.pop_back();
-    if (const auto nested = item.starts_with("module(") ? inside(item, "module(") : inside(item, "function(")) {
-      const std::vector<std::string> items = oracles::list_items(*nested);
-      pending.insert(pending.end(), items.rbegin(), items.rend());
-      continue;
+} // namespace
+
+void PassCatalog::ask_about(std::span<const std::string> items) const {
+  std::vector<std::string> unknown;
+  std::string pipeline = "no-op-module";
+  for (const std::string& item : items)
+    if (!spellings_.contains(item) && std::ranges::count(unknown, item) == 0) {
+      unknown.push_back(item);
+      pipeline += "," + spellings_of(item)[0];
     }
-    Pass& pass = passes.emplace_back(
-        item, item.starts_with("loop(") || item.starts_with("loop-mssa(") ? fmt::format("function({})", item) : item);
-    const Row* row = find_row(std::string_view(item).substr(0, item.find('<')));
-    if (!row)
+  // A build has nearly all of them, so they are tried together, and in halves if that fails.
+  if (unknown.size() > 1 && !toolchain_.admit(Passes{pipeline})) {
+    ask_about(std::span(unknown).first(unknown.size() / 2));
+    ask_about(std::span(unknown).subspan(unknown.size() / 2));
+    return;
+  }
+  for (const std::string& item : unknown)
+    for (const std::string& spelling : spellings_of(item)) {
+      const Result<> admitted = unknown.size() > 1 ? Result<>() : toolchain_.admit(Passes{"no-op-module," + spelling});
+      if (admitted) {
+        spellings_[item] = spelling;
+        break;
+      }
+      spellings_[item] = error("{} cannot run '{}': {}", toolchain_.version(), item, admitted.error().message);
+    }
+}
+
+Result<std::vector<Pass>> PassCatalog::read(std::string_view list) const {
+  const std::vector<std::string> items = opened_items(list);
+  ask_about(items);
+  std::vector<Pass> passes;
+  for (const std::string& item : items) {
+    // LLVM 23 has no `mergereturn`, and no other pass needs what it promises.
+    if (list == structurizing_passes && item == "mergereturn" && !spellings_.at(item))
       continue;
-    pass = {std::string(row->name), item, row->role == Structurizing ? Reach::ControlFlow : Reach::Function, row->needs,
-            row->promises};
-    if (const auto spelling = spellings_.find(row->name); spelling != spellings_.end() && !item.contains('<'))
-      pass.spelling = spelling->second;
-    if (!row->adaptor.empty())
-      pass.spelling = fmt::format("function({}({}))", row->adaptor, pass.spelling);
+    RAVEL_LET(spelling, spellings_.at(item));
+    if (const Row* row = row_of(item))
+      passes.push_back({std::string(row->name), spelling,
+                        row->role == Structurizing ? Reach::ControlFlow : Reach::Function, row->needs, row->promises});
+    else
+      passes.push_back({item, spelling});
   }
   return passes;
+}
+
+std::string PassCatalog::draw(Choices& choices) const {
+  static const std::vector<std::string> all = drawn_passes();
+  ask_about(all);
+  std::vector<std::string> list = draw_list(choices);
+  std::erase_if(list, [&](const std::string& item) { return !spellings_.at(item); });
+  return join(list, ",");
 }
 
 std::string pipeline_text(std::span<const Pass> passes) {
@@ -180,34 +253,6 @@ std::vector<std::string> drawn_passes() {
       names.push_back(with_parameters(row));
   }
   return names;
-}
-
-std::string draw_passes(Choices& choices, ListLength length) {
-  const bool brief = length == ListLength::Short;
-  if (choices.percent(brief ? 35 : 15))
-    return std::string(structurizing_passes);
-
-  std::vector<std::string> core{"lower-switch", "fix-irreducible", "unify-loop-exits", "structurizecfg"};
-  if (choices.one_in(4))
-    core.resize(choices.below(core.size()));
-  if (!core.empty() && choices.one_in(6))
-    core.insert(core.begin() + 1, "unify-loop-exits");
-  if (choices.percent(70))
-    core.insert(core.begin() + choices.below(core.size() + 1), "mergereturn");
-
-  std::vector<std::string> list;
-  // Making and judging a case costs as much as ten passes, so most lists are long. The length comes mostly after the
-  // five: an optimised graph trips them an eighth as often as a generated one.
-  const bool optimised_first = core.empty() || choices.percent(15);
-  const uint32_t least = brief ? 1 : 8;
-  const uint32_t most_after = optimised_first ? 12 : 34;
-  draw_others(choices, optimised_first ? choices.between(least, 4 * least) : choices.below(3), true, list);
-  for (std::string& pass : core) {
-    list.push_back(std::move(pass));
-    draw_others(choices, choices.one_in(10) ? 1 : 0, false, list);
-  }
-  draw_others(choices, choices.between(0, brief ? 1 : most_after), true, list);
-  return join(list, ",");
 }
 
 } // namespace ravel::llvm_ir

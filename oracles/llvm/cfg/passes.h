@@ -24,27 +24,31 @@ struct Pass {
   std::span<const Property> promises;
 };
 
-/// The passes of one build of LLVM.
+/// The passes of one build of LLVM. It asks the build about each pass when that is first needed.
 class PassCatalog {
 public:
-  explicit PassCatalog(const Toolchain& toolchain);
+  /// The toolchain must outlive the catalog.
+  explicit PassCatalog(const Toolchain& toolchain) : toolchain_(toolchain) {}
 
   /// The passes of a list. `function(...)` and `module(...)` are opened, so that those within are checked one by one.
-  std::vector<Pass> read(std::string_view list) const;
+  /// The error names a pass that the build lacks. The default list, `structurizing_passes`, just leaves that out.
+  Result<std::vector<Pass>> read(std::string_view list) const;
+  /// A list of the build's passes, in which no precondition can be broken.
+  std::string draw(Choices& choices) const;
 
 private:
-  /// For passes whose names differ between releases.
-  std::map<std::string_view, std::string_view> spellings_;
+  void ask_about(std::span<const std::string> items) const;
+
+  const Toolchain& toolchain_;
+  /// For each item that has been asked about, what the build calls it, or why it cannot run it.
+  mutable std::map<std::string, Result<std::string>> spellings_;
 };
 
 /// One pipeline that runs them all, for `opt -passes=`.
 std::string pipeline_text(std::span<const Pass> passes);
 Reach widest_reach(std::span<const Pass> passes);
 
-/// The passes that `draw_passes` draws from.
+/// The passes that a catalog draws from.
 std::vector<std::string> drawn_passes();
-enum class ListLength : uint8_t { Short, Long };
-/// A list in which no pass's precondition can be broken.
-std::string draw_passes(Choices& choices, ListLength length);
 
 } // namespace ravel::llvm_ir

@@ -129,7 +129,7 @@ TEST_P(CoroOracle, EachLoweringRunsNestedYields) {
 TEST_P(CoroOracle, GeneratedCasesPassWithAndWithoutTheCoroutinePasses) {
   for (uint64_t seed = 0; seed < 8; ++seed) {
     Choices choices(seed);
-    const Settings settings = draw_choices(choices, {}, info.settings);
+    const Settings settings = draw_choices(choices, {}, *oracle, info.settings);
     const Request asked = request(
         fuzzers::generate_case(choices, {.limits = oracle->limits(settings), .blocks = 16, .lanes = 8}), settings);
     const Plan plan = must(make_plan(*oracle, asked));

@@ -12,8 +12,7 @@ using oracles::OrOutcome;
 using oracles::Outcome;
 
 OrOutcome<std::string> compile(const Machine& machine, std::string module, uint32_t level) {
-  return generate_code(*llvm_ir::Toolchain::open(""), llvm_ir::module_artifact(std::move(module)),
-                       codegen_for(machine, level));
+  return generate_code(llvm_ir::Toolchain(), llvm_ir::module_artifact(std::move(module)), codegen_for(machine, level));
 }
 
 Result<Finished> link_and_run(const Machine& machine, std::initializer_list<std::string_view> objects,

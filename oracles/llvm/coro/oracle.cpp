@@ -1,3 +1,4 @@
+#include "oracles/llvm/coro/dialect.h"
 #include "oracles/llvm/coro/native.h"
 #include "oracles/llvm/coro/runtime.h"
 #include "oracles/llvm/coro/unsplit.h"
@@ -54,7 +55,7 @@ std::vector<oracles::SettingSpec> settings() {
 
 /// One request, with its settings read.
 struct Job {
-  Job(const oracles::Request& request, const Toolchain& toolchain)
+  Job(const oracles::Request& request, llvm_ir::CoroutineDialect dialect)
       : subject(request.input.subject),
         machine(*std::ranges::find(machines, request.settings.at("machine"), &Machine::name)),
         codegen(codegen_for(machine, number(request, "opt"))),
@@ -64,7 +65,7 @@ struct Job {
                 .values = llvm_ir::chosen_values(request.settings),
                 .opaque_callees = request.settings.at("callees") == "opaque",
                 .probes = number(request, "arguments"),
-                .release = toolchain.major()},
+                .dialect = dialect},
         script(request.input, options.probes) {}
 
   static uint32_t number(const oracles::Request& request, const char* key) {
@@ -107,13 +108,14 @@ bool calls_coroutine_intrinsic(std::string_view module) {
 
 class CoroOracle final : public oracles::Oracle {
 public:
-  explicit CoroOracle(Toolchain toolchain) : toolchain_(std::move(toolchain)) {}
+  CoroOracle(Toolchain toolchain, llvm_ir::CoroutineDialect dialect)
+      : toolchain_(std::move(toolchain)), dialect_(dialect) {}
 
   std::string version() const override { return toolchain_.version(); }
   ir::Limits limits(const oracles::Settings& /*settings*/) const override { return {.prefer_yields = true}; }
 
   OrOutcome<oracles::Plan> plan(const oracles::Request& request) override {
-    const auto job = std::make_shared<const Job>(request, toolchain_);
+    const auto job = std::make_shared<const Job>(request, dialect_);
     const auto execute = [this, job](const std::string& object) {
       const auto& host = native(job->machine);
       return host ? host->run(object, job->script) : host.error();
@@ -174,18 +176,18 @@ private:
   }
 
   Toolchain toolchain_;
+  llvm_ir::CoroutineDialect dialect_;
   std::map<std::string_view, OrOutcome<Native>> natives_;
 };
 
 Result<std::unique_ptr<oracles::Oracle>> open(const oracles::Tools& tools) {
   RAVEL_LET(toolchain, Toolchain::open(tools.llvm));
-  if (toolchain.major() < llvm_ir::first_coroutine_release)
-    return error("needs LLVM {} or later, not {}", llvm_ir::first_coroutine_release, toolchain.version());
+  RAVEL_LET(dialect, find_dialect(toolchain));
   if (const auto admitted = admit(toolchain, codegen_for(machines[0], 0)); !admitted)
     return error("needs an LLVM with the X86 target: {}", admitted.error().message);
   if (const auto linker = run_command({{"ld", "--version"}}); !linker)
     return error("{}; install a linker (Debian: binutils)", linker.error().message);
-  return std::make_unique<CoroOracle>(std::move(toolchain));
+  return std::make_unique<CoroOracle>(std::move(toolchain), dialect);
 }
 
 } // namespace

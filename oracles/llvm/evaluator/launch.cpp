@@ -79,18 +79,18 @@ bool takes_buffers(const llvm::Function& kernel) {
 
 } // namespace
 
-Outcome evaluate_launch(const oracles::Artifact& module, const oracles::Input& input, std::string_view prefix) {
+Outcome evaluate_launch(const oracles::Artifact& module, const oracles::Input& input) {
   const auto parsed = parse(module);
   if (!parsed)
     return parsed.error();
   const llvm::Module& code = (*parsed)->module();
-  const llvm::Function* kernel = code.getFunction(fmt::format("{}{}", prefix, kernel_name));
+  const llvm::Function* kernel = code.getFunction(kernel_name);
   if (!kernel || kernel->isDeclaration() || !takes_buffers(*kernel))
     return oracles::fail(oracles::Kind::InvalidOutput, "the kernel is gone, or its parameters have changed");
 
   uint64_t blocks = 0;
   for (const llvm::Function& function : code)
-    blocks += function.getName().starts_with(prefix) ? function.size() : 0;
+    blocks += function.size();
   for (const Choice choice : all_choices) {
     Machine machine(code, {.choice = choice});
     if (Outcome outcome = run_lanes(machine, *kernel, input, blocks); !outcome.passed() || !machine.steered)

@@ -1,4 +1,5 @@
 #include "ir/cycles.h"
+#include "ir/parse.h"
 #include "oracles/llvm/spirv/verdict.h"
 #include "oracles/llvm/stages/stages.h"
 #include "oracles/llvm/toolchain/module.h"
@@ -146,10 +147,14 @@ private:
 
 Result<std::unique_ptr<oracles::Oracle>> open(const oracles::Tools& tools) {
   RAVEL_LET(llvm, llvm_ir::Toolchain::open(tools.llvm));
-  if (llvm.major() < llvm_ir::first_shader_release)
-    return error("needs LLVM {} or later, not {}", llvm_ir::first_shader_release, llvm.version());
   if (const auto admitted = admit(llvm, {.target = {std::string(llvm_ir::shader_triple)}}); !admitted)
     return error("needs an LLVM with the SPIRV target: {}", admitted.error().message);
+  const ir::Case simplest = ir::parse_case(ir::simplest_case).value();
+  if (const auto admitted =
+          llvm.admit(*llvm_ir::module_artifact(emit_shader(simplest, llvm_ir::Values::Phis)), "shader");
+      !admitted)
+    return error("needs the SPIR-V intrinsics of LLVM 22, which {} lacks: {}", llvm.version(),
+                 first_line(admitted.error().message));
   RAVEL_LET(spirv_tools, spirv::Toolchain::open(tools.spirv_tools));
   return std::make_unique<BackendOracle>(std::move(llvm), std::move(spirv_tools));
 }

@@ -27,7 +27,7 @@ oracles::Stage emit_stage(const oracles::Input& input, EmitOptions options) {
         return module_artifact(emit(oracles::as_case(*subject), options));
       },
       // Ravel's IR means the same to every release, so the linked one judges it without starting a process.
-      .verify = [](const Artifact& module) { return Toolchain::open("")->verify(module); },
+      .verify = [](const Artifact& module) { return Toolchain().verify(module); },
       .evaluate = [&input](const Artifact& module) { return evaluate_launch(module, input); },
   };
 }

@@ -20,13 +20,9 @@ std::vector<std::string> llc_command(const Toolchain& toolchain, const Codegen& 
 }
 
 Result<> admit(const Toolchain& toolchain, const Codegen& codegen) {
-  if (toolchain.linked())
-    return in_process::admit(codegen);
-  RAVEL_LET(finished, run_command({llc_command(toolchain, codegen)}));
-  // llc only warns of a processor or feature that it does not know.
-  if (!finished.succeeded() || finished.errors.contains("is not a recognized"))
-    return error("{}", first_line(finished.errors));
-  return {};
+  const std::vector<std::string> words = llc_command(toolchain, codegen);
+  return toolchain.ask_once(
+      words, [&] { return toolchain.linked() ? in_process::admit(codegen) : toolchain.admit_command(words); });
 }
 
 oracles::OrOutcome<std::string> generate_code(const Toolchain& toolchain, oracles::ArtifactPtr module,
@@ -36,7 +32,7 @@ oracles::OrOutcome<std::string> generate_code(const Toolchain& toolchain, oracle
     RAVEL_LET(compiled, in_process::compile(*parsed, codegen));
     return std::move(compiled.output);
   }
-  RAVEL_LET(finished, run_tool({llc_command(toolchain, codegen), std::string(without_bom(module->bytes()))}));
+  RAVEL_LET(finished, toolchain.run_tool({llc_command(toolchain, codegen), std::string(without_bom(module->bytes()))}));
   return std::move(finished.output);
 }
 

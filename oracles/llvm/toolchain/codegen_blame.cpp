@@ -2,6 +2,8 @@
 
 #include "oracles/activity.h"
 #include "oracles/llvm/toolchain/codegen_linked.h"
+#include "oracles/llvm/toolchain/pass_names.h"
+#include "oracles/llvm/toolchain/printed_modules.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -34,8 +36,7 @@ Outcome bisect(const Series& series, Outcome failure) {
       proven = outcome.passed();
     }
   }
-  // The backend still uses the name that `opt` has dropped.
-  failure.blame = series.passes[wrong - 1] == "lowerswitch" ? "lower-switch" : series.passes[wrong - 1];
+  failure.blame = series.passes[wrong - 1];
   failure.exact_blame = proven;
   return failure;
 }
@@ -49,6 +50,23 @@ std::string_view last_between(std::string_view text, std::string_view open, std:
   return text.substr(0, text.find(close));
 }
 
+/// A pass in a banner such as `*** IR Dump After Machine code sinking (machine-sink) ***`.
+struct Banner {
+  std::string_view description;
+  std::string_view argument;
+};
+
+std::vector<Banner> banners_in(std::string_view text) {
+  constexpr std::string_view opening = "*** IR Dump After ";
+  std::vector<Banner> banners;
+  for (size_t at = 0; (at = text.find(opening)) != std::string_view::npos;) {
+    text.remove_prefix(at + opening.size());
+    const std::string_view title = text.substr(0, text.find(" ***"));
+    banners.push_back({title.substr(0, title.rfind(" (")), last_between(title, "(", ")")});
+  }
+  return banners;
+}
+
 class Search {
 public:
   Search(const Toolchain& toolchain, const std::string& module, const Codegen& codegen, const CodegenJudges& judges)
@@ -56,6 +74,18 @@ public:
 
   Series ir_passes() const { return toolchain_.linked() ? linked_ir_passes() : dumped_ir_passes(); }
   Series optional_passes() const { return toolchain_.linked() ? linked_optional_passes() : bisected_optional_passes(); }
+
+  /// Ravel's name for a pass that this build reports. Descriptions change between releases, so llc is asked for its
+  /// own.
+  std::string name_of(std::string_view reported) const {
+    if (toolchain_.linked() || !reported.contains(' '))
+      return pass_name(reported);
+    if (listing_.empty())
+      listing_ = llc({"-print-after-all"}, "define void @f() {\n  ret void\n}\n").errors;
+    const std::vector<Banner> banners = banners_in(listing_);
+    const auto banner = std::ranges::find(banners, reported, &Banner::description);
+    return pass_name(banner == banners.end() || banner->argument.empty() ? reported : banner->argument);
+  }
 
 private:
   Outcome evaluate(const oracles::Artifact& snapshot) const {
@@ -100,42 +130,24 @@ private:
             }};
   }
 
-  Finished llc(std::initializer_list<std::string> flags) const {
-    Command command{llc_command(toolchain_, codegen_), module_};
+  Finished llc(std::initializer_list<std::string> flags, std::string module) const {
+    Command command{llc_command(toolchain_, codegen_), std::move(module)};
     command.words.insert(command.words.end(), flags);
-    return run_command(command).value_or(Finished{.code = 1});
+    return toolchain_.launch(std::move(command)).value_or(Finished{.code = 1});
   }
 
   Series dumped_ir_passes() const {
     const std::string errors =
-        llc({"-print-after-all", "-print-module-scope", "-stop-before=" + judges_.opaque_pass}).errors;
-    constexpr std::string_view banner = "*** IR Dump After ";
+        llc({"-print-after-all", "-print-module-scope", "-stop-before=" + judges_.opaque_pass}, module_).errors;
     std::vector<std::string> passes;
     std::vector<std::string> dumps;
-    std::string_view unshown;
-    std::string_view rest = std::string_view(errors).substr(0, errors.find("PLEASE submit"));
-    for (size_t at = rest.find(banner); at != std::string_view::npos; at = rest.find(banner)) {
-      rest.remove_prefix(at + banner.size());
-      const std::string_view pass = last_between(rest.substr(0, rest.find(" ***")), "(", ")");
-      std::string_view dump = rest.substr(0, rest.find(banner));
-      const size_t start = dump.find("; ModuleID");
-      // A region pass prints only its region, so its work first shows in the next dump.
-      if (start == std::string_view::npos) {
-        unshown = pass;
-        continue;
+    for (const auto& [before, text] : printed_modules(errors).modules) {
+      // A region pass prints only its region, so its work first shows in the dump of the pass after it.
+      const std::vector<Banner> banners = banners_in(before);
+      if (!banners.empty() && (dumps.empty() || trim(text) != dumps.back())) {
+        passes.push_back(pass_name(banners[banners.size() - std::min<size_t>(banners.size(), 2)].argument));
+        dumps.emplace_back(trim(text));
       }
-      dump = trim(dump.substr(start));
-      if (dumps.empty() || dump != dumps.back()) {
-        passes.emplace_back(unshown.empty() ? pass : unshown);
-        dumps.emplace_back(dump);
-      }
-      unshown = {};
-    }
-    // What llc printed as it died may follow the last dump, which then does not parse.
-    if (!dumps.empty() && !parse(*module_artifact(dumps.back()))) {
-      std::string& last = dumps.back();
-      last.erase(
-          std::min(last.find('\n', std::max(last.rfind("\nattributes #") + 1, last.rfind("\n!") + 1)), last.size()));
     }
     return {std::move(passes),
             [this, dumps = std::move(dumps)](size_t count) { return evaluate(*module_artifact(dumps[count - 1])); }};
@@ -144,7 +156,7 @@ private:
   /// `-opt-bisect-limit` counts IR passes too, so the series starts after the first instruction selection.
   Series bisected_optional_passes() const {
     std::vector<std::string> passes;
-    for (const std::string& line : split(llc({"-opt-bisect-limit=-1"}).errors, '\n'))
+    for (const std::string& line : split(llc({"-opt-bisect-limit=-1"}, module_).errors, '\n'))
       if (line.starts_with("BISECT"))
         passes.emplace_back(last_between(line.substr(0, line.find(" on ")), ") ", "\n"));
     const auto selection = std::ranges::find_if(passes, [](const std::string& pass) {
@@ -152,9 +164,10 @@ private:
     });
     const size_t kept = selection == passes.end() ? passes.size() : selection - passes.begin() + 1;
     passes.erase(passes.begin(), passes.begin() + static_cast<ptrdiff_t>(kept));
-    std::ranges::transform(passes, passes.begin(), in_process::pass_argument);
+    for (std::string& pass : passes)
+      pass = name_of(pass);
     return {std::move(passes), [this, kept](size_t count) {
-              const Finished finished = llc({fmt::format("-opt-bisect-limit={}", kept + count)});
+              const Finished finished = llc({fmt::format("-opt-bisect-limit={}", kept + count)}, module_);
               return finished.succeeded() ? execute(finished.output) : oracles::undecided("llc failed");
             }};
   }
@@ -163,6 +176,8 @@ private:
   const std::string& module_;
   const Codegen& codegen_;
   const CodegenJudges& judges_;
+  /// What llc prints after each pass of an empty function, once that has been needed.
+  mutable std::string listing_;
 };
 
 } // namespace
@@ -177,9 +192,9 @@ std::optional<Outcome> narrow_codegen(const Toolchain& toolchain, const std::str
   if (failure.kind == oracles::Kind::Crash ||
       (failure.kind == oracles::Kind::InvalidOutput && !judges.judges_validity)) {
     Outcome crash = failure;
-    crash.blame = in_process::pass_argument(last_between(failure.detail, "Running pass '", "'"));
+    crash.blame = search.name_of(running_pass(failure.detail));
     if (crash.blame == "machineverifier" && failure.detail.contains("# After "))
-      crash.blame = in_process::pass_argument(last_between(failure.detail, "# After ", "\n"));
+      crash.blame = search.name_of(last_between(failure.detail, "# After ", "\n"));
     return crash.blame.empty() ? std::nullopt : std::optional(std::move(crash));
   }
   if (auto cause = judges.blame_selection ? judges.blame_selection() : std::nullopt)

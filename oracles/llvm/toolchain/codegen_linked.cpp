@@ -4,6 +4,7 @@
 #include "oracles/llvm/toolchain/forked.h"
 #include "oracles/llvm/toolchain/linked.h"
 #include "oracles/llvm/toolchain/pass_features.h"
+#include "oracles/llvm/toolchain/pass_names.h"
 #include "oracles/llvm/toolchain/rebuilt_passes.h"
 #include "oracles/llvm/toolchain/target_machine.h"
 #include "support/text.h"
@@ -113,7 +114,7 @@ public:
     if (pass->getAsImmutablePass())
       return PassManager::add(pass);
     const llvm::PassInfo* info = llvm::Pass::lookupPassInfo(pass->getPassID());
-    const std::string name = info ? info->getPassArgument().str() : pass_argument(pass->getPassName());
+    const std::string name = pass_name(info ? info->getPassArgument() : pass->getPassName());
     compiled.passes.push_back(name);
     if (limits_.passes && compiled.passes.size() > *limits_.passes) {
       delete pass;
@@ -249,26 +250,11 @@ oracles::OrOutcome<Compiled> compile_forked(Parsed& parsed, const Codegen& codeg
 
 } // namespace
 
-std::string pass_argument(std::string_view description) {
-  struct Names final : llvm::PassRegistrationListener {
-    Names() {
-      initialize_targets();
-      llvm::initializeCodeGen(*llvm::PassRegistry::getPassRegistry());
-      enumeratePasses();
-    }
-    void passEnumerate(const llvm::PassInfo* pass) override {
-      arguments[pass->getPassName()] = pass->getPassArgument();
-    }
-    llvm::StringMap<llvm::StringRef> arguments;
-  };
-  static const Names names;
-  const llvm::StringRef argument = description.empty() ? "" : names.arguments.lookup(description);
-  return std::string(argument.empty() ? description : std::string_view(argument));
-}
-
 Result<> admit(const Codegen& codegen) {
-  // Given a feature that it does not know, LLVM only prints a warning.
-  RAVEL_LET(machine, machine_for({.target = {codegen.target.triple, codegen.target.cpu}}));
+  // Given a processor or a feature that it does not know, LLVM only prints a warning.
+  RAVEL_LET(machine, machine_for({.target = {codegen.target.triple}}));
+  if (!codegen.target.cpu.empty() && !machine->getMCSubtargetInfo()->isCPUStringValid(codegen.target.cpu))
+    return error("the linked LLVM has no processor '{}' for {}", codegen.target.cpu, codegen.target.triple);
   const auto known = machine->getMCSubtargetInfo()->getAllProcessorFeatures();
   for (const std::string& feature : split(codegen.target.features, ','))
     if (std::ranges::none_of(known, [&](const auto& row) { return llvm::StringRef(feature).ltrim("+-") == row.Key; }))

@@ -17,7 +17,7 @@ struct PassLimits {
 
 struct Compiled {
   std::string output;
-  /// The whole pipeline, by the names that llc's options use.
+  /// The whole pipeline, by Ravel's names.
   std::vector<std::string> passes;
   /// The runs that `PassLimits::optional_passes` counts, if that was given.
   std::vector<std::string> optional_passes;
@@ -26,9 +26,5 @@ struct Compiled {
 Result<> admit(const Codegen& codegen);
 /// Changes the module.
 oracles::OrOutcome<Compiled> compile(Parsed& parsed, const Codegen& codegen, const PassLimits& limits = {});
-
-/// llc calls a pass by its description, as in `Machine code sinking`. This gives `machine-sink`, by which the linked
-/// library is blamed and known issues are written, or else the description.
-std::string pass_argument(std::string_view description);
 
 } // namespace ravel::llvm_ir::in_process

@@ -104,9 +104,14 @@ struct Parsed::Analyses {
 namespace in_process {
 
 Result<> admit(const Passes& passes) {
-  RAVEL_TRY(parse_pipeline(builder_for(passes.target.value_or(Target{})), passes.pipeline));
+  Builder& builder = builder_for(passes.target.value_or(Target{}));
+  if (passes.target && !builder.machine)
+    return error("the linked LLVM has no target for {}", passes.target->triple);
+  RAVEL_TRY(parse_pipeline(builder, passes.pipeline));
   return {};
 }
+
+std::string name_of_class(std::string_view name) { return builder_for({}).pipeline_name(name).str(); }
 
 Outcome run(Parsed& parsed, const Passes& passes) {
   llvm::Module& module = parsed.module();

@@ -10,6 +10,8 @@ Result<> admit(const Passes& passes);
 /// A pass, or the first failure. It does not verify the final module.
 oracles::Outcome run(Parsed& parsed, const Passes& passes);
 oracles::Outcome link(Parsed& destination, std::string_view source);
+/// What a pipeline calls the pass of this class, as `early-cse` for `EarlyCSEPass`. Any other text comes back as it is.
+std::string name_of_class(std::string_view name);
 /// Whether the passes so far have kept a `LoopInfo` that differs from one made afresh.
 bool has_stale_loops(const Parsed& parsed);
 

@@ -1,7 +1,10 @@
 #include "oracles/llvm/toolchain/module.h"
 
+#include "oracles/llvm/toolchain/respell.h"
 #include "support/text.h"
 
+#include <llvm/BinaryFormat/Magic.h>
+#include <llvm/Config/llvm-config.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/LLVMContext.h>
@@ -9,25 +12,49 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Support/SourceMgr.h>
+#include <llvm/TargetParser/Triple.h>
 
 namespace ravel::llvm_ir {
 namespace {
 
-using oracles::Format;
+using oracles::OrOutcome;
 
-class ModuleArtifact final : public oracles::Artifact {
+/// An error of the parser reads `module:LINE:COLUMN: what`, and the line follows.
+oracles::Outcome too_new(const Error& problem) {
+  const std::string line = first_line(problem.message);
+  return oracles::undecided(fmt::format("the IR may be too new for the linked LLVM {}, which cannot parse it: {}",
+                                        LLVM_VERSION_MAJOR, trim(line.substr(line.find(": ") + 1))),
+                            problem.message);
+}
+
+OrOutcome<std::shared_ptr<Parsed>> read_any_release(std::string_view bytes) {
+  auto parsed = Parsed::read(bytes, "module");
+  if (!parsed && llvm::identify_magic(bytes) != llvm::file_magic::bitcode)
+    parsed = Parsed::read(respell_for_linked(bytes), "module");
+  if (!parsed)
+    return std::unexpected(too_new(parsed.error()));
+  return *std::move(parsed);
+}
+
+class TextOrModule final : public ModuleArtifact {
 public:
-  explicit ModuleArtifact(std::string text) : text_(std::move(text)) {}
-  explicit ModuleArtifact(std::shared_ptr<Parsed> module) : parsed(std::move(module)) {}
+  explicit TextOrModule(std::string text) : text_(std::move(text)) {}
+  explicit TextOrModule(std::shared_ptr<Parsed> module) : parsed_(std::move(module)) {}
 
-  Format format() const override { return Format::LlvmText; }
   // Text is kept as it came: an older LLVM could not read the linked one's print of it.
-  std::string bytes() const override { return text_ ? *text_ : parsed->text(); }
+  std::string bytes() const override { return text_ ? *text_ : parsed_->text(); }
 
-  mutable std::shared_ptr<Parsed> parsed;
+  OrOutcome<std::shared_ptr<Parsed>> parsed() const override {
+    if (!parsed_) {
+      RAVEL_LET(module, read_any_release(*text_));
+      parsed_ = std::move(module);
+    }
+    return parsed_;
+  }
 
 private:
   std::optional<std::string> text_;
+  mutable std::shared_ptr<Parsed> parsed_;
 };
 
 void collect_error(const llvm::DiagnosticInfo* diagnostic, void* errors) {
@@ -76,22 +103,25 @@ std::string Parsed::complaints() const {
   return text;
 }
 
-oracles::ArtifactPtr module_artifact(std::string text) { return std::make_unique<ModuleArtifact>(std::move(text)); }
+std::optional<std::string> Parsed::unknown_architecture() const {
+  const llvm::Triple triple(module_->getTargetTriple());
+  const llvm::StringRef name = triple.getArchName();
+  if (triple.getArch() != llvm::Triple::UnknownArch || name.empty() || name == "unknown")
+    return std::nullopt;
+  return name.str();
+}
 
-oracles::ArtifactPtr module_artifact(std::shared_ptr<Parsed> parsed) {
-  return std::make_unique<ModuleArtifact>(std::move(parsed));
+std::unique_ptr<ModuleArtifact> module_artifact(std::string text) {
+  return std::make_unique<TextOrModule>(std::move(text));
+}
+
+std::unique_ptr<ModuleArtifact> module_artifact(std::shared_ptr<Parsed> parsed) {
+  return std::make_unique<TextOrModule>(std::move(parsed));
 }
 
 oracles::OrOutcome<std::shared_ptr<Parsed>> parse(const oracles::Artifact& artifact) {
   const auto* own = dynamic_cast<const ModuleArtifact*>(&artifact);
-  if (own && own->parsed)
-    return own->parsed;
-  auto parsed = Parsed::read(artifact.bytes(), "module");
-  if (!parsed)
-    return std::unexpected(oracles::undecided("the linked LLVM cannot parse the IR", parsed.error().message));
-  if (own)
-    own->parsed = *parsed;
-  return *parsed;
+  return own ? own->parsed() : read_any_release(artifact.bytes());
 }
 
 } // namespace ravel::llvm_ir

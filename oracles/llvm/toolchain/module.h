@@ -22,6 +22,8 @@ public:
   std::string text() const;
   /// The verifier's complaints; empty if the module is valid.
   std::string complaints() const;
+  /// The first part of the module's triple, if the linked library does not know it. `opt` refuses such a module.
+  std::optional<std::string> unknown_architecture() const;
   /// The errors that LLVM has reported through the context since the last call, such as a backend's.
   std::string take_errors() { return std::exchange(errors_, {}); }
 
@@ -36,13 +38,21 @@ private:
   std::unique_ptr<llvm::Module> module_;
 };
 
+/// An artifact of LLVM text that keeps its parsed form.
+class ModuleArtifact : public oracles::Artifact {
+public:
+  oracles::Format format() const override { return oracles::Format::LlvmText; }
+  virtual oracles::OrOutcome<std::shared_ptr<Parsed>> parsed() const = 0;
+};
+
 /// An artifact of LLVM text that is parsed at most once, when first needed.
-oracles::ArtifactPtr module_artifact(std::string text);
+std::unique_ptr<ModuleArtifact> module_artifact(std::string text);
 /// An artifact of LLVM text that is printed only when needed.
-oracles::ArtifactPtr module_artifact(std::shared_ptr<Parsed> parsed);
+std::unique_ptr<ModuleArtifact> module_artifact(std::shared_ptr<Parsed> parsed);
 
 /// The module in any artifact of LLVM text or bitcode. It is the artifact's own, so change it only if the artifact is
-/// then dropped. IR that the linked library cannot parse is `undecided`, since a newer LLVM may have written it.
+/// then dropped. A newer LLVM may have written it, so its new spellings are read too, and what is still too new for the
+/// linked library is `undecided`.
 oracles::OrOutcome<std::shared_ptr<Parsed>> parse(const oracles::Artifact& artifact);
 
 } // namespace ravel::llvm_ir

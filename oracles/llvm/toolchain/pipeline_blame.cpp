@@ -1,5 +1,6 @@
 #include "oracles/llvm/toolchain/pipeline_blame.h"
 
+#include "oracles/llvm/toolchain/pass_names.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -33,7 +34,7 @@ std::optional<oracles::Outcome> narrow_pipeline(const Toolchain& toolchain, cons
     if (toolchain.linked())
       command.words[0] = Path(RAVEL_LINKED_LLVM_TOOLS) / command.words[0];
     command.words.insert(command.words.end(), flags);
-    return run_tool(command);
+    return toolchain.run_tool(command);
   };
   const auto judge_after = [&](int64_t count) {
     auto finished = opt(passes, module,
@@ -57,7 +58,7 @@ std::optional<oracles::Outcome> narrow_pipeline(const Toolchain& toolchain, cons
   });
   if (culprit == series.end())
     return std::nullopt;
-  failure.blame = culprit->name;
+  failure.blame = pass_name(culprit->name);
   failure.exact_blame = proven;
   return failure;
 }

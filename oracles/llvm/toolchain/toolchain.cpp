@@ -1,10 +1,15 @@
 #include "oracles/llvm/toolchain/toolchain.h"
 
+#include "oracles/activity.h"
 #include "oracles/llvm/toolchain/linked.h"
+#include "oracles/llvm/toolchain/pass_names.h"
 #include "support/files.h"
+#include "support/launcher.h"
 #include "support/text.h"
 
 #include <llvm/Config/llvm-config.h>
+
+#include <map>
 
 namespace ravel::llvm_ir {
 namespace {
@@ -14,7 +19,8 @@ using oracles::ArtifactPtr;
 using oracles::OrOutcome;
 using oracles::Outcome;
 
-constexpr uint32_t oldest_major = 14;
+/// Ravel's IR has opaque pointers, which LLVM 14 reads only when told to.
+constexpr std::string_view opaque_pointer = "declare void @f(ptr)\n";
 
 /// What a tool says once its verifier has listed its complaints.
 bool reports_broken_module(std::string_view errors) {
@@ -45,43 +51,84 @@ Outcome llvm_tool_failure(const Finished& finished) {
   return oracles::tool_failure(finished);
 }
 
-OrOutcome<Finished> run_tool(Command command) {
+struct Toolchain::Shared {
   // Symbolizing a crash takes four times as long as the run, and far longer in a debug build. The reproducer does it.
-  command.words.emplace_back("--disable-symbolication");
-  auto finished = run_command(command);
-  if (!finished)
-    return std::unexpected(oracles::undecided("a tool could not be started", finished.error().message));
-  if (finished->succeeded())
-    return *std::move(finished);
-  return std::unexpected(llvm_tool_failure(*finished));
-}
+  Launcher launcher{{"LLVM_DISABLE_SYMBOLIZATION=1"}};
+  std::map<std::vector<std::string>, Result<>> answers;
+};
+
+Toolchain::Toolchain() : version_("LLVM " LLVM_VERSION_STRING), shared_(std::make_shared<Shared>()) {}
 
 Result<Toolchain> Toolchain::open(const std::string& folder) {
   Toolchain toolchain;
+  if (folder.empty())
+    return toolchain;
   toolchain.folder_ = folder;
-  std::string number = LLVM_VERSION_STRING;
-  if (!folder.empty()) {
-    const std::string opt = (Path(folder) / "opt").string();
-    const auto finished = run_command({{opt, "--version"}});
-    if (!finished)
-      return error("{}; --llvm takes the folder that holds opt and llc", finished.error().message);
-    constexpr std::string_view marker = "LLVM version ";
-    const size_t position = finished->output.find(marker);
-    if (position == std::string::npos)
-      return error("`{} --version` names no LLVM version. {}", opt, first_line(finished->errors));
-    number = first_line(finished->output.substr(position + marker.size()));
-  }
-  toolchain.version_ = "LLVM " + number;
-  toolchain.major_ = static_cast<uint32_t>(parse_unsigned(number.substr(0, number.find('.'))).value_or(0));
-  if (toolchain.major_ < oldest_major)
-    return error("{} holds {}, and Ravel needs {} or later", folder, toolchain.version_, oldest_major);
-  return toolchain;
+  Launcher& launcher = toolchain.shared_->launcher;
+  const std::string opt = toolchain.command("opt")[0];
+  const auto finished = launcher.run({{opt, "--version"}});
+  if (!finished)
+    return error("{}; --llvm takes the folder that holds opt and llc", finished.error().message);
+  constexpr std::string_view marker = "LLVM version ";
+  const size_t position = finished->output.find(marker);
+  if (position == std::string::npos)
+    return error("`{} --version` names no LLVM version. {}", opt, first_line(finished->errors));
+  toolchain.version_ = "LLVM " + first_line(finished->output.substr(position + marker.size()));
+
+  const auto read_pointer = [&] {
+    return launcher.run({toolchain.command(Passes{"verify"}), std::string(opaque_pointer)});
+  };
+  RAVEL_LET(plain, read_pointer());
+  if (plain.succeeded())
+    return toolchain;
+  toolchain.flags_ = {"-opaque-pointers"};
+  RAVEL_LET(told, read_pointer());
+  if (told.succeeded())
+    return toolchain;
+  return error("{} ({}) cannot read a module of one line: {}. Ravel needs a working LLVM 14 or later", opt,
+               toolchain.version_, llvm_tool_failure(plain).message);
+}
+
+OrOutcome<Finished> Toolchain::launch(Command command) const {
+  command.cpu_seconds = oracles::cpu_seconds_left().value_or(command.cpu_seconds);
+  auto finished = shared_->launcher.run(command);
+  if (!finished)
+    return std::unexpected(oracles::undecided("a tool could not be started", finished.error().message));
+  return *std::move(finished);
+}
+
+OrOutcome<Finished> Toolchain::run_tool(Command command) const {
+  RAVEL_LET(finished, launch(std::move(command)));
+  if (!finished.succeeded())
+    return std::unexpected(llvm_tool_failure(finished));
+  return std::move(finished);
+}
+
+Result<> Toolchain::ask_once(std::vector<std::string> key, const std::function<Result<>()>& ask) const {
+  if (const auto known = shared_->answers.find(key); known != shared_->answers.end())
+    return known->second;
+  return shared_->answers.emplace(std::move(key), ask()).first->second;
+}
+
+Result<> Toolchain::admit_command(std::vector<std::string> words) const {
+  RAVEL_LET(finished, shared_->launcher.run({std::move(words)}));
+  // The tools only warn of a processor or a feature that they do not know, and opt of a target too.
+  for (const std::string& line : split(finished.errors, '\n'))
+    if (line.contains("is not a recognized") || line.contains("failed to create target machine"))
+      return error("{}", line);
+  if (!finished.succeeded())
+    return error("{}", finished.errors.empty() ? llvm_tool_failure(finished).message : first_line(finished.errors));
+  return {};
+}
+
+Result<> Toolchain::admit_program(std::string_view tool) const {
+  const std::vector<std::string> words{command(tool)[0], "--version"};
+  return linked() ? Result<>() : ask_once(words, [&] { return admit_command(words); });
 }
 
 std::vector<std::string> Toolchain::command(std::string_view tool) const {
   std::vector<std::string> words{(Path(folder_) / tool).string()};
-  if (major_ == 14)
-    words.emplace_back("-opaque-pointers");
+  words.insert(words.end(), flags_.begin(), flags_.end());
   return words;
 }
 
@@ -100,26 +147,26 @@ std::vector<std::string> Toolchain::command(const Passes& passes) const {
   return words;
 }
 
-Result<> Toolchain::admit(const Artifact& module, std::string_view file_name) const {
+Result<> Toolchain::admit(const Artifact& module, std::string_view file_name,
+                          const std::optional<Target>& target) const {
   if (linked()) {
     RAVEL_LET(parsed, Parsed::read(module.bytes(), file_name));
     if (const std::string complaints = parsed->complaints(); !complaints.empty())
       return error("{}: invalid IR: {}", file_name, trim(complaints));
+    if (const auto unknown = target ? std::nullopt : parsed->unknown_architecture())
+      return error("{}: {} does not know the architecture '{}'; name a newer build with --llvm", file_name, version_,
+                   *unknown);
     return {};
   }
-  RAVEL_LET(finished, run_command({command(Passes{"verify"}), contents(module)}));
+  RAVEL_LET(finished, shared_->launcher.run({command(Passes{"verify", target}), contents(module)}));
   if (!finished.succeeded())
     return error("{}", about_file(finished.errors, file_name));
   return {};
 }
 
 Result<> Toolchain::admit(const Passes& passes) const {
-  if (linked())
-    return in_process::admit(passes);
-  RAVEL_LET(finished, run_command({command(passes)}));
-  if (!finished.succeeded())
-    return error("{}", first_line(finished.errors));
-  return {};
+  return ask_once(command(passes),
+                  [&] { return linked() ? in_process::admit(passes) : admit_command(command(passes)); });
 }
 
 Outcome Toolchain::verify(const Artifact& module) const {
@@ -136,8 +183,12 @@ Outcome Toolchain::verify(const Artifact& module) const {
 
 OrOutcome<ArtifactPtr> Toolchain::run(ArtifactPtr module, const Passes& passes) const {
   if (!linked()) {
-    RAVEL_LET(finished, run_tool({command(passes), contents(*module)}));
-    return module_artifact(std::move(finished.output));
+    auto finished = run_tool({command(passes), contents(*module)});
+    if (finished)
+      return module_artifact(std::move(finished->output));
+    if (finished.error().kind == oracles::Kind::Crash)
+      finished.error().blame = pass_name(running_pass(finished.error().detail));
+    return std::unexpected(std::move(finished).error());
   }
   RAVEL_LET(parsed, parse(*module));
   if (Outcome outcome = in_process::run(*parsed, passes); !outcome.passed())

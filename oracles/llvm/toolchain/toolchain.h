@@ -3,6 +3,7 @@
 #include "oracles/artifact.h"
 #include "oracles/outcome.h"
 
+#include <functional>
 #include <span>
 
 namespace ravel::llvm_ir {
@@ -28,20 +29,31 @@ struct Passes {
 
 /// One build of LLVM: the library that Ravel links, or a folder of the user's programs. Modules travel as artifacts
 /// of LLVM text or bitcode. The linked library's fatal errors end the process.
+///
+/// A version number cannot place a build of the main branch, or one with few targets. So whatever a build may lack is
+/// found by trying it, with one of the `admit` functions.
 class Toolchain {
 public:
-  /// An empty folder stands for the linked library.
+  /// The linked library.
+  Toolchain();
+  /// The same if `folder` is empty.
   static Result<Toolchain> open(const std::string& folder);
 
   bool linked() const { return folder_.empty(); }
   /// As in `LLVM 22.1.8`.
   const std::string& version() const { return version_; }
-  uint32_t major() const { return major_; }
 
-  /// Refuses a file that this build cannot parse or verify, with LLVM's own message.
-  Result<> admit(const oracles::Artifact& module, std::string_view file_name) const;
-  /// Refuses a pipeline that this build cannot parse.
+  /// Refuses a file that this build cannot parse or verify, with LLVM's own message. A target takes the place of the
+  /// file's own triple.
+  Result<> admit(const oracles::Artifact& module, std::string_view file_name,
+                 const std::optional<Target>& target = {}) const;
+  /// Refuses a pipeline that this build cannot parse, or a target that it lacks.
   Result<> admit(const Passes& passes) const;
+  /// Refuses a build whose program of that name does not run.
+  Result<> admit_program(std::string_view tool) const;
+  /// Asks a question about this build only the first time that its key comes up.
+  Result<> ask_once(std::vector<std::string> key, const std::function<Result<>()>& ask) const;
+
   /// A pass, or `invalid-output` with the verifier's message.
   oracles::Outcome verify(const oracles::Artifact& module) const;
   /// The output has been verified. The linked library renames the activity for each pass.
@@ -55,10 +67,21 @@ public:
   /// The words of the `opt` command that does what `run` does, from standard input to standard output.
   std::vector<std::string> command(const Passes& passes) const;
 
+  /// Runs a tool, in the time that the current check has left. It is `undecided` if the tool cannot be started.
+  oracles::OrOutcome<Finished> launch(Command command) const;
+  /// Runs a tool that must succeed.
+  oracles::OrOutcome<Finished> run_tool(Command command) const;
+  /// Runs a tool on an empty module, and refuses with its message if it fails or does not know its target.
+  Result<> admit_command(std::vector<std::string> words) const;
+
 private:
+  struct Shared;
+
   std::string folder_;
   std::string version_;
-  uint32_t major_ = 0;
+  /// What every tool needs to read Ravel's IR.
+  std::vector<std::string> flags_;
+  std::shared_ptr<Shared> shared_;
 };
 
 /// The failure for what a verifier said.
@@ -66,7 +89,5 @@ oracles::Outcome invalid_module(std::string_view complaints);
 
 /// The crash, hang or invalid output of an LLVM tool that did not succeed.
 oracles::Outcome llvm_tool_failure(const Finished& finished);
-/// Runs an LLVM tool that must succeed.
-oracles::OrOutcome<Finished> run_tool(Command command);
 
 } // namespace ravel::llvm_ir

@@ -169,7 +169,8 @@ Result<Toolchain> Toolchain::open(const std::string& folder) {
 }
 
 /// The programs end with status 1 when they refuse their input. Anything else is a crash or a hang.
-OrOutcome<Finished> Toolchain::run_tool(const Command& command) const {
+OrOutcome<Finished> Toolchain::run_tool(Command command) const {
+  command.cpu_seconds = oracles::cpu_seconds_left().value_or(command.cpu_seconds);
   auto finished = launcher_->run(command);
   if (!finished)
     return std::unexpected(oracles::undecided(finished.error().message));

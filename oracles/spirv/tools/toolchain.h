@@ -60,7 +60,7 @@ public:
   Result<std::vector<std::string>> passes_of(const std::string& flag) const;
 
 private:
-  oracles::OrOutcome<Finished> run_tool(const Command& command) const;
+  oracles::OrOutcome<Finished> run_tool(Command command) const;
 
   std::string folder_;
   std::shared_ptr<Launcher> launcher_ = std::make_shared<Launcher>();

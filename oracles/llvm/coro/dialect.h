@@ -1,0 +1,11 @@
+#pragma once
+
+#include "oracles/llvm/toolchain/toolchain.h"
+#include "pipeline/llvm/coroutine.h"
+
+namespace ravel::coro {
+
+/// Tries each spelling on the build, the newest first. The error says that it takes none.
+Result<llvm_ir::CoroutineDialect> find_dialect(const llvm_ir::Toolchain& toolchain);
+
+} // namespace ravel::coro
