@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Ravel VERSION 0.1.0 LANGUAGES C CXX)
+project(Ravel VERSION 0.2.0 LANGUAGES C CXX)
 
 option(RAVEL_BUILD_TESTS "Build the tests" ON)
 option(RAVEL_BUILD_BENCHMARKS "Build the benchmarks" OFF)

@@ -21,7 +21,11 @@ uint32_t afresh_scopes = 0;
 Launcher::Afresh::Afresh() { ++afresh_scopes; }
 Launcher::Afresh::~Afresh() { --afresh_scopes; }
 
-Launcher::Launcher(std::vector<std::string> environment) : environment_(std::move(environment)) {}
+Launcher::Launcher(std::vector<std::string> environment, std::vector<std::string> when_paused)
+    : environment_(std::move(environment)), paused_environment_(std::move(when_paused)) {
+  paused_environment_.insert(paused_environment_.end(), environment_.begin(), environment_.end());
+}
+
 Launcher::~Launcher() = default;
 
 Launcher::Recent& Launcher::note(const Command& command) {
@@ -43,11 +47,12 @@ Result<Finished> Launcher::run(const Command& command) {
     return run_command(command, environment_);
 
   Recent& recent = note(command);
-  const bool repeated = program.trusted && !command.input.empty() && recent.runs > runs_before_own_tool && !recent.slot.refused;
+  const bool repeated =
+      program.trusted && !command.input.empty() && recent.runs > runs_before_own_tool && !recent.slot.refused;
   Slot& slot = repeated ? recent.slot : program;
   if (!slot.tool)
-    slot.tool =
-        PausedTool::start(command, repeated ? PausedTool::Pause::AtInput : PausedTool::Pause::AtMain, environment_);
+    slot.tool = PausedTool::start(command, repeated ? PausedTool::Pause::AtInput : PausedTool::Pause::AtMain,
+                                  paused_environment_);
   if (!slot.tool) {
     slot.refused = true;
     return run(command);

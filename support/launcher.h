@@ -16,8 +16,9 @@ class PausedTool;
 /// wrapper. A program must be named by its path. A launcher must not be used on both sides of a `fork`.
 class Launcher {
 public:
-  /// Each entry is `NAME=VALUE`, and is added to the environment of every program.
-  explicit Launcher(std::vector<std::string> environment = {});
+  /// Each entry is `NAME=VALUE`. The first list is added to the environment of every program, and the second only to
+  /// that of a paused one.
+  explicit Launcher(std::vector<std::string> environment = {}, std::vector<std::string> when_paused = {});
   ~Launcher();
 
   Result<Finished> run(const Command& command);
@@ -49,6 +50,7 @@ private:
   Recent& note(const Command& command);
 
   std::vector<std::string> environment_;
+  std::vector<std::string> paused_environment_;
   /// By the program's path.
   std::map<std::string, Slot> programs_;
   /// The latest first.

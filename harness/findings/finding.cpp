@@ -1,6 +1,7 @@
 #include "harness/findings/finding.h"
 
 #include "ir/oracle_choice.h"
+#include "oracles/triage/signature.h"
 #include "support/hash.h"
 #include "support/text.h"
 
@@ -15,7 +16,7 @@ std::string finding_id(const oracles::Outcome& outcome, std::string_view signatu
   // The blame can be a user's text, and the id names a folder.
   constexpr size_t max_prefix = 32;
   std::string prefix;
-  for (const unsigned char c : outcome.blame.substr(0, max_prefix))
+  for (const unsigned char c : triage::is_own_assertion(outcome) ? "assertion" : outcome.blame.substr(0, max_prefix))
     if (std::isalnum(c) != 0)
       prefix += static_cast<char>(std::tolower(c));
     else if (!prefix.empty() && !prefix.ends_with('-'))

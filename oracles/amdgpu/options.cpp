@@ -35,16 +35,14 @@ std::optional<std::string_view> flag_for(std::string_view key, std::string_view 
 
 /// A call passes values in v0 to v31 and s0 to s33, so a limit must leave those and some to work with. An array that is
 /// promoted to a vector must fit too.
-std::string few_registers(const Chip* chip, bool has_calls) {
-  uint32_t sgprs = 40;
-  // Unless the hardware points at scratch, LLVM keeps its descriptor in the highest four SGPRs that the limit leaves
-  // after VCC and, on gfx9, four more. Those must not include s32, the stack pointer.
-  if (chip && chip->generation >= 10 && !chip->architected_scratch)
-    sgprs = 42;
-  if (has_calls || !chip)
-    sgprs = 64;
+std::string few_registers(const Chip* chip, Pipeline pipeline, bool has_calls) {
+  // Unless the hardware points at scratch, LLVM keeps its descriptor in the highest four SGPRs that are left after VCC
+  // and its like, and asserts that those do not include s32, the stack pointer. A limit of 46 puts them above it. One
+  // of 40 puts them below it only where FLAT_SCRATCH is reserved too: on gfx9, until the attributor finds it unused.
+  const bool takes_40 = chip && (chip->architected_scratch || (chip->generation == 9 && pipeline == Pipeline::Backend));
+  const uint32_t sgprs = takes_40 ? 40 : 46;
   return fmt::format(R"("amdgpu-num-vgpr"="{}" "amdgpu-num-sgpr"="{}" "amdgpu-promote-alloca-to-vector-max-regs"="8")",
-                     has_calls ? 48 : 24, sgprs);
+                     has_calls ? 48 : 24, has_calls ? 64 : sgprs);
 }
 
 /// Adds the user's own options. `-mattr` belongs to llc rather than to LLVM's library, so it joins the target.
@@ -101,6 +99,12 @@ Result<> offers(const llvm_ir::Toolchain& toolchain, const std::string& key, con
   } else if (const auto flag = flag_for(key, value)) {
     trial.flags.emplace_back(*flag);
     offered = admit(toolchain, trial);
+  } else if (key == "registers" && value == "few" && !toolchain.linked()) {
+    // Releases before 20 do not always reserve FLAT_SCRATCH, which only a build with assertions shows.
+    trial.target.cpu = "gfx900";
+    offered = toolchain.admit_command(llc_command(toolchain, trial),
+                                      fmt::format("define amdgpu_kernel void @k() {} {{ ret void }}",
+                                                  few_registers(find_chip("gfx900"), Pipeline::Backend, false)));
   } else if (key == "pipeline" && value != "backend") {
     offered = toolchain.admit({value + "<O0>", trial.target});
     if (offered && value != "default")
@@ -150,7 +154,7 @@ Options read_options(const Settings& settings, bool has_calls) {
       options.codegen.flags.emplace_back(*flag);
   add_flags(options.codegen, settings.at("flags"));
   if (is("registers", "few"))
-    options.emit.kernel_attributes = few_registers(chip, has_calls);
+    options.emit.kernel_attributes = few_registers(chip, options.pipeline, has_calls);
   return options;
 }
 

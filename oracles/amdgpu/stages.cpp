@@ -81,12 +81,15 @@ Outcome excuse_limits(Outcome failure, const Options& options) {
   return failure;
 }
 
-/// `llc` names no pass when GlobalISel gives up. These are the names that the linked library is blamed under.
+/// `llc` names no pass when GlobalISel gives up, or the printer refuses an instruction. These are the names that the
+/// linked library is blamed under.
 Outcome blame_refusal(Outcome failure) {
   for (const auto& [words, pass] : {std::pair("unable to translate", "irtranslator"),
                                     {"unable to legalize", "legalizer"},
                                     {"unable to map instruction", "regbankselect"},
-                                    {"cannot select: ", "instruction-select"}})
+                                    {"AMDGPU RegBankLegalize", "amdgpu-regbanklegalize"},
+                                    {"cannot select: ", "instruction-select"},
+                                    {"Illegal instruction detected", "amdgpu-asm-printer"}})
     if (failure.blame.empty() && failure.message.contains(words))
       failure.blame = pass;
   return failure;

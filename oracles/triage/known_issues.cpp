@@ -1,6 +1,7 @@
 #include "oracles/triage/known_issues.h"
 
 #include "oracles/triage/entry_shapes.h"
+#include "oracles/triage/signature.h"
 #include "oracles/triage/toml_file.h"
 #include "support/text.h"
 
@@ -162,15 +163,20 @@ bool KnownIssue::concerns(const ir::OracleChoice& choice) const {
 }
 
 bool KnownIssue::has_symptom(const ir::OracleChoice& choice, const oracles::Outcome& outcome) const {
+  // An entry that names an assertion covers it in every pass.
+  const bool any_pass = is_own_assertion(outcome) && tests.empty() &&
+                        (message.starts_with("Assertion `") || signature.contains(": crash: Assertion"));
   return outcome.failed() && concerns(choice) && std::ranges::count(kinds, outcome.kind) != 0 &&
-         blames(outcome.blame) && outcome.message.contains(message) && outcome.detail.contains(detail);
+         (any_pass || blames(outcome.blame)) && outcome.message.contains(message) && outcome.detail.contains(detail);
 }
 
 bool KnownIssue::matches(const ir::OracleChoice& choice, const oracles::Outcome& outcome, const Traits& reduced,
                          std::string_view reduced_signature) const {
-  return tests.empty() && has_symptom(choice, outcome) &&
-         traits.subset_of({with_input_shapes(reduced.shapes, outcome), reduced.ops}) &&
-         (signature.empty() || signature == reduced_signature);
+  // Release 0.1.0 stored an assertion's signature with its pass.
+  const bool same_signature = signature.empty() || signature == reduced_signature ||
+                              (is_own_assertion(outcome) && signature.ends_with(": " + symptom(outcome)));
+  return tests.empty() && has_symptom(choice, outcome) && same_signature &&
+         traits.subset_of({with_input_shapes(reduced.shapes, outcome), reduced.ops});
 }
 
 Result<std::vector<KnownIssue>> read_known_issues(const Path& file) {

@@ -58,6 +58,15 @@ bool is_wrong_code(const Outcome& outcome) {
          (outcome.kind == Kind::Hang && !outcome.timed_out);
 }
 
+bool is_own_assertion(const Outcome& outcome) {
+  if (!outcome.failed() || outcome.kind != Kind::Crash || !outcome.message.starts_with("Assertion `"))
+    return false;
+  // The C library prints `PROGRAM: FILE:LINE: FUNCTION: ` before the message.
+  const std::string_view before = std::string_view(outcome.detail).substr(0, outcome.detail.find("Assertion `"));
+  const std::string_view place = before.substr(before.rfind('\n') + 1);
+  return !place.contains("/ADT/") && !place.contains("/Support/");
+}
+
 std::string normalise(std::string_view message) {
   // LLVM ends many messages with the function's name.
   std::string text(message.substr(0, message.find("(in function")));
@@ -109,6 +118,8 @@ std::string signature(std::string_view version, const Outcome& outcome, const ir
   if (outcome.failed() && outcome.kind == Kind::InvalidOutput)
     if (const auto trigger = entry_trigger(reduced ? traits_of(*reduced, settings).shapes : ir::ShapeSet(), outcome))
       return fmt::format("{}: invalid-output in {} ({})", project, outcome.blame, name(*trigger));
+  if (is_own_assertion(outcome))
+    return fmt::format("{}: crash: {}", project, normalise(outcome.message));
   std::string text = fmt::format("{}: {}", project, symptom(outcome));
   if (!is_wrong_code(outcome) || reduced == nullptr)
     return text;

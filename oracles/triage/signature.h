@@ -5,6 +5,10 @@
 
 namespace ravel::triage {
 
+/// Whether the failure is an assertion that stands for one bug, whichever pass meets it. One in a container or a cast
+/// does not, since every kind of bug ends there.
+bool is_own_assertion(const oracles::Outcome& outcome);
+
 /// Wrong results, poison, and hangs of the compiled program. One miscompile shows as any of them, by the luck of its
 /// inputs, and their messages say nothing about the cause.
 bool is_wrong_code(const oracles::Outcome& outcome);

@@ -38,6 +38,13 @@ constexpr u32 permute(u64 data, u32 selectors) {
   return result;
 }
 
+/// Shifts two values, and saturates each to a byte. The first becomes the low one.
+template <class Byte>
+constexpr u16 shift_and_pack(i32 a, i32 b, u32 n) {
+  const auto byte = [&](i32 x) { return static_cast<uint8_t>(saturate<Byte>(x >> (n & 31))); };
+  return static_cast<u16>(byte(a) | (byte(b) << 8));
+}
+
 /// Each bit of the result is the bit of `truths` that the three sources' bits number, with `a` the most significant.
 constexpr u32 look_up_bits(u32 a, u32 b, u32 c, u32 truths) {
   u32 result = 0;
@@ -184,6 +191,8 @@ constexpr AluRow table[] = {
     vector("v_or_b16", Bits, [](u16 a, u16 b) -> u16 { return a | b; }),
     vector("v_xor_b16", Bits, [](u16 a, u16 b) -> u16 { return a ^ b; }),
     vector("v_bitop3_b16", Bits, [](u16 a, u16 b, u16 c, u32 truths) -> u16 { return look_up_bits(a, b, c, truths); }),
+    vector("v_ashr_pk_i8_i32", All, [](i32 a, i32 b, u32 n) { return shift_and_pack<int8_t>(a, b, n); }),
+    vector("v_ashr_pk_u8_i32", All, [](i32 a, i32 b, u32 n) { return shift_and_pack<uint8_t>(a, b, n); }),
     vector("v_lshlrev_b16", Bits, [](u16 n, u16 a) -> u16 { return a << (n & 15); }),
     vector("v_lshrrev_b16", Bits, [](u16 n, u16 a) -> u16 { return a >> (n & 15); }),
     vector("v_ashrrev_i16", Bits, [](u16 n, i16 a) { return static_cast<i16>(a >> (n & 15)); }),

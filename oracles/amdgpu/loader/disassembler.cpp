@@ -88,12 +88,6 @@ public:
     text = trim(text);
     const auto again = assembler_.encode(text);
     const bool faithful = again && encode_alike(bytes.substr(0, size), *again, text, chip_);
-    if (getenv("RAVEL_DEBUG") && !faithful) {
-      FILE* f = fopen(getenv("RAVEL_DEBUG"), "a");
-      fmt::print(f, "{} | {} | {} | {}\n", machine_->getTargetCPU().str(), text, llvm::toHex(bytes.substr(0, size)),
-                 again ? llvm::toHex(*again) : "refused");
-      fclose(f);
-    }
     return Disassembled{std::move(text), static_cast<uint32_t>(size), faithful};
   }
 

@@ -36,13 +36,27 @@ constexpr Example examples[] = {
     {"gfx900", "s_or_saveexec_b64 s[0:1], s[2:3]", "s[2:3]=0x100000000 exec=1", "s[0:1]=1 exec=0x100000001"},
     {"gfx1100", "s_and_not1_saveexec_b32 s0, s1", "s1=0x0c exec_lo=0x0f", "s0=0x0f exec_lo=0 scc=0"},
     {"gfx1100", "s_xor_saveexec_b32 s0, -1", "exec_lo=0x0f", "s0=0x0f exec_lo=0xfffffff0"},
+    {"gfx900", "s_andn2_wrexec_b64 s[0:1], s[0:1]", "s[0:1]=0x10000003f exec=0x0f",
+     "s[0:1]=0x100000030 exec=0x100000030 scc=1"},
+    {"gfx1030", "s_andn1_wrexec_b32 s0, s1", "s1=0x3c exec_lo=0x0f", "s0=3 exec_lo=3 scc=1"},
+    {"gfx1201", "s_and_not1_wrexec_b32 s0, s1", "s1=0x0c exec_lo=0x0f", "s0=0 exec_lo=0 scc=0"},
+    {"gfx1100", "s_and_not0_wrexec_b32 s0, s1", "s1=0x0c exec_lo=0x0f", "s0=3 exec_lo=3"},
+    {"gfx1100", "s_or_not0_saveexec_b32 s0, s1", "s1=0xffffff0c exec_lo=0x0f", "s0=0x0f exec_lo=0xff"},
     {"gfx1030", "v_cmpx_gt_u32 2, v0", "vcc_lo=9", "exec_lo=3 vcc_lo=9"},
     {"gfx1030", ".long 0xd4d30000, 0x00020082", "s0=9", "exec_lo=0xfffffffc s0=9"}, // LLVM 15's v_cmpx_le_u32 2, v0
     {"gfx900", "v_cmpx_le_u32 vcc, 62, v0", "", "exec=0xc000000000000000 vcc=0xc000000000000000"},
     {"gfx1030", "v_readfirstlane_b32 s0, v0; v_readlane_b32 s1, v0, 37", "exec_lo=0x18", "s0=3 s1=5"},
     {"gfx900", "v_writelane_b32 v0, s1, 1; v_readlane_b32 s0, v0, 37", "exec=0 s1=99", "v0=99 s0=37"},
 
+    // Tables of truths. With these three sources, the result repeats the table.
+    {"gfx950", "v_bitop3_b32 v0, v1, v2, s0 bitop3:0x1b", "v1=0xf0f0f0f0 v2=0xcccccccc s0=0xaaaaaaaa", "v0=0x1b1b1b1b"},
+    {"gfx950", "v_bitop3_b32 v0, v1, v1, v1", "v0=1 v1=5", "v0=0"},
+    {"gfx950", "v_bitop3_b16 v0, v1, v2, v3 bitop3:0xe4 op_sel:[1,0,0,0]",
+     "v0=0x77770000 v1=0xf0f00000 v2=0xcccc v3=0xaaaa", "v0=0x7777e4e4"},
+
     // Halves and bytes.
+    {"gfx1200", ".long 0x7f003901", "v0=0x77777777 v1=0x1234", "v0=0x12347777"}, // LLVM 23's v_mov_b16 v0.h, v1.l
+    {"gfx1030", ".long 0xd5690000, 0x02011901", "v1=2", "v0=24"},                // LLVM 23's v_mul_lo_u32 v0, v1, 12
     {"gfx900", "v_add_u16 v0, v1, v1", "v0=0x77777777 v1=0x1ffff", "v0=0xfffe"},
     {"gfx900", "v_mad_u16 v0, v1, v1, 1", "v0=0x77777777 v1=3", "v0=0x7777000a"},
     {"gfx900", "v_mad_legacy_u16 v0, v1, v1, 1", "v0=0x77777777 v1=3", "v0=0xa"},

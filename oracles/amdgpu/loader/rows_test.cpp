@@ -232,6 +232,11 @@ std::vector<Model> vector_models() {
       {"v_and_b16", "hhh", Unchanged, IS(a & b)},
       {"v_or_b16", "hhh", Unchanged, IS(a | b)},
       {"v_xor_b16", "hhh", Unchanged, IS(a ^ b)},
+      {"v_ashr_pk_i8_i32", "hWWw", Unchanged,
+       IS(bits(within(signed_bits(a, c % 32, 32), -128, 128), 0, 8) +
+          (256 * within(signed_bits(b, c % 32, 32), -128, 128)))},
+      {"v_ashr_pk_u8_i32", "hWWw", Unchanged,
+       IS(within(signed_bits(a, c % 32, 32), 0, 256) + (256 * within(signed_bits(b, c % 32, 32), 0, 256)))},
       {"v_lshlrev_b16", "hhh", Unchanged, IS(b * power(a % 16))},
       {"v_lshrrev_b16", "hhh", Unchanged, IS(b / power(a % 16))},
       {"v_ashrrev_i16", "hhH", Unchanged, IS(bits(b, a % 16, 16))},
@@ -416,9 +421,9 @@ bool try_name(Rig& rig, const Model& model, const std::string& name) {
 
 TEST(Rows, AgreeWithThePseudocode) {
   // These are tested as forms, since their operands are of other kinds.
-  std::set<std::string> tested{"s_getreg_b32", "s_setreg_b32", "v_accvgpr_read_b32", "v_accvgpr_write_b32",
-                               "v_accvgpr_mov_b32"};
-  for (const char* chip : {"gfx942", "gfx1030", "gfx1100", "gfx1200"}) {
+  std::set<std::string> tested{"s_getreg_b32",      "s_setreg_b32", "v_accvgpr_read_b32", "v_accvgpr_write_b32",
+                               "v_accvgpr_mov_b32", "v_bitop3_b32", "v_bitop3_b16"};
+  for (const char* chip : {"gfx950", "gfx1030", "gfx1100", "gfx1200"}) {
     SCOPED_TRACE(chip);
     Rig rig({find_chip(chip), find_chip(chip)->generation > 10 ? 32U : 64U});
     for (const auto& models : {scalar_models(), vector_models(), typed_models()})

@@ -21,8 +21,9 @@ std::vector<std::string> llc_command(const Toolchain& toolchain, const Codegen& 
 
 Result<> admit(const Toolchain& toolchain, const Codegen& codegen) {
   const std::vector<std::string> words = llc_command(toolchain, codegen);
-  return toolchain.ask_once(
-      words, [&] { return toolchain.linked() ? in_process::admit(codegen) : toolchain.admit_command(words); });
+  if (!toolchain.linked())
+    return toolchain.admit_command(words);
+  return toolchain.ask_once(shell_command(words), [&] { return in_process::admit(codegen); });
 }
 
 oracles::OrOutcome<std::string> generate_code(const Toolchain& toolchain, oracles::ArtifactPtr module,

@@ -7,6 +7,7 @@
 #include "support/text.h"
 
 #include <algorithm>
+#include <set>
 
 namespace ravel::llvm_ir {
 namespace {
@@ -163,9 +164,11 @@ private:
       return pass.ends_with("isel") || pass.contains("Instruction Selection") || pass.contains("InstructionSelect");
     });
     const size_t kept = selection == passes.end() ? passes.size() : selection - passes.begin() + 1;
+    // The limit also skips those passes in later functions, which says nothing of a machine pass.
+    const std::set<std::string> early(passes.begin(), passes.begin() + static_cast<ptrdiff_t>(kept));
     passes.erase(passes.begin(), passes.begin() + static_cast<ptrdiff_t>(kept));
     for (std::string& pass : passes)
-      pass = name_of(pass);
+      pass = early.contains(pass) ? "" : name_of(pass);
     return {std::move(passes), [this, kept](size_t count) {
               const Finished finished = llc({fmt::format("-opt-bisect-limit={}", kept + count)}, module_);
               return finished.succeeded() ? execute(finished.output) : oracles::undecided("llc failed");
@@ -185,6 +188,12 @@ private:
 std::optional<Outcome> narrow_codegen(const Toolchain& toolchain, const std::string& module, const Codegen& codegen,
                                       const Outcome& failure, const CodegenJudges& judges) {
   const Search search(toolchain, module, codegen, judges);
+  // A tool that is stopped for its time says where it was. Each step of a search would take as long again.
+  if (failure.timed_out && !running_pass(failure.detail).empty()) {
+    Outcome hang = failure;
+    hang.blame = search.name_of(running_pass(failure.detail));
+    return hang;
+  }
   if (const Series series = search.ir_passes(); !series.passes.empty())
     if (Outcome last = series.judge(series.passes.size()); last.failed())
       return bisect(series, std::move(last));
@@ -204,6 +213,8 @@ std::optional<Outcome> narrow_codegen(const Toolchain& toolchain, const std::str
     return std::nullopt;
   // The failure stays as the whole pipeline shows it, since that is what the reproducer runs.
   const Outcome found = bisect(series, failure);
+  if (found.blame.empty())
+    return std::nullopt;
   Outcome narrowed = failure;
   narrowed.blame = found.blame;
   narrowed.exact_blame = found.exact_blame;

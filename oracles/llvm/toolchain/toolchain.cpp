@@ -53,8 +53,9 @@ Outcome llvm_tool_failure(const Finished& finished) {
 
 struct Toolchain::Shared {
   // Symbolizing a crash takes four times as long as the run, and far longer in a debug build. The reproducer does it.
-  Launcher launcher{{"LLVM_DISABLE_SYMBOLIZATION=1"}};
-  std::map<std::vector<std::string>, Result<>> answers;
+  // Even naming the frames takes longer than a small run, so that is left to the run that confirms a failure.
+  Launcher launcher{{"LLVM_DISABLE_SYMBOLIZATION=1"}, {"LLVM_ENABLE_SYMBOLIZER_MARKUP=1"}};
+  std::map<std::string, Result<>> answers;
 };
 
 Toolchain::Toolchain() : version_("LLVM " LLVM_VERSION_STRING), shared_(std::make_shared<Shared>()) {}
@@ -104,26 +105,27 @@ OrOutcome<Finished> Toolchain::run_tool(Command command) const {
   return std::move(finished);
 }
 
-Result<> Toolchain::ask_once(std::vector<std::string> key, const std::function<Result<>()>& ask) const {
+Result<> Toolchain::ask_once(std::string key, const std::function<Result<>()>& ask) const {
   if (const auto known = shared_->answers.find(key); known != shared_->answers.end())
     return known->second;
   return shared_->answers.emplace(std::move(key), ask()).first->second;
 }
 
-Result<> Toolchain::admit_command(std::vector<std::string> words) const {
-  RAVEL_LET(finished, shared_->launcher.run({std::move(words)}));
-  // The tools only warn of a processor or a feature that they do not know, and opt of a target too.
-  for (const std::string& line : split(finished.errors, '\n'))
-    if (line.contains("is not a recognized") || line.contains("failed to create target machine"))
-      return error("{}", line);
-  if (!finished.succeeded())
-    return error("{}", finished.errors.empty() ? llvm_tool_failure(finished).message : first_line(finished.errors));
-  return {};
+Result<> Toolchain::admit_command(const std::vector<std::string>& words, const std::string& module) const {
+  return ask_once(shell_command(words) + module, [&]() -> Result<> {
+    RAVEL_LET(finished, shared_->launcher.run({words, module}));
+    // The tools only warn of a processor or a feature that they do not know, and opt of a target too.
+    for (const std::string& line : split(finished.errors, '\n'))
+      if (line.contains("is not a recognized") || line.contains("failed to create target machine"))
+        return error("{}", line);
+    if (!finished.succeeded())
+      return error("{}", finished.errors.empty() ? llvm_tool_failure(finished).message : first_line(finished.errors));
+    return {};
+  });
 }
 
 Result<> Toolchain::admit_program(std::string_view tool) const {
-  const std::vector<std::string> words{command(tool)[0], "--version"};
-  return linked() ? Result<>() : ask_once(words, [&] { return admit_command(words); });
+  return linked() ? Result<>() : admit_command({command(tool)[0], "--version"});
 }
 
 std::vector<std::string> Toolchain::command(std::string_view tool) const {
@@ -165,8 +167,9 @@ Result<> Toolchain::admit(const Artifact& module, std::string_view file_name,
 }
 
 Result<> Toolchain::admit(const Passes& passes) const {
-  return ask_once(command(passes),
-                  [&] { return linked() ? in_process::admit(passes) : admit_command(command(passes)); });
+  if (!linked())
+    return admit_command(command(passes));
+  return ask_once(shell_command(command(passes)), [&] { return in_process::admit(passes); });
 }
 
 Outcome Toolchain::verify(const Artifact& module) const {
@@ -186,7 +189,7 @@ OrOutcome<ArtifactPtr> Toolchain::run(ArtifactPtr module, const Passes& passes) 
     auto finished = run_tool({command(passes), contents(*module)});
     if (finished)
       return module_artifact(std::move(finished->output));
-    if (finished.error().kind == oracles::Kind::Crash)
+    if (finished.error().kind == oracles::Kind::Crash || finished.error().timed_out)
       finished.error().blame = pass_name(running_pass(finished.error().detail));
     return std::unexpected(std::move(finished).error());
   }

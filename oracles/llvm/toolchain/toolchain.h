@@ -52,7 +52,7 @@ public:
   /// Refuses a build whose program of that name does not run.
   Result<> admit_program(std::string_view tool) const;
   /// Asks a question about this build only the first time that its key comes up.
-  Result<> ask_once(std::vector<std::string> key, const std::function<Result<>()>& ask) const;
+  Result<> ask_once(std::string key, const std::function<Result<>()>& ask) const;
 
   /// A pass, or `invalid-output` with the verifier's message.
   oracles::Outcome verify(const oracles::Artifact& module) const;
@@ -71,8 +71,8 @@ public:
   oracles::OrOutcome<Finished> launch(Command command) const;
   /// Runs a tool that must succeed.
   oracles::OrOutcome<Finished> run_tool(Command command) const;
-  /// Runs a tool on an empty module, and refuses with its message if it fails or does not know its target.
-  Result<> admit_command(std::vector<std::string> words) const;
+  /// Runs a tool on a module, once, and refuses with its message if it fails or does not know its target.
+  Result<> admit_command(const std::vector<std::string>& words, const std::string& module = {}) const;
 
 private:
   struct Shared;
