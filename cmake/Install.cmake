@@ -1,10 +1,10 @@
 # The program finds share/ravel from its own path (harness/commands/installation.cpp), so an installation can be moved.
 install(TARGETS ravel RUNTIME DESTINATION bin)
 install(PROGRAMS ci/nightly DESTINATION bin RENAME ravel-nightly)
-install(DIRECTORY corpus DESTINATION share/ravel)
+install(DIRECTORY corpus DESTINATION share/ravel PATTERN stored EXCLUDE)
 install(PROGRAMS scripts/get DESTINATION share/ravel/scripts)
 install(DIRECTORY docs DESTINATION share/doc/ravel)
-install(FILES README.md DESTINATION share/doc/ravel OPTIONAL)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/ravel OPTIONAL)
 
 # An LLVM outside the loader's search path must still be found after installation.
 set_target_properties(ravel PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

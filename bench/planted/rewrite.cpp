@@ -1,7 +1,6 @@
 #include "bench/planted/rewrite.h"
 
 #include "oracles/amdgpu/loader/assembler_testing.h"
-#include "oracles/amdgpu/options.h"
 #include "oracles/spirv/tools/artifact.h"
 #include "pipeline/spirv/validator/environment.h"
 
@@ -18,7 +17,9 @@ oracles::ArtifactPtr from_text(Format format, std::string text, const oracles::S
     return module ? spirv::make_module_artifact(*std::move(module)) : nullptr;
   }
   if (format == Format::Object) {
-    auto object = amdgpu::testing::assemble_listing(amdgpu::read_options(settings, false).target, text);
+    const amdgpu::Chip* chip = amdgpu::find_chip(settings.at("cpu"));
+    const bool narrow = chip->has_wave32() && settings.at("wave") == "32";
+    auto object = amdgpu::testing::assemble_listing({chip, narrow ? 32U : 64U}, text);
     return object ? make_artifact(format, *std::move(object)) : nullptr;
   }
   return format == Format::LlvmText ? llvm_ir::module_artifact(std::move(text))

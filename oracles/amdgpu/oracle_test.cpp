@@ -183,6 +183,15 @@ TEST_F(Amdgpu, CatchesALoopThatNoLaneLeaves) {
   EXPECT_EQ(outcome.kind, Kind::Hang) << outcome;
 }
 
+TEST_F(Amdgpu, DoesNotJudgeAnInstructionThatDoesNotEncodeBack) {
+  // The first is `v_mul_lo_u32 v0, v0, v0` with a bit of op_sel set, which the disassembler does not print.
+  const Request request = user(scaling_kernel, "launch=4");
+  const Outcome outcome = check_edited(request, "s_endpgm", ".long 0xd5690800, 0x00020100\ns_endpgm");
+  EXPECT_EQ(outcome.verdict, Verdict::Undecided) << outcome;
+  EXPECT_THAT(outcome.message, HasSubstr("may have misread a v_mul_lo_u32"));
+  EXPECT_EQ(check_edited(request, "s_endpgm", ".long 0xd5690000, 0x00020100\ns_endpgm"), pass());
+}
+
 TEST_F(Amdgpu, BlamesAPipelineThatGoesWrong) {
   for (const auto& [pipeline, stage] :
        {std::pair("default", "optimized"), {"lto", "pre-link"}, {"thinlto", "post-link"}}) {
@@ -249,6 +258,9 @@ TEST_F(Amdgpu, RunsAKernelOnlyAsItsAttributesAllow) {
   }
   EXPECT_THAT(refusal(marked(R"("target-cpu"="gfx90a")"), ""), HasSubstr("remove it, or set cpu=gfx90a"));
   EXPECT_EQ(refusal(marked(R"("target-cpu"="gfx90a")"), "cpu=gfx90a"), "admitted");
+  const std::string for_gfx1100 = fmt::format("target triple = \"amdgpu11.00-amd-amdhsa\"\n{}", scaling_kernel);
+  EXPECT_THAT(refusal(for_gfx1100, ""), HasSubstr("its triple is for gfx1100"));
+  EXPECT_EQ(check(*oracle, user(for_gfx1100, "cpu=gfx1100,launch=8")), pass());
   EXPECT_THAT(refusal(scaling_kernel, "flags=-mcpu=gfx900"), HasSubstr("set cpu="));
 }
 

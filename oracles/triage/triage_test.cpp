@@ -36,6 +36,26 @@ TEST(Normalise, DropsWhatVariesAndKeepsWhatTellsCausesApart) {
   EXPECT_NE(normalise("Segmentation fault in libx.so+0x52a5"), normalise("Segmentation fault in libx.so+0x1134"));
 }
 
+TEST(Signature, OfAnAssertionIsTheSameInEveryPass) {
+  const auto in_pass = [](const std::string& blame, std::string_view file) {
+    oracles::Outcome outcome = oracles::tool_failure(
+        {.code = 1, .errors = fmt::format("llc: {}:12: void f(): Assertion `a && \"no b\"' failed.\n", file)});
+    outcome.blame = blame;
+    return outcome;
+  };
+  const auto of = [](const oracles::Outcome& outcome) { return signature("LLVM 24", outcome, nullptr, {}); };
+  const oracles::Outcome first = in_pass("greedy", "lib/CodeGen/LiveInterval.cpp");
+  const oracles::Outcome second = in_pass("machine-sink", "lib/CodeGen/LiveInterval.cpp");
+  EXPECT_EQ(of(first), of(second));
+  EXPECT_NE(of(in_pass("greedy", "llvm/Support/Casting.h")), of(in_pass("machine-sink", "llvm/Support/Casting.h")));
+
+  KnownIssue issue{.oracles = {"amdgpu"}, .kinds = {Kind::Crash}, .blame = {"greedy"}, .signature = of(first)};
+  EXPECT_TRUE(issue.matches({"amdgpu"}, second, {}, of(second)));
+  issue.signature = "LLVM: crash in greedy: Assertion no failed";
+  EXPECT_TRUE(issue.matches({"amdgpu"}, first, {}, of(first)));
+  EXPECT_FALSE(issue.matches({"amdgpu"}, second, {}, of(second)));
+}
+
 TEST(Traits, IncludeTheShapesThatLoweringAYieldBrings) {
   const ir::Case subject = ir::parse_valid_case(R"(ravel 1
 func @main -> i32 {

@@ -76,16 +76,26 @@ struct Assembler::Parts {
 Assembler::Assembler(const llvm::TargetMachine& machine) : machine_(machine) {}
 Assembler::~Assembler() = default;
 
-std::optional<std::string> Assembler::encode(std::string_view text) {
+void Assembler::prepare() {
   if (!parts_ || ++parts_->uses > instructions_per_context)
     parts_ = std::make_unique<Parts>(machine_);
+  parts_->collector.bytes.clear();
+}
+
+std::string Assembler::encode(const llvm::MCInst& instruction) {
+  prepare();
+  parts_->collector.emitInstruction(instruction, *machine_.getMCSubtargetInfo());
+  return {parts_->collector.bytes.begin(), parts_->collector.bytes.end()};
+}
+
+std::optional<std::string> Assembler::encode(std::string_view text) {
+  prepare();
   auto& line = parts_->line;
   if (text.size() + 2 > line.size())
     return std::nullopt;
   *std::ranges::copy(text, line.begin()).out = '\n';
   line[text.size() + 1] = 0;
   static_cast<llvm::AsmLexer&>(parts_->parser->getLexer()).setBuffer({line.data(), text.size() + 1});
-  parts_->collector.bytes.clear();
   if (parts_->parser->Run(/*NoInitialTextSection=*/true, /*NoFinalize=*/true)) {
     // The context remembers an error, and would fail every later instruction.
     parts_.reset();

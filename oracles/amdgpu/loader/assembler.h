@@ -6,6 +6,7 @@
 #include <string_view>
 
 namespace llvm {
+class MCInst;
 class TargetMachine;
 } // namespace llvm
 
@@ -21,9 +22,13 @@ public:
 
   /// Nothing if LLVM refuses the text.
   std::optional<std::string> encode(std::string_view text);
+  /// With none of the checks that text gets.
+  std::string encode(const llvm::MCInst& instruction);
 
 private:
   struct Parts;
+  void prepare();
+
   const llvm::TargetMachine& machine_;
   std::unique_ptr<Parts> parts_;
 };

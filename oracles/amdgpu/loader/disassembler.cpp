@@ -86,7 +86,10 @@ public:
     llvm::raw_string_ostream out(text);
     printer_->printInst(&instruction, 0, "", *machine_->getMCSubtargetInfo(), out);
     text = trim(text);
-    const auto again = assembler_.encode(text);
+    // From LLVM 23 on, the two halves of a gfx12 dual instruction may read one register, and earlier assemblers refuse
+    // that. A dual instruction has no modifier that its text could lose.
+    const auto again =
+        chip_.generation >= 12 && text.contains("::") ? assembler_.encode(instruction) : assembler_.encode(text);
     const bool faithful = again && encode_alike(bytes.substr(0, size), *again, text, chip_);
     return Disassembled{std::move(text), static_cast<uint32_t>(size), faithful};
   }

@@ -79,6 +79,8 @@ constexpr Example examples[] = {
     {"gfx1100", "v_dual_mov_b32 v0, v1 :: v_dual_add_nc_u32 v1, v0, v2", "v0=4 v1=5 v2=10", "v0=5 v1=14"},
     {"gfx1200", "v_dual_cndmask_b32 v0, 7, v2 :: v_dual_lshlrev_b32 v1, 1, v3", "v2=8 v3=3 vcc_lo=2", "v0=8 v1=6"},
 
+    {"gfx1200", ".long 0xca200101, 0x00000501", "v1=5 v2=10", "v0=5 v1=15"}, // LLVM 23 reads v1 in both halves.
+
     // Other registers.
     {"gfx90a", "v_accvgpr_write_b32 a1, v1; v_accvgpr_mov_b32 a2, a1; v_accvgpr_read_b32 v2, a2", "v1=9", "v2=9 a1=9"},
     {"gfx1030", "s_setreg_b32 hwreg(HW_REG_FLAT_SCR_HI), s0; s_getreg_b32 s1, hwreg(HW_REG_FLAT_SCR_HI)", "s0=8",

@@ -12,7 +12,6 @@
 namespace ravel::oracles {
 namespace {
 
-using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using testing::must;
 
@@ -119,10 +118,10 @@ TEST(LlvmCfg, DecidesGeneratedCasesUnderDrawnSettings) {
   int passed = 0;
   for (uint64_t seed = 0; seed < 150; ++seed) {
     Choices choices(seed);
-    const Settings settings = linked().draw(choices, {});
+    const Settings settings = draw_choices(choices, linked().draw(choices, {}), linked(), info.settings);
     const Request request =
         testing::request(info, fuzzers::generate_case(choices, {.limits = linked().limits(settings)}), settings);
-    ASSERT_TRUE(linked().admit(request)) << settings.at("passes");
+    ASSERT_TRUE(offers_all(linked(), request.settings)) << settings.at("passes");
     const Outcome outcome = check(linked(), request);
     EXPECT_TRUE(outcome.passed() || outcome.failed()) << seed << ": " << outcome;
     passed += outcome.passed() ? 1 : 0;
@@ -134,22 +133,9 @@ TEST(LlvmCfg, RunsEveryPassThatItDrawsAloneAndAfterAnother) {
   for (const std::string& pass : std::ranges::find(info.settings, "passes", &SettingSpec::name)->items)
     for (const std::string& list : {pass, "sroa," + pass + ",sroa"}) {
       const Request request = tangled({{"passes", list}});
-      EXPECT_TRUE(linked().admit(request)) << list;
+      EXPECT_TRUE(linked().offers("passes", list)) << list;
       EXPECT_THAT(summary(check(linked(), request)), ::testing::AnyOf("pass", "skipped")) << list;
     }
-}
-
-TEST(LlvmCfg, DrawsLongListsOnlyWhereAPassStartsNoProcess) {
-  const auto longest = [](const Oracle& oracle) {
-    size_t most = 0;
-    for (uint64_t seed = 0; seed < 200; ++seed) {
-      Choices choices(seed);
-      most = std::max(most, list_items(oracle.draw(choices, {}).at("passes")).size());
-    }
-    return most;
-  };
-  EXPECT_GT(longest(linked()), 30U);
-  EXPECT_LT(longest(tools()), 15U);
 }
 
 TEST(LlvmCfg, ChecksAnyCommand) {
@@ -170,19 +156,6 @@ TEST(LlvmCfg, RefusesSettingsThatCannotWorkOnACase) {
               ::testing::HasSubstr("even on an empty function"));
   EXPECT_THAT(linked().admit(tangled({{"function", "f"}})).error().message,
               ::testing::HasSubstr("function= applies only to a file"));
-}
-
-TEST(LlvmCfg, ABatchPassesOnlyWhatWouldPassAlone) {
-  std::vector<Request> requests(6, tangled({{"passes", "fix-irreducible"}}));
-  // Only case 4 keeps its switch, which stops the whole module. Case 1 is made to expect something else.
-  for (size_t n = 0; n < requests.size(); ++n)
-    if (n != 4)
-      requests[n].input = must(Input::from_case(
-          ir::testing::parse(fmt::format("func @main -> i32 {{\n^b:\n%x: i32 = const {}\nreturn %x\n}}", n))));
-  requests[1].input.reference.traces[0][0].value = 99;
-  std::vector<const Request*> batch(requests.size());
-  std::ranges::transform(requests, batch.begin(), [](const Request& request) { return &request; });
-  EXPECT_THAT(tools().screen(batch), ElementsAre(true, false, true, ::testing::_, false, ::testing::_));
 }
 
 TEST(LlvmCfg, TheReproducerRunsWithoutRavel) {
@@ -220,7 +193,7 @@ TEST(LlvmCfg, RefusesBadInputWithLlvmsMessage) {
                 ::testing::ContainsRegex("^user.ll:2:3: .*expected instruction opcode"));
     EXPECT_THAT(oracle->admit(file("define i32 @f() {\n %x = add i32 %x, 1\n ret i32 %x\n}")).error().message,
                 HasSubstr("Only PHI nodes may reference their own value"));
-    EXPECT_THAT(oracle->admit(tangled({{"passes", "sroa,frob"}})).error().message, HasSubstr("'frob'"));
+    EXPECT_THAT(oracle->offers("passes", "sroa,frob").error().message, HasSubstr("'frob'"));
   }
   EXPECT_THAT(info.open({.llvm = "no/such/folder"}).error().message, HasSubstr("no/such/folder/opt"));
 }

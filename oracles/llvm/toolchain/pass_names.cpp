@@ -35,7 +35,11 @@ struct Arguments final : llvm::PassRegistrationListener {
     enumeratePasses();
   }
   void passEnumerate(const llvm::PassInfo* pass) override {
-    by_description[pass->getPassName()] = pass->getPassArgument();
+    // Some passes carry another's description, as X86's `x86-avoid-sfb` does "Machine code sinking". The right one
+    // starts with the same word.
+    llvm::StringRef& argument = by_description[pass->getPassName()];
+    if (argument.empty() || pass->getPassArgument().starts_with_insensitive(pass->getPassName().split(' ').first))
+      argument = pass->getPassArgument();
   }
   llvm::StringMap<llvm::StringRef> by_description;
 };

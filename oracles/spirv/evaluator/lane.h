@@ -50,6 +50,7 @@ private:
   void select(const Instruction& instruction);
   void construct(const Instruction& instruction);
   void shuffle(const Instruction& instruction);
+  void index_vector(const Instruction& instruction);
   void access_chain(const Instruction& instruction);
   void store(Id pointer, std::span<const Cell> value);
   /// What a pointer points to. Empty after a stop.

@@ -83,6 +83,9 @@ void Lane::compute(const Instruction& instruction) {
   case Op::OpCompositeInsert:
     copy(cells(operands[1]), cells(result));
     return copy(cells(operands[0]), part(result, operands.subspan(2)));
+  case Op::OpVectorExtractDynamic:
+  case Op::OpVectorInsertDynamic:
+    return index_vector(instruction);
   case Op::OpVectorShuffle:
     return shuffle(instruction);
   case Op::OpExtInst:
@@ -150,6 +153,19 @@ void Lane::shuffle(const Instruction& instruction) {
           source == UINT32_MAX ? Scalar{machine_.dispatch.junk, true}
           : source < in_first  ? read(operands[0], source)
                                : read(operands[1], source - in_first));
+}
+
+/// An index that is undefined or out of range gives an undefined result.
+void Lane::index_vector(const Instruction& instruction) {
+  const auto operands = instruction.operands;
+  const Scalar index = read(operands.back());
+  const uint32_t count = layout_.slot(operands[0]).type->count;
+  const bool valid = !index.undefined && index.bits < count;
+  const Scalar undefined{machine_.dispatch.junk, true};
+  if (instruction.opcode == Op::OpVectorExtractDynamic)
+    return write(instruction.result, 0, valid ? read(operands[0], static_cast<uint32_t>(index.bits)) : undefined);
+  for (uint32_t n = 0; n < count; ++n)
+    write(instruction.result, n, !valid ? undefined : n == index.bits ? read(operands[1]) : read(operands[0], n));
 }
 
 std::span<Cell> Lane::part(Id composite, std::span<const uint32_t> indexes) {

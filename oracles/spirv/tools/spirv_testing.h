@@ -53,7 +53,7 @@ inline oracles::testing::Fault replacing(std::string from, std::string to) {
 inline oracles::Request drawn_request(const oracles::OracleInfo& info, const oracles::Oracle& oracle, uint64_t seed,
                                       oracles::Settings given) {
   Choices choices(seed);
-  given = oracles::draw_choices(choices, oracle.draw(choices, std::move(given)), info.settings);
+  given = oracles::draw_choices(choices, oracle.draw(choices, std::move(given)), oracle, info.settings);
   const ir::Limits limits = oracle.limits(oracles::with_fallbacks(given, info.settings));
   return oracles::testing::request(info, fuzzers::generate_case(choices, {.limits = limits, .blocks = 12}), given);
 }

@@ -99,6 +99,9 @@ TEST(Evaluator, RunsWhatTheEmitterNeverWrites) {
       {"%v = OpIMul %pair %two_three %two_three\n%s = OpVectorShuffle %pair %two_three %v 3 0\n"
        "%r = OpCompositeExtract %u32 %s 0",
        "9"},
+      {"%r = OpVectorExtractDynamic %u32 %two_three %one", "3"},
+      {"%v = OpVectorInsertDynamic %pair %two_three %minus7 %zero\n%r = OpVectorExtractDynamic %u32 %v %zero", "-7"},
+      {"%v = OpVectorInsertDynamic %pair %two_three %minus7 %zero\n%r = OpCompositeExtract %u32 %v 1", "3"},
       {"%p = OpAccessChain %to_word %buffer %one %two\n%r = OpLoad %u32 %p", "107"},
       {"%p = OpAccessChain %to_word %buffer %one %three\n%r = OpLoad %u32 %p", "an access is out of bounds"},
       {"%p = OpAccessChain %to_word %buffer %one %minus7\n%r = OpLoad %u32 %p", "an access is out of bounds"},
@@ -133,7 +136,10 @@ TEST(Stages, EveryEmittedModuleIsValidForVulkan) {
   const Toolchain toolchain;
   for (uint64_t seed = 0; seed < 60; ++seed) {
     Choices choices(seed);
-    EmitOptions options = emit_options(oracles::draw_choices(choices, {}, emit_settings()));
+    oracles::Settings settings;
+    for (const oracles::SettingSpec& spec : emit_settings())
+      settings[spec.name] = choices.pick(spec.values);
+    EmitOptions options = emit_options(settings);
     options.barriers = seed % 3 == 0;
     const ir::Case subject = fuzzers::generate_case(choices, {.limits = emit_limits, .lanes = 1});
     const Input input =

@@ -147,7 +147,7 @@ TEST_F(SpirvVal, GeneratedCasesAreDecidedAndMostlyAgreedOn) {
   int passed = 0;
   for (uint64_t seed = 0; seed < cases; ++seed) {
     Choices choices(seed);
-    const Settings settings = draw_choices(choices, oracle->draw(choices, {}), info.settings);
+    const Settings settings = draw_choices(choices, oracle->draw(choices, {}), *oracle, info.settings);
     const auto generate = oracle->source(settings) == Source::Declared ? fuzzers::generate_declared_case
                                                                        : fuzzers::generate_nearly_declared_case;
     const ir::Case subject = generate(choices, {.limits = oracle->limits(settings), .lanes = 1});
