@@ -61,6 +61,8 @@ Result<Finished> Launcher::run(const Command& command) {
   std::optional<Finished> paused = slot.tool->run(command);
   if (!slot.tool->goes_on())
     slot.tool.reset();
+  // A program that does not take its arguments from `main` fails every command. So until one has succeeded, a failure
+  // is tried again in the usual way.
   slot.trusted |= repeated || (paused && paused->succeeded());
   if (paused && slot.trusted)
     return *std::move(paused);

@@ -2,6 +2,7 @@
 
 #include "ir/oracle_choice.h"
 #include "ir/parse.h"
+#include "support/text.h"
 
 #include <algorithm>
 
@@ -28,6 +29,10 @@ Opening open_oracles(Pool& pool, std::span<const Selection> selections) {
                                  reply.text, reply.batch_size});
   }
   return opening;
+}
+
+std::vector<std::string> lacking_values(Pool& pool, const Opened& oracle) {
+  return split(pool.run({.task = Job::Task::Survey, .selection = oracle.selection}).text, '\n');
 }
 
 Result<Reply> probe(Pool& pool, const Selection& selection) {

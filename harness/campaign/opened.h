@@ -27,6 +27,9 @@ struct Opening {
 /// Opens each selection in a worker, to learn its version or why it is missing. Each must name a registered oracle.
 Opening open_oracles(Pool& pool, std::span<const Selection> selections);
 
+/// The values that a campaign would draw for an oracle, and that its build lacks, as in `cpu=gfx950`.
+std::vector<std::string> lacking_values(Pool& pool, const Opened& oracle);
+
 /// Opens one selection, and also has its oracle admit the settings for a case. The reply's text is the version.
 Result<Reply> probe(Pool& pool, const Selection& selection);
 

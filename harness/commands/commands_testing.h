@@ -20,6 +20,11 @@ public:
 
   /// A build named with `--llvm` has no bugs.
   std::string version() const override { return tools_.llvm.empty() ? "Toy 2" : "Toy 1"; }
+  Result<> offers(const std::string& key, const std::string& value) const override {
+    if (tools_.llvm.ends_with("lacking") && key == "opt" && value == "1")
+      return error("this toy has no level 1");
+    return {};
+  }
   ir::Limits limits(const ir::Settings&) const override { return {.blocks = 12, .lanes = 4}; }
 
   oracles::OrOutcome<oracles::Plan> plan(const oracles::Request& request) override {

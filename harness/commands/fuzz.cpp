@@ -145,6 +145,10 @@ public:
     StatusLine status;
     status.note(fmt::format("{} {} with seed {}, on {} worker(s)", folder.earlier() ? "Carrying on" : "Fuzzing into",
                             folder.path().string(), source.seed, pool.jobs()));
+    for (const Opened& oracle : opening.present)
+      if (const std::vector<std::string> lacking = lacking_values(pool, oracle); !lacking.empty())
+        status.note(
+            fmt::format("{} does not draw what {} lacks: {}", oracle.label, oracle.version, join(lacking, ", ")));
     if (!replayed.dropped.empty())
       status.note("Known issues that do not show on these tools, and are dropped: " + join(replayed.dropped, ", "));
     pool.set_case_maker(std::bind_front(&CaseSource::make, &source));

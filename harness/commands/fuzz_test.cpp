@@ -30,6 +30,18 @@ protected:
   }
 };
 
+TEST_F(CommandTest, LeavesOutWhatABuildLacksUnlessItIsNamed) {
+  ASSERT_TRUE(make_folders("lacking"));
+  const Printed run = ravel({"fuzz", "--oracle", "toy", "--llvm", "lacking", "--no-known", "--count", "32", "--json"});
+  EXPECT_THAT(run.errors, ::testing::HasSubstr("toy does not draw what Toy 1 lacks: opt=1"));
+  EXPECT_EQ(run.json()["oracles"]["toy"]["pass"], 32);
+  EXPECT_EQ(ravel({"oracles", "--oracle", "toy", "--llvm", "lacking", "--json"}).json()["oracles"][0]["lacks"],
+            Json::array({"opt=1"}));
+  const Printed named = ravel({"fuzz", "--oracle", "toy:opt=1", "--llvm", "lacking", "--no-known", "--count", "1"});
+  EXPECT_EQ(named.status, Exit::BadInput);
+  EXPECT_THAT(named.errors, ::testing::HasSubstr("this toy has no level 1"));
+}
+
 TEST_F(Fuzz, FilesEachBugOnceWithAWholeFolder) {
   const Printed run = fuzz("both", "run");
   ASSERT_EQ(run.status, Exit::Success) << run.errors;

@@ -40,8 +40,10 @@ public:
     std::string text;
     Json list = Json::array();
     for (const Opened& oracle : opening.present) {
-      text += text_of(oracle) + "\n";
-      list.push_back(json_of(oracle));
+      const std::vector<std::string> lacking = lacking_values(pool, oracle);
+      text +=
+          text_of(oracle) + (lacking.empty() ? "" : fmt::format("  This build lacks {}\n", join(lacking, ", "))) + "\n";
+      list.emplace_back(json_of(oracle))["lacks"] = lacking;
     }
     for (const Missing& oracle : opening.missing) {
       text += fmt::format("{}: missing\n{}\n", oracle.name, indented(oracle.reason));

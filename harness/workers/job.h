@@ -32,6 +32,8 @@ struct Job {
   enum class Task : uint8_t {
     /// Opens the oracle. The reply's text is its version.
     Probe,
+    /// The reply's text has a line such as `cpu=gfx950` for each value that a campaign would draw, and the build lacks.
+    Survey,
     Check,
     /// A check whose reply's text lists what the execution did.
     Trace,

@@ -7,6 +7,7 @@
 #include "ir/print.h"
 #include "oracles/activity.h"
 #include "oracles/check.h"
+#include "support/text.h"
 
 #include <sys/time.h>
 #include <unistd.h>
@@ -63,6 +64,8 @@ private:
       // A setting may name the device, which has to be open before its version is known.
       std::ignore = oracle_->limits(with_fallbacks(job.selection.choice.settings, info_->settings));
       reply({.text = oracle_->version(), .batch_size = static_cast<uint32_t>(oracle_->batch_size())});
+    } else if (job.task == Job::Task::Survey) {
+      reply({.text = lacking_values()});
     } else if (job.task == Job::Task::Fuzz) {
       fuzz(job);
     } else if (job.task == Job::Task::Generate) {
@@ -90,6 +93,19 @@ private:
     cpu_mark_ = cpu_seconds();
     target_mark_ = oracles::target_cpu_seconds();
     return {};
+  }
+
+  std::string lacking_values() const {
+    std::string lines;
+    for (const oracles::SettingSpec& spec : info_->settings) {
+      // Asking about all of a list's items at once is quicker, and is usually enough.
+      if (!spec.items.empty() && oracle_->offers(spec.name, join(spec.items, ",")))
+        continue;
+      for (const std::string& value : spec.items.empty() ? spec.values : spec.items)
+        if (!oracle_->offers(spec.name, value))
+          lines += fmt::format("{}={}\n", spec.name, value);
+    }
+    return lines;
   }
 
   Result<Request> read_request(const Job& job) {

@@ -44,6 +44,11 @@ TEST(AmdgpuBuilds, DrawOnlyWhatTheyHave) {
   EXPECT_EQ(check(*oracle, simplest("cpu=gfx1201")).verdict, Verdict::Skipped);
 }
 
+TEST(AmdgpuBuilds, HaveAChipThatTheyCrashOn) {
+  const WrappedTools broken(RAVEL_LLVM_TOOLS, {{"llc", WrappedTools::when("*gfx12*", "kill -ABRT $$")}});
+  EXPECT_TRUE(check(*open(broken.folder()), simplest("cpu=gfx1200")).failed());
+}
+
 TEST(AmdgpuBuilds, AreMissingWithoutAnLlcForTheTarget) {
   for (const std::string& llc : {std::string(), WrappedTools::when("*amdgcn*", "echo 'no such target' >&2; false")}) {
     const WrappedTools lacking(RAVEL_LLVM_TOOLS, {{"llc", llc}});

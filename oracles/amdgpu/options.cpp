@@ -45,6 +45,18 @@ std::string few_registers(const Chip* chip, Pipeline pipeline, bool has_calls) {
                      has_calls ? 48 : 24, has_calls ? 64 : sgprs);
 }
 
+/// Releases before 20 do not always reserve FLAT_SCRATCH, which only a build with assertions shows.
+Result<> try_few_registers(const llvm_ir::Toolchain& toolchain) {
+  const auto compile = [&](std::string_view attributes) {
+    return toolchain.run_tool({llc_command(toolchain, {.target = {std::string(amdgpu_triple), "gfx900"}}),
+                               fmt::format("define amdgpu_kernel void @k() {} {{ ret void }}", attributes)});
+  };
+  const auto limited = compile(few_registers(find_chip("gfx900"), Pipeline::Backend, false));
+  if (!limited && compile(""))
+    return error("{}", limited.error().message);
+  return {};
+}
+
 /// Adds the user's own options. `-mattr` belongs to llc rather than to LLVM's library, so it joins the target.
 void add_flags(llvm_ir::Codegen& codegen, std::string_view flags) {
   for (std::string& flag : split(flags, ' ')) {
@@ -100,11 +112,7 @@ Result<> offers(const llvm_ir::Toolchain& toolchain, const std::string& key, con
     trial.flags.emplace_back(*flag);
     offered = admit(toolchain, trial);
   } else if (key == "registers" && value == "few" && !toolchain.linked()) {
-    // Releases before 20 do not always reserve FLAT_SCRATCH, which only a build with assertions shows.
-    trial.target.cpu = "gfx900";
-    offered = toolchain.admit_command(llc_command(toolchain, trial),
-                                      fmt::format("define amdgpu_kernel void @k() {} {{ ret void }}",
-                                                  few_registers(find_chip("gfx900"), Pipeline::Backend, false)));
+    offered = toolchain.ask_once("registers=few", [&] { return try_few_registers(toolchain); });
   } else if (key == "pipeline" && value != "backend") {
     offered = toolchain.admit({value + "<O0>", trial.target});
     if (offered && value != "default")

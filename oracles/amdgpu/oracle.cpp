@@ -86,6 +86,8 @@ OracleInfo amdgpu_oracle() {
       .formats = {Format::LlvmText, Format::LlvmBitcode},
       .open = [](const Tools& tools) -> Result<std::unique_ptr<Oracle>> {
         RAVEL_LET(toolchain, llvm_ir::Toolchain::open(tools.llvm));
+        if (const auto started = toolchain.admit_program("llc"); !started)
+          return error("needs an llc with the AMDGPU target. {}", started.error().message);
         if (const auto offered = amdgpu::offers(toolchain, "cpu", std::string(amdgpu::chips[0].name)); !offered)
           return error("needs an llc with the AMDGPU target. {}", offered.error().message);
         return std::make_unique<amdgpu::AmdgpuOracle>(std::move(toolchain));

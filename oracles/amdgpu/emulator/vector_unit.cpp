@@ -118,7 +118,7 @@ void execute_indexed(Wave& wave, Operation operation, uint32_t which, Shadowed i
     return true;
   };
   bool meaningless = false;
-  for (size_t n = 0; n < indexable_sources; ++n)
+  for (size_t n = 0; n < std::min<size_t>(operation.row->arity, indexable_sources); ++n)
     if (((which >> n) & 1) != 0)
       meaningless |= !offset(operation.sources[n]) || index.undefined != 0;
   if ((which & indexed_result) != 0) {

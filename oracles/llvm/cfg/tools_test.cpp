@@ -58,6 +58,7 @@ TEST(LlvmCfgTools, DrawAndJudgeAsTheLinkedLibraryDoes) {
 
 TEST(LlvmCfgTools, BlameKnownBugsAsTheLinkedLibraryDoes) {
   const WrappedTools silent(RAVEL_LLVM_TOOLS, {{"opt", R"(exec "$tool" "$@" 2>/dev/null)"}});
+  const WrappedTools merging(RAVEL_LLVM_TOOLS, {{"opt", R"(exec "$tool" "$@" 2>&1)"}});
   for (const char* name : {"llvm-fix-irreducible-stale-loops-kept", "llvm-fix-irreducible-dead-entry-cycle",
                            "llvm-fix-irreducible-latch-phi", "llvm-structurizecfg-hoist"}) {
     const Outcome expected = check(*open(""), regression(name));
@@ -65,7 +66,8 @@ TEST(LlvmCfgTools, BlameKnownBugsAsTheLinkedLibraryDoes) {
     EXPECT_EQ(std::tie(outcome.verdict, outcome.blame, outcome.message),
               std::tie(expected.verdict, expected.blame, expected.message))
         << name;
-    EXPECT_EQ(check(*open(silent.folder()), regression(name)).verdict, expected.verdict) << name;
+    for (const WrappedTools* wrapped : {&silent, &merging})
+      EXPECT_EQ(check(*open(wrapped->folder()), regression(name)).verdict, expected.verdict) << name;
   }
 }
 
@@ -81,12 +83,35 @@ TEST(LlvmCfgTools, StartOneProcessForAllOfACasesPasses) {
 
 TEST(LlvmCfgTools, BlameThePassThatAWrapperBreaks) {
   const auto outcome = [](std::string_view deed) {
-    const WrappedTools broken(RAVEL_LLVM_TOOLS, {{"opt", WrappedTools::when("*gvn,verify*", deed)}});
+    const WrappedTools broken(RAVEL_LLVM_TOOLS, {{"opt", WrappedTools::when("*gvn,*verify*", deed)}});
     const Outcome found = check(*open(broken.folder()), counting("sroa,lower-switch,gvn,adce,sink"));
     return fmt::format("{} {} in {}", name(found.verdict), name(found.kind), found.blame);
   };
   EXPECT_EQ(outcome(R"("$tool" "$@" | sed 's/, 1234/, 12/')"), "fail wrong-result in gvn");
   EXPECT_EQ(outcome("kill -SEGV $$"), "fail crash in gvn");
+}
+
+TEST(LlvmCfgTools, VerifyWithinAnItemOfManyPasses) {
+  Request request = regression("llvm-fix-irreducible-dead-entry-phi");
+  request.settings["passes"] = "cgscc(function(lower-switch,fix-irreducible,simplifycfg))";
+  EXPECT_EQ(check(*open(RAVEL_LLVM_TOOLS), request).verdict, check(*open(""), request).verdict);
+}
+
+TEST(LlvmCfgTools, KeepACrashThatDoesNotRepeat) {
+  const WrappedTools flaky(
+      RAVEL_LLVM_TOOLS,
+      {{"opt",
+        WrappedTools::when("*gvn,*verify*", R"([ -e "$0.seen" ] || { : >"$0.seen"; kill -SEGV $$; }; "$tool" "$@")")}});
+  EXPECT_TRUE(check(*open(flaky.folder()), counting("sroa,gvn,sink")).failed());
+}
+
+TEST(LlvmCfgTools, HaveAPassThatCrashesOnEverything) {
+  for (const char* deed : {"kill -SEGV $$", "echo 'LLVM ERROR: oops' >&2; false", "sh -c 'kill -ABRT $$'"}) {
+    const WrappedTools broken(RAVEL_LLVM_TOOLS, {{"opt", WrappedTools::when("*gvn*", deed)}});
+    const Outcome outcome = check(*open(broken.folder()), counting("sroa,gvn,sink"));
+    EXPECT_TRUE(outcome.failed()) << deed;
+    EXPECT_EQ(outcome.blame, "gvn") << deed;
+  }
 }
 
 TEST(LlvmCfgTools, LeaveOutWhatTheBuildLacks) {

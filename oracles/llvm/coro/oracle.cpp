@@ -183,6 +183,7 @@ private:
 Result<std::unique_ptr<oracles::Oracle>> open(const oracles::Tools& tools) {
   RAVEL_LET(toolchain, Toolchain::open(tools.llvm));
   RAVEL_LET(dialect, find_dialect(toolchain));
+  RAVEL_TRY(toolchain.admit_program("llc"));
   if (const auto admitted = admit(toolchain, codegen_for(machines[0], 0)); !admitted)
     return error("needs an LLVM with the X86 target: {}", admitted.error().message);
   if (const auto linker = run_command({{"ld", "--version"}}); !linker)

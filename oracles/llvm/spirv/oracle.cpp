@@ -147,6 +147,7 @@ private:
 
 Result<std::unique_ptr<oracles::Oracle>> open(const oracles::Tools& tools) {
   RAVEL_LET(llvm, llvm_ir::Toolchain::open(tools.llvm));
+  RAVEL_TRY(llvm.admit_program("llc"));
   if (const auto admitted = admit(llvm, {.target = {std::string(llvm_ir::shader_triple)}}); !admitted)
     return error("needs an LLVM with the SPIRV target: {}", admitted.error().message);
   const ir::Case simplest = ir::parse_case(ir::simplest_case).value();

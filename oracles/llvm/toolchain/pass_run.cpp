@@ -37,17 +37,18 @@ PassRun::PassRun(const Toolchain& toolchain, std::string source, std::vector<Ste
 }
 
 OrOutcome<Finished> PassRun::run(size_t count, std::span<const size_t> printed, std::string_view more) const {
-  // The first item makes it a pipeline of modules, which takes passes of every kind. A `verify` costs nothing after a
-  // pass that has changed nothing.
+  // The first item makes it a pipeline of modules, which takes passes of every kind.
   Passes passes = options_;
   passes.pipeline = "no-op-module";
-  for (size_t n = 0; n < count; ++n)
-    passes.pipeline += fmt::format(",{},verify{}", steps_[n].pass, std::ranges::count(printed, n) != 0 ? ",print" : "");
+  for (size_t n = 0; n < count; ++n) {
+    const bool prints = std::ranges::count(printed, n) != 0;
+    // `verify` does nothing after a pass that claims to have changed nothing. A module that Ravel will read is verified
+    // whatever the passes claim.
+    passes.pipeline += fmt::format(",{}{},verify{}", steps_[n].pass,
+                                   prints || n + 1 == count ? ",invalidate<verify>" : "", prints ? ",print" : "");
+  }
   passes.pipeline += more;
-  Command command{toolchain_.command(passes), source_};
-  // The source is known to be valid.
-  command.words.emplace_back("-disable-verify");
-  return toolchain_.launch(std::move(command));
+  return toolchain_.launch({toolchain_.command(passes), source_});
 }
 
 void PassRun::keep(size_t step, std::string_view text) {
@@ -78,11 +79,19 @@ void PassRun::run_whole(bool print_all) {
   for (size_t n = 0; faithful && n < count; ++n)
     keep(wanted[n], printed.modules[n].text);
   if (finished->succeeded()) {
-    keep(last, finished->output);
-  } else if (!failure_) {
-    finished->errors = std::string(printed.rest);
-    failure_ = llvm_tool_failure(*finished);
+    completed_ = steps_.size();
+    // Modules that are missing from the standard error may have gone to the output.
+    if (count == wanted.size())
+      keep(last, finished->output);
+    else
+      printed_all_ = true;
+    return;
   }
+  finished->errors = std::string(printed.rest);
+  if (!failure_)
+    failure_ = llvm_tool_failure(*finished);
+  if (faithful && count > 0 && count < wanted.size() && wanted[count] == wanted[count - 1] + 1)
+    failed_step_ = wanted[count];
 }
 
 OrOutcome<void> PassRun::run_prefix(size_t step) {
@@ -94,14 +103,16 @@ OrOutcome<void> PassRun::run_prefix(size_t step) {
 }
 
 OrOutcome<void> PassRun::completes(size_t step) {
-  if (step < completed_)
+  if (!failure_)
     return {};
+  // A failure stands even if the runs that look for its step do not repeat it.
   if (step + 1 == steps_.size() || !failure_->failed())
     return std::unexpected(*failure_);
-  // A watched step that was not printed is the one that failed, unless a wrapper hid it.
-  if (!printed_all_ && !steps_[step].watched)
+  if (step >= completed_ && step != failed_step_ && !printed_all_ && !steps_[step].watched)
     run_whole(true);
-  return step < completed_ ? OrOutcome<void>() : run_prefix(step);
+  if (step < completed_)
+    return {};
+  return step == failed_step_ ? std::unexpected(*failure_) : run_prefix(step);
 }
 
 OrOutcome<std::shared_ptr<const ModuleArtifact>> PassRun::after(size_t step) {

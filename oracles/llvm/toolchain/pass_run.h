@@ -44,8 +44,10 @@ private:
   std::vector<std::shared_ptr<const ModuleArtifact>> modules_;
   /// So many steps are known to complete.
   size_t completed_ = 0;
-  /// Of the whole run.
+  /// How the first run of all the steps failed, and the step that it failed in, if the printed modules show that.
   std::optional<oracles::Outcome> failure_;
+  std::optional<size_t> failed_step_;
+  /// Whether there is nothing more to learn by printing every module.
   bool printed_all_ = false;
 };
 

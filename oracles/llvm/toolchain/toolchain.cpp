@@ -9,6 +9,7 @@
 
 #include <llvm/Config/llvm-config.h>
 
+#include <algorithm>
 #include <map>
 
 namespace ravel::llvm_ir {
@@ -26,6 +27,15 @@ constexpr std::string_view opaque_pointer = "declare void @f(ptr)\n";
 bool reports_broken_module(std::string_view errors) {
   return errors.contains("Broken function found") || errors.contains("Broken module found") ||
          errors.contains("input module is broken");
+}
+
+/// A tool that lacks something says so, and exits with 1. One that dies on it has it, and a check must meet that bug.
+bool is_refusal(const Finished& finished) {
+  const std::string_view errors = finished.errors;
+  return finished.end == Finished::End::Exited && finished.code == 1 && !trim(errors).empty() &&
+         std::ranges::none_of(
+             std::array{"Assertion `", "UNREACHABLE ", "LLVM ERROR", "Stack dump", "Sanitizer", "*** Bad "},
+             [&](std::string_view sign) { return errors.contains(sign); });
 }
 
 /// A tool's message about its standard input, as one about `file_name`.
@@ -111,21 +121,28 @@ Result<> Toolchain::ask_once(std::string key, const std::function<Result<>()>& a
   return shared_->answers.emplace(std::move(key), ask()).first->second;
 }
 
-Result<> Toolchain::admit_command(const std::vector<std::string>& words, const std::string& module) const {
-  return ask_once(shell_command(words) + module, [&]() -> Result<> {
-    RAVEL_LET(finished, shared_->launcher.run({words, module}));
+Result<> Toolchain::admit_command(const std::vector<std::string>& words) const {
+  return ask_once(shell_command(words), [&]() -> Result<> {
+    RAVEL_LET(finished, shared_->launcher.run({words}));
     // The tools only warn of a processor or a feature that they do not know, and opt of a target too.
     for (const std::string& line : split(finished.errors, '\n'))
       if (line.contains("is not a recognized") || line.contains("failed to create target machine"))
         return error("{}", line);
-    if (!finished.succeeded())
-      return error("{}", finished.errors.empty() ? llvm_tool_failure(finished).message : first_line(finished.errors));
+    if (is_refusal(finished))
+      return error("{}", first_line(finished.errors));
     return {};
   });
 }
 
 Result<> Toolchain::admit_program(std::string_view tool) const {
-  return linked() ? Result<>() : admit_command({command(tool)[0], "--version"});
+  if (linked())
+    return {};
+  return ask_once(std::string(tool), [&]() -> Result<> {
+    RAVEL_LET(finished, shared_->launcher.run({{command(tool)[0], "--version"}}));
+    if (!finished.succeeded())
+      return error("`{} --version` fails: {}", command(tool)[0], llvm_tool_failure(finished).message);
+    return {};
+  });
 }
 
 std::vector<std::string> Toolchain::command(std::string_view tool) const {
@@ -189,8 +206,11 @@ OrOutcome<ArtifactPtr> Toolchain::run(ArtifactPtr module, const Passes& passes) 
     auto finished = run_tool({command(passes), contents(*module)});
     if (finished)
       return module_artifact(std::move(finished->output));
-    if (finished.error().kind == oracles::Kind::Crash || finished.error().timed_out)
-      finished.error().blame = pass_name(running_pass(finished.error().detail));
+    // For a pass on loops, the stack dump names only the list that it stands in.
+    Outcome& failure = finished.error();
+    if (const std::string_view pass = running_pass(failure.detail);
+        !pass.contains('(') && (failure.kind == oracles::Kind::Crash || failure.timed_out))
+      failure.blame = pass_name(pass);
     return std::unexpected(std::move(finished).error());
   }
   RAVEL_LET(parsed, parse(*module));

@@ -71,8 +71,9 @@ public:
   oracles::OrOutcome<Finished> launch(Command command) const;
   /// Runs a tool that must succeed.
   oracles::OrOutcome<Finished> run_tool(Command command) const;
-  /// Runs a tool on a module, once, and refuses with its message if it fails or does not know its target.
-  Result<> admit_command(const std::vector<std::string>& words, const std::string& module = {}) const;
+  /// Runs a tool on an empty module, once. It is refused only if the tool says that it does not know one of the words,
+  /// and not if the tool crashes.
+  Result<> admit_command(const std::vector<std::string>& words) const;
 
 private:
   struct Shared;
