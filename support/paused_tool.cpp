@@ -80,7 +80,7 @@ PausedTool::~PausedTool() {
 std::optional<Finished> PausedTool::run(const Command& command) {
   std::string packet(reinterpret_cast<const char*>(&command.cpu_seconds), offsetof(preload::Request, words));
   for (const std::string& word : command.words)
-    packet.append(word.c_str()).push_back('\0');
+    packet.append(word).push_back('\0');
   if (packet.size() > sizeof(preload::Request) || !streams_.prepare(command))
     return std::nullopt;
 

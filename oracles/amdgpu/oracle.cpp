@@ -11,7 +11,7 @@ using namespace oracles;
 
 /// For a chip that the emulator lacks. Only a crash or a verifier can fail such a check, and nothing can pass it.
 Reference without_running(const Input& input, const std::string& cpu) {
-  const Outcome not_run =
+  Outcome not_run =
       undecided(fmt::format("it compiles and verifies, but its code was not run, since the emulator lacks {}", cpu));
   return {
       .evaluate =

@@ -21,7 +21,7 @@ constexpr size_t max_saved_bytes = size_t{64} << 20;
 
 /// Takes the text up to the next separator.
 std::string_view next_field(std::string_view& text, char separator) {
-  const std::string_view field(text.data(), std::min(text.find(separator), text.size()));
+  const std::string_view field(text.begin(), std::ranges::find(text, separator));
   text.remove_prefix(std::min(field.size() + 1, text.size()));
   return field;
 }

@@ -152,6 +152,7 @@ std::vector<oracles::Stage> pass_stages(const Toolchain& toolchain, std::vector<
   else
     runner = std::make_shared<ToolRunner>(toolchain, std::move(passes), target);
   std::vector<oracles::Stage> stages;
+  stages.reserve(runner->passes.size());
   for (size_t n = 0; n < runner->passes.size(); ++n)
     stages.push_back({
         .name = runner->passes[n].name,
