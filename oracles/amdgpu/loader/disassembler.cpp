@@ -44,7 +44,7 @@ bool encode_alike(std::string_view theirs, std::string_view ours, std::string_vi
   // These bits mark the encodings VOP3 and VOP3P.
   if (const uint64_t kind = (own >> 26) & 0x3f; kind != 0b110101 && kind != 0b110011)
     return false;
-  // An unused source is s0 up to LLVM 22. From 23 on it is the constant 0, which no wait has to allow for.
+  // An unused source is s0 up to LLVM 22. From 23 on it is the constant 0.
   constexpr uint64_t source_mask = 0x1ff;
   constexpr uint64_t constant_zero = 0x80;
   for (const uint32_t first_bit : {32, 41, 50})
