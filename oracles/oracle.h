@@ -4,6 +4,7 @@
 #include "ir/limits.h"
 #include "oracles/plan.h"
 #include "oracles/settings.h"
+#include "support/identity.h"
 
 namespace ravel::oracles {
 
@@ -67,6 +68,8 @@ public:
 
   /// As in `LLVM 22.1.8`.
   virtual std::string version() const = 0;
+  /// The programs and libraries of the system under test, whose contents tell one build from another.
+  virtual CodeFiles code() const { return own_code(); }
   /// Refuses a setting's value that this build lacks, such as a chip or a pass. Such a value is never drawn, is bad
   /// input if the user named it, and otherwise makes a check a skip. It is asked often, so it should remember.
   virtual Result<> offers(const std::string& /*key*/, const std::string& /*value*/) const { return {}; }
@@ -95,6 +98,19 @@ Result<> offers_all(const Oracle& oracle, const Settings& settings);
 /// Draws every choice that is left out, by its weights, from the values that the oracle's build has.
 Settings draw_choices(Choices& choices, Settings given, const Oracle& oracle, std::span<const SettingSpec> specs);
 
+/// Why an oracle did not open. The message says what is missing and how to get it.
+struct Unavailable : Error {
+  Unavailable(Error reason, bool is_broken = false) : Error(std::move(reason)), broken(is_broken) {}
+
+  /// Whether its tool is there and does not work. A run may leave out an absent oracle and be green, but not this one.
+  bool broken;
+};
+template <class T>
+using OrUnavailable = std::expected<T, Unavailable>;
+inline std::unexpected<Unavailable> broken(Error reason) {
+  return std::unexpected(Unavailable(std::move(reason), true));
+}
+
 /// What is known of an oracle without opening it. Its library defines `OracleInfo NAME_oracle()` in this namespace.
 struct OracleInfo {
   std::string name;
@@ -103,13 +119,15 @@ struct OracleInfo {
   std::vector<SettingSpec> settings;
   /// What it checks besides cases.
   std::vector<Format> formats;
-  /// The error says what is missing and how to get it.
-  std::function<Result<std::unique_ptr<Oracle>>(const Tools&)> open;
+  std::function<OrUnavailable<std::unique_ptr<Oracle>>(const Tools&)> open;
   /// Its share of a timed campaign, against the other oracles'.
   uint32_t time_share = 4;
   /// The largest size that a campaign draws for it. Real compilers take quadratic time or worse: one case of 600 blocks
   /// held LLVM's structurizer for as long as 10,000 usual ones.
   uint32_t most_drawn_blocks = 128;
+  /// Says why a user's file in one of its formats is not for this oracle at all. It is asked only about a file that the
+  /// oracle could not take. Left out, the oracle applies to every such file.
+  Result<> (*applies)(const Input& file) = nullptr;
 };
 
 } // namespace ravel::oracles

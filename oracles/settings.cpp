@@ -1,5 +1,6 @@
 #include "oracles/settings.h"
 
+#include "ir/oracle_choice.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -25,6 +26,33 @@ Result<> validate(const ir::OracleChoice& choice, std::span<const SettingSpec> s
     if (value.find_first_of("\r\n") != std::string::npos)
       return error("{}'s setting '{}' must stand on one line", choice.name, key);
   }
+  return {};
+}
+
+Settings unsafe_settings(Settings settings, std::span<const SettingSpec> specs) {
+  std::erase_if(settings, [&](const auto& setting) {
+    const auto spec = std::ranges::find(specs, setting.first, &SettingSpec::name);
+    // No oracle reads a key that it does not declare.
+    return spec == specs.end() || setting.second.empty() || spec->type == SettingSpec::Type::Choice ||
+           (spec->is_safe != nullptr && spec->is_safe(setting.second));
+  });
+  return settings;
+}
+
+Result<> refuse_unsafe(const ir::OracleChoice& from_file, const Settings& given, std::span<const SettingSpec> specs) {
+  for (const auto& [key, value] : unsafe_settings(from_file.settings, specs))
+    if (!given.contains(key))
+      return error(
+          "this value of '{}' can run a program or write a file, for all that Ravel knows, and so is not taken "
+          "from a file; if you trust it, give it with --oracle {}",
+          key, shell_quote(to_string(ir::OracleChoice{from_file.name, {{key, value}}})));
+  return {};
+}
+
+std::string replacing_command(const Settings& settings, std::span<const SettingSpec> specs) {
+  for (const SettingSpec& spec : specs)
+    if (spec.replaces_target && settings.contains(spec.name))
+      return settings.at(spec.name);
   return {};
 }
 

@@ -33,7 +33,22 @@ struct SettingSpec {
   /// If set, a choice also takes any other word that starts with this. Those are never drawn, and the oracle says
   /// whether its build offers them.
   std::string other_prefix;
+  /// Whether a value of a list or a text is known to run no program and write no file. Only such a value is taken from
+  /// a file, which may have come from a stranger. Left out, no value is.
+  bool (*is_safe)(std::string_view value) = nullptr;
+  /// Whether its value is a shell command that runs in the place of the system under test.
+  bool replaces_target = false;
 };
+
+/// For `is_safe`, where a value is only ever a name or a number.
+inline bool any_value(std::string_view /*value*/) { return true; }
+
+/// Those of the settings that only the command line and the configuration may give.
+Settings unsafe_settings(Settings settings, std::span<const SettingSpec> specs);
+/// Refuses an unsafe setting that was read from a file, unless the user has given that setting too.
+Result<> refuse_unsafe(const ir::OracleChoice& from_file, const Settings& given, std::span<const SettingSpec> specs);
+/// The command that runs in the place of the system under test, or empty.
+std::string replacing_command(const Settings& settings, std::span<const SettingSpec> specs);
 
 /// Names an unknown key or value, with the valid ones.
 Result<> validate(const ir::OracleChoice& choice, std::span<const SettingSpec> specs);

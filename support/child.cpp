@@ -2,6 +2,7 @@
 
 #include "support/assert.h"
 #include "support/usage.h"
+#include "support/watch.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -22,6 +23,15 @@ namespace {
 constexpr rlim_t max_output_bytes = rlim_t{1} << 30;
 
 double added_seconds = 0;
+
+/// Below this, a few samples that happen to miss a busy program could add up to a stall.
+constexpr double least_waiting_limit = 0.5;
+constexpr double share_after_stall = 0.1;
+
+std::optional<double> waiting_limit;
+bool has_stalled = false;
+std::atomic<bool> own_waiting_flag;
+std::atomic<bool>* waiting_flag = &own_waiting_flag;
 
 std::vector<char*> pointers_to(std::span<const std::string> strings) {
   std::vector<char*> pointers;
@@ -103,13 +113,30 @@ Ending end_child(pid_t child) {
   return ending;
 }
 
-bool readable_in_time(const Descriptor& descriptor, const Command& command) {
-  pollfd waiting{descriptor.get(), POLLIN, 0};
-  const double deadline = wall_seconds() + (static_cast<double>(command.cpu_seconds) * wall_clock_factor);
-  while (wall_seconds() < deadline && (command.cancelled == nullptr || !command.cancelled()))
-    if (poll(&waiting, 1, 1000) > 0)
-      return true;
-  return false;
+void limit_waiting(double seconds) {
+  waiting_limit = seconds;
+  has_stalled = false;
+}
+
+void publish_waiting_to(std::atomic<bool>* flag) { waiting_flag = flag; }
+
+bool readable_in_time(const Descriptor& descriptor, pid_t child, const Command& command) {
+  const double limit = std::max(waiting_limit.value_or(command.cpu_seconds) * (has_stalled ? share_after_stall : 1),
+                                least_waiting_limit);
+  pollfd readable{descriptor.get(), POLLIN, 0};
+  Watch watch(child);
+  bool ready = false;
+  *waiting_flag = true;
+  // The kernel limits each process alone, and a wrapper may start any number of them.
+  while (!ready && watch.waiting_seconds() < limit && watch.cpu_seconds() < command.cpu_seconds + 1.0 &&
+         (command.cancelled == nullptr || !command.cancelled())) {
+    ready = poll(&readable, 1, static_cast<int>(watch_interval * 1000)) > 0;
+    if (!ready)
+      watch.sample();
+  }
+  *waiting_flag = false;
+  has_stalled |= waiting_limit && watch.waiting_seconds() >= limit;
+  return ready;
 }
 
 Finished finished_as(const Ending& ending, bool in_time, const Command& command, const Streams& streams) {

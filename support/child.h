@@ -40,8 +40,8 @@ struct Ending {
 /// Kills what is left of the child's group, and waits for the child. One that has already ended keeps its status.
 Ending end_child(pid_t child);
 
-/// Waits until there is something to read. Returns false if the command runs out of wall-clock time, or is cancelled.
-bool readable_in_time(const Descriptor& descriptor, const Command& command);
+/// Waits until there is something to read. Returns false if the child stalls, runs out of time, or is cancelled.
+bool readable_in_time(const Descriptor& descriptor, pid_t child, const Command& command);
 
 Finished finished_as(const Ending& ending, bool in_time, const Command& command, const Streams& streams);
 

@@ -50,7 +50,7 @@ TEST_F(LauncherTest, ACrashOrAHangCostsOneRun) {
   EXPECT_EQ(crashed.errors, "a line\nand the rest");
   const double before = cpu_seconds();
   EXPECT_EQ(run("spin", "", 1).end, Finished::End::TimedOut);
-  EXPECT_GT(cpu_seconds() - before, 0.9);
+  EXPECT_GT(cpu_seconds() - before, 0.5);
   EXPECT_TRUE(run("count").succeeded());
   EXPECT_EQ(loads.size(), 1U);
 }

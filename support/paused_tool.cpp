@@ -63,7 +63,8 @@ std::unique_ptr<PausedTool> PausedTool::start(const Command& command, Pause paus
       return nullptr;
     tool->process_ = *started;
   }
-  const auto greeting = readable_in_time(tool->socket_, command) ? receive(tool->socket_) : std::nullopt;
+  const auto greeting =
+      readable_in_time(tool->socket_, tool->process_, command) ? receive(tool->socket_) : std::nullopt;
   // What a tool prints before it pauses would be missing from every run.
   tool->goes_on_ = greeting && greeting->goes_on && tool->streams_.output.contents().empty() &&
                    tool->streams_.errors.contents().empty();
@@ -87,7 +88,7 @@ std::optional<Finished> PausedTool::run(const Command& command) {
   goes_on_ = false;
   if (send(socket_.get(), packet.data(), packet.size(), MSG_NOSIGNAL) < 0)
     return std::nullopt;
-  if (!readable_in_time(socket_, command))
+  if (!readable_in_time(socket_, process_, command))
     return finished_as({.status = SIGKILL}, false, command, streams_);
   const auto reply = receive(socket_);
   if (!reply)

@@ -2,6 +2,7 @@
 
 #include "support/result.h"
 
+#include <atomic>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -13,14 +14,12 @@ struct Command {
   /// The program, looked up in PATH unless it has a slash, then its arguments. No shell reads them.
   std::vector<std::string> words;
   std::string input;
-  /// Limits CPU time, so that a slow machine does not look like a hang. A program that only waits is stopped after
-  /// `wall_clock_factor` times as long.
+  /// Limits CPU time, so that a slow machine does not look like a hang. The program may also spend this long only
+  /// waiting, unless `limit_waiting` has set another limit.
   uint32_t cpu_seconds = 20;
   /// If given, it is asked at least once a second. Once it is true, the program is stopped as if out of time.
   bool (*cancelled)() = nullptr;
 };
-
-constexpr uint32_t wall_clock_factor = 15;
 
 struct Finished {
   enum class End : uint8_t { Exited, Signalled, TimedOut };
@@ -36,6 +35,12 @@ struct Finished {
 /// Runs a program to its end. It is an error only if the program could not be started. Each entry of
 /// `environment` is `NAME=VALUE`, and is added to this process's own.
 Result<Finished> run_command(const Command& command, std::span<const std::string> environment = {});
+
+/// Sets how long each program that this process runs from now on may only wait. Once one has stalled, the rest get a
+/// tenth of that until the next call, since the search for a blame meets the same stall many times.
+void limit_waiting(double seconds);
+/// From now on, the flag is true while this process waits for a program, and so keeps watch over it.
+void publish_waiting_to(std::atomic<bool>* flag);
 
 /// CPU time used by this process, all its threads, and the programs that it has run.
 double cpu_seconds();

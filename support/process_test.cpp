@@ -3,6 +3,7 @@
 #include "support/text.h"
 
 #include <gtest/gtest.h>
+#include <unistd.h>
 
 #include <csignal>
 
@@ -37,6 +38,26 @@ TEST(Files, RoundTripAndNameTheCause) {
   EXPECT_EQ(read_file(path).value(), std::string("x\0y", 3));
   std::filesystem::resize_file(path, max_file_bytes + 1);
   EXPECT_EQ(read_file(path).error().message, path.string() + ": larger than the limit of 256 MiB");
+}
+
+TEST(RunCommand, FindsAStallButWaitsForABusyWrapper) {
+  EXPECT_EQ(run_command({{"sh", "-c", "sleep 1000; true"}, "", 1})->end, Finished::End::TimedOut);
+  // The shell sleeps for longer than the limit, while its child works. The limit is this process's, so a child sets it.
+  const auto busy = [] {
+    limit_waiting(0.5);
+    _exit(run_command({{"sh", "-c", "timeout 1.5 sh -c 'while :; do :; done'; true"}})->succeeded() ? 0 : 1);
+  };
+  EXPECT_EXIT(busy(), ::testing::ExitedWithCode(0), "");
+}
+
+TEST(RunCommand, LimitsTheTimeOfAllThatAWrapperStarts) {
+  const std::string forever = "while :; do timeout 0.3 sh -c 'while :; do :; done'; done";
+  EXPECT_EQ(run_command({{"sh", "-c", forever}, "", 1})->end, Finished::End::TimedOut);
+}
+
+TEST(Files, AStreamIsWrittenInPlace) {
+  EXPECT_TRUE(write_file("/dev/null", "text"));
+  EXPECT_EQ(write_file("/dev/full", "text").error().message, "/dev/full: cannot write: No space left on device");
 }
 
 } // namespace

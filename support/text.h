@@ -16,6 +16,8 @@ std::vector<std::string> split(std::string_view text, char separator);
 std::string join(std::span<const std::string> pieces, std::string_view separator);
 /// The first line that is not blank, trimmed.
 std::string first_line(std::string_view text);
+/// With each ASCII letter in lower case.
+std::string lower_case(std::string text);
 /// Without a leading UTF-8 byte-order mark.
 std::string_view without_bom(std::string_view text);
 /// All of `text` as a decimal or `0x` number.

@@ -43,6 +43,7 @@ public:
   }
 
   std::string version() const override { return sound_->version(); }
+  CodeFiles code() const override { return sound_->code(); }
   Result<> offers(const std::string& key, const std::string& value) const override {
     return sound_->offers(key, value);
   }
@@ -136,7 +137,7 @@ std::vector<OracleInfo> oracles_with(const Fault& fault) {
   std::vector<OracleInfo> infos = registered_oracles();
   for (OracleInfo& info : infos)
     if (info.name == fault.oracle)
-      info.open = [open = info.open, fault](const Tools& tools) -> Result<std::unique_ptr<Oracle>> {
+      info.open = [open = info.open, fault](const Tools& tools) -> OrUnavailable<std::unique_ptr<Oracle>> {
         RAVEL_LET(sound, open(tools));
         return std::make_unique<Faulty>(std::move(sound), fault);
       };

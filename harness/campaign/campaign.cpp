@@ -11,8 +11,6 @@ namespace {
 /// Enough that a job's round trip is small beside the cheapest oracle's cases.
 constexpr uint32_t min_batch = 8;
 constexpr double save_interval = 5;
-/// How long failures seen in time may still be examined after it.
-constexpr double grace_seconds = 20;
 /// A stream waits once this many of its cases are checked but not recorded, so memory stays bounded.
 constexpr uint64_t max_backlog = 4096;
 
@@ -33,6 +31,8 @@ struct Stream {
   /// The time that its cases have taken, with their triage.
   double spent = 0;
   uint32_t under_way = 0;
+  /// Whether this command has given it a batch. Each stream gets one, however short the time.
+  bool started = false;
 
   uint64_t number(uint64_t place) const {
     return (((place / batch * shard.count) + shard.index - 1) * batch) + (place % batch);
@@ -71,12 +71,17 @@ public:
       ledger_.earlier_seconds = ledger_.seconds;
     if (limits_.seconds) {
       time_up_ = began_ + ledger_.earlier_seconds + *limits_.seconds;
-      pool_.deadline = *time_up_ + grace_seconds;
+      pool_.deadline = std::max(*time_up_, wall_seconds()) + limits_.grace_seconds;
     }
     pool_.meanwhile = [this] { keep_going(pool_.jobs() - reserved_); };
+    pool_.on_abandon = [this](const Job& job, double seconds) { note_if_stuck(job, seconds); };
     const Result<> ended = loop();
     pool_.abandon();
     pool_.meanwhile = {};
+    pool_.on_abandon = {};
+    for (Stream& stream : streams_)
+      for (auto& [place, arrival] : stream.arrived)
+        recorder_.leave(*stream.oracle, stream.number(place), std::move(arrival.reply));
     pool_.deadline.reset();
     ledger_.completed = ended && !interrupted();
     const Result<> saved = save();
@@ -94,10 +99,6 @@ private:
     RAVEL_TRY(save());
     while (!pool_.stopping()) {
       keep_going(pool_.jobs());
-      if (out_of_time()) {
-        pool_.abandon();
-        batches_ = 0;
-      }
       RAVEL_LET(recorded, record_arrivals());
       if (!recorded && pool_.pending() == 0)
         break;
@@ -111,12 +112,18 @@ private:
 
   bool out_of_time() const { return time_up_ && wall_seconds() > *time_up_; }
 
+  void note_if_stuck(const Job& job, double seconds) {
+    for (const Stream& stream : streams_)
+      if (job.task == Job::Task::Fuzz && job.selection == stream.oracle->selection && seconds >= limits_.grace_seconds)
+        ledger_.oracles[stream.oracle->label].unfinished.insert(job.first);
+  }
+
   /// Keeps up to `workers` batches under way.
   void keep_going(uint32_t workers) {
-    while (batches_ < workers && !out_of_time() && !pool_.stopping()) {
+    while (batches_ < workers && !pool_.stopping()) {
       Stream* next = nullptr;
       for (Stream& stream : streams_)
-        if (cases_left(stream) > 0 && stream.arrived.size() < max_backlog &&
+        if (cases_left(stream) > 0 && stream.arrived.size() < max_backlog && (!stream.started || !out_of_time()) &&
             (next == nullptr || stream.turn() < next->turn()))
           next = &stream;
       if (next == nullptr)
@@ -144,12 +151,15 @@ private:
             .screen = stream.oracle->batch_size > 1};
     const uint64_t end = stream.submitted + count;
     pool_.submit(std::move(job), [this, &stream, place = stream.submitted, end](Reply reply) mutable {
-      stream.spent += reply.target_seconds + reply.harness_seconds;
+      // A stall takes no CPU time, and a worker that was stopped reports none.
+      stream.spent +=
+          std::max(reply.target_seconds + reply.harness_seconds, reply.outcome.timed_out ? pool_.timeout_seconds() : 0);
       --stream.under_way;
       stream.arrived.emplace(place, Arrival{std::move(reply), wall_seconds() - began_});
       batches_ -= ++place == end ? 1 : 0;
     });
     stream.submitted = end;
+    stream.started = true;
     stream.under_way += count;
     ++batches_;
   }

@@ -9,6 +9,8 @@ struct CampaignLimits {
   std::optional<uint64_t> count;
   /// Of wall-clock time, with what an interrupted command has already spent.
   std::optional<double> seconds;
+  /// How long after that it still waits for the batches under way, and examines failures.
+  double grace_seconds = 20;
 };
 
 struct CampaignEvents {

@@ -37,6 +37,9 @@ std::map<std::string, uint64_t> Ledger::hits() const {
     for (const auto& [key, bucket] : oracle.buckets)
       for (const Bucket::Sample& sample : bucket.samples)
         counted[sample.finding] += &sample == bucket.samples.data() ? bucket.hits - bucket.samples.size() + 1 : 1;
+  for (const auto& [id, filed] : findings)
+    if (filed.provisional)
+      ++counted[id];
   return counted;
 }
 

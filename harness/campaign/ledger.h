@@ -2,6 +2,8 @@
 
 #include "harness/findings/finding.h"
 
+#include <set>
+
 namespace ravel::harness {
 
 /// A count for each verdict.
@@ -46,6 +48,10 @@ struct OracleLedger {
   /// By choice, as in `cpu=gfx900`.
   std::map<std::string, Tally> by_setting;
   std::map<std::string, Bucket> buckets;
+  /// By number, the cases that failed too late to be classified, and those that a worker was stuck on at the end. None
+  /// is in the tally, and a later command checks each again.
+  std::set<uint64_t> unexamined;
+  std::set<uint64_t> unfinished;
 };
 
 struct FiledFinding {
@@ -54,6 +60,8 @@ struct FiledFinding {
   uint64_t number = 0;
   std::string label;
   double first_seen_seconds = 0;
+  /// Its reduction or its trials were cut short. Its case is not counted yet, and a later command does it again.
+  bool provisional = false;
 };
 
 struct Shard {
@@ -70,6 +78,8 @@ struct Ledger {
   Shard shard;
   /// The options that decide which cases are made and how they are judged, each as a line of text.
   std::vector<std::string> configuration;
+  /// The digests of the builds under test. Release 0.1.0 stored none.
+  std::set<std::string> builds;
   double seconds = 0;
   /// The part of `seconds` that earlier, completed commands spent.
   double earlier_seconds = 0;

@@ -38,7 +38,9 @@ Json oracle_json(const OracleLedger& oracle) {
               {"skip_reasons", oracle.skip_reasons},
               {"undecided_reasons", oracle.undecided_reasons},
               {"by_setting", Json::object()},
-              {"buckets", oracle.buckets}});
+              {"buckets", oracle.buckets},
+              {"unexamined_cases", oracle.unexamined},
+              {"unfinished_cases", oracle.unfinished}});
   for (const auto& [setting, tally] : oracle.by_setting)
     out["by_setting"][setting] = tally_json(tally);
   return out;
@@ -52,7 +54,9 @@ OracleLedger read_oracle(const Json& in) {
                       .triage_seconds = in.at("triage_seconds"),
                       .skip_reasons = in.at("skip_reasons"),
                       .undecided_reasons = in.at("undecided_reasons"),
-                      .buckets = in.at("buckets")};
+                      .buckets = in.at("buckets"),
+                      .unexamined = in.value("unexamined_cases", std::set<uint64_t>()),
+                      .unfinished = in.value("unfinished_cases", std::set<uint64_t>())};
   for (const auto& [setting, tally] : in.at("by_setting").items())
     oracle.by_setting[setting] = read_tally(tally);
   return oracle;
@@ -62,6 +66,7 @@ Ledger read_summary(const Json& in) {
   Ledger ledger{.seed = in.at("seed"),
                 .shard = in.at("shard"),
                 .configuration = in.at("configuration"),
+                .builds = in.value("builds", std::set<std::string>()),
                 .seconds = in.at("seconds"),
                 .earlier_seconds = in.at("earlier_seconds"),
                 .completed = in.at("completed"),
@@ -71,7 +76,8 @@ Ledger read_summary(const Json& in) {
     ledger.oracles[label] = read_oracle(oracle);
   for (const char* list : {"findings", "internal"})
     for (const Json& entry : in.at(list))
-      ledger.findings[entry.at("id")] = {entry, entry.at("case"), entry.at("label"), entry.at("first_seen_seconds")};
+      ledger.findings[entry.at("id")] = {entry, entry.at("case"), entry.at("label"), entry.at("first_seen_seconds"),
+                                         entry.value("provisional", false)};
   return ledger;
 }
 
@@ -86,14 +92,21 @@ std::string summary_json(const Ledger& ledger) {
            {"seed", ledger.seed},
            {"shard", ledger.shard},
            {"configuration", ledger.configuration},
+           {"builds", ledger.builds},
            {"completed", ledger.completed},
            {"dropped_known_issues", ledger.dropped_known_issues},
            {"fixed_known_issues", ledger.fixed_known_issues},
            {"oracles", Json::object()},
            {"findings", Json::array()},
            {"internal", Json::array()}};
-  for (const auto& [label, oracle] : ledger.oracles)
+  size_t unexamined = 0;
+  size_t unfinished = 0;
+  for (const auto& [label, oracle] : ledger.oracles) {
     out["oracles"][label] = oracle_json(oracle);
+    unexamined += oracle.unexamined.size();
+    unfinished += oracle.unfinished.size();
+  }
+  out.update({{"unexamined", unexamined}, {"unfinished", unfinished}});
   std::map<std::string, uint64_t> hits = ledger.hits();
   for (const auto& [id, filed] : ledger.findings) {
     Json entry = filed.finding;
@@ -101,6 +114,7 @@ std::string summary_json(const Ledger& ledger) {
     entry.update({{"hits", hits[id]},
                   {"case", filed.number},
                   {"label", filed.label},
+                  {"provisional", filed.provisional},
                   {"first_seen_seconds", rounded(filed.first_seen_seconds)},
                   {"path", filed.finding.folder().string()}});
     out[filed.finding.internal() ? "internal" : "findings"].push_back(std::move(entry));

@@ -7,6 +7,17 @@
 #include <algorithm>
 
 namespace ravel::harness {
+namespace {
+
+oracles::OrUnavailable<Reply> opened(Reply reply) {
+  if (reply.refusal)
+    return std::unexpected(oracles::Unavailable(*reply.refusal, reply.broken));
+  if (!reply.outcome.passed())
+    return oracles::broken({"it could not be opened: " + reply.outcome.message});
+  return reply;
+}
+
+} // namespace
 
 Opening open_oracles(Pool& pool, std::span<const Selection> selections) {
   std::vector<Job> probes;
@@ -19,14 +30,11 @@ Opening open_oracles(Pool& pool, std::span<const Selection> selections) {
     const ir::OracleChoice& choice = selections[n].choice;
     const auto same_oracle = [&](const Selection& other) { return other.choice.name == choice.name; };
     std::string label = std::ranges::count_if(selections, same_oracle) > 1 ? to_string(choice) : choice.name;
-    const Reply& reply = replies[n];
-    if (reply.refusal)
-      opening.missing.push_back({std::move(label), reply.refusal->message});
-    else if (!reply.outcome.passed())
-      opening.missing.push_back({std::move(label), "it could not be opened: " + reply.outcome.message});
-    else
+    if (const auto reply = opened(replies[n]))
       opening.present.push_back({selections[n], find_oracle(pool.registry(), choice.name).value(), std::move(label),
-                                 reply.text, reply.batch_size});
+                                 reply->text, reply->batch_size});
+    else
+      opening.missing.push_back({std::move(label), reply.error().message, reply.error().broken});
   }
   return opening;
 }
@@ -35,16 +43,11 @@ std::vector<std::string> lacking_values(Pool& pool, const Opened& oracle) {
   return split(pool.run({.task = Job::Task::Survey, .selection = oracle.selection}).text, '\n');
 }
 
-Result<Reply> probe(Pool& pool, const Selection& selection) {
-  Reply reply = pool.run({.task = Job::Task::Probe,
+oracles::OrUnavailable<Reply> probe(Pool& pool, const Selection& selection) {
+  return opened(pool.run({.task = Job::Task::Probe,
                           .selection = selection,
                           .specimen = {.bytes = std::string(ir::simplest_case)},
-                          .admit = true});
-  if (reply.refusal)
-    return std::unexpected(*reply.refusal);
-  if (!reply.outcome.passed())
-    return error("it could not be opened: {}", reply.outcome.message);
-  return reply;
+                          .admit = true}));
 }
 
 } // namespace ravel::harness

@@ -17,6 +17,8 @@ struct Opened {
 struct Missing {
   std::string name;
   std::string reason;
+  /// Whether it is there and does not work, so that the run cannot be green.
+  bool broken = false;
 };
 
 struct Opening {
@@ -31,6 +33,6 @@ Opening open_oracles(Pool& pool, std::span<const Selection> selections);
 std::vector<std::string> lacking_values(Pool& pool, const Opened& oracle);
 
 /// Opens one selection, and also has its oracle admit the settings for a case. The reply's text is the version.
-Result<Reply> probe(Pool& pool, const Selection& selection);
+oracles::OrUnavailable<Reply> probe(Pool& pool, const Selection& selection);
 
 } // namespace ravel::harness

@@ -19,7 +19,15 @@ public:
   /// then is not counted. An error means that the run cannot go on.
   Result<bool> record(const Opened& oracle, uint64_t number, Reply reply, double seen_seconds);
 
+  /// For a case that was checked, and that the run has no time to record. A failure is noted as unexamined, unless it
+  /// looks like a known issue or like one that has been examined.
+  void leave(const Opened& oracle, uint64_t number, Reply reply);
+
 private:
+  /// The reply as a failure, with its case, or with an `undecided` outcome if it should not be pursued.
+  Failure failure_of(const Opened& oracle, uint64_t number, Reply reply);
+  void note_unexamined(const Opened& oracle, uint64_t number, const Failure& failure);
+  Result<> drop_provisional(const std::string& label, uint64_t number);
   Result<bool> triage(const Opened& oracle, uint64_t number, Failure& failure, double seen_seconds);
   Result<> file(Dossier dossier, FiledFinding filed);
 

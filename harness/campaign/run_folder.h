@@ -23,7 +23,4 @@ private:
   std::optional<Ledger> earlier_;
 };
 
-/// The first of `STEM`, `STEM-2`, `STEM-3` and so on that does not exist.
-Path unused_path(std::string_view stem);
-
 } // namespace ravel::harness

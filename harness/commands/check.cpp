@@ -1,60 +1,37 @@
+#include "harness/commands/checked.h"
 #include "harness/commands/fuzzer_input.h"
 #include "harness/commands/oracle_options.h"
 #include "harness/commands/run_line.h"
 #include "harness/commands/terminal.h"
 #include "harness/findings/confirm.h"
 #include "harness/findings/examiner.h"
-#include "harness/findings/finding_json.h"
 #include "harness/findings/known_replay.h"
-#include "ir/oracle_choice.h"
 #include "oracles/triage/signature.h"
+#include "support/text.h"
 
 #include <algorithm>
-#include <set>
 
 namespace ravel::harness {
 namespace {
 
 using oracles::Verdict;
 
-struct Checked {
-  std::string file;
-  Failure run;
-  /// The id of a known issue that it looks like. Only a reduced case can show that it is that issue.
-  std::string known_issue;
-  /// `regressed`, `fixed`, `already there`, or empty.
-  std::string change;
+struct FileResults {
+  std::vector<Checked> checks;
+  std::vector<LeftOut> left_out;
+  /// Whether every oracle that applies has decided, and on the build that was meant.
+  bool complete = true;
 };
 
-std::string change_since(const oracles::Outcome& baseline, const oracles::Outcome& now) {
-  if (now.failed())
-    return baseline.passed() ? "regressed" : baseline.failed() ? "already there" : "not decided on the baseline";
-  return now.passed() && baseline.failed() ? "fixed" : "";
-}
-
-Json json_of(const Checked& checked) {
-  Json out = outcome_json(checked.run.outcome);
-  out.update({{"file", checked.file},
-              {"oracle", checked.run.selection.choice.name},
-              {"settings", checked.run.selection.choice.settings},
-              {"version", checked.run.version},
-              {"flaky", checked.run.flaky},
-              {"known_issue", checked.known_issue},
-              {"against", checked.change}});
-  return out;
-}
-
-std::string text_of(const Checked& checked) {
-  const Failure& run = checked.run;
-  std::string text = fmt::format("{}: {}: {}\n", checked.file, run.selection.choice.name, describe(run.outcome));
-  text += indented(run.outcome.detail);
-  if (is_fault(run.outcome))
-    text += indented(fmt::format("with {} on {}", to_string(run.selection.choice), run.version));
-  if (run.flaky)
-    text += "  flaky: it failed in only some runs\n";
-  if (!checked.known_issue.empty())
-    text += indented("it looks like the known issue " + checked.known_issue);
-  return text + indented(checked.change);
+/// The build that a finding came from, if this run used another.
+std::string other_build(const Finding& finding, const Failure& run, Builds& builds) {
+  if (finding.selection.choice.name != run.selection.choice.name)
+    return {};
+  const std::vector<std::string> named = tool_options(finding.selection.tools);
+  if (finding.version == run.version && (finding.build.empty() ? named == tool_options(run.selection.tools)
+                                                               : finding.build == builds.digest(run.selection)))
+    return {};
+  return finding.version + (named.empty() ? "" : " with " + shell_command(named));
 }
 
 class Check final : public Subcommand {
@@ -74,18 +51,9 @@ public:
     }));
   }
 
-  Result<Exit> run(const Invocation& invocation) override {
-    Result<Exit> status = check_files(invocation);
-    if (!bisect_ || status == Exit::Success || status == Exit::FailedCheck)
-      return status;
-    // Any other status would tell git that the build is bad.
-    if (!status)
-      fmt::print(stderr, "{}\n", printable(status.error().message));
-    return Exit::BisectSkip;
-  }
+  Exit give_up(const Error& /*reason*/) override { return for_bisect(Exit::BadInput); }
 
-private:
-  Result<Exit> check_files(const Invocation& invocation) {
+  Result<Exit> run(const Invocation& invocation) override {
     RAVEL_LET(pool_options, oracles_.pool());
     RAVEL_LET(tools, oracles_.tools());
     RAVEL_LET(known, triage_.known_issues());
@@ -95,67 +63,116 @@ private:
     baseline_ = baseline;
 
     Pool pool(invocation.registry, pool_options);
-    Json results = Json::array();
-    Json errors = Json::array();
+    Builds builds(pool);
+    Json out{{"format", results_format_version},
+             {"results", Json::array()},
+             {"left_out", Json::array()},
+             {"errors", Json::array()}};
+    bool failed = false;
+    bool complete = true;
     for (const std::string& file : files_) {
-      const auto checks = check_file(pool, file);
-      if (!checks) {
-        errors.push_back(checks.error().message);
-        fmt::print(stderr, "{}\n", printable(checks.error().message));
+      const Result<FileResults> results = check_file(pool, builds, file);
+      if (!results) {
+        out["errors"].push_back(results.error().message);
+        fmt::print(stderr, "{}\n", printable(results.error().message));
         continue;
       }
-      for (const Checked& checked : *checks) {
-        verdicts_.insert(checked.run.outcome.verdict);
-        results.push_back(json_of(checked));
+      complete &= results->complete;
+      for (const Checked& checked : results->checks) {
+        failed |= checked.run.outcome.failed();
+        out["results"].push_back(json_of(checked));
         if (!invocation.json)
           fmt::print("{}", text_of(checked));
       }
+      for (const LeftOut& oracle : results->left_out) {
+        out["left_out"].push_back(json_of(oracle));
+        fmt::print(stderr, "{}", text_of(oracle));
+      }
     }
     if (invocation.json)
-      fmt::print("{}", json_text({{"format", results_format_version}, {"results", results}, {"errors", errors}}));
-    return errors.empty() ? verdict_status() : Exit::BadInput;
+      fmt::print("{}", json_text(out));
+    if (!out["errors"].empty())
+      return for_bisect(Exit::BadInput);
+    return failed ? Exit::FailedCheck : complete ? Exit::Success : for_bisect(Exit::NothingDecided);
   }
 
-  Exit verdict_status() const {
-    if (verdicts_.contains(Verdict::Fail))
-      return Exit::FailedCheck;
-    const bool trusted = !verdicts_.contains(Verdict::Internal) && !lacks_oracle_;
-    return trusted && verdicts_.contains(Verdict::Pass) ? Exit::Success : Exit::NothingDecided;
-  }
+private:
+  /// Any other status would tell git that the build is bad.
+  Exit for_bisect(Exit status) const { return bisect_ ? Exit::BisectSkip : status; }
 
-  Result<std::vector<Checked>> check_file(Pool& pool, const std::string& file) {
+  Result<FileResults> check_file(Pool& pool, Builds& builds, const std::string& file) {
     RAVEL_LET(loaded, load_with_fuzzer_inputs(file, oracles_, pool.registry()));
     RAVEL_LET(selections, select_for(loaded, oracles_, pool.registry()));
-    Opening opening = open_oracles(pool, with_run_line(std::move(selections), loaded, pool.registry()));
-    if (!loaded.oracle && !opening.present.empty())
-      std::erase_if(opening.missing, [&](const Missing& oracle) { return !oracles_.asks_for(oracle.name); });
-    report_missing(opening.missing);
-    lacks_oracle_ |= !opening.missing.empty();
+    const Opening opening = open_oracles(pool, with_run_line(std::move(selections), loaded, pool.registry()));
+    FileResults results;
+    for (const Missing& oracle : opening.missing)
+      results.left_out.push_back(oracle.broken ? LeftOut{file, oracle.name, oracle.reason}
+                                               : left_out(pool, loaded, {file, oracle.name, oracle.reason}));
     std::vector<Job> jobs;
     jobs.reserve(opening.present.size());
     for (const Opened& oracle : opening.present)
       jobs.push_back({.selection = oracle.selection, .specimen = *loaded.for_oracle(*oracle.info), .admit = true});
     const std::vector<Reply> replies = pool.run(jobs);
 
-    std::vector<Checked> checks;
-    std::optional<Error> refusal;
+    // Among all the oracles, one may refuse a file that another takes. If none takes it, it is bad input.
+    const auto refused = [](const Reply& reply) { return reply.refusal.has_value(); };
+    if (const auto first = std::ranges::find_if(replies, refused);
+        first != replies.end() && (oracles_.named() || std::ranges::all_of(replies, refused)))
+      return std::unexpected(*first->refusal);
+
     for (size_t n = 0; n < jobs.size(); ++n) {
-      if (replies[n].refusal) {
-        refusal = refusal.value_or(*replies[n].refusal);
+      const Opened& oracle = opening.present[n];
+      if (const auto& refusal = replies[n].refusal) {
+        const LeftOut refusing{file, oracle.selection.choice.name, refusal->message};
+        results.left_out.push_back(loaded.subject || replies[n].broken ? refusing : left_out(pool, loaded, refusing));
         continue;
       }
-      Checked& checked = checks.emplace_back(
-          file, Failure{jobs[n].selection, opening.present[n].version, jobs[n].specimen, replies[n].outcome});
+      Checked& checked = results.checks.emplace_back(
+          file, Failure{oracle.selection, oracle.version, jobs[n].specimen, replies[n].outcome});
       ir::OracleChoice& choice = checked.run.selection.choice;
-      choice.settings =
-          replies[n].settings.value_or(with_fallbacks(choice.settings, opening.present[n].info->settings));
+      choice.settings = replies[n].settings.value_or(with_fallbacks(choice.settings, oracle.info->settings));
       std::erase_if(choice.settings, [](const auto& setting) { return setting.second.empty(); });
-      RAVEL_TRY(settle(pool, checked, triage::traits_of(loaded.subject, choice.settings)));
+      RAVEL_TRY(settle(pool, builds, checked, triage::traits_of(loaded.subject, choice.settings)));
+      if (loaded.finding)
+        checked.found_on = other_build(*loaded.finding, checked.run, builds);
+      results.complete &= is_settled(checked, loaded);
     }
-    // Among all the oracles, one may refuse a file that another takes, as `amdgpu` does a module with no kernel.
-    if (refusal && (oracles_.named() || checks.empty()))
-      return std::unexpected(*refusal);
-    return checks;
+    results.complete &=
+        std::ranges::none_of(results.left_out, &LeftOut::applies) &&
+        std::ranges::any_of(results.checks, [](const Checked& one) { return one.run.outcome.passed(); });
+    return results;
+  }
+
+  /// Whether the user or the file has chosen the oracle.
+  bool is_chosen(const Loaded& loaded, std::string_view oracle) const {
+    return loaded.oracle || oracles_.asks_for(oracle);
+  }
+
+  /// Finds out whether an oracle that is absent, or has refused a file, applies to it. A case is for whichever oracles
+  /// there are.
+  LeftOut left_out(Pool& pool, const Loaded& loaded, LeftOut oracle) const {
+    if (is_chosen(loaded, oracle.oracle))
+      return oracle;
+    if (loaded.subject) {
+      oracle.applies = false;
+    } else if (const Reply reply =
+                   pool.run({.task = Job::Task::Applies, .selection = {{oracle.oracle}}, .specimen = loaded.specimen});
+               reply.refusal && !reply.broken) {
+      oracle.reason = reply.refusal->message;
+      oracle.applies = false;
+    }
+    return oracle;
+  }
+
+  /// Whether the verdict leaves nothing open.
+  bool is_settled(const Checked& checked, const Loaded& loaded) const {
+    const Failure& run = checked.run;
+    if (run.outcome.verdict == Verdict::Skipped)
+      return loaded.subject && !is_chosen(loaded, run.selection.choice.name);
+    // A finding from the user's own build says nothing about the default one.
+    const bool build_left_out = !checked.found_on.empty() && tool_options(run.selection.tools).empty() &&
+                                !tool_options(loaded.finding->selection.tools).empty();
+    return run.outcome.passed() && !build_left_out;
   }
 
   /// An issue that this build does not have explains nothing. A fuzzer is too slow to ask.
@@ -166,7 +183,7 @@ private:
     return !replayed || replayed->dropped.empty();
   }
 
-  Result<> settle(Pool& pool, Checked& checked, const triage::Traits& traits) const {
+  Result<> settle(Pool& pool, Builds& builds, Checked& checked, const triage::Traits& traits) const {
     Failure& run = checked.run;
     if (is_fault(run.outcome))
       confirm(pool, run);
@@ -177,7 +194,9 @@ private:
       if (checked.known_issue.empty() && issue.matches(run.selection.choice, run.outcome, traits, signature) &&
           shows_here(pool, issue, run))
         checked.known_issue = issue.id;
-    if (baseline_) {
+    if (run.outcome.failed() && checked.known_issue.empty())
+      triage_.report_inert_issues(pool, {&run.selection, 1});
+    if (baseline_ && builds.changes_with(run.selection, *baseline_)) {
       Job job = replay(run);
       job.selection.tools = *baseline_;
       const Reply reply = pool.run(std::move(job));
@@ -196,8 +215,6 @@ private:
 
   std::vector<triage::KnownIssue> known_;
   std::optional<oracles::Tools> baseline_;
-  std::set<Verdict> verdicts_;
-  bool lacks_oracle_ = false;
 };
 
 } // namespace

@@ -8,20 +8,6 @@ namespace {
 
 using ::testing::HasSubstr;
 
-constexpr std::string_view switching = R"(ravel 1
-func @main -> i32 {
-^a:
-  %x: i32 = const 5
-  %y: i32 = add %x, %x
-  emit %y
-  switch %x, ^b, 1: ^c, 2: ^b
-^b:
-  return %y
-^c:
-  return %x
-}
-)";
-
 class Commands : public CommandTest {
 protected:
   void SetUp() override {

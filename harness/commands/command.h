@@ -33,7 +33,7 @@ struct Invocation {
   bool json = false;
 };
 
-/// One subcommand. Its options point into itself. An error is printed and gives `Exit::BadInput`.
+/// One subcommand. Its options point into itself.
 class Subcommand {
 public:
   virtual ~Subcommand() = default;
@@ -41,6 +41,9 @@ public:
   virtual std::string summary() const = 0;
   virtual std::vector<Option> options() = 0;
   virtual Result<Exit> run(const Invocation& invocation) = 0;
+  /// Called once an error has been printed, even one in the command line, in which case only some options may be set.
+  /// Returns the exit status.
+  virtual Exit give_up(const Error& /*reason*/) { return Exit::BadInput; }
 };
 
 // Each has a file of its own.

@@ -2,9 +2,15 @@
 
 #include "harness/commands/configuration.h"
 #include "harness/findings/finding.h"
+#include "harness/printable/printable.h"
 #include "support/text.h"
 
 #include <CLI/CLI.hpp>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
 
 namespace ravel::harness {
 namespace {
@@ -38,25 +44,62 @@ void declare(CLI::App& parser, const Option& option) {
   declared->type_name(option.value_name)->required(positional);
 }
 
-Result<Exit> run(Entry& entry, std::span<const Entry> entries, const std::string& config, Invocation& invocation) {
-  if (!config.empty()) {
-    std::vector<const Option*> open;
-    std::set<std::string> all;
-    for (const Option& option : entry.options)
-      if (entry.parser->count(option.name) == 0)
-        open.push_back(&option);
-    for (const Entry& other : entries)
-      for (const Option& option : other.options)
-        if (option.name.starts_with("--"))
-          all.insert(option.name.substr(2));
-    RAVEL_TRY(apply_configuration(config, open, {all.begin(), all.end()}));
+Result<> configure(const Entry& entry, std::span<const Entry> entries) {
+  const CLI::Option& config = *entry.parser->get_option("--config");
+  if (config.count() == 0)
+    return {};
+  std::vector<const Option*> open;
+  std::set<std::string> all;
+  for (const Option& option : entry.options)
+    if (entry.parser->count(option.name) == 0)
+      open.push_back(&option);
+  for (const Entry& other : entries)
+    for (const Option& option : other.options)
+      if (option.name.starts_with("--"))
+        all.insert(option.name.substr(2));
+  return apply_configuration(config.results().back(), open, {all.begin(), all.end()});
+}
+
+/// After a mistake in the command line, stores the flags and texts that were read before or after it.
+void salvage_options(const Entry& entry) {
+  for (const Option& option : entry.options) {
+    const std::vector<std::string>& words = entry.parser->get_option(option.name)->results();
+    if (std::string* const* text = std::get_if<std::string*>(&option.target); text != nullptr && !words.empty())
+      **text = words.back();
+    if (bool* const* flag = std::get_if<bool*>(&option.target))
+      **flag = !words.empty();
   }
-  return entry.command->run(invocation);
+}
+
+Result<Exit> run(const Entry& entry, std::span<const Entry> entries, const Invocation& invocation) {
+  RAVEL_TRY(configure(entry, entries));
+  std::clearerr(stdout);
+  try {
+    RAVEL_LET(status, entry.command->run(invocation));
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+      return error("ravel: cannot write to standard output: {}", std::strerror(errno));
+    return status;
+  } catch (const std::system_error& fault) {
+    return error("ravel: {}", fault.what());
+  }
+}
+
+Exit give_up(const Entry& entry, const Error& reason) {
+  std::fputs((printable(reason.message) + "\n").c_str(), stderr);
+  return entry.command->give_up(reason);
+}
+
+/// Otherwise the next file to be opened would get a closed stream's number, and take in what is printed.
+void fill_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+    if (fcntl(stream, F_GETFD) < 0)
+      open("/dev/null", O_RDONLY);
 }
 
 } // namespace
 
 Exit run_command_line(const std::vector<std::string>& words, Registry registry) {
+  fill_closed_streams();
   CLI::App app("Ravel finds control-flow bugs in GPU compilers and coroutine VMs.", "ravel");
   app.set_version_flag("--version", fmt::format("ravel {}", ravel_version()));
   app.require_subcommand(0, 1);
@@ -93,18 +136,20 @@ Exit run_command_line(const std::vector<std::string>& words, Registry registry) 
     app.exit(request);
     return Exit::Success;
   } catch (const CLI::ParseError& mistake) {
-    if (app.get_subcommands().empty())
-      fmt::print(stderr, "ravel: '{}' is not a command; there are {}\n", words.at(1), join(names, ", "));
-    else
-      fmt::print(stderr, "ravel: {}\nSee 'ravel {} --help'.\n", mistake.what(), app.get_subcommands()[0]->get_name());
+    for (const Entry& entry : entries)
+      if (entry.parser->parsed()) {
+        salvage_options(entry);
+        std::ignore = configure(entry, entries);
+        return give_up(entry,
+                       {fmt::format("ravel: {}\nSee 'ravel {} --help'.", mistake.what(), entry.command->name())});
+      }
+    fmt::print(stderr, "ravel: '{}' is not a command; there are {}\n", printable(words.at(1)), join(names, ", "));
     return Exit::BadInput;
   }
-  for (Entry& entry : entries)
+  for (const Entry& entry : entries)
     if (entry.parser->parsed()) {
-      const Result<Exit> status = run(entry, entries, config, invocation);
-      if (!status)
-        fmt::print(stderr, "{}\n", status.error().message);
-      return status.value_or(Exit::BadInput);
+      const Result<Exit> status = run(entry, entries, invocation);
+      return status ? *status : give_up(entry, status.error());
     }
   fmt::print(stderr, "{}", app.help());
   return Exit::BadInput;

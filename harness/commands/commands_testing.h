@@ -13,13 +13,29 @@
 
 namespace ravel::harness::testing {
 
+/// A case that meets each of the toy's bugs but `wrong`.
+constexpr std::string_view switching = R"(ravel 1
+func @main -> i32 {
+^a:
+  %x: i32 = const 5
+  %y: i32 = add %x, %x
+  emit %y
+  switch %x, ^b, 1: ^c, 2: ^b
+^b:
+  return %y
+^c:
+  return %x
+}
+)";
+
 /// A make-believe compiler. Its setting `bug` plants a fault, which shows on cases of one shape.
 class Toy final : public oracles::Oracle {
 public:
   explicit Toy(oracles::Tools tools) : tools_(std::move(tools)) {}
 
-  /// A build named with `--llvm` has no bugs.
+  /// A build named with `--llvm` has only the bug that its file `opt` names.
   std::string version() const override { return tools_.llvm.empty() ? "Toy 2" : "Toy 1"; }
+  CodeFiles code() const override { return tools_.llvm.empty() ? CodeFiles() : CodeFiles{Path(tools_.llvm) / "opt"}; }
   Result<> offers(const std::string& key, const std::string& value) const override {
     if (tools_.llvm.ends_with("lacking") && key == "opt" && value == "1")
       return error("this toy has no level 1");
@@ -29,7 +45,11 @@ public:
 
   oracles::OrOutcome<oracles::Plan> plan(const oracles::Request& request) override {
     using namespace oracles;
-    const std::string bug = tools_.llvm.empty() ? request.settings.at("bug") : "none";
+    const std::string bug = tools_.llvm.empty() ? request.settings.at("bug") : bug_of_build();
+    if (bug == "declines")
+      return std::unexpected(skipped("it declines everything"));
+    if (bug == "unsure" || (bug == "often-unsure" && request.settings.at("opt") == "1"))
+      return std::unexpected(undecided("it cannot tell"));
     const ir::ShapeSet shapes = shapes_of(request.input.subject);
     const auto stage = [=](std::string name, Owner owner, bool crashes) {
       return Stage{std::move(name), owner, [=](ArtifactPtr input) -> OrOutcome<ArtifactPtr> {
@@ -39,18 +59,27 @@ public:
                    }};
     };
     const bool miscompiles = (bug == "wrong" || bug == "both") && shapes.contains(ir::Shape::Loop);
-    return Plan{
-        {stage("emit", Owner::Ravel, bug == "own"), stage("lower", Owner::Target, bug != "none" && bug != "wrong")},
-        {"run", Owner::Ravel,
-         [=](const Artifact&) { return miscompiles ? fail(Kind::WrongResult, "1 is not 2") : pass(); }},
-        [] { return Reproducer{"repro.toy", "toy text\n", "toyc repro.toy"}; }};
+    return Plan{{stage("emit", Owner::Ravel, bug == "own"),
+                 stage("lower", Owner::Target, bug != "none" && bug != "wrong" && bug != "often-unsure")},
+                {"run", Owner::Ravel,
+                 [=](const Artifact&) { return miscompiles ? fail(Kind::WrongResult, "1 is not 2") : pass(); }},
+                [] { return Reproducer{"repro.toy", "toy text\n", "toyc repro.toy"}; }};
   }
 
 private:
+  std::string bug_of_build() const {
+    const std::string named = read_file(Path(tools_.llvm) / "opt").value_or("");
+    return named.empty() ? "none" : named;
+  }
+
   static void misbehave(const std::string& bug) {
     static int calls = 0;
     if (bug == "stateful" && ++calls < 3)
       return;
+    while (bug == "stall")
+      pause();
+    if (bug == "garble")
+      std::fputs("error: \x1b[2J \xff \xc2\x9b garbled\n", stderr);
     for (volatile bool spinning = bug == "spin"; spinning;) {
     }
     for (const std::string hoard(bug == "hoard" ? size_t{400} << 20 : 0, 'x'); hoard.contains('x');)
@@ -63,7 +92,8 @@ private:
 };
 
 inline std::vector<oracles::OracleInfo> toy_registry() {
-  const oracles::SettingSpec bug{.name = "bug", .type = oracles::SettingSpec::Type::Text, .fallback = "none"};
+  const oracles::SettingSpec bug{
+      .name = "bug", .type = oracles::SettingSpec::Type::Text, .fallback = "none", .is_safe = oracles::any_value};
   const oracles::SettingSpec opt{.name = "opt", .values = {"0", "1", "2"}, .fallback = "2"};
   const oracles::SettingSpec command{.name = "command", .type = oracles::SettingSpec::Type::Text};
   const auto missing = [](const oracles::Tools&) -> Result<std::unique_ptr<oracles::Oracle>> {
@@ -103,6 +133,12 @@ protected:
   }
 
   static void write(const Path& path, std::string_view text) { ASSERT_TRUE(write_file(path, text)); }
+
+  /// A folder for `--llvm` or `--against`, in which the toy has this bug.
+  static void build(const Path& folder, std::string_view bug) {
+    ASSERT_TRUE(make_folders(folder));
+    write(folder / "opt", bug);
+  }
 
 private:
   Path home_ = std::filesystem::current_path();

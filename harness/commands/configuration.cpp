@@ -40,6 +40,19 @@ Result<> assign(std::vector<std::string>& list, const toml::node& value) {
   return {};
 }
 
+Result<> apply_key(const Path& file, const toml::key& key, const toml::node& value, std::span<const Option* const> open,
+                   const std::vector<std::string>& all_keys) {
+  if (std::ranges::count(all_keys, key.str()) == 0)
+    return triage::error_at(file, key.source(),
+                            fmt::format("unknown key '{}'; there are {}", key.str(), join(all_keys, ", ")));
+  const auto option = std::ranges::find(open, fmt::format("--{}", key.str()), &Option::name);
+  if (option == open.end())
+    return {};
+  if (const auto set = std::visit([&](auto* target) { return assign(*target, value); }, (*option)->target); !set)
+    return triage::error_at(file, value.source(), fmt::format("'{}' {}", key.str(), set.error().message));
+  return {};
+}
+
 } // namespace
 
 Result<> apply_configuration(const Path& file, std::span<const Option* const> open,
@@ -51,17 +64,12 @@ Result<> apply_configuration(const Path& file, std::span<const Option* const> op
                  configuration_format_version);
   root.erase("format");
 
-  for (const auto& [key, value] : root) {
-    if (std::ranges::count(all_keys, key.str()) == 0)
-      return triage::error_at(file, key.source(),
-                              fmt::format("unknown key '{}'; there are {}", key.str(), join(all_keys, ", ")));
-    const auto option = std::ranges::find(open, fmt::format("--{}", key.str()), &Option::name);
-    if (option == open.end())
-      continue;
-    if (const auto set = std::visit([&](auto* target) { return assign(*target, value); }, (*option)->target); !set)
-      return triage::error_at(file, value.source(), fmt::format("'{}' {}", key.str(), set.error().message));
-  }
-  return {};
+  // The keys after a mistake are still read, so that the command knows which of its earlier results it has to mark.
+  Result<> applied;
+  for (const auto& [key, value] : root)
+    if (Result<> one = apply_key(file, key, value, open, all_keys); applied)
+      applied = std::move(one);
+  return applied;
 }
 
 } // namespace ravel::harness

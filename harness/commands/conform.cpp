@@ -1,3 +1,4 @@
+#include "harness/campaign/shortfalls.h"
 #include "harness/commands/conform_text.h"
 #include "harness/commands/installation.h"
 #include "harness/commands/oracle_options.h"
@@ -10,6 +11,7 @@
 #include "harness/json.h"
 #include "harness/workers/interrupt.h"
 #include "ir/oracle_choice.h"
+#include "support/user_files.h"
 
 #include <algorithm>
 
@@ -20,7 +22,8 @@ using conformance::NamedCase;
 using conformance::Results;
 using conformance::Suite;
 
-constexpr uint64_t default_min_decided = 50;
+/// In percent. An oracle may rightly skip many tests, but not most of them.
+constexpr uint32_t least_decided_with_skips = 50;
 
 /// What an earlier run's folder holds: conformance results, findings, or both.
 struct Baseline {
@@ -37,6 +40,10 @@ void list_tests(const Suite& suite, bool json) {
     return fmt::print("{}", json_text({{"format", results_format_version}, {"tests", names}}));
   for (const std::string& name : names)
     fmt::print("{}\n", printable(name));
+}
+
+bool holds_other_than_junit(const Path& file) {
+  return holds_other_bytes(file, {}) && !read_file(file).value_or("").contains("<testsuite");
 }
 
 Exit exit_status(const Results& results) {
@@ -62,13 +69,26 @@ public:
         {"--out", "DIR", "Keep the results there, and reduce new failures into findings", &out_},
         {"--baseline", "DIR", "Show what changed since the run in this folder", &baseline_},
         {"--update-known", "FILE", "Write the failures into this list of known issues", &update_known_},
-        {"--min-decided", "PERCENT", "Exit with 3 if fewer tests are decided (default: 50)", &min_decided_},
+        {"--min-decided", "PERCENT", "Exit with 3 if fewer tests are decided (default: 90, or 50 counting skips)",
+         &min_decided_},
         {"--cases", "DIR", "Run the cases in this folder, in place of the shipped ones", &cases_},
         {"--matrix", "FILE", "Use these configurations, in place of the shipped ones", &matrix_},
         {"--graphs", "N", "In each row that has small graphs, take those of up to N blocks", &graphs_},
     }));
     std::erase_if(all, [](const Option& option) { return option.name == "--against"; });
     return all;
+  }
+
+  /// Whatever reads this run's files next must not find an earlier run's green ones there.
+  Exit give_up(const Error& reason) override {
+    if (list_)
+      return Exit::BadInput;
+    const std::string problem = "the latest run stopped with an error: " + reason.message;
+    if (!out_.empty())
+      std::ignore = conformance::mark_as_superseded(out_, problem);
+    if (!junit_.empty() && !holds_other_than_junit(junit_))
+      std::ignore = write_junit({.problems = {problem}});
+    return Exit::BadInput;
   }
 
   Result<Exit> run(const Invocation& invocation) override {
@@ -85,13 +105,18 @@ public:
       return Exit::Success;
     }
 
+    if (holds_other_than_junit(junit_))
+      return error("{}: already exists and is not JUnit XML; choose another --junit", junit_);
     std::optional<Descriptor> lock;
     if (!out_.empty()) {
       RAVEL_LET(claimed, conformance::claim_folder(out_));
       lock.emplace(std::move(claimed));
     }
-    Results results{
-        .shards = {shard.index}, .shard_count = shard.count, .filters = filters_, .tools = selections.at(0).tools};
+    Results results{.shards = {shard.index},
+                    .shard_count = shard.count,
+                    .filters = filters_,
+                    .tools = selections.at(0).tools,
+                    .suite_options = suite_options()};
     // A run that is killed must not leave an earlier one's green results behind.
     RAVEL_TRY(save(results));
 
@@ -99,6 +124,7 @@ public:
     Pool pool(invocation.registry, pool_options);
     catch_interrupts();
     drop_missing(pool, selections, suite, results);
+    triage_.report_inert_issues(pool, selections);
     RAVEL_TRY(run_tests(pool, suite, std::move(known), results));
     compare(pool, baseline, selections, results);
     report_missing(results.missing);
@@ -124,6 +150,16 @@ private:
       known.insert(known.begin(), earlier.begin(), earlier.end());
     }
     return std::move(known);
+  }
+
+  std::vector<std::string> suite_options() const {
+    std::vector<std::string> words = triage_.list_options();
+    for (const auto& [option, path] : {std::pair("--cases", cases_), {"--matrix", matrix_}})
+      if (!path.empty())
+        words.insert(words.end(), {option, std::filesystem::absolute(path)});
+    if (graphs_)
+      words.insert(words.end(), {"--graphs", std::to_string(*graphs_)});
+    return words;
   }
 
   Result<Baseline> read_baseline() const {
@@ -176,14 +212,18 @@ private:
       };
       const bool requested = oracles_.asks_for(selection.choice.name);
       const bool has_tests = std::ranges::any_of(suite, is_its);
-      const auto reason = requested || has_tests ? conformance::why_unusable(pool, selection) : std::nullopt;
+      const auto opened = requested || has_tests ? probe(pool, selection) : Reply();
+      if (pool.stopping())
+        return;
       const std::string label = to_string(selection.choice);
-      if (reason && !pool.stopping()) {
+      if (!opened) {
         std::erase_if(suite, is_its);
-        results.missing.push_back({label, *reason});
+        results.missing.push_back({label, opened.error().message, opened.error().broken});
       }
-      if (requested && (reason || !has_tests) && !pool.stopping())
-        results.problems.push_back(label + " was asked for, but " + (reason ? "is missing" : "has no test"));
+      if (requested && (!opened || !has_tests))
+        results.problems.push_back(label + " was asked for, but " + (opened ? "has no test" : "is missing"));
+      else if (!opened && opened.error().broken)
+        results.problems.push_back(label + " does not work");
     }
   }
 
@@ -197,8 +237,11 @@ private:
     if (results.tests.empty() && !suite.empty())
       return {};
     // A filter may well select only cases that an oracle skips, which is no fault unless that oracle was asked for.
-    for (std::string& problem : shortfalls(results, static_cast<uint32_t>(min_decided_.value_or(default_min_decided)),
-                                           oracles_.named() || filters_.empty()))
+    const bool skips_count = oracles_.named() || filters_.empty();
+    const conformance::LeastDecided least{
+        static_cast<uint32_t>(min_decided_.value_or(least_decided_percent)),
+        skips_count ? static_cast<uint32_t>(min_decided_.value_or(least_decided_with_skips)) : 0};
+    for (std::string& problem : shortfalls(results, least))
       results.problems.push_back(std::move(problem));
     return {};
   }
@@ -206,6 +249,7 @@ private:
   static void compare(Pool& pool, const Baseline& baseline, std::span<const Selection> selections, Results& results) {
     if (baseline.results)
       results.changes = compare_tests(*baseline.results, results);
+    count_broken_as_new(results);
     for (const conformance::EarlierFinding& earlier : baseline.findings)
       if (conformance::shard_of(earlier.finding.id, results.shard_count) == results.shards.front())
         results.changes.push_back(replay_finding(pool, earlier, selections));
@@ -215,8 +259,11 @@ private:
   Result<> save(const Results& results) const {
     if (!out_.empty())
       RAVEL_TRY(write(results, out_));
-    if (junit_.empty())
-      return {};
+    // A stream has no earlier results to replace, and must get only one document.
+    return junit_.empty() || (is_stream(junit_) && results.seconds == 0) ? Result<>() : write_junit(results);
+  }
+
+  Result<> write_junit(const Results& results) const {
     RAVEL_TRY(make_folders(std::filesystem::absolute(junit_).parent_path()));
     return write_file(junit_, junit_xml(results));
   }

@@ -86,7 +86,7 @@ TEST_F(Conform, IsNeverGreenByAccident) {
 TEST_F(Conform, ShowsAFailureThatDoesNotRepeatAsFlaky) {
   add("switch-2", chooser);
   add("switch-3", chooser);
-  const Printed run = conform("stateful");
+  const Printed run = conform("stateful", {"--min-decided", "50"});
   EXPECT_EQ(run.status, Exit::Success);
   EXPECT_THAT(run.output, HasSubstr("Flaky:\n  switch-3@toy:bug=stateful (undecided)"));
 }

@@ -3,6 +3,7 @@
 #include "harness/findings/picture.h"
 #include "harness/json.h"
 #include "ir/print.h"
+#include "support/user_files.h"
 
 namespace ravel::harness {
 namespace {
@@ -16,12 +17,15 @@ public:
     return oracles_.after(
         {{"file", "FILE", "A case or a finding", &file_},
          {"--as", "STAGE", fmt::format("dot, {}", form_names), &form_},
-         {"--output", "FILE", "Write the stage's own format, which may be binary, to this file", &output_}});
+         {"--output", "FILE", "Write the stage's own format, which may be binary, to this file", &output_},
+         {"--force", "", "Let --output replace a file that holds something else", &force_}});
   }
 
   Result<Exit> run(const Invocation& invocation) override {
     if (form_.empty())
       return error("emit needs --as STAGE: dot, {}", form_names);
+    if (std::error_code absent; std::filesystem::equivalent(file_, output_, absent) && !force_)
+      return error("{}: this is the input; choose another --output, or replace it with --force", output_);
     if (form_ == "dot" || form_ == "case") {
       RAVEL_LET(subject, load_case(file_));
       const std::string text = form_ == "dot" ? to_dot(subject, 0) : print(subject);
@@ -55,7 +59,7 @@ public:
 private:
   Result<Exit> deliver(const Invocation& invocation, const std::string& text, const std::string& bytes) const {
     if (!output_.empty())
-      RAVEL_TRY(write_file(output_, bytes));
+      RAVEL_TRY(write_output(output_, bytes, force_));
     if (invocation.json)
       fmt::print("{}", json_text({{"format", results_format_version}, {"stage", form_}, {"text", text}}));
     else if (output_.empty())
@@ -67,6 +71,7 @@ private:
   std::string file_;
   std::string form_;
   std::string output_;
+  bool force_ = false;
 };
 
 } // namespace

@@ -5,6 +5,7 @@
 #include "ir/oracle_choice.h"
 #include "oracles/triage/signature.h"
 #include "pipeline/spirv/validator/environment.h"
+#include "support/guarded_folder.h"
 #include "support/text.h"
 
 namespace ravel::harness {
@@ -24,9 +25,11 @@ std::string llvm_reduce(const oracles::Tools& tools, std::string_view version) {
   return fmt::format("llvm-reduce-{}", version.substr(project.size(), version.find('.') - project.size()));
 }
 
-Result<> run_tool(std::vector<std::string> words) {
+/// Its temporary files go into `scratch`, since it leaves them behind when it is interrupted.
+Result<> run_tool(std::vector<std::string> words, const Path& scratch) {
   const std::string tool = words[0];
-  RAVEL_LET(finished, run_command({std::move(words), {}, max_cpu_seconds, interrupted}));
+  RAVEL_LET(finished, run_command({std::move(words), {}, max_cpu_seconds, interrupted},
+                                  std::array{"TMPDIR=" + scratch.string()}));
   if (finished.succeeded() || interrupted())
     return {};
   const std::string said = finished.errors + finished.output;
@@ -37,13 +40,16 @@ Result<> run_tool(std::vector<std::string> words) {
 
 Result<> run_spirv_reduce(const Specimen& specimen, const Path& tools, std::string input, const std::string& script,
                           const std::string& output) {
+  const Path scratch = Path(script).parent_path();
   if (specimen.format == Format::SpirvText) {
     const std::string text = std::exchange(input, input + ".spv");
     RAVEL_TRY(run_tool({(tools / "spirv-as").string(), "--preserve-numeric-ids", "--target-env",
-                        spirv::environment_of_text(specimen.bytes), "-o", input, text}));
+                        spirv::environment_of_text(specimen.bytes), "-o", input, text},
+                       scratch));
   }
   return run_tool({(tools / "spirv-reduce").string(), "--step-limit=100000", "--temp-file-prefix=" + input, input, "-o",
-                   output, "--", script});
+                   output, "--", script},
+                  scratch);
 }
 
 } // namespace
@@ -67,7 +73,7 @@ std::string same_failure_command(const Failure& failure, double timeout_seconds)
 
 Result<Specimen> reduce_foreign(const Specimen& specimen, const std::string& test, const oracles::Tools& tools,
                                 std::string_view version, uint32_t jobs, const Path& folder) {
-  RAVEL_LET(scratch, TemporaryFolder::create());
+  RAVEL_LET(scratch, GuardedFolder::create());
   // spirv-reduce writes nothing until it ends, so the test keeps each candidate that it accepts.
   const std::string script = (scratch.path() / "test").string();
   const std::string accepted = (scratch.path() / "accepted").string();
@@ -81,9 +87,10 @@ Result<Specimen> reduce_foreign(const Specimen& specimen, const std::string& tes
   const Format format = llvm ? specimen.format : Format::Spirv;
   const std::string output =
       ((llvm ? folder : scratch.path()) / fmt::format("partly-reduced{}", extension(format))).string();
-  RAVEL_TRY(make_folders(folder));
+
   RAVEL_TRY(llvm ? run_tool({llvm_reduce(tools, version), "--test=" + script, fmt::format("-j={}", jobs), "-o", output,
-                             input})
+                             input},
+                            scratch.path())
                  : run_spirv_reduce(specimen, tools.spirv_tools, input, script, output));
   auto bytes = read_file(interrupted() ? accepted : output);
   std::filesystem::remove(output);

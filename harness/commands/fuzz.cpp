@@ -1,6 +1,7 @@
 #include "harness/campaign/campaign.h"
 #include "harness/campaign/case_source.h"
 #include "harness/campaign/run_folder.h"
+#include "harness/campaign/shortfalls.h"
 #include "harness/commands/generator_flags.h"
 #include "harness/commands/loaded.h"
 #include "harness/commands/oracle_options.h"
@@ -10,6 +11,7 @@
 #include "ir/oracle_choice.h"
 #include "ir/print.h"
 #include "support/text.h"
+#include "support/user_files.h"
 
 #include <algorithm>
 #include <random>
@@ -21,13 +23,7 @@ namespace {
 constexpr double default_seconds = 60;
 
 Result<std::vector<ir::Case>> read_corpus(const Path& folder) {
-  std::set<Path> files;
-  std::error_code status;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder, status))
-    if (entry.path().extension() == ".rvl")
-      files.insert(entry.path());
-  if (status || files.empty())
-    return error("{}: {}", folder.string(), status ? status.message() : "the corpus has no .rvl file");
+  RAVEL_LET(files, files_ending_in(folder, ".rvl"));
   std::vector<ir::Case> corpus;
   for (const Path& file : files) {
     RAVEL_LET(subject, load_case(file));
@@ -38,11 +34,16 @@ Result<std::vector<ir::Case>> read_corpus(const Path& folder) {
 
 /// All that decides which cases are made and how they are judged, the seed and shard aside.
 std::vector<std::string> configuration_of(std::span<const Opened> oracles, const CaseSource& source,
-                                          const std::optional<oracles::Tools>& baseline) {
+                                          const std::optional<oracles::Tools>& baseline, Builds& builds) {
   std::vector<std::string> lines = describe(source.generator);
   lines.push_back(fmt::format("ravel {}", ravel_version()));
-  for (const Opened& oracle : oracles)
-    lines.push_back(fmt::format("oracle {} on {}", to_string(oracle.selection.choice), oracle.version));
+  for (const Opened& oracle : oracles) {
+    const std::string choice = to_string(oracle.selection.choice);
+    lines.push_back(fmt::format("oracle {} on {}, build {}", choice, oracle.version, builds.digest(oracle.selection)));
+    if (baseline && builds.changes_with(oracle.selection, *baseline))
+      lines.push_back(
+          fmt::format("oracle {} against build {}", choice, builds.digest({oracle.selection.choice, *baseline})));
+  }
   for (const triage::KnownIssue& issue : source.known)
     lines.push_back("known issue " + issue.id);
   if (source.exhaustive)
@@ -52,8 +53,6 @@ std::vector<std::string> configuration_of(std::span<const Opened> oracles, const
     corpus = hash_combine(corpus, hash_text(print(subject)));
   if (!source.corpus.empty())
     lines.push_back(fmt::format("corpus {:016x}", corpus));
-  if (baseline)
-    lines.push_back("against " + join(tool_options(*baseline), " "));
   std::ranges::sort(lines);
   return lines;
 }
@@ -121,24 +120,32 @@ public:
     Pool pool(invocation.registry, pool_options);
     const Opening opening = open_oracles(pool, selections);
     report_missing(opening.missing);
-    const auto asked_for = [&](const Missing& oracle) { return oracles_.asks_for(oracle.name); };
-    if (opening.present.empty() || std::ranges::any_of(opening.missing, asked_for))
+    if (opening.present.empty() ||
+        std::ranges::any_of(opening.missing, std::bind_front(&OracleOptions::needs, &oracles_)))
       return Exit::NothingDecided;
     selections.clear();
     for (const Opened& oracle : opening.present) {
-      if (const Result<Reply> probed = probe(pool, oracle.selection); !probed)
+      if (const auto probed = probe(pool, oracle.selection); !probed)
         return error("{}: {}", oracle.label, probed.error().message);
       selections.push_back(oracle.selection);
     }
     RAVEL_LET(replayed, replay_known_issues(pool, known, selections));
     RAVEL_LET(fixed, fixed_since(pool, baseline, known, replayed.dropped, selections));
 
-    RAVEL_LET(folder, RunFolder::claim(out_.empty() ? unused_path("ravel-out") : Path(out_)));
+    triage_.report_inert_issues(pool, selections);
+    Builds builds(pool);
+    std::set<std::string> digests;
+    for (const Selection& selection : selections)
+      digests.insert(builds.digest(selection));
+
+    RAVEL_LET(path, out_.empty() ? make_numbered_folder("ravel-out") : Path(out_));
+    RAVEL_LET(folder, RunFolder::claim(path));
     source.seed = seed_.value_or(folder.earlier() ? folder.earlier()->seed : std::random_device()());
     source.known = replayed.active;
     RAVEL_LET(ledger, carry_on(folder, {.seed = source.seed,
                                         .shard = shard,
-                                        .configuration = configuration_of(opening.present, source, baseline),
+                                        .configuration = configuration_of(opening.present, source, baseline, builds),
+                                        .builds = digests,
                                         .dropped_known_issues = replayed.dropped,
                                         .fixed_known_issues = fixed}));
 
@@ -158,6 +165,10 @@ public:
     status.clear();
     fmt::print("{}",
                invocation.json ? summary_json(ledger) : "\n" + describe(ledger, folder.path(), invocation.program));
+    std::fflush(stdout);
+    for (const auto& sentences : {shortfalls(ledger), loose_ends(ledger)})
+      for (const std::string& sentence : sentences)
+        status.note(sentence);
     return exit_status(ledger);
   }
 
@@ -222,17 +233,13 @@ private:
   }
 
   Exit exit_status(const Ledger& ledger) const {
-    const auto counts = [](const auto& entry) {
-      const Finding& finding = entry.second.finding;
-      return finding.internal() || (finding.is_new() && finding.regressed != false);
-    };
+    const auto counts = [](const auto& entry) { return entry.second.finding.needs_attention(); };
     if (!ledger.completed)
       return Exit::Interrupted;
     if (fail_on_new_ && std::ranges::any_of(ledger.findings, counts))
       return Exit::FailedCheck;
-    // A shard beyond the last case has nothing to decide.
-    const bool idle_shard = ledger.shard.count > 1 && ledger.programs() == 0 && time_.empty();
-    return ledger.tally().decided() > 0 || idle_shard ? Exit::Success : Exit::NothingDecided;
+    const bool whole = shortfalls(ledger).empty() && (!fail_on_new_ || loose_ends(ledger).empty());
+    return whole ? Exit::Success : Exit::NothingDecided;
   }
 
   OracleOptions oracles_;

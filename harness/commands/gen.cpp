@@ -6,6 +6,7 @@
 #include "ir/print.h"
 #include "pipeline/vm/file.h"
 #include "pipeline/vm/text.h"
+#include "support/user_files.h"
 
 namespace ravel::harness {
 namespace {
@@ -35,6 +36,7 @@ public:
         {{"--seed", "N", "What the cases are drawn from (default: 0)", &seed_},
          {"--count", "N", "How many cases (default: 1, or 10000 for --stats)", &count_},
          {"--out", "DIR", "Write them to this folder, and not to standard output", &out_},
+         {"--force", "", "Replace files there that hold something else", &force_},
          {"--bytecode", "", "Use the bytecode generator: write .rvb files, or print a disassembly", &bytecode_},
          {"--stats", "", "Print what the cases reach, in place of the cases", &stats_}});
   }
@@ -61,7 +63,7 @@ public:
       if (stats_)
         statistics.add(generated, choices);
       if (!out_.empty())
-        RAVEL_TRY(write_file(stem.string() + ".rvl", print(generated.subject)));
+        RAVEL_TRY(write_output(stem.string() + ".rvl", print(generated.subject), force_));
       else if (!stats_)
         fmt::print("{}", print(generated.subject));
     }
@@ -73,7 +75,7 @@ public:
 private:
   Result<> deliver(const vm::Module& module, const Path& stem) const {
     if (!out_.empty())
-      return write_file(stem.string() + ".rvb", vm::encode(module));
+      return write_output(stem.string() + ".rvb", vm::encode(module), force_);
     fmt::print("{}", vm::disassemble(module));
     return {};
   }
@@ -82,6 +84,7 @@ private:
   std::optional<uint64_t> seed_;
   std::optional<uint64_t> count_;
   std::string out_;
+  bool force_ = false;
   bool stats_ = false;
   bool bytecode_ = false;
 };

@@ -5,7 +5,6 @@
 #include "pipeline/vm/lift.h"
 
 #include <algorithm>
-#include <cctype>
 
 namespace ravel::harness {
 namespace {
@@ -31,8 +30,7 @@ std::optional<Specimen> Loaded::for_oracle(const oracles::OracleInfo& info) cons
 }
 
 std::optional<Format> named_format(const Path& path) {
-  std::string ending = path.extension().string();
-  std::ranges::transform(ending, ending.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+  const std::string ending = lower_extension(path);
   for (Format format :
        {Format::Case, Format::Bytecode, Format::LlvmText, Format::LlvmBitcode, Format::Spirv, Format::SpirvText})
     if (ending == extension(format))
@@ -54,12 +52,17 @@ Result<Loaded> load_as(Format format, std::string bytes, const std::string& name
 }
 
 Result<Loaded> load(const Path& path) {
-  if (std::error_code status; !std::filesystem::is_directory(path, status))
-    return load_file(path);
+  if (std::error_code status; !std::filesystem::is_directory(path, status)) {
+    RAVEL_LET(loaded, load_file(path));
+    if (auto finding = read_finding(path.parent_path()); finding && finding->reduced_file == path.filename())
+      loaded.finding = *std::move(finding);
+    return std::move(loaded);
+  }
   RAVEL_LET(finding, read_finding(path));
   RAVEL_LET(loaded, load_file(path / finding.reduced_file));
   if (finding.selection.choice.name != user_predicate_name)
     loaded.oracle = finding.selection.choice;
+  loaded.finding = std::move(finding);
   return std::move(loaded);
 }
 

@@ -12,6 +12,8 @@ struct Loaded {
   std::optional<ir::Case> subject;
   /// From a case's `oracle` line, or from a finding.
   std::optional<ir::OracleChoice> oracle;
+  /// The finding whose folder was named, or whose reduced input this is.
+  std::optional<Finding> finding;
 
   /// The form in which that oracle can check it, if any.
   std::optional<Specimen> for_oracle(const oracles::OracleInfo& info) const;

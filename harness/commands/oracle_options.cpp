@@ -2,6 +2,8 @@
 
 #include "harness/commands/installation.h"
 #include "harness/findings/confirm.h"
+#include "harness/findings/known_replay.h"
+#include "harness/printable/printable.h"
 #include "ir/oracle_choice.h"
 #include "support/text.h"
 
@@ -25,6 +27,22 @@ Result<> check_choice(Registry registry, const ir::OracleChoice& choice) {
   RAVEL_LET(info, find_oracle(registry, choice.name));
   // An oracle that this build lacks has no list of settings. It is reported as missing later.
   return info->summary.empty() ? Result<>() : validate(choice, info->settings);
+}
+
+Result<> check_entry(Pool& pool, const triage::KnownIssue& issue, std::span<const Selection> selections) {
+  // Its settings need to suit only one of its oracles.
+  Result<> valid;
+  for (const std::string& oracle : issue.oracles)
+    if ((valid = check_choice(pool.registry(), {oracle, issue.settings})))
+      break;
+  RAVEL_TRY(valid);
+  RAVEL_LET(replayed, replay_known_issues(pool, {&issue, 1}, selections));
+  if (replayed.failing_otherwise.empty())
+    return {};
+  const oracles::Outcome& failure = replayed.failing_otherwise.front();
+  return error(
+      "it does not describe its own reproducer, which gives the kind '{}', the blame '{}' and the message '{}'",
+      name(failure.kind), failure.blame, failure.message);
 }
 
 } // namespace
@@ -97,11 +115,8 @@ Result<std::vector<Selection>> OracleOptions::selections(Registry registry,
     ir::Settings& settings = selection.choice.settings;
     if (selection.choice.name != from_file->name)
       continue;
-    for (const char* key : unsafe_settings)
-      if (from_file->settings.contains(key) && !settings.contains(key))
-        return error("its oracle has the setting '{}', which can run a program and so is not taken from a file; give "
-                     "it with --oracle",
-                     key);
+    RAVEL_LET(info, find_oracle(registry, from_file->name));
+    RAVEL_TRY(refuse_unsafe(*from_file, settings, info->settings));
     settings.insert(from_file->settings.begin(), from_file->settings.end());
     RAVEL_TRY(check_choice(registry, selection.choice));
   }
@@ -141,6 +156,22 @@ Result<std::vector<triage::KnownIssue>> TriageOptions::known_issues() const {
   return all;
 }
 
+void TriageOptions::report_inert_issues(Pool& pool, std::span<const Selection> selections) const {
+  for (const std::string& file : known_)
+    for (const triage::KnownIssue& issue : triage::read_known_issues(file).value_or(std::vector<triage::KnownIssue>()))
+      if (const Result<> sound = check_entry(pool, issue, selections); !sound)
+        fmt::print(stderr, "{}\n",
+                   printable(fmt::format("{}:{}: known issue '{}' is of no effect: {}", file, issue.first_line,
+                                         issue.id, sound.error().message)));
+}
+
+std::vector<std::string> TriageOptions::list_options() const {
+  std::vector<std::string> words(no_known_ ? 1 : 0, "--no-known");
+  for (const std::string& file : known_)
+    words.insert(words.end(), {"--known", std::filesystem::absolute(file)});
+  return words;
+}
+
 Result<std::optional<oracles::Tools>> TriageOptions::baseline(const oracles::Tools& tools) const {
   if (against_.empty())
     return std::nullopt;
@@ -171,7 +202,8 @@ Result<Shard> parse_shard(std::string_view text) {
 
 void report_missing(std::span<const Missing> missing) {
   for (const Missing& oracle : missing)
-    fmt::print(stderr, "{} is missing: {}\n", oracle.name, oracle.reason);
+    fmt::print(stderr, "{} is {}: {}\n", printable(oracle.name), oracle.broken ? "broken" : "missing",
+               printable(oracle.reason));
 }
 
 } // namespace ravel::harness

@@ -21,6 +21,8 @@ public:
   bool named() const { return !oracles_.empty(); }
   /// Whether a selected oracle must be present. To name a build is to ask for the oracle that always uses it.
   bool asks_for(std::string_view oracle) const;
+  /// Whether a run that lacks this oracle cannot be green: it was asked for, or is broken.
+  bool needs(const Missing& oracle) const { return oracle.broken || asks_for(oracle.name); }
   /// Those named, or else all.
   Result<std::vector<Selection>> selections(Registry registry) const;
   /// For a file that carries a choice: those named, each over the file's settings if it is the same oracle, or else
@@ -41,6 +43,10 @@ public:
   std::vector<Option> after(std::vector<Option> own);
 
   Result<std::vector<triage::KnownIssue>> known_issues() const;
+  /// Prints a line on standard error for each of the user's own entries that looks misspelt, and so can match nothing.
+  void report_inert_issues(Pool& pool, std::span<const Selection> selections) const;
+  /// The options that give the same lists.
+  std::vector<std::string> list_options() const;
   Result<std::optional<oracles::Tools>> baseline(const oracles::Tools& tools) const;
 
 private:

@@ -46,8 +46,8 @@ public:
       list.emplace_back(json_of(oracle))["lacks"] = lacking;
     }
     for (const Missing& oracle : opening.missing) {
-      text += fmt::format("{}: missing\n{}\n", oracle.name, indented(oracle.reason));
-      list.push_back({{"name", oracle.name}, {"present", false}, {"reason", oracle.reason}});
+      text += fmt::format("{}: {}\n{}\n", oracle.name, oracle.broken ? "broken" : "missing", indented(oracle.reason));
+      list.push_back({{"name", oracle.name}, {"present", false}, {"broken", oracle.broken}, {"reason", oracle.reason}});
     }
     fmt::print("{}", invocation.json ? json_text({{"format", results_format_version}, {"oracles", list}}) : text);
     return oracles_.named() && !opening.missing.empty() ? Exit::NothingDecided : Exit::Success;

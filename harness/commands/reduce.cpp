@@ -1,4 +1,3 @@
-#include "harness/campaign/run_folder.h"
 #include "harness/commands/foreign_reducer.h"
 #include "harness/commands/forms.h"
 #include "harness/commands/fuzzer_input.h"
@@ -12,8 +11,13 @@
 #include "harness/workers/interrupt.h"
 #include "oracles/triage/signature.h"
 #include "support/text.h"
+#include "support/user_files.h"
 
+#include <unistd.h>
+
+#include <cerrno>
 #include <cmath>
+#include <cstring>
 
 namespace ravel::harness {
 namespace {
@@ -23,12 +27,18 @@ constexpr double user_test_patience = 6;
 
 /// Refuses to mix a finding into a folder that holds other things.
 Result<> check_destination(const Path& folder) {
-  std::error_code status;
-  if (!std::filesystem::exists(folder, status))
-    return {};
-  if (!std::filesystem::is_directory(folder, status) || !std::filesystem::is_empty(folder, status))
+  if (std::error_code status; std::filesystem::exists(folder, status) && !is_unused_folder(folder))
     return error("{}: already exists and is not an empty folder; choose another --out", folder.string());
   return {};
+}
+
+/// Makes sure, before the work starts, that its result can be kept.
+Result<Descriptor> claim_destination(const Path& folder) {
+  RAVEL_LET(lock, lock_folder(folder));
+  RAVEL_TRY(check_destination(folder));
+  if (access(folder.c_str(), W_OK) != 0)
+    return error("{}: cannot write: {}", folder.string(), std::strerror(errno));
+  return std::move(lock);
 }
 
 class Reduce final : public Subcommand {
@@ -54,9 +64,7 @@ public:
     RAVEL_LET(tools, oracles_.tools());
     RAVEL_LET(known, triage_.known_issues());
     RAVEL_LET(baseline, triage_.baseline(tools));
-    // Without a final slash, so that it has a name of its own.
-    const Path folder = ((out_.empty() ? unused_path("ravel-reduced") : Path(out_)) / "").parent_path();
-    RAVEL_TRY(check_destination(folder));
+    RAVEL_TRY(check_destination(out_));
 
     std::vector<oracles::OracleInfo> user_test;
     std::vector<Selection> selections{{{user_predicate_name}, tools}};
@@ -77,6 +85,10 @@ public:
     RAVEL_LET(failure, first_failure(pool, loaded, with_run_line(selections, loaded, invocation.registry)));
     if (!failure)
       return Exit::NothingDecided;
+    RAVEL_LET(folder, out_.empty() ? make_numbered_folder("ravel-reduced") : Path(out_));
+    const Result<Descriptor> lock = claim_destination(folder);
+    if (!lock)
+      return std::unexpected(lock.error());
     StatusLine status;
     status.note(fmt::format("Reducing {}: {}", failure->selection.choice.name, describe(failure->outcome)));
     const auto show = [&](const ir::Case& best) {
@@ -88,12 +100,13 @@ public:
     if (test_.empty() && tools.fuzzer.empty()) {
       RAVEL_LET(replayed, replay_known_issues(pool, known, {&failure->selection, 1}));
       known = std::move(replayed.active);
+      triage_.report_inert_issues(pool, {&failure->selection, 1});
     }
     Examiner examiner(pool, {std::move(known), baseline, reducers::fixed_width(pool.jobs()), show});
     examiner.compare_with_baseline(*failure);
     RAVEL_LET(dossier, shrink(pool, examiner, *failure, loaded, folder, pool_options));
     examiner.complete(dossier);
-    RAVEL_TRY(write_dossier(dossier, folder));
+    RAVEL_TRY(write_dossier_files(dossier, folder));
     status.clear();
     print_result(dossier.finding, folder, invocation);
     return interrupted() ? Exit::Interrupted : Exit::Success;
@@ -119,10 +132,9 @@ private:
   Result<std::optional<Failure>> first_failure(Pool& pool, const Loaded& loaded,
                                                std::span<const Selection> selections) const {
     const Opening opening = open_oracles(pool, selections);
-    if (opening.present.empty()) {
-      report_missing(opening.missing);
+    report_missing(opening.missing);
+    if (opening.present.empty())
       return std::nullopt;
-    }
     std::string verdicts;
     for (const Opened& oracle : opening.present) {
       // A case can be reduced, so it is tried before the bytecode that it was lifted from.

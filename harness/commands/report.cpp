@@ -65,7 +65,9 @@ private:
     RAVEL_LET(pool_options, oracles_.pool());
     RAVEL_LET(known, triage_.known_issues());
     Pool pool(registry, pool_options);
-    compare(merged, baseline, FindingReplay(pool, merged, selections, known));
+    FindingReplay replay(pool, merged, selections, known);
+    compare(merged, baseline, std::ref(replay));
+    merged.gaps.insert(merged.gaps.end(), replay.gaps().begin(), replay.gaps().end());
     return {};
   }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/report/report.h"
+#include "harness/workers/builds.h"
 #include "oracles/triage/known_issues.h"
 
 #include <set>
@@ -18,17 +19,26 @@ public:
                 std::vector<triage::KnownIssue> known);
 
   /// Sets its change and note, and the known issue that it now matches.
-  void operator()(report::Entry& entry) const;
+  void operator()(report::Entry& entry);
+  /// A sentence for each new finding that the runs' oracles may still have, and that could not be replayed.
+  const std::vector<std::string>& gaps() const { return gaps_; }
 
 private:
-  Result<> replay(report::Entry& entry) const;
-  Result<std::string> version_under_test(const Finding& finding, const Specimen& reduced) const;
+  Result<> replay(report::Entry& entry);
+  void match_known_issues(Finding& finding, const std::optional<ir::Case>& subject) const;
+  bool was_tested(const Finding& finding) const;
+  Result<std::string> version_under_test(const Finding& finding, const Specimen& reduced);
 
   Pool& pool_;
+  Builds here_;
   std::vector<Selection> selections_;
   std::vector<triage::KnownIssue> known_;
   /// Of the tools that the runs used.
   std::set<std::string> versions_;
+  std::set<std::string> builds_;
+  /// Each oracle's name, with the project that it tested.
+  std::set<std::pair<std::string, std::string>> tested_;
+  std::vector<std::string> gaps_;
 };
 
 } // namespace ravel::harness

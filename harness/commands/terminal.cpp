@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cctype>
 
 namespace ravel::harness {
 namespace {
@@ -69,12 +68,6 @@ std::string table(const std::vector<std::vector<std::string>>& rows) {
   return printable(text);
 }
 
-std::string printable(std::string_view text) {
-  std::string safe(text);
-  std::ranges::replace_if(safe, [](unsigned char c) { return std::iscntrl(c) != 0 && c != '\n' && c != '\t'; }, ' ');
-  return safe;
-}
-
 std::string indented(std::string_view text) {
   std::string result;
   for (char c : printable(text.substr(0, text.find_last_not_of('\n') + 1)))
@@ -91,8 +84,10 @@ std::string describe(const oracles::Outcome& outcome) {
 
 std::string novelty(const Finding& finding) {
   std::string text = finding.internal() ? "internal" : finding.is_new() ? "new" : "known";
-  if (finding.regressed)
-    text = *finding.regressed ? "regressed" : text + ", already there";
+  if (finding.on_baseline == OnBaseline::Passes)
+    text = "regressed";
+  if (finding.on_baseline == OnBaseline::FailsAlike)
+    text += ", already there";
   return finding.flaky ? text + ", flaky" : text;
 }
 

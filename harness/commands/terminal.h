@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/campaign/ledger.h"
+#include "harness/printable/printable.h"
 
 namespace ravel::harness {
 
@@ -27,8 +28,6 @@ private:
 
 /// Columns as wide as their widest cells. The first row is the heading.
 std::string table(const std::vector<std::vector<std::string>>& rows);
-/// Text from a tool or a file, with each control character but tabs and newlines made harmless.
-std::string printable(std::string_view text);
 /// Each line indented.
 std::string indented(std::string_view text);
 

@@ -56,7 +56,7 @@ struct Judged {
 
 /// A binary has a zero byte in its version word, and text has none.
 bool is_text(const Path& path, std::string_view bytes) {
-  return path.extension() != ".spv" && !bytes.substr(0, 8).contains('\0');
+  return lower_extension(path) != ".spv" && !bytes.substr(0, 8).contains('\0');
 }
 
 class Validate final : public Subcommand {
@@ -95,7 +95,7 @@ public:
       if (dot_)
         result["dot"] = drawing;
       if (!invocation.json) {
-        fmt::print(dot_ ? stderr : stdout, "{}: {}\n", printable(file), judged->text());
+        fmt::print(dot_ ? stderr : stdout, "{}: {}\n", printable(file), printable(judged->text()));
         fmt::print("{}", drawing);
       }
     }

@@ -49,19 +49,18 @@ std::optional<std::pair<Change::Kind, std::string>> difference(const TestResult*
 Result<Format> format_of(const Path& file) {
   for (const Format format :
        {Format::Case, Format::Bytecode, Format::LlvmText, Format::LlvmBitcode, Format::Spirv, Format::SpirvText})
-    if (file.extension() == extension(format))
+    if (lower_extension(file) == extension(format))
       return format;
   return error("{}: no oracle takes such a file", file.string());
 }
 
-/// Whether the selection has each setting of the finding's that can run a program, and no other.
-bool can_replay(const Selection& selection, const ir::OracleChoice& choice) {
-  const auto value = [](const ir::Settings& settings, const char* key) {
-    return settings.contains(key) ? settings.at(key) : std::string();
-  };
-  return selection.choice.name == choice.name && std::ranges::all_of(unsafe_settings, [&](const char* key) {
-           return value(selection.choice.settings, key) == value(choice.settings, key);
-         });
+/// Whether the user has given each setting of the finding's that is not taken from a file, and no other command.
+bool can_replay(const Selection& selection, const ir::OracleChoice& choice, Registry registry) {
+  if (selection.choice.name != choice.name)
+    return false;
+  const auto& specs = find_oracle(registry, choice.name).value()->settings;
+  return std::ranges::includes(selection.choice.settings, unsafe_settings(choice.settings, specs)) &&
+         replacing_command(selection.choice.settings, specs) == replacing_command(choice.settings, specs);
 }
 
 } // namespace
@@ -78,6 +77,16 @@ std::vector<Change> compare_tests(const Results& baseline, const Results& now) {
     if (auto found = difference(pair.first, pair.second))
       changes.push_back({found->first, test, std::move(found->second)});
   return changes;
+}
+
+void count_broken_as_new(Results& results) {
+  std::set<std::string> broken;
+  for (const Change& change : results.changes)
+    if (change.kind == Broke)
+      broken.insert(change.name);
+  for (TestResult& test : results.tests)
+    if (test.status == Status::KnownFailure && broken.contains(test.name()))
+      test.status = Status::NewFailure;
 }
 
 Result<std::vector<EarlierFinding>> read_findings(const Path& folder) {
@@ -103,8 +112,8 @@ Change replay_finding(Pool& pool, const EarlierFinding& earlier, std::span<const
   const auto change = [&](Change::Kind kind, std::string detail) {
     return Change{kind, finding.folder().string(), std::move(detail)};
   };
-  const auto selected =
-      std::ranges::find_if(selections, [&](const Selection& selection) { return can_replay(selection, choice); });
+  const auto selected = std::ranges::find_if(
+      selections, [&](const Selection& selection) { return can_replay(selection, choice, pool.registry()); });
   if (selected == selections.end())
     return change(NotReplayed, fmt::format("this run does not have {} as the finding used it", choice.name));
   if (const auto checked = check_choice(pool.registry(), choice); !checked)

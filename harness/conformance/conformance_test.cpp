@@ -174,8 +174,8 @@ TEST(Merge, RefusesWhatIsNotOneRun) {
 TEST(Shortfalls, AnUndecidedConfigurationIsNotHiddenByOthers) {
   Results results = one_test(Status::Pass, {});
   results.tests.push_back({"b", "toy"});
-  results.tests.push_back({"a", "toy:opt=0", "1", Status::Undecided});
-  EXPECT_THAT(shortfalls(results, 50, true), ElementsAre("toy:opt=0 decided 0 of 1 tests, under 50%"));
+  results.tests.push_back({"a", "toy:opt=0", "1", Status::Undecided, oracles::undecided("too new")});
+  EXPECT_THAT(shortfalls(results, {50, 50}), ElementsAre("toy:opt=0 decided 0 of 1 tests, under 50%: too new (1)"));
 }
 
 TEST(Junit, ToolsTextStaysText) {

@@ -2,6 +2,8 @@
 
 #include "oracles/triage/known_issues.h"
 #include "oracles/triage/signature.h"
+#include "support/text.h"
+#include "support/user_files.h"
 
 #include <algorithm>
 #include <set>
@@ -13,13 +15,32 @@ using triage::KnownIssue;
 
 constexpr std::string_view marker = "# 'ravel conform --update-known' rewrites all that follows this line.";
 
-/// The user's own part of the file, and the marker.
-Result<std::string> head_of(const Path& file, bool exists) {
-  if (!exists)
-    return fmt::format("format = {}\n\n{}\n", triage::known_issues_format_version, marker);
-  RAVEL_LET(text, read_file(file));
-  const size_t end = text.find(marker);
-  return fmt::format("{}{}{}\n", text.substr(0, end), end == std::string::npos ? "\n" : "", marker);
+/// The comments in a piece of TOML, each on a line of its own.
+std::string comments_in(std::string_view text) {
+  std::string comments;
+  char quote = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (quote == '"' && c == '\\') {
+      ++at;
+    } else if (quote != 0) {
+      quote = c == quote ? '\0' : quote;
+    } else if (c == '"' || c == '\'') {
+      quote = c;
+    } else if (c == '#') {
+      comments += first_line(text.substr(at)) + '\n';
+      at = std::min(text.find('\n', at), text.size());
+    }
+  }
+  return comments;
+}
+
+/// Where each line starts, by its number from 1. A final newline starts one more.
+std::vector<size_t> line_starts(std::string_view text) {
+  std::vector<size_t> starts{0, 0};
+  for (size_t at = 0; (at = text.find('\n', at)) != std::string_view::npos;)
+    starts.push_back(++at);
+  return starts;
 }
 
 void expect(std::map<std::string, KnownIssue>& entries, TestResult& test, const std::string& version) {
@@ -58,32 +79,53 @@ std::map<std::string, KnownIssue> updated(std::span<const KnownIssue> earlier, R
   return entries;
 }
 
-/// Builds the new list in `draft`, which lies beside `file` so that paths to reproducers mean the same in both.
-Result<> rewrite(const Path& file, const Path& draft, Results& results) {
-  std::error_code status;
-  const bool exists = std::filesystem::exists(file, status);
-  RAVEL_LET(all, exists ? triage::read_known_issues(file) : std::vector<KnownIssue>());
-  RAVEL_LET(head, head_of(file, exists));
-  RAVEL_TRY(write_file(draft, head));
-  RAVEL_LET(own, triage::read_known_issues(draft));
-  for (auto& [id, entry] : updated(std::span(all).subspan(own.size()), results)) {
-    if (std::ranges::count(own, id, &KnownIssue::id) != 0)
-      return error("{}: the id '{}' is Ravel's, but stands in your part of the file; rename it", file.string(), id);
+/// An entry that changes is written afresh below its comments. All else stays as the user left it.
+Result<std::string> rewritten(std::string text, const Path& file, Results& results) {
+  if (text.empty())
+    text = fmt::format("format = {}\n", triage::known_issues_format_version);
+  if (!text.ends_with('\n'))
+    text += '\n';
+  if (!text.contains(marker))
+    text += fmt::format("\n{}\n", marker);
+  RAVEL_LET(all, triage::parse_known_issues(text, file));
+  const std::vector<size_t> starts = line_starts(text);
+  const auto first_of_ravel =
+      std::ranges::find_if(all, [&](const KnownIssue& issue) { return starts[issue.first_line] > text.find(marker); });
+  const std::span earlier(first_of_ravel, all.end());
+  std::map<std::string, KnownIssue> entries = updated(earlier, results);
+  for (auto& [id, entry] : entries)
     std::ranges::sort(entry.tests);
-    RAVEL_TRY(append_known_issue(draft, entry));
+
+  std::string result;
+  size_t copied = 0;
+  for (KnownIssue& issue : earlier) {
+    const auto now = entries.extract(issue.id);
+    const std::string fresh = now ? known_issue_text(now.mapped(), file) : "";
+    std::ranges::sort(issue.tests);
+    if (fresh == known_issue_text(issue, file))
+      continue;
+    const size_t start = starts[issue.first_line];
+    result += text.substr(copied, start - copied);
+    copied = starts[issue.last_line + 1];
+    const std::string replacement = comments_in(std::string_view(text).substr(start, copied - start)) + fresh;
+    if (replacement.empty() && result.ends_with("\n\n"))
+      result.pop_back();
+    result += replacement;
   }
-  RAVEL_LET(text, read_file(draft));
-  return write_file(file, text);
+  result += text.substr(copied);
+  for (const auto& [id, entry] : entries) {
+    if (std::ranges::count(all, id, &KnownIssue::id) != 0)
+      return error("{}: the id '{}' is Ravel's, but stands in your part of the file; rename it", file.string(), id);
+    result += "\n" + known_issue_text(entry, file);
+  }
+  RAVEL_TRY(triage::parse_known_issues(result, file));
+  return result;
 }
 
 } // namespace
 
 Result<> update_expectations(const Path& file, Results& results) {
-  const Path draft = file.string() + ".draft.partial";
-  const Result<> written = rewrite(file, draft, results);
-  std::error_code ignored;
-  std::filesystem::remove(draft, ignored);
-  return written;
+  return update_file(file, [&](const std::string& text) { return rewritten(text, file, results); });
 }
 
 } // namespace ravel::harness::conformance

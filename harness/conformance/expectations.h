@@ -8,7 +8,7 @@ namespace ravel::harness::conformance {
 /// ones as known. The file need not exist.
 ///
 /// Ravel owns only the part of the file below a line that it adds. There, a test that the run decided is brought up to
-/// date, and any other stays as it was.
+/// date, and any other stays as it was. So do comments.
 Result<> update_expectations(const Path& file, Results& results);
 
 } // namespace ravel::harness::conformance

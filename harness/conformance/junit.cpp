@@ -1,10 +1,9 @@
 #include "harness/conformance/junit.h"
 
-#include "harness/json.h"
+#include "harness/printable/printable.h"
 
 #include <pugixml.hpp>
 
-#include <algorithm>
 #include <sstream>
 
 namespace ravel::harness::conformance {
@@ -12,8 +11,7 @@ namespace {
 
 /// XML has no way to write bytes that are not UTF-8, most control characters, U+FFFE or U+FFFF.
 std::string legal(const std::string& raw) {
-  std::string text = Json::parse(json_text(raw));
-  std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' && c != '\n' && c != '\t'; }, ' ');
+  std::string text = printable(raw);
   for (const char* forbidden : {"\uFFFE", "\uFFFF"})
     for (size_t at = 0; (at = text.find(forbidden, at)) != std::string::npos;)
       text.replace(at, 3, "\uFFFD");

@@ -20,6 +20,10 @@ Result<> check_same_run(const Results& whole, const Results& part) {
     if (const auto other = whole.versions.find(configuration);
         other != whole.versions.end() && other->second != version)
       return error("the conformance shards ran {} on both '{}' and '{}'", configuration, other->second, version);
+  for (const auto& [configuration, build] : part.builds)
+    if (const auto other = whole.builds.find(configuration); other != whole.builds.end() && other->second != build)
+      return error("the conformance shards ran {} on different builds of {}", configuration,
+                   part.versions.at(configuration));
   return {};
 }
 
@@ -68,6 +72,7 @@ Result<Results> merge(std::span<const Results> parts) {
     whole.completed &= part.completed;
     whole.seconds += part.seconds;
     whole.versions.insert(part.versions.begin(), part.versions.end());
+    whole.builds.insert(part.builds.begin(), part.builds.end());
     whole.findings.insert(part.findings.begin(), part.findings.end());
     append(whole.shards, part.shards);
     append(whole.tests, part.tests);
@@ -95,6 +100,7 @@ std::string replay_command(const Results& results, const TestResult& test, std::
     pattern += std::string(std::string_view("*?[\\").contains(c) ? "\\" : "") + c;
   std::vector<std::string> words{std::string(program), "conform", "--oracle", test.configuration, "--filter", pattern};
   append(words, tool_options(results.tools));
+  append(words, results.suite_options);
   return shell_command(words);
 }
 

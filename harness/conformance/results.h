@@ -100,6 +100,10 @@ struct Results {
   std::map<std::string, Finding> findings;
   /// Empty without a baseline.
   std::vector<Change> changes;
+  /// The digest of the build under test, by configuration. Release 0.1.0 stored none.
+  std::map<std::string, std::string> builds;
+  /// The words of the command line that chose other cases, rows or known issues than the shipped ones.
+  std::vector<std::string> suite_options;
 
   Counts counts() const;
   std::map<std::string, Counts> counts_by_configuration() const;
@@ -117,7 +121,7 @@ Result<> write(const Results& results, const Path& folder);
 Result<Results> read(const Path& folder);
 
 /// Joins shards of one run, of which there is at least one. Refuses a shard that is given twice, and those that differ
-/// in their number, filters or versions. Of two findings with one id, the first stays.
+/// in their number, filters or builds. Of two findings with one id, the first stays.
 Result<Results> merge(std::span<const Results> parts);
 
 /// The shell command that runs one test again.

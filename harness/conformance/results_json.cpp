@@ -82,9 +82,13 @@ Results read_root(const Json& in) {
                   .completed = in.at("completed"),
                   .seconds = in.at("seconds"),
                   .missing = in.at("missing"),
-                  .problems = in.at("problems")};
-  for (const auto& [configuration, entry] : in.at("configurations").items())
+                  .problems = in.at("problems"),
+                  .suite_options = in.value("suite_options", std::vector<std::string>())};
+  for (const auto& [configuration, entry] : in.at("configurations").items()) {
     results.versions[configuration] = entry.at("version");
+    if (entry.contains("build"))
+      results.builds[configuration] = entry.at("build");
+  }
   for (const Json& test : in.at("tests"))
     results.tests.push_back(read_test(test));
   for (const Json& finding : in.at("findings"))
@@ -105,6 +109,7 @@ std::string results_json(const Results& results) {
       {"shards", results.shards},
       {"shard_count", results.shard_count},
       {"filters", results.filters},
+      {"suite_options", results.suite_options},
       {"tools", {{"llvm", tools.llvm}, {"spirv_tools", tools.spirv_tools}, {"iree", tools.iree}, {"icd", tools.icd}}},
       {"completed", results.completed},
       {"green", results.green()},
@@ -119,6 +124,8 @@ std::string results_json(const Results& results) {
   std::map<std::string, Counts> counts = results.counts_by_configuration();
   for (const auto& [configuration, version] : results.versions)
     out["configurations"][configuration] = {{"version", version}, {"counts", counts_json(counts[configuration])}};
+  for (const auto& [configuration, build] : results.builds)
+    out["configurations"][configuration]["build"] = build;
   for (const TestResult& test : results.tests)
     out["tests"].push_back(test_json(test));
   for (const auto& [id, finding] : results.findings)

@@ -1,6 +1,7 @@
 #include "harness/conformance/run.h"
 
 #include "harness/campaign/opened.h"
+#include "harness/campaign/shortfalls.h"
 #include "harness/conformance/judge.h"
 #include "support/hash.h"
 
@@ -16,7 +17,7 @@ class Runner {
 public:
   Runner(Pool& pool, const Suite& suite, const RunOptions& options, Results& results)
       : pool_(pool), suite_(suite), options_(options), results_(results),
-        judge_(pool, options.known, options.folder, results.findings) {
+        judge_(pool, options.known, options.folder, results.findings), builds_(pool) {
     for (const auto& [name, configuration] : suite)
       for (const auto& [case_name, named] : configuration.cases)
         cases_.push_back(named.get());
@@ -30,14 +31,17 @@ public:
 
   Result<> run() {
     for (const auto& [name, configuration] : suite_) {
-      const Result<Reply> opened = probe(pool_, configuration.selection);
+      const auto opened = probe(pool_, configuration.selection);
       if (pool_.stopping())
         return {};
       if (opened) {
         results_.versions[name] = opened->text;
+        results_.builds[name] = builds_.digest(configuration.selection);
         RAVEL_TRY(settle_all(name, configuration, check_all(name, configuration, opened->batch_size)));
       } else {
         results_.missing.push_back({name, opened.error().message});
+        if (opened.error().broken)
+          results_.problems.push_back(name + " does not work");
       }
       first_ += configuration.cases.size();
     }
@@ -81,8 +85,8 @@ private:
     for (size_t n = 0; n < replies.size() && !pool_.stopping(); ++n) {
       const NamedCase& named = *cases_[first_ + n];
       Reply& reply = replies[n];
-      if (reply.refusal)
-        reply.outcome = oracles::undecided(reply.refusal->message);
+      if (reply.broken)
+        return error("{}: {}", name, reply.refusal->message);
       Specimen specimen = specimen_of(named.subject);
       TestResult test{.case_name = named.name,
                       .configuration = name,
@@ -102,6 +106,7 @@ private:
   const RunOptions& options_;
   Results& results_;
   Judge judge_;
+  Builds builds_;
   /// Of every test, in the suite's order.
   std::vector<const NamedCase*> cases_;
   /// The number of the current configuration's first test.
@@ -110,33 +115,43 @@ private:
 
 } // namespace
 
-std::optional<std::string> why_unusable(Pool& pool, const Selection& selection) {
-  const Result<Reply> opened = probe(pool, selection);
-  return opened ? std::nullopt : std::optional(opened.error().message);
-}
-
 Result<> run_suite(Pool& pool, const Suite& suite, const RunOptions& options, Results& results) {
   RAVEL_TRY(Runner(pool, suite, options, results).run());
   results.completed = !pool.stopping();
   return {};
 }
 
-std::vector<std::string> shortfalls(const Results& results, uint32_t min_percent, bool count_skips) {
-  if (results.counts().decided() == 0)
-    return {"no test was decided"};
-  std::vector<std::string> found;
-  const auto demand = [&](const std::string& who, uint64_t decided, uint64_t total) {
-    if (decided * 100 < total * min_percent)
-      found.push_back(fmt::format("{} decided {} of {} tests, under {}%", who, decided, total, min_percent));
+std::vector<std::string> shortfalls(const Results& results, LeastDecided least) {
+  struct Group {
+    Counts counts;
+    std::map<std::string, uint64_t> reasons;
   };
-  for (const auto& [configuration, counts] : results.counts_by_configuration())
-    demand(configuration, counts.decided(), counts.total() - counts[Status::Skipped]);
-  std::map<std::string, Counts> by_oracle;
-  for (const TestResult& test : results.tests)
-    ++by_oracle[test.oracle()][test.status];
-  for (const auto& [oracle, counts] : by_oracle)
-    if (count_skips && counts[Status::Skipped] > 0)
-      demand(oracle + ", counting its skips,", counts.decided(), counts.total());
+  std::map<std::string, Group> tried_by_configuration;
+  std::map<std::string, Group> all_by_oracle;
+  for (const TestResult& test : results.tests) {
+    const auto add_to = [&](Group& group) {
+      ++group.counts[test.status];
+      if (!test.outcome.passed() && !test.outcome.failed())
+        ++group.reasons[test.outcome.message];
+    };
+    add_to(all_by_oracle[test.oracle()]);
+    if (test.status != Status::Skipped)
+      add_to(tried_by_configuration[test.configuration]);
+  }
+
+  std::vector<std::string> found;
+  if (results.counts().decided() == 0)
+    found.emplace_back("no test was decided");
+  const auto demand = [&](const std::string& who, const Group& group, uint32_t percent) {
+    if (group.counts.decided() * 100 < group.counts.total() * percent)
+      found.push_back(fmt::format("{} decided {} of {} tests, under {}%{}", who, group.counts.decided(),
+                                  group.counts.total(), percent, main_reasons(group.reasons)));
+  };
+  for (const auto& [configuration, group] : tried_by_configuration)
+    demand(configuration, group, least.of_tried);
+  for (const auto& [oracle, group] : all_by_oracle)
+    if (group.counts[Status::Skipped] > 0)
+      demand(oracle + ", counting its skips,", group, least.of_all);
   return found;
 }
 

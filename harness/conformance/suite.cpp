@@ -28,12 +28,22 @@ bool meets(const std::string& filter, const std::string& case_name, const std::s
 /// Gathers the tests that lie within a scope.
 class Gatherer {
 public:
-  explicit Gatherer(const Scope& scope) : scope_(scope) {}
+  Gatherer(const Scope& scope, Registry registry) : scope_(scope), registry_(registry) {}
+
+  /// Refuses a choice from a file that has an unsafe setting, if its oracle is to run and no selection has that
+  /// setting.
+  Result<> admit(const ir::OracleChoice& choice) const {
+    Result<> admitted;
+    for (const Selection& selection : scope_.selections)
+      if (selection.choice.name == choice.name && (admitted = admit_under(selection, choice)))
+        break;
+    return admitted;
+  }
 
   /// `make` is called only if the case is needed, and only once for a name.
   void offer(const ir::OracleChoice& choice, const std::string& name, const std::function<NamedCase()>& make) {
     for (Selection selection : scope_.selections) {
-      if (selection.choice.name != choice.name)
+      if (selection.choice.name != choice.name || !admit_under(selection, choice))
         continue;
       // A driver that the user names takes the place of every device.
       for (const auto& setting : choice.settings)
@@ -60,6 +70,10 @@ public:
   }
 
 private:
+  Result<> admit_under(const Selection& selection, const ir::OracleChoice& choice) const {
+    return refuse_unsafe(choice, selection.choice.settings, find_oracle(registry_, choice.name).value()->settings);
+  }
+
   bool wanted(const std::string& name, const std::string& configuration) {
     bool any = scope_.filters.empty();
     for (const std::string& filter : scope_.filters)
@@ -71,6 +85,7 @@ private:
   }
 
   const Scope& scope_;
+  Registry registry_;
   Suite suite_;
   std::map<std::string, CasePtr> made_;
   std::set<std::string> used_filters_;
@@ -97,13 +112,6 @@ void offer_graphs(Gatherer& gatherer, std::span<const Row> rows) {
   }
 }
 
-Result<> check_own_choice(const ir::OracleChoice& choice, Registry registry) {
-  for (const char* key : unsafe_settings)
-    if (choice.settings.contains(key))
-      return error("its oracle has the setting '{}', which can run a program and so is not taken from a case", key);
-  return check_choice(registry, choice);
-}
-
 } // namespace
 
 std::string test_name(std::string_view case_name, std::string_view configuration) {
@@ -116,13 +124,17 @@ uint32_t shard_of(std::string_view name, uint32_t shard_count) {
 
 Result<Suite> make_suite(std::span<const NamedCase> cases, std::span<const Row> rows, const Scope& scope,
                          Registry registry) {
-  Gatherer gatherer(scope);
+  Gatherer gatherer(scope, registry);
+  for (const Row& row : rows)
+    if (const auto admitted = gatherer.admit(row.choice); !admitted)
+      return error("a row of the matrix: {}", admitted.error().message);
   for (const NamedCase& written : cases) {
     const auto offer = [&](const ir::OracleChoice& choice) {
       gatherer.offer(choice, written.name, [&] { return written; });
     };
     if (const std::optional<ir::OracleChoice>& own = written.subject.oracle) {
-      if (const auto checked = check_own_choice(*own, registry); !checked)
+      const Result<> valid = check_choice(registry, *own);
+      if (const Result<> checked = valid ? gatherer.admit(*own) : valid; !checked)
         return error("{}: {}", written.file.string(), checked.error().message);
       offer(*own);
       continue;

@@ -43,6 +43,13 @@ void confirm(Pool& pool, Failure& failure) {
   failure.flaky = !std::ranges::all_of(replies, faulty);
 }
 
+OnBaseline compare_outcomes(const oracles::Outcome& failure, const oracles::Outcome& on_baseline) {
+  if (on_baseline.passed())
+    return OnBaseline::Passes;
+  return is_fault(on_baseline) && triage::symptom(on_baseline) == triage::symptom(failure) ? OnBaseline::FailsAlike
+                                                                                           : OnBaseline::Differs;
+}
+
 Result<oracles::Tools> with_baseline(oracles::Tools tools, const Path& baseline) {
   bool found = false;
   for (const auto& [program, folder] :

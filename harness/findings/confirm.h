@@ -16,6 +16,8 @@ Job replay(const Failure& failure);
 /// `undecided`.
 void confirm(Pool& pool, Failure& failure);
 
+OnBaseline compare_outcomes(const oracles::Outcome& failure, const oracles::Outcome& on_baseline);
+
 /// `tools` with the baseline's folder in place of each tool that it holds.
 Result<oracles::Tools> with_baseline(oracles::Tools tools, const Path& baseline);
 

@@ -39,7 +39,9 @@ Result<> write_picture(const Dossier& dossier, const Path& folder) {
   return drawn && drawn->succeeded() ? write_file(folder / "cfg.svg", drawn->output) : Result<>();
 }
 
-Result<> write_files(const Dossier& dossier, const Path& folder) {
+} // namespace
+
+Result<> write_dossier_files(const Dossier& dossier, const Path& folder) {
   const Finding& finding = dossier.finding;
   RAVEL_TRY(make_folders(folder));
   RAVEL_LET(original, stored_form(dossier.original.specimen, dossier.original.selection.choice));
@@ -59,13 +61,11 @@ Result<> write_files(const Dossier& dossier, const Path& folder) {
   return write_file(folder / "finding.json", json_text(record));
 }
 
-} // namespace
-
 Result<> write_dossier(const Dossier& dossier, const Path& folder) {
   const Path staging = folder.parent_path() / ("." + folder.filename().string() + ".partial");
   std::error_code ignored;
   std::filesystem::remove_all(staging, ignored);
-  Result<> written = write_files(dossier, staging);
+  Result<> written = write_dossier_files(dossier, staging);
   const unsigned how = std::filesystem::exists(folder, ignored) ? RENAME_EXCHANGE : 0;
   if (written && renameat2(AT_FDCWD, staging.c_str(), AT_FDCWD, folder.c_str(), how) != 0)
     written = error("{}: cannot write: {}", folder.string(), std::strerror(errno));

@@ -18,6 +18,8 @@ struct Dossier {
 
 /// Writes a finding's folder, or replaces it. At every moment the folder is whole or absent.
 Result<> write_dossier(const Dossier& dossier, const Path& folder);
+/// Writes the same files into a folder that stays in its place, as a mount point must. `finding.json` comes last.
+Result<> write_dossier_files(const Dossier& dossier, const Path& folder);
 /// Takes the finding's folder.
 Result<Finding> read_finding(const Path& folder);
 

@@ -40,6 +40,13 @@ triage::Traits traits_in(const Failure& failure, const auto& subject) {
   return triage::traits_of(subject, failure.selection.choice.settings);
 }
 
+/// Keeps a failure out of the bucket and the finding of those that were already there.
+std::string_view baseline_mark(const Failure& failure) {
+  if (failure.on_baseline == OnBaseline::Passes)
+    return "regressed";
+  return failure.on_baseline == OnBaseline::Differs ? "unlike the baseline" : "";
+}
+
 /// The choices that are not at their simplest.
 ir::Settings telling_settings(ir::Settings settings, std::span<const SettingSpec> specs) {
   for (const SettingSpec& spec : specs)
@@ -59,19 +66,19 @@ std::string signature_of(const Failure& failure, Registry registry) {
 }
 
 void Examiner::compare_with_baseline(Failure& failure) {
-  if (!options_.baseline)
+  if (!options_.baseline || !builds_.changes_with(failure.selection, *options_.baseline))
     return;
   Job job = replay(failure);
   job.selection.tools = *options_.baseline;
-  const Reply reply = pool_.run(std::move(job));
-  failure.regressed = !reply.refusal && reply.outcome.passed();
+  failure.on_baseline = compare_outcomes(failure.outcome, pool_.run(std::move(job)).outcome);
 }
 
 std::vector<std::string> Examiner::matching(const Failure& failure, const triage::Traits& traits,
                                             std::string_view signature) const {
   std::vector<std::string> ids;
   for (const triage::KnownIssue& issue : options_.known)
-    if (failure.regressed != true && issue.matches(failure.selection.choice, failure.outcome, traits, signature))
+    if (failure.on_baseline != OnBaseline::Passes &&
+        issue.matches(failure.selection.choice, failure.outcome, traits, signature))
       ids.push_back(issue.id);
   return ids;
 }
@@ -84,8 +91,8 @@ Examiner::Bucket Examiner::bucket(const Failure& failure) const {
   std::vector<std::string> parts{known.empty() ? triage::symptom(failure.outcome) : failure.outcome.blame};
   if (subject && known.empty() && triage::is_wrong_code(failure.outcome))
     parts.emplace_back(triage::graph_class(traits.shapes, failure.outcome));
-  if (failure.regressed == true)
-    parts.emplace_back("regressed");
+  if (const std::string_view mark = baseline_mark(failure); !mark.empty())
+    parts.emplace_back(mark);
   parts.insert(parts.end(), known.begin(), known.end());
   return {join(parts, "; "), !known.empty()};
 }
@@ -125,9 +132,9 @@ Dossier Examiner::examine(const Failure& failure) {
   // A candidate must not slip into a known issue, or out of a regression.
   const bool looks_known = !matching(failure, traits_in(failure, subject)).empty();
   const auto accepts = [&](Failure& candidate, const ir::Case& its_case) {
-    if (failure.regressed == true)
+    if (failure.on_baseline == OnBaseline::Passes)
       compare_with_baseline(candidate);
-    return candidate.regressed == failure.regressed &&
+    return candidate.on_baseline == failure.on_baseline &&
            (looks_known || matching(candidate, traits_in(candidate, its_case)).empty());
   };
   const uint64_t max_work = options_.frugal ? frugal_limit(failure, *subject, looks_known) : UINT64_MAX;
@@ -158,15 +165,20 @@ Dossier Examiner::conclude(const Failure& original, const Failure& reduced) cons
                   .version = reduced.version,
                   .outcome = reduced.outcome,
                   .flaky = original.flaky || reduced.flaky,
-                  .regressed = original.regressed,
+                  .on_baseline = original.on_baseline,
                   .reduced_file = fmt::format("reduced{}", extension(reduced.specimen.format)),
                   .blocks = subject ? block_count(subject->program) : 0,
                   .instructions = subject ? instruction_count(subject->program) : 0};
-  finding.signature = signature_of(reduced, pool_.registry()) + (original.regressed == true ? ", regressed" : "");
+  finding.signature = signature_of(reduced, pool_.registry());
+  const auto& [oracle, settings] = reduced.selection.choice;
+  finding.has_unsafe_setting =
+      !unsafe_settings(settings, find_oracle(pool_.registry(), oracle).value()->settings).empty();
   const auto known = matching(reduced, traits_in(reduced, subject), finding.signature);
   if (!known.empty()) {
     finding.known_issue = known.front();
     finding.signature = "known issue " + known.front();
+  } else if (const std::string_view mark = baseline_mark(original); !mark.empty()) {
+    finding.signature += fmt::format(", {}", mark);
   }
   finding.id = finding_id(finding.outcome, finding.signature);
   return {std::move(finding), original, reduced.specimen};
@@ -174,8 +186,10 @@ Dossier Examiner::conclude(const Failure& original, const Failure& reduced) cons
 
 void Examiner::complete(Dossier& dossier) {
   Finding& finding = dossier.finding;
+  finding.build = builds_.digest(finding.selection);
   dossier.reproducer =
-      pool_.run({.task = Job::Task::Reproduce, .selection = finding.selection, .specimen = dossier.reduced}).reproducer;
+      pool_.finish({.task = Job::Task::Reproduce, .selection = finding.selection, .specimen = dossier.reduced})
+          .reproducer;
   if (dossier.reproducer)
     finding.reproducer_file = dossier.reproducer->file_name;
   if (finding.is_new() && !finding.internal() && !finding.outcome.timed_out)

@@ -2,6 +2,7 @@
 
 #include "harness/findings/dossier.h"
 #include "harness/findings/trials.h"
+#include "harness/workers/builds.h"
 #include "oracles/triage/known_issues.h"
 #include "reducers/reduce.h"
 
@@ -24,9 +25,10 @@ public:
     bool frugal = false;
   };
 
-  Examiner(Pool& pool, Options options) : pool_(pool), options_(std::move(options)), trials_(pool) {}
+  Examiner(Pool& pool, Options options) : pool_(pool), options_(std::move(options)), trials_(pool), builds_(pool) {}
 
-  /// Sets `regressed`, if there is a baseline.
+  bool has_baseline() const { return options_.baseline.has_value(); }
+  /// Sets `on_baseline`, if there is a baseline.
   void compare_with_baseline(Failure& failure);
 
   /// What can be told of a failure without reducing it.
@@ -41,7 +43,8 @@ public:
   Dossier examine(const Failure& failure);
   /// Names a failure that has been reduced by other means.
   Dossier conclude(const Failure& original, const Failure& reduced) const;
-  /// Adds the reproducer, and for a new finding the trials elsewhere.
+  /// Adds the reproducer and the build, and for a new finding the trials elsewhere. Only the trials are left out once
+  /// the pool is stopping.
   void complete(Dossier& dossier);
 
 private:
@@ -54,6 +57,7 @@ private:
   Pool& pool_;
   Options options_;
   Trials trials_;
+  Builds builds_;
 };
 
 } // namespace ravel::harness

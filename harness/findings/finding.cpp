@@ -5,7 +5,6 @@
 #include "support/hash.h"
 #include "support/text.h"
 
-#include <algorithm>
 #include <cctype>
 
 namespace ravel::harness {
@@ -40,8 +39,7 @@ std::vector<std::string> tool_options(const oracles::Tools& tools) {
 std::string replay_command(const Finding& finding, const Path& folder, std::string_view program) {
   std::vector<std::string> words{std::string(program), "check", (folder / finding.reduced_file).string()};
   const ir::OracleChoice& choice = finding.selection.choice;
-  const auto used = [&](const char* key) { return choice.settings.contains(key); };
-  if (!finding.reduced_file.ends_with(".rvl") || std::ranges::any_of(unsafe_settings, used))
+  if (!finding.reduced_file.ends_with(".rvl") || finding.has_unsafe_setting)
     words.insert(words.end(), {"--oracle", to_string(choice)});
   for (std::string& word : tool_options(finding.selection.tools))
     words.push_back(std::move(word));

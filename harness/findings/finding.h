@@ -13,6 +13,17 @@ std::string_view ravel_version();
 /// Stands for an oracle in a finding that the user's own `--test` command made. No case can name it.
 constexpr const char* user_predicate_name = "test";
 
+/// What the input of a failure does on the build named with `--against`.
+enum class OnBaseline : uint8_t {
+  /// None was named, or it has no other build of what this oracle tests.
+  NotTried,
+  Passes,
+  /// It fails with the same symptom, so the failure was already there.
+  FailsAlike,
+  /// It fails in another way or is not decided, which says nothing about this failure.
+  Differs,
+};
+
 /// An input that failed, with all that is needed to fail it again.
 struct Failure {
   /// With every setting that was used.
@@ -22,8 +33,7 @@ struct Failure {
   oracles::Outcome outcome;
   /// Whether it failed in only some fresh workers.
   bool flaky = false;
-  /// Whether it passes on the baseline build, if there is one.
-  std::optional<bool> regressed;
+  OnBaseline on_baseline = OnBaseline::NotTried;
 };
 
 /// The reduced input, tried with another setting, version or driver.
@@ -47,7 +57,7 @@ struct Finding {
   /// The id of the known issue that it matches, or empty.
   std::string known_issue;
   bool flaky = false;
-  std::optional<bool> regressed;
+  OnBaseline on_baseline = OnBaseline::NotTried;
   /// False if the reduction was cut short or could not be made.
   bool fully_reduced = true;
   /// Names in the finding's folder.
@@ -57,19 +67,21 @@ struct Finding {
   size_t instructions = 0;
   uint32_t tries = 0;
   std::vector<Trial> trials;
+  /// The digest of the build that it was found on. Release 0.1.0 stored none.
+  std::string build;
+  /// Whether it has a setting that is not taken from a file, so that a replay must give it again.
+  bool has_unsafe_setting = false;
 
   bool internal() const { return outcome.verdict == oracles::Verdict::Internal; }
   bool is_new() const { return known_issue.empty(); }
+  /// Whether it is a reason for `--fail-on-new` to fail.
+  bool needs_attention() const { return internal() || (is_new() && on_baseline != OnBaseline::FailsAlike); }
   /// Within a run's folder: `findings/ID`, or `internal/ID`.
   Path folder() const { return Path(internal() ? "internal" : "findings") / id; }
 };
 
 /// A readable prefix, and a hash of the signature.
 std::string finding_id(const oracles::Outcome& outcome, std::string_view signature);
-
-/// Settings that can run any program: a command, or options that can load a plugin. Only the command line and the
-/// configuration give them, never a case or a finding, which may have come from a stranger.
-constexpr std::array<const char*, 2> unsafe_settings{"command", "flags"};
 
 /// The options that make `ravel` use these tools.
 std::vector<std::string> tool_options(const oracles::Tools& tools);

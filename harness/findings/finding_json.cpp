@@ -34,7 +34,12 @@ void to_json(Json& out, const Finding& finding) {
               {"known", !finding.is_new()},
               {"known_issue", finding.known_issue},
               {"flaky", finding.flaky},
-              {"regressed", finding.regressed},
+              {"regressed", finding.on_baseline == OnBaseline::Passes       ? Json(true)
+                            : finding.on_baseline == OnBaseline::FailsAlike ? Json(false)
+                                                                            : Json()},
+              {"differs_on_baseline", finding.on_baseline == OnBaseline::Differs},
+              {"build", finding.build},
+              {"has_unsafe_setting", finding.has_unsafe_setting},
               {"fully_reduced", finding.fully_reduced},
               {"reduced", finding.reduced_file},
               {"reproducer", finding.reproducer_file},
@@ -71,9 +76,17 @@ void from_json(const Json& in, Finding& finding) {
       .blocks = in.at("blocks"),
       .instructions = in.at("instructions"),
       .tries = in.at("tries"),
-      .trials = in.at("trials")};
+      .trials = in.at("trials"),
+      .build = in.value("build", "")};
   in.at("lane").get_to(finding.outcome.lane);
-  in.at("regressed").get_to(finding.regressed);
+  if (const Json& regressed = in.at("regressed"); !regressed.is_null())
+    finding.on_baseline = regressed ? OnBaseline::Passes : OnBaseline::FailsAlike;
+  else if (in.value("differs_on_baseline", false))
+    finding.on_baseline = OnBaseline::Differs;
+  // These two were the unsafe settings of release 0.1.0, which did not store this.
+  const ir::Settings& settings = finding.selection.choice.settings;
+  finding.has_unsafe_setting =
+      in.value("has_unsafe_setting", settings.contains("command") || settings.contains("flags"));
   // These become parts of paths that are read, copied and replaced.
   for (const std::string& part : {finding.id, finding.reduced_file, finding.reproducer_file})
     if (part.contains('/') || part.starts_with('.') || finding.id.empty())

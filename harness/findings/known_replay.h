@@ -13,6 +13,8 @@ struct ReplayedIssues {
   std::vector<triage::KnownIssue> active;
   /// The ids of the rest.
   std::vector<std::string> dropped;
+  /// How the reproducers of those do fail, where they fail in another way than their entries say.
+  std::vector<oracles::Outcome> failing_otherwise;
 };
 
 /// Replays the reproducer of each issue that concerns one of the selections. It stays if it shows on any.

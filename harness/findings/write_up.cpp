@@ -40,8 +40,10 @@ std::string notes(const Dossier& dossier) {
     text += "The failure is flaky: it shows in only some runs of the same input.\n\n";
   if (!finding.fully_reduced)
     text += "The input is not fully reduced.\n\n";
-  if (finding.regressed)
-    text += *finding.regressed ? "It passes on the baseline build.\n\n" : "It does not pass on the baseline build.\n\n";
+  constexpr std::string_view on_baseline[] = {"", "It passes on the baseline build.\n\n",
+                                              "It fails in the same way on the baseline build.\n\n",
+                                              "On the baseline build it fails in another way, or is not decided.\n\n"};
+  text += on_baseline[static_cast<size_t>(finding.on_baseline)];
   return text;
 }
 

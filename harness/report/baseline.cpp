@@ -31,6 +31,7 @@ void compare(Report& report, const Report& baseline, const std::function<void(En
   if (report.conformance) {
     report.conformance->changes =
         compare_tests(baseline.conformance.value_or(conformance::Results()), *report.conformance);
+    count_broken_as_new(*report.conformance);
     report.conformance->sort();
     broken = of_broken_tests(*report.conformance);
   }

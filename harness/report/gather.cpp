@@ -3,6 +3,7 @@
 #include "harness/findings/dossier.h"
 #include "harness/report/merge.h"
 #include "harness/report/report_json.h"
+#include "support/user_files.h"
 
 #include <algorithm>
 #include <set>
@@ -22,16 +23,28 @@ bool holds(const Path& folder, const char* file) {
 
 bool holds_run(const Path& folder) { return holds(folder, "summary.json") || conformance::holds_results(folder); }
 
+bool holds_findings(const Path& folder) {
+  std::error_code unreadable;
+  return fs::is_directory(folder / "findings", unreadable) || fs::is_directory(folder / "internal", unreadable);
+}
+
+/// What a run leaves that was killed at its start, or whose summary was lost on the way here.
+bool lacks_summary(const Path& folder) {
+  return !holds_run(folder) && (holds_findings(folder) || is_unused_folder(folder, "summary.json") ||
+                                is_unused_folder(folder, conformance::results_file));
+}
+
 Result<std::set<Path>> runs_in(const Path& folder) {
-  if (holds_run(folder))
+  if (holds_run(folder) || lacks_summary(folder))
     return std::set{folder};
   std::set<Path> found;
   std::error_code status;
   fs::recursive_directory_iterator walk(folder, fs::directory_options::skip_permission_denied, status);
   for (; !status && walk != fs::recursive_directory_iterator(); walk.increment(status)) {
     const Path& path = walk->path();
-    const bool passed_over = path.filename().string().starts_with('.') || holds(path, report_file);
-    if (!passed_over && holds_run(path))
+    const bool passed_over =
+        path.filename().string().starts_with('.') || path.filename() == "lost+found" || holds(path, report_file);
+    if (!passed_over && (holds_run(path) || lacks_summary(path)))
       found.insert(path);
     if (passed_over || found.contains(path) || walk.depth() + 1 >= max_depth)
       walk.disable_recursion_pending();
@@ -46,6 +59,10 @@ Result<std::set<Path>> runs_in(const Path& folder) {
 class Gathering {
 public:
   Result<> read(const Path& folder) {
+    if (!holds_run(folder)) {
+      read_remains(folder);
+      return {};
+    }
     const bool merged_before = holds(folder, report_file);
     if (merged_before) {
       RAVEL_LET(earlier, read_report_json(folder));
@@ -99,6 +116,15 @@ public:
   }
 
 private:
+  void read_remains(const Path& folder) {
+    add_gap(fmt::format("{} has no summary, so its run is incomplete", folder.string()));
+    std::error_code absent;
+    for (const char* part : {"findings", "internal"})
+      for (const auto& entry : fs::directory_iterator(folder / part, absent))
+        if (const std::string id = entry.path().filename(); !id.starts_with('.'))
+          others_.push_back({.finding = {.id = id}, .source = entry.path(), .origin = Entry::Origin::Extra});
+  }
+
   void add_gap(const std::string& gap) {
     if (std::ranges::count(report_.gaps, gap) == 0)
       report_.gaps.push_back(gap);
@@ -125,8 +151,7 @@ private:
     }
     for (const std::string& gap : merged.gaps)
       add_gap(gap);
-    if (merged.ledger.tally().decided() == 0)
-      add_gap("The campaign decided no case");
+
     report_.campaign = std::move(merged.ledger);
     return {};
   }
@@ -157,7 +182,7 @@ private:
       return error("{}: damaged: it holds the finding {}", entry.source.string(), finding.id);
     if (entry.origin == Entry::Origin::Earlier)
       finding.known_issue = entry.finding.known_issue;
-    else if (finding.regressed == true) {
+    else if (finding.on_baseline == OnBaseline::Passes) {
       entry.change = Change::Kind::Broke;
       entry.note = "It passes on the build named with --against.";
     }
@@ -172,7 +197,7 @@ private:
   std::vector<conformance::Results> conformance_;
   /// Each conformance run, without its tests.
   std::vector<std::pair<Path, conformance::Results>> headers_;
-  /// What earlier reports hold besides their runs' findings.
+  /// Findings that no summary lists: those of earlier reports, and of runs that have none.
   std::vector<Entry> others_;
 };
 

@@ -1,16 +1,16 @@
 #include "harness/report/html.h"
 
+#include "harness/printable/printable.h"
+
 #include <cctype>
 
 namespace ravel::harness::report {
 
 std::string escape(std::string_view text) {
   std::string escaped;
-  for (const unsigned char c : text)
+  for (const unsigned char c : printable(text))
     if (std::string_view("&<>\"'").contains(static_cast<char>(c)))
       escaped += fmt::format("&#{};", c);
-    else if (std::iscntrl(c) != 0 && c != '\n' && c != '\t')
-      escaped += "&#xFFFD;";
     else
       escaped += static_cast<char>(c);
   return escaped;

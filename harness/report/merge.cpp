@@ -1,5 +1,6 @@
 #include "harness/report/merge.h"
 
+#include "harness/campaign/shortfalls.h"
 #include "support/assert.h"
 #include "support/text.h"
 
@@ -74,6 +75,8 @@ void add(OracleLedger& sum, const OracleLedger& part, const std::string& bucket_
   sum.target_seconds += part.target_seconds;
   sum.harness_seconds += part.harness_seconds;
   sum.triage_seconds += part.triage_seconds;
+  sum.unexamined.insert(part.unexamined.begin(), part.unexamined.end());
+  sum.unfinished.insert(part.unfinished.begin(), part.unfinished.end());
   for (const auto reasons : {&OracleLedger::skip_reasons, &OracleLedger::undecided_reasons})
     for (const auto& [reason, count] : part.*reasons)
       (sum.*reasons)[reason] += count;
@@ -92,6 +95,7 @@ void add_header(Ledger& sum, const Ledger& part) {
   sum.seconds = std::max(sum.seconds, part.seconds);
   sum.completed &= part.completed;
   unite(sum.configuration, part.configuration);
+  sum.builds.insert(part.builds.begin(), part.builds.end());
   unite(sum.dropped_known_issues, part.dropped_known_issues);
   unite(sum.fixed_known_issues, part.fixed_known_issues);
 }
@@ -130,6 +134,15 @@ MergedCampaigns merge_shards(const Shards& shards) {
     merged.gaps.push_back(fmt::format("The campaign with seed {}: {}", whole.seed, missing));
     whole.completed = false;
   }
+
+  // One good shard must not make up for a bad one. Only the whole can show that no shard had a case for an oracle.
+  for (const CampaignRun* run : shards)
+    for (const auto& sentences : {shortfalls(run->ledger), loose_ends(run->ledger)})
+      for (const std::string& sentence : sentences)
+        merged.gaps.push_back(fmt::format("{}: {}", label(*run), sentence));
+  if (merged.gaps.empty())
+    for (const std::string& sentence : shortfalls(whole))
+      merged.gaps.push_back(fmt::format("The campaign with seed {}: {}", whole.seed, sentence));
 
   std::set<std::pair<uint64_t, std::string>> sampled;
   for (auto& [name, oracle] : whole.oracles)

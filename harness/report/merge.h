@@ -16,7 +16,7 @@ struct MergedCampaigns {
   /// The folder of each finding, by id. Those that the ledger lacks are extra: a shard reduces the first failures of
   /// each of its buckets, which one machine would only have counted.
   std::map<std::string, Path> folders;
-  /// A sentence for each campaign that lacks shards.
+  /// A sentence for each campaign that lacks shards, and each oracle that fell short in a run.
   std::vector<std::string> gaps;
 };
 

@@ -124,7 +124,7 @@ Html finding_card(const Entry& entry, const Report& report, const Path& folder) 
   Html chips = chip(colour_of(entry), entry.status());
   for (const auto& [applies, word] : {std::pair(finding.flaky, "flaky"),
                                       {!finding.fully_reduced, "not fully reduced"},
-                                      {finding.regressed == false, "already there"},
+                                      {finding.on_baseline == OnBaseline::FailsAlike, "already there"},
                                       {entry.origin == Entry::Origin::Extra, "extra"}})
     if (applies)
       chips += chip("", word);

@@ -30,7 +30,8 @@ protected:
                           .version = hostile,
                           .outcome = outcome,
                           .reduced_file = hostile + ".rvl",
-                          .trials = {{hostile, hostile}}};
+                          .trials = {{hostile, hostile}},
+                          .has_unsafe_setting = true};
     const Path files = folder_.path() / finding.folder();
     ASSERT_TRUE(make_folders(files));
     ASSERT_TRUE(write_file(files / finding.reduced_file, "\n" + hostile_lines));

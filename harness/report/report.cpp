@@ -21,9 +21,7 @@ Novelty novelty(const Entry& entry) {
 
 } // namespace
 
-bool Entry::needs_attention() const {
-  return fails() && (finding.internal() || (finding.is_new() && finding.regressed != false));
-}
+bool Entry::needs_attention() const { return fails() && (finding.needs_attention() || change == Change::Kind::Broke); }
 
 std::string_view Entry::status() const {
   constexpr std::string_view names[] = {"internal", "broke", "new", "open", "known", "not replayed", "fixed"};

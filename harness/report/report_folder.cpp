@@ -3,12 +3,7 @@
 #include "harness/report/page.h"
 #include "harness/report/report_json.h"
 #include "harness/report/summary.h"
-
-#include <fcntl.h>
-#include <sys/file.h>
-
-#include <cerrno>
-#include <cstring>
+#include "support/user_files.h"
 
 namespace ravel::harness::report {
 namespace {
@@ -65,18 +60,12 @@ Result<> move_parts(const Path& from, const Path& to) {
 } // namespace
 
 Result<ReportFolder> ReportFolder::claim(const Path& path) {
-  RAVEL_TRY(make_folders(path));
-  const int opened = open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (opened < 0)
-    return error("{}: cannot open the folder: {}", path.string(), std::strerror(errno));
-  ReportFolder folder(path, Descriptor(opened));
-  if (flock(opened, LOCK_EX | LOCK_NB) != 0)
-    return error("{}: another ravel is using this folder; wait for it, or choose another --out", path.string());
-
+  RAVEL_LET(lock, lock_folder(path));
+  ReportFolder folder(path, std::move(lock));
   std::error_code status;
   if (fs::exists(path / report_file, status))
     RAVEL_TRY(read_report_json(path));
-  else if (!fs::exists(path / staging_name, status) && !fs::is_empty(path, status))
+  else if (!fs::exists(path / staging_name, status) && !is_unused_folder(path))
     return error("{}: the folder is not empty and holds no report; choose another --out", path.string());
   return folder;
 }

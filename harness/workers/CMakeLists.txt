@@ -1,1 +1,1 @@
-ravel_library(workers DEPS ravel_fuzz_inputs nlohmann_json::nlohmann_json)
+ravel_library(workers DEPS ravel_fuzz_inputs ravel_printable nlohmann_json::nlohmann_json)

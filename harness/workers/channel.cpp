@@ -25,7 +25,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Selection, choice, tools)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Specimen, format, bytes, name)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, task, selection, specimen, stage, first, count, screen, admit, fresh, patience,
                                    blame)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, refusal, outcome, settings, specimen, text, reproducer, batch_size,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, refusal, broken, outcome, settings, specimen, text, reproducer, batch_size,
                                    target_seconds, harness_seconds)
 
 namespace {

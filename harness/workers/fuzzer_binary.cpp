@@ -27,6 +27,8 @@ public:
     return fmt::format("{} in {}", binary_.version, Path(program_).filename().string());
   }
 
+  CodeFiles code() const override { return code_behind({program_, std::string(fuzzers::describe_flag), "-runs=0"}); }
+
   Result<> admit(const Request& request) override {
     return request.input.format == Format::Case ? Result<>() : error("--fuzzer takes a case or a fuzzer's input");
   }
@@ -71,7 +73,7 @@ Result<std::string> decode_with_fuzzer(const std::string& program, std::string b
   return std::move(finished.output);
 }
 
-Result<std::unique_ptr<Oracle>> open_oracle(const OracleInfo& info, const Tools& tools) {
+OrUnavailable<std::unique_ptr<Oracle>> open_oracle(const OracleInfo& info, const Tools& tools) {
   if (tools.fuzzer.empty())
     return info.open(tools);
   RAVEL_LET(binary, describe_fuzzer(tools.fuzzer));

@@ -15,6 +15,7 @@ Result<FuzzerBinary> describe_fuzzer(const std::string& program);
 Result<std::string> decode_with_fuzzer(const std::string& program, std::string bytes);
 
 /// Opens an oracle. With `tools.fuzzer`, that binary checks each case, and the local oracle only writes reproducers.
-Result<std::unique_ptr<oracles::Oracle>> open_oracle(const oracles::OracleInfo& info, const oracles::Tools& tools);
+oracles::OrUnavailable<std::unique_ptr<oracles::Oracle>> open_oracle(const oracles::OracleInfo& info,
+                                                                     const oracles::Tools& tools);
 
 } // namespace ravel::harness

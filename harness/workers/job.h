@@ -34,6 +34,10 @@ struct Job {
     Probe,
     /// The reply's text has a line such as `cpu=gfx950` for each value that a campaign would draw, and the build lacks.
     Survey,
+    /// The reply's text has a line for each file of code that the system under test is made of.
+    Identify,
+    /// Opens nothing. The reply is a refusal if the specimen is not for this oracle at all.
+    Applies,
     Check,
     /// A check whose reply's text lists what the execution did.
     Trace,
@@ -67,8 +71,10 @@ struct Job {
 };
 
 struct Reply {
-  /// If set, the oracle is missing or the input is bad, and the rest means nothing.
+  /// If set, the oracle is missing or the input is bad, and the outcome is `undecided`.
   std::optional<Error> refusal;
+  /// Whether the refusal comes from a tool or a machine that does not work.
+  bool broken = false;
   oracles::Outcome outcome;
   /// The settings used, less those that are empty. Absent if the worker died.
   std::optional<ir::Settings> settings;

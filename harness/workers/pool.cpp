@@ -1,5 +1,6 @@
 #include "harness/workers/pool.h"
 
+#include "harness/printable/printable.h"
 #include "harness/workers/channel.h"
 #include "harness/workers/interrupt.h"
 
@@ -10,12 +11,17 @@
 namespace ravel::harness {
 namespace {
 
-constexpr double inspection_seconds = 0.1;
 /// A worker that has grown past this is replaced between jobs, so that a target's leaks do not add up.
 constexpr size_t recycle_megabytes = 400;
-/// Time limits count CPU time, so that a slow machine does not look like a hang. This catches a worker that only
-/// waits. It is above `wall_clock_factor`, so that a worker gets to report a tool's hang itself.
-constexpr double silence_factor = 60;
+/// A worker limits its own CPU time, and that of each tool. This many times the limit, in all, catches a target that
+/// has disarmed the worker's timer.
+constexpr double runaway_factor = 60;
+/// Below this, a few samples that happen to miss a busy worker could add up to a stall.
+constexpr double least_waiting_seconds = 0.5;
+
+Reply broken_machine(const Error& reason) {
+  return {.refusal = reason, .broken = true, .outcome = oracles::undecided(reason.message)};
+}
 
 } // namespace
 
@@ -31,6 +37,9 @@ void Pool::set_case_maker(CaseMaker maker) {
 void Pool::submit(Job job, OnReply on_reply) { queue_.push_back({std::move(job), std::move(on_reply)}); }
 
 void Pool::abandon() {
+  for (const Busy& busy : busy_)
+    if (on_abandon)
+      on_abandon(busy.ticket.job, wall_seconds() - busy.last_heard);
   queue_.clear();
   busy_.clear();
 }
@@ -45,6 +54,15 @@ Selection Pool::what_to_open(Selection selection) const {
   return selection;
 }
 
+Result<std::unique_ptr<Worker>> Pool::start_worker() {
+  if (!scratch_) {
+    RAVEL_LET(folder, GuardedFolder::create());
+    scratch_.emplace(std::move(folder));
+  }
+  RAVEL_LET(own_folder, TemporaryFolder::create_in(scratch_->path()));
+  return std::make_unique<Worker>(service_, std::move(own_folder));
+}
+
 void Pool::start_queued() {
   while (!queue_.empty() && busy_.size() < options_.jobs) {
     Ticket ticket = std::move(queue_.front());
@@ -54,15 +72,16 @@ void Pool::start_queued() {
         idle != idle_.end() && !ticket.job.fresh) {
       chosen = std::move(*idle);
       idle_.erase(idle);
-    } else if (auto scratch = TemporaryFolder::create()) {
-      chosen.worker = std::make_unique<Worker>(service_, *std::move(scratch));
+    } else if (auto started = start_worker()) {
+      chosen.worker = *std::move(started);
     } else {
       for (uint32_t n = 0; n < ticket.job.count; ++n)
-        ticket.on_reply({.refusal = scratch.error()});
+        ticket.on_reply(broken_machine(started.error()));
       continue;
     }
     send(chosen.worker->socket(), ticket.job);
-    busy_.push_back({std::move(chosen), std::move(ticket), wall_seconds()});
+    const Watch watch(chosen.worker->process());
+    busy_.push_back({std::move(chosen), std::move(ticket), wall_seconds(), watch});
   }
 }
 
@@ -73,7 +92,7 @@ void Pool::wait() {
     sockets.push_back({busy.worker->socket().get(), POLLIN, 0});
   if (sockets.empty())
     return;
-  poll(sockets.data(), sockets.size(), static_cast<int>(inspection_seconds * 1000));
+  poll(sockets.data(), sockets.size(), static_cast<int>(watch_interval * 1000));
   auto next = busy_.begin();
   for (const pollfd& socket : sockets)
     if (const auto busy = next++; socket.revents != 0)
@@ -82,16 +101,40 @@ void Pool::wait() {
   start_queued();
 }
 
+Reply Pool::vetted(Reply reply) const {
+  oracles::Outcome& outcome = reply.outcome;
+  if (reply.refusal) {
+    reply.refusal->message = printable(reply.refusal->message);
+    outcome = oracles::undecided(reply.refusal->message);
+  }
+  // A tool that cannot write fails in any number of ways, and none of them is its bug.
+  if ((outcome.failed() || outcome.verdict == oracles::Verdict::Internal) && is_nearly_full(scratch_->path()))
+    return broken_machine({fmt::format("{}: the temporary folder is full; make room, or set TMPDIR",
+                                       scratch_->path().parent_path().string())});
+  for (std::string* text : {&outcome.message, &outcome.detail, &outcome.blame})
+    *text = printable(*text);
+  return reply;
+}
+
 void Pool::hear(std::list<Busy>::iterator busy) {
-  std::optional<Reply> reply = receive_reply(busy->worker->socket());
+  std::optional<Reply> reply = receive_reply(busy->worker->socket()).transform(std::bind_front(&Pool::vetted, this));
   if (!reply)
     return bury(busy, Worker::Cause::ItsOwn);
   Job& job = busy->ticket.job;
   ++job.first;
   job.screen = false;
   busy->last_heard = wall_seconds();
-  if (--job.count > 0)
-    return busy->ticket.on_reply(*std::move(reply));
+  busy->watch = Watch(busy->worker->process());
+  if (--job.count > 0) {
+    const bool timed_out = reply->outcome.timed_out;
+    busy->ticket.on_reply(*std::move(reply));
+    // The rest of the batch may be as slow, so other jobs go first.
+    if (timed_out) {
+      queue_.push_back(std::move(busy->ticket));
+      busy_.erase(busy);
+    }
+    return;
+  }
 
   const OnReply on_reply = std::move(busy->ticket.on_reply);
   if (!job.fresh && busy->worker->resident_megabytes() < recycle_megabytes)
@@ -103,7 +146,7 @@ void Pool::hear(std::list<Busy>::iterator busy) {
 }
 
 void Pool::bury(std::list<Busy>::iterator busy, Worker::Cause cause) {
-  Reply reply = busy->worker->autopsy(cause);
+  Reply reply = vetted(busy->worker->autopsy(cause));
   Ticket ticket = std::move(busy->ticket);
   busy_.erase(busy);
   // A death while screening belongs to no one case, so all of them are tried again, each alone.
@@ -113,19 +156,25 @@ void Pool::bury(std::list<Busy>::iterator busy, Worker::Cause cause) {
     ticket.on_reply(std::move(reply));
   }
   if (ticket.job.count > 0)
-    queue_.push_front(std::move(ticket));
+    queue_.push_back(std::move(ticket));
 }
 
 void Pool::enforce_limits() {
   const double now = wall_seconds();
-  if (now < last_inspection_ + inspection_seconds)
+  if (now < last_inspection_ + watch_interval)
     return;
   last_inspection_ = now;
   for (auto next = busy_.begin(); next != busy_.end();) {
     const auto busy = next++;
-    if (busy->worker->resident_megabytes() > options_.memory_megabytes)
+    const Worker& worker = *busy->worker;
+    if (now > busy->last_heard + watch_interval)
+      busy->watch.sample(worker.waits_for_tool());
+    // A job with little patience still gives the oracle its usual time to open.
+    const double patience = worker.runs_target() ? busy->ticket.job.patience : std::max(busy->ticket.job.patience, 1.0);
+    const double limit = std::max(options_.timeout_seconds * patience, least_waiting_seconds);
+    if (worker.resident_megabytes() > options_.memory_megabytes)
       bury(busy, Worker::Cause::OutOfMemory);
-    else if (now - busy->last_heard > options_.timeout_seconds * busy->ticket.job.patience * silence_factor)
+    else if (busy->watch.waiting_seconds() > limit || busy->watch.cpu_seconds() > limit * runaway_factor)
       bury(busy, Worker::Cause::OutOfTime);
   }
 }
@@ -146,6 +195,17 @@ std::vector<Reply> Pool::run(std::vector<Job> jobs) {
   if (waiting > 0)
     abandon();
   return replies;
+}
+
+Reply Pool::finish(Job job) {
+  if (Reply reply = run(job); !stopping())
+    return reply;
+  abandon();
+  Reply answer;
+  submit(std::move(job), [&](Reply reply) { answer = std::move(reply); });
+  while (pending() > 0)
+    wait();
+  return answer;
 }
 
 } // namespace ravel::harness

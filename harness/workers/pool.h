@@ -1,6 +1,8 @@
 #pragma once
 
 #include "harness/workers/worker.h"
+#include "support/guarded_folder.h"
+#include "support/watch.h"
 
 #include <deque>
 #include <list>
@@ -44,6 +46,14 @@ public:
   std::vector<Reply> run(std::vector<Job> jobs);
   Reply run(Job job) { return std::move(run(std::vector{std::move(job)})[0]); }
 
+  /// Runs a job to its end even once `stopping`. It is for jobs that give the target no case to compile.
+  Reply finish(Job job);
+
+  /// What a worker opens for a selection: the oracle, the tools, and the settings that are fixed for a process.
+  Selection what_to_open(Selection selection) const;
+
+  /// Called for each job that is dropped while a worker has it, with how long that worker has been on its case.
+  std::function<void(const Job&, double seconds)> on_abandon;
   /// Called after each wait within `run`, so that a campaign can go on while one of its failures is reduced.
   std::function<void()> meanwhile;
   /// On the clock of `wall_seconds`.
@@ -57,23 +67,28 @@ private:
     OnReply on_reply;
   };
   struct Idle {
-    /// What the worker has opened: the oracle, the tools, and the settings that are fixed for a process.
     Selection opened;
     std::unique_ptr<Worker> worker;
   };
   struct Busy : Idle {
     Ticket ticket;
     double last_heard;
+    /// Of the current case.
+    Watch watch;
   };
 
-  Selection what_to_open(Selection selection) const;
+  Result<std::unique_ptr<Worker>> start_worker();
   void start_queued();
   void hear(std::list<Busy>::iterator busy);
   void bury(std::list<Busy>::iterator busy, Worker::Cause cause);
   void enforce_limits();
+  /// Makes the reply fit to show and to trust.
+  Reply vetted(Reply reply) const;
 
   PoolOptions options_;
   Service service_;
+  /// Holds each worker's temporary folder.
+  std::optional<GuardedFolder> scratch_;
   std::deque<Ticket> queue_;
   std::list<Busy> busy_;
   /// The most recently used first.

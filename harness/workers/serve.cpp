@@ -1,6 +1,7 @@
 #include "harness/workers/serve.h"
 
 #include "fuzzers/targets/inputs/codec.h"
+#include "harness/printable/printable.h"
 #include "harness/workers/channel.h"
 #include "harness/workers/fuzzer_binary.h"
 #include "ir/parse.h"
@@ -51,19 +52,28 @@ public:
     allow_time(1 / std::min(patience_, 1.0));
     if (auto answered = try_answer(job); !answered)
       for (uint32_t n = 0; n < job.count; ++n)
-        reply({.refusal = answered.error()});
+        reply({.refusal = answered.error(), .broken = answered.error().broken});
     allow_time(0);
   }
 
 private:
-  Result<> try_answer(const Job& job) {
+  oracles::OrUnavailable<void> try_answer(const Job& job) {
+    if (job.task == Job::Task::Applies) {
+      RAVEL_LET(info, find_oracle(service_.registry, job.selection.choice.name));
+      const auto& [format, bytes, name] = job.specimen;
+      RAVEL_TRY(info->applies ? info->applies(oracles::Input::from_bytes(format, bytes, name)) : Result<>());
+      reply({});
+      return {};
+    }
     RAVEL_TRY(open(job.selection));
-    if (job.task == Job::Task::Probe) {
+    if (job.task == Job::Task::Probe || job.task == Job::Task::Identify) {
       if (job.admit)
         RAVEL_TRY(read_request(job));
       // A setting may name the device, which has to be open before its version is known.
-      std::ignore = oracle_->limits(with_fallbacks(job.selection.choice.settings, info_->settings));
-      reply({.text = oracle_->version(), .batch_size = static_cast<uint32_t>(oracle_->batch_size())});
+      const ir::Settings& settings = job.selection.choice.settings;
+      std::ignore = oracle_->limits(with_fallbacks(settings, info_->settings));
+      reply({.text = job.task == Job::Task::Probe ? version(settings) : code_files(settings),
+             .batch_size = static_cast<uint32_t>(oracle_->batch_size())});
     } else if (job.task == Job::Task::Survey) {
       reply({.text = lacking_values()});
     } else if (job.task == Job::Task::Fuzz) {
@@ -81,7 +91,7 @@ private:
     return {};
   }
 
-  Result<> open(const Selection& selection) {
+  oracles::OrUnavailable<void> open(const Selection& selection) {
     if (oracle_)
       return {};
     RAVEL_LET(info, find_oracle(service_.registry, selection.choice.name));
@@ -93,6 +103,24 @@ private:
     cpu_mark_ = cpu_seconds();
     target_mark_ = oracles::target_cpu_seconds();
     return {};
+  }
+
+  /// A command belongs to the oracle's project, but has no release that Ravel could name.
+  std::string version(const ir::Settings& settings) const {
+    const std::string own = oracle_->version();
+    const std::string command = replacing_command(settings, info_->settings);
+    return printable(command.empty() ? own : fmt::format("{} through `{}`", own.substr(0, own.find(' ')), command));
+  }
+
+  std::string code_files(const ir::Settings& settings) const {
+    const std::string command = replacing_command(settings, info_->settings);
+    CodeFiles files = command.empty() ? oracle_->code() : code_behind_shell(command);
+    for (const auto& [key, value] : unsafe_settings(settings, info_->settings))
+      files.merge(code_named_in(value));
+    std::string lines;
+    for (const Path& file : files)
+      lines += file.string() + '\n';
+    return lines;
   }
 
   std::string lacking_values() const {
@@ -196,8 +224,10 @@ private:
 
   /// Zero lifts the limit.
   void allow_time(double factor) const {
+    const double seconds = service_.timeout_seconds * patience_ * factor;
+    limit_waiting(seconds);
     double whole = 0;
-    const double fraction = std::modf(service_.timeout_seconds * patience_ * factor, &whole);
+    const double fraction = std::modf(seconds, &whole);
     const itimerval timer{{}, {static_cast<time_t>(whole), static_cast<suseconds_t>(fraction * 1e6)}};
     setitimer(ITIMER_PROF, &timer, nullptr);
   }

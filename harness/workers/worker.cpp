@@ -1,12 +1,15 @@
 #include "harness/workers/worker.h"
 
 #include "harness/workers/backtrace.h"
+#include "support/watch.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -16,6 +19,9 @@
 
 namespace ravel::harness {
 namespace {
+
+/// A process that is stuck in a GPU's driver cannot even be killed, and is left behind after this long.
+constexpr int dying_milliseconds = 5000;
 
 /// Cuts a new child off from its parent's terminal and files. Returns its socket.
 Descriptor detach(pid_t parent, int socket, int errors, const Path& scratch) {
@@ -44,9 +50,8 @@ Descriptor detach(pid_t parent, int socket, int errors, const Path& scratch) {
 } // namespace
 
 Worker::Worker(const Service& service, TemporaryFolder scratch)
-    : scratch_(std::move(scratch)),
-      activity_(static_cast<oracles::ActivityRecord*>(
-          mmap(nullptr, sizeof(oracles::ActivityRecord), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0))) {
+    : scratch_(std::move(scratch)), shared_(static_cast<Shared*>(mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE,
+                                                                      MAP_SHARED | MAP_ANONYMOUS, -1, 0))) {
   std::array<int, 2> ends{-1, -1};
   socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data());
   socket_.emplace(ends[0]);
@@ -54,13 +59,14 @@ Worker::Worker(const Service& service, TemporaryFolder scratch)
   const pid_t parent = getpid();
   std::fflush(nullptr); // Or the child would print the parent's pending output as its own.
   process_ = fork();
-  RAVEL_ASSERT(process_ >= 0 && activity_ != MAP_FAILED);
+  RAVEL_ASSERT(process_ >= 0 && shared_ != MAP_FAILED);
   if (process_ != 0)
     return;
   // An exception must not unwind into the parent's code.
   [&]() noexcept {
     const Descriptor own_end = detach(parent, childs_end.get(), errors_.get(), scratch_.path());
-    oracles::publish_activity_to(activity_);
+    oracles::publish_activity_to(&shared_->activity);
+    publish_waiting_to(&shared_->waits_for_tool);
     serve(own_end, service);
     _exit(0);
   }();
@@ -68,18 +74,21 @@ Worker::Worker(const Service& service, TemporaryFolder scratch)
 
 Worker::~Worker() {
   end();
-  munmap(activity_, sizeof *activity_);
+  munmap(shared_, sizeof(Shared));
 }
 
 int Worker::end() {
-  int status = 0;
-  if (process_ != 0) {
-    // A process that is already on its way out keeps its own status.
-    kill(process_, SIGKILL);
-    while (waitpid(process_, &status, 0) < 0 && errno == EINTR) {
-    }
-    process_ = 0;
+  int status = SIGKILL;
+  if (process_ == 0)
+    return status;
+  const Descriptor ended(static_cast<int>(syscall(SYS_pidfd_open, process_, 0)));
+  // A process that is already on its way out keeps its own status.
+  for (const pid_t process : process_tree(process_))
+    kill(process, SIGKILL);
+  pollfd readable{ended.get(), POLLIN, 0};
+  while (poll(&readable, 1, dying_milliseconds) < 0 && errno == EINTR) {
   }
+  waitpid(std::exchange(process_, 0), &status, WNOHANG);
   return status;
 }
 
@@ -106,8 +115,8 @@ Reply Worker::autopsy(Cause cause) {
   else if (const std::string function = crashed_function(errors);
            !function.empty() && oracles::crash_message(errors).empty())
     outcome.message += " in " + function;
-  outcome.blame = activity_->name[0] != 0 ? activity_->name.data() : "harness";
-  if (activity_->owner == oracles::Owner::Ravel)
+  outcome.blame = shared_->activity.name[0] != 0 ? shared_->activity.name.data() : "harness";
+  if (shared_->activity.owner == oracles::Owner::Ravel)
     outcome.verdict = oracles::Verdict::Internal;
   return reply;
 }

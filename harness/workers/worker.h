@@ -18,6 +18,10 @@ public:
   ~Worker();
 
   const Descriptor& socket() const { return *socket_; }
+  pid_t process() const { return process_; }
+  /// Whether it is waiting for a program of its own, whose stall it will report itself.
+  bool waits_for_tool() const { return shared_->waits_for_tool; }
+  bool runs_target() const { return shared_->activity.owner == oracles::Owner::Target; }
   size_t resident_megabytes() const;
 
   enum class Cause : uint8_t { ItsOwn, OutOfTime, OutOfMemory };
@@ -25,13 +29,19 @@ public:
   Reply autopsy(Cause cause);
 
 private:
-  /// Returns the wait status.
+  /// In memory that both processes see.
+  struct Shared {
+    oracles::ActivityRecord activity;
+    std::atomic<bool> waits_for_tool;
+  };
+
+  /// Also ends the programs that it has started. Returns the wait status.
   int end();
 
   TemporaryFolder scratch_;
   Descriptor errors_ = Descriptor::in_memory();
   std::optional<Descriptor> socket_;
-  oracles::ActivityRecord* activity_;
+  Shared* shared_;
   pid_t process_ = 0;
 };
 

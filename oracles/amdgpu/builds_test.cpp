@@ -50,10 +50,19 @@ TEST(AmdgpuBuilds, HaveAChipThatTheyCrashOn) {
 }
 
 TEST(AmdgpuBuilds, AreMissingWithoutAnLlcForTheTarget) {
-  for (const std::string& llc : {std::string(), WrappedTools::when("*amdgcn*", "echo 'no such target' >&2; false")}) {
+  for (const std::string& llc :
+       {std::string(), WrappedTools::when("*amdgcn*", "echo 'unable to get target' >&2; false")}) {
     const WrappedTools lacking(RAVEL_LLVM_TOOLS, {{"llc", llc}});
     EXPECT_THAT(info.open({.llvm = lacking.folder()}).error().message,
                 HasSubstr("needs an llc with the AMDGPU target"));
+  }
+}
+
+TEST(AmdgpuBuilds, AreBrokenIfTheirLlcFailsForAnotherReason) {
+  for (const std::string& llc :
+       {std::string("kill -SEGV $$"), WrappedTools::when("*amdgcn*", "echo 'error: internal' >&2; false")}) {
+    const WrappedTools damaged(RAVEL_LLVM_TOOLS, {{"llc", llc}});
+    EXPECT_TRUE(info.open({.llvm = damaged.folder()}).error().broken) << llc;
   }
 }
 

@@ -20,8 +20,8 @@ SettingSpec choice(std::string name, std::string help, std::vector<std::string> 
           std::move(values), std::move(fallback), std::move(weights)};
 }
 
-SettingSpec text(std::string name, std::string help) {
-  return {.name = std::move(name), .help = std::move(help), .type = SettingSpec::Type::Text};
+SettingSpec text(std::string name, std::string help, bool (*is_safe)(std::string_view) = nullptr) {
+  return {.name = std::move(name), .help = std::move(help), .type = SettingSpec::Type::Text, .is_safe = is_safe};
 }
 
 /// The option of llc that a setting's value stands for, if it is one.
@@ -96,9 +96,9 @@ std::vector<SettingSpec> setting_specs() {
       // It makes code generation about three times as slow.
       choice("verify", "whether the machine verifier runs after each pass", {"off", "on"}, {11, 1}),
       text("flags", "more options for llc, with blanks between them, such as -mattr=+cumode"),
-      text("kernel", "for a file of LLVM IR: the kernel to check, if it has several"),
-      text("launch", "for a file of LLVM IR: the group size and count, as in 64 or 8x4x2/2x1x1"),
-      text("args", "for a file of LLVM IR: the arguments, as in zeros(256),[1 2 3],7,random"),
+      text("kernel", "for a file of LLVM IR: the kernel to check, if it has several", oracles::any_value),
+      text("launch", "for a file of LLVM IR: the group size and count, as in 64 or 8x4x2/2x1x1", oracles::any_value),
+      text("args", "for a file of LLVM IR: the arguments, as in zeros(256),[1 2 3],7,random", oracles::any_value),
   };
 }
 

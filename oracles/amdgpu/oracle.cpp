@@ -1,8 +1,12 @@
 #include "oracles/amdgpu/oracle.h"
 
 #include "oracles/amdgpu/arguments.h"
+#include "oracles/amdgpu/loader/disassembler.h"
 #include "oracles/amdgpu/stages.h"
 #include "oracles/llvm/evaluator/launch.h"
+#include "oracles/llvm/toolchain/backend.h"
+#include "oracles/llvm/toolchain/module.h"
+#include "support/text.h"
 
 namespace ravel::amdgpu {
 namespace {
@@ -23,11 +27,25 @@ Reference without_running(const Input& input, const std::string& cpu) {
   };
 }
 
+Result<> is_for_amdgpu(const Input& file) {
+  // Text that is too new for the linked library can still be searched, but such bitcode might hold anything.
+  const ArtifactPtr module = file.artifact();
+  const auto parsed = llvm_ir::parse(*module);
+  if (!parsed && file.format == Format::LlvmBitcode)
+    return {};
+  for (const std::string& line : split(parsed ? (*parsed)->text() : file.bytes, '\n'))
+    if ((line.starts_with("target triple") && line.contains("\"amdg")) ||
+        (line.starts_with("define") && line.contains("amdgpu_kernel")))
+      return {};
+  return error("the file has no AMDGPU triple or kernel");
+}
+
 class AmdgpuOracle final : public Oracle {
 public:
   explicit AmdgpuOracle(llvm_ir::Toolchain toolchain) : toolchain_(std::move(toolchain)) {}
 
   std::string version() const override { return toolchain_.version(); }
+  CodeFiles code() const override { return toolchain_.code(); }
 
   Result<> offers(const std::string& key, const std::string& value) const override {
     return amdgpu::offers(toolchain_, key, value);
@@ -84,15 +102,13 @@ OracleInfo amdgpu_oracle() {
       .summary = "LLVM's AMDGPU pipelines and backend",
       .settings = amdgpu::setting_specs(),
       .formats = {Format::LlvmText, Format::LlvmBitcode},
-      .open = [](const Tools& tools) -> Result<std::unique_ptr<Oracle>> {
-        RAVEL_LET(toolchain, llvm_ir::Toolchain::open(tools.llvm));
-        if (const auto started = toolchain.admit_program("llc"); !started)
-          return error("needs an llc with the AMDGPU target. {}", started.error().message);
-        if (const auto offered = amdgpu::offers(toolchain, "cpu", std::string(amdgpu::chips[0].name)); !offered)
-          return error("needs an llc with the AMDGPU target. {}", offered.error().message);
+      .open = [](const Tools& tools) -> OrUnavailable<std::unique_ptr<Oracle>> {
+        const llvm_ir::Target oldest{std::string(amdgpu::amdgpu_triple), std::string(amdgpu::chips[0].name)};
+        RAVEL_LET(toolchain, llvm_ir::open_with_backend(tools.llvm, "AMDGPU", {.target = oldest, .level = 0}));
         return std::make_unique<amdgpu::AmdgpuOracle>(std::move(toolchain));
       },
       .time_share = 8,
+      .applies = amdgpu::is_for_amdgpu,
   };
 }
 

@@ -88,6 +88,7 @@ public:
   explicit IreeOracle(iree::Toolchain toolchain) : toolchain_(std::move(toolchain)) {}
 
   std::string version() const override { return toolchain_.version(); }
+  CodeFiles code() const override { return toolchain_.code(); }
 
   /// Larger cases could pass for a hang of the compiler.
   ir::Limits limits(const Settings& /*settings*/) const override {
@@ -189,7 +190,7 @@ OracleInfo iree_oracle() {
                           "yieldable"),
                    choice("constants", "whether constants are hidden behind optimization barriers", "plain", "opaque"),
                    choice("switch", "whether a switch is a chain of vm.cond_br or a vm.br_table", "chain", "table")},
-      .open = [](const Tools& tools) -> Result<std::unique_ptr<Oracle>> {
+      .open = [](const Tools& tools) -> OrUnavailable<std::unique_ptr<Oracle>> {
         RAVEL_LET(toolchain, iree::Toolchain::open(tools));
         return std::make_unique<IreeOracle>(std::move(toolchain));
       },

@@ -65,21 +65,30 @@ OrOutcome<Returned> read_output(const std::string& output) {
 
 } // namespace
 
-Result<Toolchain> Toolchain::open(const oracles::Tools& tools) {
+oracles::OrUnavailable<Toolchain> Toolchain::open(const oracles::Tools& tools) {
   Toolchain toolchain(tools.iree.empty() ? Path(tools.optional_targets) / "iree" / "bin" : Path(tools.iree));
   for (const char* program : {"iree-compile", "iree-opt", "iree-run-module"})
     if (std::error_code ignored; !std::filesystem::exists(toolchain.folder_ / program, ignored))
       return error("{} is not in {}: run `scripts/get iree`, or name your own build with --iree BINDIR", program,
                    toolchain.folder_.string());
-  RAVEL_LET(finished, toolchain.launcher_->run({{toolchain.folder_ / "iree-compile", "--version"}}));
+  const auto asked = toolchain.launcher_->run({{toolchain.folder_ / "iree-compile", "--version"}});
+  if (!asked)
+    return oracles::broken(asked.error());
+  const Finished& finished = *asked;
   if (!finished.succeeded())
-    return error("iree-compile --version failed: {}", first_line(finished.errors));
+    return oracles::broken({"iree-compile --version failed: " + oracles::tool_failure(finished).message});
   constexpr std::string_view marker = "IREE compiler version ";
   const size_t start = finished.output.find(marker);
   const std::string line =
       start == std::string::npos ? "(unknown)" : first_line(finished.output.substr(start + marker.size()));
   toolchain.version_ = "IREE " + line.substr(0, line.find(' '));
   return toolchain;
+}
+
+CodeFiles Toolchain::code() const {
+  CodeFiles files = code_behind({folder_ / "iree-compile", "--version"});
+  files.merge(code_behind({folder_ / "iree-run-module", "--help"}));
+  return files;
 }
 
 OrOutcome<Finished> Toolchain::run_tool(Command command) const {

@@ -11,9 +11,10 @@ namespace ravel::iree {
 class Toolchain {
 public:
   /// The user's folder, or else the one that `scripts/get iree` makes.
-  static Result<Toolchain> open(const oracles::Tools& tools);
+  static oracles::OrUnavailable<Toolchain> open(const oracles::Tools& tools);
 
   const std::string& version() const { return version_; }
+  CodeFiles code() const;
 
   enum class Output : uint8_t {
     /// The bytes of a `.vmfb` file.

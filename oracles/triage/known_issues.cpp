@@ -22,13 +22,20 @@ std::string names_of(const Range& items) {
   return join(names, ", ");
 }
 
+uint32_t last_line_of(const toml::table& table) {
+  uint32_t last = table.source().begin.line;
+  for (const auto& [key, value] : table)
+    last = std::max(last, value.is_table() ? last_line_of(*value.as_table()) : value.source().end.line);
+  return last;
+}
+
 /// Takes the keys out of one table, so that those left over can be named.
 class EntryReader {
 public:
   EntryReader(const toml::table& table, const Path& file) : table_(table), file_(file) {}
 
   Result<KnownIssue> read() {
-    KnownIssue issue;
+    KnownIssue issue{.first_line = table_.source().begin.line, .last_line = last_line_of(table_)};
     std::string reproducer;
     std::vector<std::string> kinds;
     for (const auto& [key, place] : {std::pair("id", &issue.id),
@@ -185,6 +192,9 @@ Result<std::vector<KnownIssue>> read_known_issues(const Path& file) {
 }
 
 Result<std::vector<KnownIssue>> parse_known_issues(std::string_view text, const Path& file) {
+  // A list is empty for a moment while its first entry is added.
+  if (text.empty())
+    return {};
   RAVEL_LET(root, parse_toml(text, file));
   const std::optional<int64_t> format = root["format"].value<int64_t>();
   if (!format)
@@ -209,15 +219,9 @@ Result<std::vector<KnownIssue>> parse_known_issues(std::string_view text, const 
   return issues;
 }
 
-Result<> append_known_issue(const Path& file, const KnownIssue& issue) {
+std::string known_issue_text(const KnownIssue& issue, const Path& file) {
   std::ostringstream text;
-  if (std::error_code status; std::filesystem::exists(file, status)) {
-    RAVEL_LET(old_text, read_file(file));
-    text << old_text;
-  } else {
-    text << "format = " << known_issues_format_version << '\n';
-  }
-  text << "\n[[issue]]\n";
+  text << "[[issue]]\n";
   // A table for each key, since one table would sort them.
   const auto write = [&](const char* key, const auto& value) {
     if (!value.empty())
@@ -246,7 +250,16 @@ Result<> append_known_issue(const Path& file, const KnownIssue& issue) {
     write("reproducer", issue.reproducer.lexically_proximate(file.parent_path()).string());
   write("avoid", array_of_names(issue.avoid.list()));
   write("tests", array_of_names(issue.tests));
-  return write_file(file, text.str());
+  return text.str();
+}
+
+Result<std::string> with_known_issue(std::string text, const KnownIssue& issue, const Path& file) {
+  if (text.empty())
+    text = fmt::format("format = {}\n", known_issues_format_version);
+  text += "\n" + known_issue_text(issue, file);
+  // No entry can follow a list that is written as one inline array.
+  RAVEL_TRY(parse_known_issues(text, file));
+  return text;
 }
 
 } // namespace ravel::triage

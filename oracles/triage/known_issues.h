@@ -36,6 +36,9 @@ struct KnownIssue {
   Path reproducer;
   /// Most generated cases leave these out, where the oracle and settings match.
   ir::ShapeSet avoid;
+  /// The lines of its file that it stands on, counting from 1.
+  uint32_t first_line = 0;
+  uint32_t last_line = 0;
 
   bool blames(std::string_view pass) const;
   bool concerns(const ir::OracleChoice& choice) const;
@@ -48,7 +51,9 @@ struct KnownIssue {
 /// A reproducer's path is taken from the file's folder.
 Result<std::vector<KnownIssue>> read_known_issues(const Path& file);
 Result<std::vector<KnownIssue>> parse_known_issues(std::string_view text, const Path& file);
-/// Adds an entry at the end of a file, which need not exist yet, and keeps all that it holds.
-Result<> append_known_issue(const Path& file, const KnownIssue& issue);
+/// An entry as it stands in `file`, from its `[[issue]]` line on.
+std::string known_issue_text(const KnownIssue& issue, const Path& file);
+/// The text of a list with an entry added at its end. Empty text is a new list.
+Result<std::string> with_known_issue(std::string text, const KnownIssue& issue, const Path& file);
 
 } // namespace ravel::triage

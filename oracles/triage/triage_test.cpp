@@ -143,7 +143,8 @@ TEST(KnownIssue, MayBlameSeveralPassesAndIsWrittenBackSo) {
   EXPECT_TRUE(issue.blames("ccp") && issue.blames("sccp"));
   EXPECT_FALSE(issue.blames("ipsccp"));
   const TemporaryFolder folder = TemporaryFolder::create().value();
-  ASSERT_TRUE(append_known_issue(folder.path() / "known.toml", issue));
+  const Path list = folder.path() / "known.toml";
+  ASSERT_TRUE(write_file(list, with_known_issue(read_file(list).value_or(""), issue, list).value()));
   EXPECT_EQ(read_known_issues(folder.path() / "known.toml").value().at(0).blame, issue.blame);
 }
 

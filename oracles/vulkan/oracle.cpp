@@ -53,6 +53,12 @@ public:
 
   std::string version() const override { return version_; }
 
+  CodeFiles code() const override {
+    CodeFiles files = loaded_libraries();
+    std::erase_if(files, [&](const Path& file) { return before_drivers_.contains(file); });
+    return files;
+  }
+
   Settings draw(Choices& choices, Settings given) const override {
     if (const auto opened = device(given); opened && !given.contains("spirv")) {
       std::vector<std::string> versions = spirv::emit_settings().front().values;
@@ -103,6 +109,10 @@ public:
                       }};
     plan.reproducer = [stages = plan.stages, inputs]() -> OrOutcome<Reproducer> {
       RAVEL_LET(module, spirv::transform(stages, inputs->front()));
+      // A script expects one result, and a module that Ravel's own evaluator does not pass may have none.
+      if (Outcome defined = stages.back().verify(*module);
+          defined.verdict == Verdict::Skipped || defined.verdict == Verdict::Undecided)
+        return std::unexpected(std::move(defined));
       return vulkan::amber_script(*module, *inputs);
     };
     return plan;
@@ -110,6 +120,7 @@ public:
 
 private:
   spirv::Toolchain toolchain_;
+  CodeFiles before_drivers_ = loaded_libraries();
   /// Settings name the device, so it opens at their first sight.
   mutable vulkan::Devices devices_;
   /// Of the device that was last asked for.

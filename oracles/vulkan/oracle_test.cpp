@@ -123,6 +123,30 @@ func @main -> i32 {
   EXPECT_EQ(check(*oracle, yielding), pass());
 }
 
+TEST_F(Vulkan, WritesNoScriptForABarrierThatOnlySomeLanesReach) {
+  const Request divergent = request(R"(
+group_size 2 1 1
+func @main -> i32 {
+^a:
+  %id: i32 = lane_id 0
+  %zero: i32 = const 0
+  %first: i1 = eq %id, %zero
+  cond_br %first, ^b, ^c
+^b:
+  yield %id, ^d
+^c:
+  yield %id, ^d
+^d:
+  return %id
+})",
+                                    {{"yield", "barrier"}});
+  const Outcome checked = check(*oracle, divergent);
+  ASSERT_EQ(checked.verdict, Verdict::Skipped) << checked;
+  const auto script = must(oracle->plan(divergent)).reproducer();
+  ASSERT_FALSE(script);
+  EXPECT_EQ(script.error().verdict, Verdict::Skipped);
+}
+
 TEST_F(Vulkan, SurvivesALostDevice) {
   lose_device_once = true;
   const Outcome lost = check(*oracle, request(counting_loop));

@@ -3,6 +3,7 @@
 #include "oracles/check.h"
 #include "oracles/llvm/cfg/pass_stages.h"
 #include "oracles/llvm/cfg/reproducer.h"
+#include "oracles/llvm/cfg/safe_passes.h"
 #include "oracles/llvm/evaluator/launch.h"
 #include "oracles/llvm/stages/stages.h"
 #include "oracles/llvm/toolchain/module.h"
@@ -25,10 +26,12 @@ std::vector<SettingSpec> setting_specs() {
        .help = "the passes to run, as `opt -passes=` names them",
        .type = List,
        .fallback = std::string(structurizing_passes),
-       .items = drawn_passes()},
+       .items = drawn_passes(),
+       .is_safe = is_safe_pipeline},
       {.name = "command",
        .help = "a shell command to run instead, from IR on standard input to IR on standard output",
-       .type = Text},
+       .type = Text,
+       .replaces_target = true},
       {.name = "target",
        .help = "whose cost model the passes see; with none, a file's own triple decides",
        .values = {"none", "amdgpu"},
@@ -46,10 +49,11 @@ std::vector<SettingSpec> setting_specs() {
        .values = {"yes", "no"},
        .fallback = "yes",
        .weights = {1, 9}},
-      {.name = "function", .help = "the one function of a file to compare", .type = Text},
+      {.name = "function", .help = "the one function of a file to compare", .type = Text, .is_safe = any_value},
       {.name = "args",
        .help = "that function's arguments: numbers, true, false, null, buffer, or _ to try many",
-       .type = Text},
+       .type = Text,
+       .is_safe = any_value},
   };
 }
 
@@ -81,6 +85,7 @@ public:
   explicit CfgOracle(Toolchain toolchain) : toolchain_(std::move(toolchain)), catalog_(toolchain_) {}
 
   std::string version() const override { return toolchain_.version(); }
+  CodeFiles code() const override { return toolchain_.code(); }
   ir::Limits limits(const Settings& settings) const override {
     return {.yields = settings.at("yields") == "yes", .recursive_yields = false};
   }

@@ -3,6 +3,7 @@
 #include "oracles/llvm/coro/runtime.h"
 #include "oracles/llvm/coro/unsplit.h"
 #include "oracles/llvm/stages/stages.h"
+#include "oracles/llvm/toolchain/backend.h"
 #include "oracles/llvm/toolchain/codegen_blame.h"
 #include "oracles/llvm/toolchain/module.h"
 #include "oracles/llvm/toolchain/pipeline_blame.h"
@@ -20,6 +21,9 @@ using oracles::Artifact;
 using oracles::ArtifactPtr;
 using oracles::OrOutcome;
 using oracles::Outcome;
+
+/// A reproducer's `timeout` counts wall-clock time, so it allows this many times the CPU time.
+constexpr uint32_t wall_clock_factor = 15;
 
 /// In the order of `llvm_ir::Lowering`.
 constexpr std::string_view lowering_names[] = {"switch", "elidable", "annotated", "retcon"};
@@ -112,6 +116,7 @@ public:
       : toolchain_(std::move(toolchain)), dialect_(dialect) {}
 
   std::string version() const override { return toolchain_.version(); }
+  CodeFiles code() const override { return toolchain_.code(); }
   ir::Limits limits(const oracles::Settings& /*settings*/) const override { return {.prefer_yields = true}; }
 
   OrOutcome<oracles::Plan> plan(const oracles::Request& request) override {
@@ -180,12 +185,9 @@ private:
   std::map<std::string_view, OrOutcome<Native>> natives_;
 };
 
-Result<std::unique_ptr<oracles::Oracle>> open(const oracles::Tools& tools) {
-  RAVEL_LET(toolchain, Toolchain::open(tools.llvm));
+oracles::OrUnavailable<std::unique_ptr<oracles::Oracle>> open(const oracles::Tools& tools) {
+  RAVEL_LET(toolchain, llvm_ir::open_with_backend(tools.llvm, "X86", codegen_for(machines[0], 0)));
   RAVEL_LET(dialect, find_dialect(toolchain));
-  RAVEL_TRY(toolchain.admit_program("llc"));
-  if (const auto admitted = admit(toolchain, codegen_for(machines[0], 0)); !admitted)
-    return error("needs an LLVM with the X86 target: {}", admitted.error().message);
   if (const auto linker = run_command({{"ld", "--version"}}); !linker)
     return error("{}; install a linker (Debian: binutils)", linker.error().message);
   return std::make_unique<CoroOracle>(std::move(toolchain), dialect);

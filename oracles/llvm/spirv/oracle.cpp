@@ -2,6 +2,7 @@
 #include "ir/parse.h"
 #include "oracles/llvm/spirv/verdict.h"
 #include "oracles/llvm/stages/stages.h"
+#include "oracles/llvm/toolchain/backend.h"
 #include "oracles/llvm/toolchain/module.h"
 #include "oracles/spirv/tools/amber.h"
 #include "oracles/spirv/tools/stages.h"
@@ -85,6 +86,7 @@ public:
   BackendOracle(llvm_ir::Toolchain llvm, spirv::Toolchain tools) : llvm_(std::move(llvm)), tools_(std::move(tools)) {}
 
   std::string version() const override { return llvm_.version(); }
+  CodeFiles code() const override { return llvm_.code(); }
   oracles::Source source(const oracles::Settings& settings) const override { return spirv::input_source(settings); }
   ir::Limits limits(const oracles::Settings& settings) const override {
     ir::Limits limits = spirv::emit_limits;
@@ -145,11 +147,8 @@ private:
   spirv::Toolchain tools_;
 };
 
-Result<std::unique_ptr<oracles::Oracle>> open(const oracles::Tools& tools) {
-  RAVEL_LET(llvm, llvm_ir::Toolchain::open(tools.llvm));
-  RAVEL_TRY(llvm.admit_program("llc"));
-  if (const auto admitted = admit(llvm, {.target = {std::string(llvm_ir::shader_triple)}}); !admitted)
-    return error("needs an LLVM with the SPIRV target: {}", admitted.error().message);
+oracles::OrUnavailable<std::unique_ptr<oracles::Oracle>> open(const oracles::Tools& tools) {
+  RAVEL_LET(llvm, llvm_ir::open_with_backend(tools.llvm, "SPIRV", {.target = {std::string(llvm_ir::shader_triple)}}));
   const ir::Case simplest = ir::parse_case(ir::simplest_case).value();
   if (const auto admitted =
           llvm.admit(*llvm_ir::module_artifact(emit_shader(simplest, llvm_ir::Values::Phis)), "shader");

@@ -100,6 +100,15 @@ Result<Toolchain> Toolchain::open(const std::string& folder) {
                toolchain.version_, llvm_tool_failure(plain).message);
 }
 
+CodeFiles Toolchain::code() const {
+  if (linked())
+    return linked_code("libLLVM");
+  CodeFiles files;
+  for (const char* tool : {"opt", "llc", "llvm-link"})
+    files.merge(code_behind({command(tool)[0], "--version"}));
+  return files;
+}
+
 OrOutcome<Finished> Toolchain::launch(Command command) const {
   command.cpu_seconds = oracles::cpu_seconds_left().value_or(command.cpu_seconds);
   auto finished = shared_->launcher.run(command);
@@ -178,6 +187,8 @@ Result<> Toolchain::admit(const Artifact& module, std::string_view file_name,
     return {};
   }
   RAVEL_LET(finished, shared_->launcher.run({command(Passes{"verify", target}), contents(module)}));
+  if (finished.end != Finished::End::Exited || (!finished.succeeded() && trim(finished.errors).empty()))
+    return error("{}: {} fails in reading it: {}", file_name, command("opt")[0], llvm_tool_failure(finished).message);
   if (!finished.succeeded())
     return error("{}", about_file(finished.errors, file_name));
   return {};

@@ -2,6 +2,7 @@
 
 #include "oracles/artifact.h"
 #include "oracles/outcome.h"
+#include "support/identity.h"
 
 #include <functional>
 #include <span>
@@ -42,6 +43,8 @@ public:
   bool linked() const { return folder_.empty(); }
   /// As in `LLVM 22.1.8`.
   const std::string& version() const { return version_; }
+  /// The linked library, or the programs that Ravel runs with their libraries.
+  CodeFiles code() const;
 
   /// Refuses a file that this build cannot parse or verify, with LLVM's own message. A target takes the place of the
   /// file's own triple.

@@ -119,6 +119,15 @@ void note_pass(std::string_view flag, std::string_view before, std::string_view 
       note_feature(flag, opcode, std::clamp(count, -2, 2));
 }
 
+Result<> admit_file(const Input& file, const spirv::Toolchain& toolchain) {
+  RAVEL_LET(bytes, spirv::module_of_file(file, toolchain));
+  const Outcome valid =
+      spirv::validate_output(*spirv::make_module_artifact(bytes), toolchain, spirv::universal_environment(bytes));
+  if (valid.failed())
+    return error("{}: the optimizer takes only valid modules: {}", file.name, valid.message);
+  return {};
+}
+
 /// What a plan has before the optimizer comes in.
 struct Subject {
   std::vector<Stage> stages;
@@ -132,6 +141,7 @@ public:
   explicit SpirvOptOracle(spirv::Toolchain toolchain) : toolchain_(std::move(toolchain)) {}
 
   std::string version() const override { return toolchain_.version(); }
+  CodeFiles code() const override { return toolchain_.code("spirv-opt"); }
 
   Settings draw(Choices& choices, Settings given) const override {
     if (!given.contains("passes") && !given.contains("command"))
@@ -148,14 +158,7 @@ public:
         if (const auto known = toolchain_.passes_of(spirv::pass_flag(item)); !known)
           return error("spirv-opt cannot run the pass '{}': {}", item, known.error().message);
     RAVEL_TRY(try_command(request.settings));
-    if (request.input.format == Format::Case)
-      return {};
-    RAVEL_LET(bytes, spirv::module_of_file(request.input, toolchain_));
-    const Outcome valid =
-        spirv::validate_output(*spirv::make_module_artifact(bytes), toolchain_, spirv::universal_environment(bytes));
-    if (valid.failed())
-      return error("{}: the optimizer takes only valid modules: {}", request.input.name, valid.message);
-    return {};
+    return request.input.format == Format::Case ? Result<>() : admit_file(request.input, toolchain_);
   }
 
   OrOutcome<Plan> plan(const Request& request) override {
@@ -285,15 +288,18 @@ OracleInfo spirv_opt_oracle() {
                     .help = "flags of spirv-opt without their dashes, as in O, or ccp,loop-unroll-partial<2>",
                     .type = SettingSpec::Type::List,
                     .fallback = "O",
-                    .items = spirv::drawn_passes()},
+                    .items = spirv::drawn_passes(),
+                    .is_safe = spirv::are_safe_passes},
                    {.name = "command",
                     .help = "instead of passes, a shell command that maps the module in $1 to one in $2",
-                    .type = SettingSpec::Type::Text}});
+                    .type = SettingSpec::Type::Text,
+                    .replaces_target = true}});
   return {.name = "spirv-opt",
           .summary = "SPIRV-Tools' optimizer",
           .settings = std::move(settings),
           .formats = {Format::Spirv, Format::SpirvText},
-          .open = open_spirv_opt};
+          .open = open_spirv_opt,
+          .applies = [](const Input& file) { return admit_file(file, spirv::Toolchain()); }};
 }
 
 } // namespace ravel::oracles

@@ -92,6 +92,20 @@ esac)sh");
   EXPECT_TRUE(outcome.kind == Kind::WrongResult && outcome.blame == "second" && outcome.exact_blame) << outcome;
 }
 
+TEST_F(SpirvOpt, AnOutputThatCannotBeWrittenIsNoBugOfTheOptimizer) {
+  const TemporaryFolder folder = must(TemporaryFolder::create());
+  const auto program = [&](const char* name, std::string_view script) {
+    ASSERT_TRUE(write_file(folder.path() / name, fmt::format("#!/bin/sh\n{}\n", script)));
+    std::filesystem::permissions(folder.path() / name, std::filesystem::perms::owner_all);
+  };
+  program("spirv-val", "echo 'SPIRV-Tools v2099.1'");
+  for (const char* script :
+       {R"(for output; do :; done; : >"$output")", "echo 'error: could not write to file' >&2; exit 1"}) {
+    program("spirv-opt", script);
+    EXPECT_EQ(check(*must(info.open({.spirv_tools = folder.path()})), plain).verdict, Verdict::Undecided) << script;
+  }
+}
+
 TEST_F(SpirvOpt, TheRunningPassIsOnRecordForACrash) {
   static ActivityRecord record;
   publish_activity_to(&record);

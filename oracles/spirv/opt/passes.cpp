@@ -1,5 +1,6 @@
 #include "oracles/spirv/opt/passes.h"
 
+#include "oracles/settings.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -64,6 +65,16 @@ std::string pass_flag(std::string_view item) {
   if (const size_t start = item.find_first_of("<="); start != std::string_view::npos)
     (flag += '=') += item.substr(start + 1, item.find('>') - start - 1);
   return flag;
+}
+
+bool are_safe_passes(std::string_view list) {
+  return std::ranges::all_of(oracles::list_items(list), [](const std::string& item) {
+    const std::string flag = pass_flag(item);
+    const size_t equals = flag.find('=');
+    const auto is_it = [&](const Pass& pass) { return pass_name(pass.item) == pass_name(item); };
+    return (is_preset(item) || std::ranges::any_of(passes, is_it)) &&
+           (equals == std::string::npos || parse_unsigned(flag.substr(equals + 1)));
+  });
 }
 
 std::vector<std::string> drawn_passes() {

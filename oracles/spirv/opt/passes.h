@@ -16,6 +16,10 @@ std::string pass_flag(std::string_view item);
 std::string pass_name(std::string_view item);
 bool is_preset(std::string_view item);
 
+/// Whether each item is a preset or a pass that a campaign draws, with at most a number as its argument. Other flags of
+/// spirv-opt read and write files.
+bool are_safe_passes(std::string_view list);
+
 /// The items that `draw_passes` draws from.
 std::vector<std::string> drawn_passes();
 /// A preset, or a sequence of passes in which each has its preconditions met.

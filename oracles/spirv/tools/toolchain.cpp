@@ -115,6 +115,8 @@ oracles::Outcome optimizer_refusal(const std::string& errors) {
     return oracles::skipped("the optimizer runs out of ids");
   if (errors.contains("Unknown flag"))
     return oracles::skipped("this spirv-opt lacks one of the passes");
+  if (errors.contains("could not write to file") || errors.contains("could not open file"))
+    return oracles::undecided("spirv-opt could not write to the temporary folder", errors);
   const std::string message = headline(errors);
   return oracles::fail(oracles::Kind::Crash, message.empty() ? "the optimizer fails with no message" : message, errors);
 }
@@ -181,6 +183,10 @@ OrOutcome<Finished> Toolchain::run_tool(Command command) const {
 
 std::string Toolchain::program(std::string_view name) const { return (Path(folder_) / name).string(); }
 
+CodeFiles Toolchain::code(std::string_view name) const {
+  return linked() ? linked_code("libSPIRV-Tools") : code_behind({program(name), "--version"});
+}
+
 Result<std::string> Toolchain::assemble(std::string_view text, const std::string& environment,
                                         std::string_view name) const {
   text = without_bom(text);
@@ -240,8 +246,10 @@ OrOutcome<std::string> Toolchain::optimize(std::string_view module, std::span<co
     if (!finished.succeeded())
       return std::unexpected(optimizer_refusal(finished.errors));
     auto optimized = read_file(output);
-    if (!optimized)
-      return std::unexpected(oracles::undecided("spirv-opt wrote no module", optimized.error().message));
+    // The program does not notice when the disk is too full for the last of its output.
+    if (!optimized || optimized->empty())
+      return std::unexpected(
+          oracles::undecided("spirv-opt wrote no module", optimized ? "" : optimized.error().message));
     return *std::move(optimized);
   }
   const auto target = parse_environment(environment);

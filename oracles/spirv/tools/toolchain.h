@@ -1,6 +1,7 @@
 #pragma once
 
 #include "oracles/outcome.h"
+#include "support/identity.h"
 #include "support/launcher.h"
 
 #include <vector>
@@ -46,6 +47,8 @@ public:
   const std::string& version() const { return version_; }
   /// The path of one of its programs; only the name for the linked library.
   std::string program(std::string_view name) const;
+  /// The linked library, or that program with its libraries.
+  CodeFiles code(std::string_view name) const;
 
   /// Ids that are numbers in the text keep those numbers. The error starts with `name:line:column:` where it can.
   Result<std::string> assemble(std::string_view text, const std::string& environment,

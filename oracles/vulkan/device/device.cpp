@@ -1,5 +1,6 @@
 #include "oracles/vulkan/device/device.h"
 
+#include "oracles/vulkan/device/choose.h"
 #include "pipeline/spirv/emitter/emit.h"
 #include "support/text.h"
 
@@ -37,11 +38,6 @@ private:
   const char* name_;
   std::optional<std::string> old_;
 };
-
-std::string lower_case(std::string text) {
-  std::ranges::transform(text, text.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-  return text;
-}
 
 uint32_t api_of(vk::PhysicalDevice physical) {
   return std::min({physical.getProperties().apiVersion, vk::enumerateInstanceVersion(), newest_api});
@@ -89,21 +85,29 @@ DeviceInfo describe(vk::PhysicalDevice physical) {
   return info;
 }
 
-Result<vk::PhysicalDevice> choose(vk::Instance instance, const std::string& name) {
-  std::vector<vk::PhysicalDevice> candidates = instance.enumeratePhysicalDevices();
-  std::erase_if(candidates, [](vk::PhysicalDevice physical) { return !compute_family(physical); });
-  std::ranges::stable_sort(candidates, {}, [](vk::PhysicalDevice physical) {
-    return physical.getProperties().deviceType != vk::PhysicalDeviceType::eCpu;
-  });
-  std::vector<std::string> versions;
-  for (const vk::PhysicalDevice physical : candidates) {
-    versions.push_back(describe(physical).version);
-    if (lower_case(versions.back() + ' ' + physical.getProperties().deviceName.data()).contains(lower_case(name)))
-      return physical;
+Candidate::Type type_of(vk::PhysicalDeviceType type) {
+  switch (type) {
+  case vk::PhysicalDeviceType::eDiscreteGpu:
+    return Candidate::Type::Discrete;
+  case vk::PhysicalDeviceType::eIntegratedGpu:
+    return Candidate::Type::Integrated;
+  case vk::PhysicalDeviceType::eCpu:
+    return Candidate::Type::Software;
+  default:
+    return Candidate::Type::Other;
   }
-  if (versions.empty())
-    return error("Vulkan has no device that can compute; on Debian, install mesa-vulkan-drivers");
-  return error("no Vulkan device has '{}' in its name; the devices are: {}", name, join(versions, "; "));
+}
+
+Result<vk::PhysicalDevice> choose(vk::Instance instance, const std::string& name) {
+  std::vector<vk::PhysicalDevice> devices = instance.enumeratePhysicalDevices();
+  std::erase_if(devices, [](vk::PhysicalDevice physical) { return !compute_family(physical); });
+  std::vector<Candidate> candidates;
+  for (const vk::PhysicalDevice physical : devices) {
+    const vk::PhysicalDeviceProperties properties = physical.getProperties();
+    candidates.push_back({describe(physical).version, properties.deviceName.data(), type_of(properties.deviceType)});
+  }
+  RAVEL_LET(chosen, choose_device(candidates, name));
+  return devices[chosen];
 }
 
 /// A storage buffer that stays mapped.

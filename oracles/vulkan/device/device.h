@@ -10,8 +10,7 @@ namespace ravel::vulkan {
 struct DeviceChoice {
   /// A driver's manifest. Empty for the system's drivers.
   std::string icd;
-  /// Part of the device's name or version, in either case. If empty, a software device is preferred, since fuzzing can
-  /// freeze the GPU that drives a display.
+  /// Part of the device's name or version, in either case. If empty, a GPU is preferred to a software device.
   std::string name;
   /// Runs under the Khronos validation layer. Any message from it makes a check `internal`.
   bool validation = false;

@@ -19,7 +19,8 @@ bool is_file(const Path& path) {
 oracles::SettingSpec device_setting() {
   return {.name = "device",
           .help = "swiftshader or mesa-latest, from scripts/get, or part of a device's name",
-          .type = oracles::SettingSpec::Type::Text};
+          .type = oracles::SettingSpec::Type::Text,
+          .is_safe = oracles::any_value};
 }
 
 Result<Device*> Devices::get(const std::string& setting, bool validation) {

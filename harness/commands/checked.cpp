@@ -1,0 +1,60 @@
+#include "harness/commands/checked.h"
+
+#include "harness/commands/terminal.h"
+#include "harness/findings/confirm.h"
+#include "harness/findings/finding_json.h"
+#include "ir/oracle_choice.h"
+
+namespace ravel::harness {
+
+std::string change_since(const oracles::Outcome& baseline, const oracles::Outcome& now) {
+  if (!now.failed())
+    return now.passed() && baseline.failed() ? "fixed" : "";
+  const OnBaseline there = compare_outcomes(now, baseline);
+  if (there != OnBaseline::Differs)
+    return there == OnBaseline::Passes ? "regressed" : "already there";
+  return baseline.failed() ? "fails differently on the baseline" : "not decided on the baseline";
+}
+
+Json json_of(const Checked& checked) {
+  Json out = outcome_json(checked.run.outcome);
+  out.update({{"file", checked.file},
+              {"oracle", checked.run.selection.choice.name},
+              {"settings", checked.run.selection.choice.settings},
+              {"version", checked.run.version},
+              {"flaky", checked.run.flaky},
+              {"known_issue", checked.known_issue},
+              {"against", checked.change},
+              {"found_on", checked.found_on}});
+  return out;
+}
+
+Json json_of(const LeftOut& oracle) {
+  return {{"file", oracle.file}, {"oracle", oracle.oracle}, {"reason", oracle.reason}, {"applies", oracle.applies}};
+}
+
+std::string text_of(const Checked& checked) {
+  const Failure& run = checked.run;
+  std::string text =
+      fmt::format("{}: {}: {}\n", printable(checked.file), run.selection.choice.name, describe(run.outcome));
+  text += indented(run.outcome.detail);
+  if (is_fault(run.outcome))
+    text += indented(fmt::format("with {} on {}", to_string(run.selection.choice), run.version));
+  if (run.flaky)
+    text += "  flaky: it failed in only some runs\n";
+  if (!checked.known_issue.empty())
+    text += indented("it looks like the known issue " + checked.known_issue);
+  if (!checked.found_on.empty())
+    text += indented(fmt::format("it was found on another build, {}; this is {}", checked.found_on, run.version));
+  return text + indented(checked.change);
+}
+
+std::string text_of(const LeftOut& oracle) {
+  std::string_view reason = oracle.reason;
+  if (const std::string own_name = oracle.file + ": "; reason.starts_with(own_name))
+    reason.remove_prefix(own_name.size());
+  return printable(
+      fmt::format("{}: {}: {}: {}\n", oracle.file, oracle.oracle, oracle.applies ? "not checked" : "left out", reason));
+}
+
+} // namespace ravel::harness

@@ -1,0 +1,38 @@
+#pragma once
+
+// What `ravel check` learns about a file, and how it shows that.
+
+#include "harness/findings/finding.h"
+#include "harness/json.h"
+
+namespace ravel::harness {
+
+/// One oracle's verdict.
+struct Checked {
+  std::string file;
+  Failure run;
+  /// The id of a known issue that it looks like. Only a reduced case can show that it is that issue.
+  std::string known_issue;
+  /// What `--against` showed, as in `regressed`, or empty.
+  std::string change;
+  /// For a finding that came from another build than this one: that build.
+  std::string found_on;
+};
+
+/// An oracle that gave no verdict.
+struct LeftOut {
+  std::string file;
+  std::string oracle;
+  std::string reason;
+  /// Whether it should have given one, so that the file cannot pass.
+  bool applies = true;
+};
+
+std::string change_since(const oracles::Outcome& baseline, const oracles::Outcome& now);
+
+Json json_of(const Checked& checked);
+Json json_of(const LeftOut& oracle);
+std::string text_of(const Checked& checked);
+std::string text_of(const LeftOut& oracle);
+
+} // namespace ravel::harness

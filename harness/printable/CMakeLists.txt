@@ -1,0 +1,1 @@
+ravel_library(printable DEPS nlohmann_json::nlohmann_json)
