@@ -132,7 +132,7 @@ private:
       ir::OracleChoice& choice = checked.run.selection.choice;
       choice.settings = replies[n].settings.value_or(with_fallbacks(choice.settings, oracle.info->settings));
       std::erase_if(choice.settings, [](const auto& setting) { return setting.second.empty(); });
-      RAVEL_TRY(settle(pool, builds, checked, triage::traits_of(loaded.subject, choice.settings)));
+      RAVEL_TRY(settle(pool, builds, checked, loaded));
       if (loaded.finding)
         checked.found_on = other_build(*loaded.finding, checked.run, builds);
       results.complete &= is_settled(checked, loaded);
@@ -183,19 +183,26 @@ private:
     return !replayed || replayed->dropped.empty();
   }
 
-  Result<> settle(Pool& pool, Builds& builds, Checked& checked, const triage::Traits& traits) const {
+  /// Only for a failure, since finding a case's traits takes time and memory in the square of its nesting.
+  std::string known_issue_like(Pool& pool, const Failure& failure, const Loaded& loaded) const {
+    const triage::Traits traits = triage::traits_of(loaded.subject, failure.selection.choice.settings);
+    const std::string signature = signature_of(failure, pool.registry());
+    for (const triage::KnownIssue& issue : known_)
+      if (issue.matches(failure.selection.choice, failure.outcome, traits, signature) &&
+          shows_here(pool, issue, failure))
+        return issue.id;
+    triage_.report_inert_issues(pool, {&failure.selection, 1});
+    return {};
+  }
+
+  Result<> settle(Pool& pool, Builds& builds, Checked& checked, const Loaded& loaded) const {
     Failure& run = checked.run;
     if (is_fault(run.outcome))
       confirm(pool, run);
     if (run.outcome.failed() && !symptom_.empty() && triage::symptom(run.outcome) != symptom_)
       run.outcome = oracles::undecided("a failure with another symptom: " + triage::symptom(run.outcome));
-    const std::string signature = run.outcome.failed() ? signature_of(run, pool.registry()) : "";
-    for (const triage::KnownIssue& issue : known_)
-      if (checked.known_issue.empty() && issue.matches(run.selection.choice, run.outcome, traits, signature) &&
-          shows_here(pool, issue, run))
-        checked.known_issue = issue.id;
-    if (run.outcome.failed() && checked.known_issue.empty())
-      triage_.report_inert_issues(pool, {&run.selection, 1});
+    if (run.outcome.failed())
+      checked.known_issue = known_issue_like(pool, run, loaded);
     if (baseline_ && builds.changes_with(run.selection, *baseline_)) {
       Job job = replay(run);
       job.selection.tools = *baseline_;

@@ -7,6 +7,7 @@
 #include <gmock/gmock.h>
 #include <sched.h>
 #include <sys/mount.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include <fstream>
@@ -140,6 +141,24 @@ TEST_F(ForeignInput, FailsInAFullTemporaryFolderWithoutAFinding) {
   if (WEXITSTATUS(status) == cannot_mount)
     GTEST_SKIP() << "needs a user namespace in which to mount a small file system";
   EXPECT_EQ(WEXITSTATUS(status), std::to_underlying(Exit::BadInput));
+}
+
+TEST_F(ForeignInput, OfDeeplyNestedLoopsIsCheckedInLittleMemory) {
+  constexpr int depth = 12'000;
+  std::string text = "ravel 1\nfunc @main -> i1 {\n^entry:\n%no: i1 = const 0\nbr ^head1\n^latch0:\nreturn %no\n";
+  for (int n = 1; n <= depth; ++n)
+    text += fmt::format("^head{0}:\nbr ^{1}\n^latch{0}:\ncond_br %no, ^head{0}, ^latch{2}\n", n,
+                        n < depth ? fmt::format("head{}", n + 1) : fmt::format("latch{}", n), n - 1);
+  write("deep.rvl", text + "}\n");
+  const auto peak_megabytes = [] {
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_maxrss / 1024;
+  };
+  const auto before = peak_megabytes();
+  EXPECT_EQ(real({"check", "deep.rvl", "--oracle", "vm"}).status, Exit::Success);
+  // A list of blocks for each of the loops would take 800.
+  EXPECT_LT(peak_megabytes() - before, 400);
 }
 
 } // namespace
