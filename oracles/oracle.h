@@ -4,6 +4,7 @@
 #include "ir/limits.h"
 #include "oracles/plan.h"
 #include "oracles/settings.h"
+#include "oracles/unavailable.h"
 #include "support/identity.h"
 
 namespace ravel::oracles {
@@ -97,19 +98,6 @@ public:
 Result<> offers_all(const Oracle& oracle, const Settings& settings);
 /// Draws every choice that is left out, by its weights, from the values that the oracle's build has.
 Settings draw_choices(Choices& choices, Settings given, const Oracle& oracle, std::span<const SettingSpec> specs);
-
-/// Why an oracle did not open. The message says what is missing and how to get it.
-struct Unavailable : Error {
-  Unavailable(Error reason, bool is_broken = false) : Error(std::move(reason)), broken(is_broken) {}
-
-  /// Whether its tool is there and does not work. A run may leave out an absent oracle and be green, but not this one.
-  bool broken;
-};
-template <class T>
-using OrUnavailable = std::expected<T, Unavailable>;
-inline std::unexpected<Unavailable> broken(Error reason) {
-  return std::unexpected(Unavailable(std::move(reason), true));
-}
 
 /// What is known of an oracle without opening it. Its library defines `OracleInfo NAME_oracle()` in this namespace.
 struct OracleInfo {

@@ -44,7 +44,8 @@ Outcome tool_failure(const Finished& finished) {
             .kind = Kind::Hang,
             .message = "did not finish in the time allowed",
             .detail = finished.errors,
-            .timed_out = true};
+            .timed_out = true,
+            .stalled = finished.stalled};
   std::string message = crash_message(finished.errors);
   if (message.empty() && finished.end == Finished::End::Signalled)
     message = strsignal(finished.code);

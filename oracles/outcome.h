@@ -42,6 +42,8 @@ struct Outcome {
   std::optional<uint32_t> lane;
   /// Whether a hang is only a limit on time that ran out, which a slow case can also cause.
   bool timed_out = false;
+  /// Whether that time went in waiting, which no slow machine explains.
+  bool stalled = false;
 
   bool passed() const { return verdict == Verdict::Pass; }
   bool failed() const { return verdict == Verdict::Fail; }

@@ -120,7 +120,7 @@ void limit_waiting(double seconds) {
 
 void publish_waiting_to(std::atomic<bool>* flag) { waiting_flag = flag; }
 
-bool readable_in_time(const Descriptor& descriptor, pid_t child, const Command& command) {
+Waited wait_to_read(const Descriptor& descriptor, pid_t child, const Command& command) {
   const double limit = std::max(waiting_limit.value_or(command.cpu_seconds) * (has_stalled ? share_after_stall : 1),
                                 least_waiting_limit);
   pollfd readable{descriptor.get(), POLLIN, 0};
@@ -135,17 +135,20 @@ bool readable_in_time(const Descriptor& descriptor, pid_t child, const Command& 
       watch.sample();
   }
   *waiting_flag = false;
-  has_stalled |= waiting_limit && watch.waiting_seconds() >= limit;
-  return ready;
+  if (watch.waiting_seconds() < limit)
+    return ready ? Waited::Ready : Waited::OutOfTime;
+  has_stalled = waiting_limit.has_value();
+  return Waited::Stalled;
 }
 
-Finished finished_as(const Ending& ending, bool in_time, const Command& command, const Streams& streams) {
+Finished finished_as(const Ending& ending, Waited waited, const Command& command, const Streams& streams) {
   const bool signalled = WIFSIGNALED(ending.status);
   Finished finished{.end = signalled ? Finished::End::Signalled : Finished::End::Exited,
                     .code = signalled ? WTERMSIG(ending.status) : WEXITSTATUS(ending.status),
                     .output = streams.output.contents(),
-                    .errors = streams.errors.contents()};
-  if (!in_time || (signalled && finished.code == SIGXCPU) ||
+                    .errors = streams.errors.contents(),
+                    .stalled = waited == Waited::Stalled};
+  if (waited != Waited::Ready || (signalled && finished.code == SIGXCPU) ||
       (!finished.succeeded() && ending.cpu_seconds >= command.cpu_seconds - 0.1))
     finished.end = Finished::End::TimedOut;
   return finished;

@@ -40,10 +40,11 @@ struct Ending {
 /// Kills what is left of the child's group, and waits for the child. One that has already ended keeps its status.
 Ending end_child(pid_t child);
 
-/// Waits until there is something to read. Returns false if the child stalls, runs out of time, or is cancelled.
-bool readable_in_time(const Descriptor& descriptor, pid_t child, const Command& command);
+enum class Waited : uint8_t { Ready, Stalled, OutOfTime };
+/// Waits until there is something to read. A command that is cancelled is out of time.
+Waited wait_to_read(const Descriptor& descriptor, pid_t child, const Command& command);
 
-Finished finished_as(const Ending& ending, bool in_time, const Command& command, const Streams& streams);
+Finished finished_as(const Ending& ending, Waited waited, const Command& command, const Streams& streams);
 
 /// Corrects `cpu_seconds` for time that the kernel has not yet counted for this process, or has now counted again.
 void add_cpu_seconds(double seconds);

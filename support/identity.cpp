@@ -54,19 +54,22 @@ bool is_script(const Path& file) {
   return std::string_view(start.data(), start.size()) == "#!";
 }
 
-void add_named(CodeFiles& files, std::string text);
-
-void add_program(CodeFiles& files, const std::string& word) {
-  if (const Path file = look_up(word); is_code(file) && add_file(files, file) && is_script(file))
-    add_named(files, read_file(file).value_or(""));
+std::vector<std::string> shell_words(std::string text) {
+  std::ranges::replace_if(text, [](char c) { return std::string_view("\n\t\"'`=;|&()<>!").contains(c); }, ' ');
+  return split(text, ' ');
 }
 
-void add_named(CodeFiles& files, std::string text) {
-  std::ranges::replace_if(text, [](char c) { return std::string_view("\n\t\"'`=;|&()<>!").contains(c); }, ' ');
-  // In a script, a bare word is as likely to be a comment's as a program's, so only paths count.
-  for (const std::string& word : split(text, ' '))
-    if (word.contains('/') || !text.starts_with('#'))
+void add_program(CodeFiles& files, const std::string& name) {
+  const Path file = look_up(name);
+  if (!is_code(file) || !add_file(files, file) || !is_script(file))
+    return;
+  // In a script, a bare word is as likely to be a comment's as a program's, so only paths count. One that starts with a
+  // variable usually starts from the script's own folder.
+  for (const std::string& word : shell_words(read_file(file).value_or("")))
+    if (const size_t slash = word.find('/'); slash != std::string::npos) {
       add_program(files, word);
+      add_program(files, file.parent_path() / word.substr(slash + 1));
+    }
 }
 
 uint64_t hash_of(const Path& file) {
@@ -124,7 +127,8 @@ CodeFiles code_behind_shell(const std::string& command) {
 
 CodeFiles code_named_in(std::string_view text) {
   CodeFiles files;
-  add_named(files, std::string(text));
+  for (const std::string& word : shell_words(std::string(text)))
+    add_program(files, word);
   return files;
 }
 

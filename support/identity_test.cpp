@@ -22,6 +22,14 @@ TEST(Identity, FollowsAWrapperToTheProgramThatItStarts) {
   EXPECT_NE(install("one", "/bin/false"), first);
 }
 
+TEST(Identity, HasAScriptThatAWrapperReadsFromItsOwnFolder) {
+  const TemporaryFolder folder = TemporaryFolder::create().value();
+  ASSERT_TRUE(write_file(folder.path() / "tool", "#!/bin/sh\n. \"$(dirname \"$0\")/mode.sh\"\n"));
+  ASSERT_TRUE(write_file(folder.path() / "mode.sh", "true\n"));
+  permissions(folder.path() / "tool", fs::perms::owner_all);
+  EXPECT_TRUE(code_behind({folder.path() / "tool"}).contains(canonical(folder.path() / "mode.sh")));
+}
+
 TEST(Identity, OfACommandHasItsScriptsAndNotItsLog) {
   const TemporaryFolder folder = TemporaryFolder::create().value();
   const Path script = folder.path() / "my-pass.py";

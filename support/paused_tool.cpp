@@ -64,7 +64,7 @@ std::unique_ptr<PausedTool> PausedTool::start(const Command& command, Pause paus
     tool->process_ = *started;
   }
   const auto greeting =
-      readable_in_time(tool->socket_, tool->process_, command) ? receive(tool->socket_) : std::nullopt;
+      wait_to_read(tool->socket_, tool->process_, command) == Waited::Ready ? receive(tool->socket_) : std::nullopt;
   // What a tool prints before it pauses would be missing from every run.
   tool->goes_on_ = greeting && greeting->goes_on && tool->streams_.output.contents().empty() &&
                    tool->streams_.errors.contents().empty();
@@ -88,15 +88,15 @@ std::optional<Finished> PausedTool::run(const Command& command) {
   goes_on_ = false;
   if (send(socket_.get(), packet.data(), packet.size(), MSG_NOSIGNAL) < 0)
     return std::nullopt;
-  if (!readable_in_time(socket_, process_, command))
-    return finished_as({.status = SIGKILL}, false, command, streams_);
+  if (const Waited waited = wait_to_read(socket_, process_, command); waited != Waited::Ready)
+    return finished_as({.status = SIGKILL}, waited, command, streams_);
   const auto reply = receive(socket_);
   if (!reply)
     return std::nullopt;
   goes_on_ = reply->goes_on;
   cpu_seconds_ += reply->cpu_seconds;
   add_cpu_seconds(reply->cpu_seconds);
-  return finished_as({reply->status, reply->cpu_seconds}, true, command, streams_);
+  return finished_as({reply->status, reply->cpu_seconds}, Waited::Ready, command, streams_);
 }
 
 } // namespace ravel

@@ -15,8 +15,8 @@ Result<Finished> run_command(const Command& command, std::span<const std::string
   const Streams streams;
   RAVEL_TRY(streams.prepare(command));
   RAVEL_LET(child, start_child(command.words, streams, {command.cpu_seconds, environment}));
-  const bool ended = readable_in_time(Descriptor(static_cast<int>(syscall(SYS_pidfd_open, child, 0))), child, command);
-  return finished_as(end_child(child), ended, command, streams);
+  const Waited waited = wait_to_read(Descriptor(static_cast<int>(syscall(SYS_pidfd_open, child, 0))), child, command);
+  return finished_as(end_child(child), waited, command, streams);
 }
 
 double cpu_seconds() {

@@ -28,6 +28,8 @@ struct Finished {
   int code = 0;
   std::string output;
   std::string errors;
+  /// Whether it ran out of time in waiting, and not in working.
+  bool stalled = false;
 
   bool succeeded() const { return end == End::Exited && code == 0; }
 };

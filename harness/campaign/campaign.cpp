@@ -62,6 +62,7 @@ public:
                           done,
                           {},
                           counts.target_seconds + counts.harness_seconds + counts.triage_seconds});
+      counts.idle = done == 0 && cases_left(streams_.back()) == 0;
     }
     recorder_.on_finding = [this](const Finding& finding) { unannounced_.push_back(finding); };
   }

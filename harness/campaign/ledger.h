@@ -52,6 +52,8 @@ struct OracleLedger {
   /// is in the tally, and a later command checks each again.
   std::set<uint64_t> unexamined;
   std::set<uint64_t> unfinished;
+  /// Whether `--count` leaves this shard no case for it.
+  bool idle = false;
 };
 
 struct FiledFinding {

@@ -40,7 +40,8 @@ Json oracle_json(const OracleLedger& oracle) {
               {"by_setting", Json::object()},
               {"buckets", oracle.buckets},
               {"unexamined_cases", oracle.unexamined},
-              {"unfinished_cases", oracle.unfinished}});
+              {"unfinished_cases", oracle.unfinished},
+              {"idle", oracle.idle}});
   for (const auto& [setting, tally] : oracle.by_setting)
     out["by_setting"][setting] = tally_json(tally);
   return out;
@@ -56,7 +57,8 @@ OracleLedger read_oracle(const Json& in) {
                       .undecided_reasons = in.at("undecided_reasons"),
                       .buckets = in.at("buckets"),
                       .unexamined = in.value("unexamined_cases", std::set<uint64_t>()),
-                      .unfinished = in.value("unfinished_cases", std::set<uint64_t>())};
+                      .unfinished = in.value("unfinished_cases", std::set<uint64_t>()),
+                      .idle = in.value("idle", read_tally(in).total() == 0)};
   for (const auto& [setting, tally] : in.at("by_setting").items())
     oracle.by_setting[setting] = read_tally(tally);
   return oracle;

@@ -32,7 +32,8 @@ Failure Recorder::failure_of(const Opened& oracle, uint64_t number, Reply reply)
   }
   Failure failure{oracle.selection, oracle.version, reply.specimen.value_or(Specimen()), std::move(reply.outcome)};
   failure.selection.choice.settings = reply.settings.value_or(oracle.selection.choice.settings);
-  if (failure.outcome.failed() && failure.outcome.timed_out && failure.specimen.bytes.size() > max_timed_out_bytes)
+  if (failure.outcome.failed() && failure.outcome.timed_out && !failure.outcome.stalled &&
+      failure.specimen.bytes.size() > max_timed_out_bytes)
     failure.outcome = oracles::undecided("a large case ran out of time in " + failure.outcome.blame);
   return failure;
 }

@@ -21,7 +21,7 @@ std::vector<std::string> shortfalls(const Ledger& ledger) {
     const Tally& tally = oracle.tally;
     const uint64_t tried = tally.total() - tally[oracles::Verdict::Skipped];
     // A shard may lie beyond the last case. The whole campaign is judged again once it is merged.
-    if (tally.total() == 0 && ledger.shard.count > 1 && oracle.unexamined.empty() && oracle.unfinished.empty())
+    if (oracle.idle && ledger.shard.count > 1)
       continue;
     if (tried == 0)
       found.push_back(fmt::format("{} checked no case{}", label, main_reasons(oracle.skip_reasons)));
@@ -35,6 +35,11 @@ std::vector<std::string> shortfalls(const Ledger& ledger) {
 std::vector<std::string> loose_ends(const Ledger& ledger) {
   std::vector<std::string> found;
   for (const auto& [label, oracle] : ledger.oracles) {
+    const auto is_excused = [&, &its_label = label](const auto& entry) {
+      return entry.second.label == its_label && entry.second.finding.on_baseline == OnBaseline::FailsAlike;
+    };
+    if (oracle.tally[oracles::Verdict::Pass] == 0 && std::ranges::any_of(ledger.findings, is_excused))
+      found.push_back(label + " passed no case, so the baseline may only be broken in the same way");
     if (!oracle.unexamined.empty())
       found.push_back(fmt::format("{} left {} failure(s) unexamined; run the same command again to go on", label,
                                   oracle.unexamined.size()));

@@ -14,7 +14,8 @@ std::string main_reasons(const std::map<std::string, uint64_t>& reasons);
 
 /// A sentence for each oracle that has decided nothing, or too little.
 std::vector<std::string> shortfalls(const Ledger& ledger);
-/// A sentence for each oracle that has failures unexamined or checks unfinished.
+/// A sentence for each oracle that has failures unexamined or checks unfinished, or whose failures only a baseline
+/// excuses while nothing passes.
 std::vector<std::string> loose_ends(const Ledger& ledger);
 
 } // namespace ravel::harness

@@ -135,7 +135,7 @@ private:
       RAVEL_TRY(settle(pool, builds, checked, loaded));
       if (loaded.finding)
         checked.found_on = other_build(*loaded.finding, checked.run, builds);
-      results.complete &= is_settled(checked, loaded);
+      results.complete &= is_settled(checked, loaded, builds);
     }
     results.complete &=
         std::ranges::none_of(results.left_out, &LeftOut::applies) &&
@@ -165,13 +165,14 @@ private:
   }
 
   /// Whether the verdict leaves nothing open.
-  bool is_settled(const Checked& checked, const Loaded& loaded) const {
+  bool is_settled(const Checked& checked, const Loaded& loaded, Builds& builds) const {
     const Failure& run = checked.run;
     if (run.outcome.verdict == Verdict::Skipped)
       return loaded.subject && !is_chosen(loaded, run.selection.choice.name);
     // A finding from the user's own build says nothing about the default one.
-    const bool build_left_out = !checked.found_on.empty() && tool_options(run.selection.tools).empty() &&
-                                !tool_options(loaded.finding->selection.tools).empty();
+    const bool build_left_out =
+        !checked.found_on.empty() && !tool_options(loaded.finding->selection.tools).empty() &&
+        !builds.changes_with(run.selection, {.optional_targets = run.selection.tools.optional_targets});
     return run.outcome.passed() && !build_left_out;
   }
 

@@ -76,7 +76,9 @@ private:
     static int calls = 0;
     if (bug == "stateful" && ++calls < 3)
       return;
-    while (bug == "stall")
+    if (bug == "stall-once" && !std::filesystem::create_directory("stalled"))
+      return;
+    while (bug.starts_with("stall"))
       pause();
     if (bug == "garble")
       std::fputs("error: \x1b[2J \xff \xc2\x9b garbled\n", stderr);

@@ -14,6 +14,7 @@
 #include "support/user_files.h"
 
 #include <algorithm>
+#include <set>
 
 namespace ravel::harness {
 namespace {
@@ -233,9 +234,18 @@ private:
                         {std::move(known), out_.empty() ? std::nullopt : std::optional<Path>(out_),
                          [&](std::string_view progress) { status.show(progress); }},
                         results));
-    // The suite's tests all lie in other shards.
-    if (results.tests.empty() && !suite.empty())
-      return {};
+    const auto has_cases = [](const auto& entry) { return !entry.second.cases.empty(); };
+    if (!suite.empty() && std::ranges::none_of(suite, has_cases))
+      return {}; // The tests all lie in other shards.
+    std::set<std::string> asked_in_vain;
+    for (const auto& [name, configuration] : suite)
+      if (oracles_.asks_for(configuration.selection.choice.name))
+        asked_in_vain.insert(configuration.selection.choice.name);
+    for (const auto& [name, version] : results.versions)
+      asked_in_vain.erase(suite.at(name).selection.choice.name);
+    for (const std::string& oracle : asked_in_vain)
+      if (results.completed)
+        results.problems.push_back(oracle + " was asked for, but each of its configurations is missing");
     // A filter may well select only cases that an oracle skips, which is no fault unless that oracle was asked for.
     const bool skips_count = oracles_.named() || filters_.empty();
     const conformance::LeastDecided least{
@@ -249,7 +259,7 @@ private:
   static void compare(Pool& pool, const Baseline& baseline, std::span<const Selection> selections, Results& results) {
     if (baseline.results)
       results.changes = compare_tests(*baseline.results, results);
-    count_broken_as_new(results);
+    count_losses(results);
     for (const conformance::EarlierFinding& earlier : baseline.findings)
       if (conformance::shard_of(earlier.finding.id, results.shard_count) == results.shards.front())
         results.changes.push_back(replay_finding(pool, earlier, selections));

@@ -49,6 +49,10 @@ public:
       return std::unexpected(*reply.refusal);
     if (reply.reproducer)
       return deliver(invocation, reply.reproducer->text, reply.reproducer->text);
+    if (reply.specimen && reply.specimen->bytes.empty()) {
+      fmt::print(stderr, "{}: {}: the stage {} gave no output\n", printable(file_), selection.choice.name, form_);
+      return Exit::NothingDecided;
+    }
     if (reply.specimen)
       return deliver(invocation, reply.text, reply.specimen->bytes);
     fmt::print(stderr, "{}: {}: {}\n{}", file_, selection.choice.name, describe(reply.outcome),

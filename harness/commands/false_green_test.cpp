@@ -160,6 +160,40 @@ TEST_F(FalseGreen, AStalledTargetIsAHang) {
   EXPECT_THAT(run.output, HasSubstr("fail (hang) in lower"));
 }
 
+TEST_F(FalseGreen, AStallThatDoesNotRepeatIsNoPass) {
+  const Printed run = ravel({"check", "cases/a.rvl", "--oracle", "toy:bug=stall-once", "--timeout", "0.1"});
+  EXPECT_EQ(run.status, Exit::NothingDecided);
+  EXPECT_THAT(run.output, HasSubstr("a failure did not repeat"));
+}
+
+TEST_F(FalseGreen, ConfigurationsThatGoMissingAreNoticed) {
+  build("lacking", "none");
+  write("matrix.toml", "format = 1\n[[row]]\noracle = 'toy:opt=0'\n[[row]]\noracle = 'toy:opt=1'\n");
+  EXPECT_EQ(conform({"--llvm", "lacking", "--filter", "*@*opt=1"}).status, Exit::NothingDecided);
+  ASSERT_EQ(conform({"--out", "before"}).status, Exit::Success);
+  ASSERT_EQ(conform({"--llvm", "lacking", "--out", "now"}).status, Exit::Success);
+  EXPECT_EQ(conform({"--llvm", "lacking", "--baseline", "before"}).status, Exit::NothingDecided);
+  EXPECT_THAT(ravel({"report", "now", "--baseline", "before"}).errors,
+              HasSubstr("toy:opt=1 passed tests in the baseline, and is now missing"));
+  ASSERT_TRUE(make_folders("empty"));
+  EXPECT_EQ(ravel({"report", "now", "--baseline", "empty"}).status, Exit::BadInput);
+}
+
+TEST_F(FalseGreen, OnlyAShardBeyondTheLastCaseMayCheckNothing) {
+  EXPECT_EQ(fuzz({"--oracle", "toy", "--shard", "9/9", "--out", "idle"}).status, Exit::Success);
+  Ledger starved = read_ledger("idle").value();
+  starved.oracles.at("toy").idle = false;
+  EXPECT_THAT(shortfalls(starved), ElementsAre("toy checked no case"));
+}
+
+TEST_F(FalseGreen, TwoBuildsThatFailEverythingAlikeShowNothing) {
+  build("old", "crash");
+  ASSERT_EQ(fuzz({"--oracle", "toy:bug=crash", "--against", "old"}).status, Exit::Success);
+  Ledger ledger = read_ledger("ravel-out").value();
+  ledger.oracles.at("toy").tally[oracles::Verdict::Pass] = 0;
+  EXPECT_THAT(loose_ends(ledger), ElementsAre(HasSubstr("toy passed no case")));
+}
+
 TEST_F(FalseGreen, ACheckThatIsStuckAtTheEndIsCounted) {
   const std::vector<oracles::OracleInfo> registry = toy_registry();
   Pool pool(registry, {.timeout_seconds = 1000});

@@ -61,6 +61,8 @@ public:
 private:
   Result<> compare_with_baseline(report::Report& merged, Registry registry) const {
     RAVEL_LET(baseline, report::gather(std::array{Path(baseline_)}));
+    if (!baseline.campaign && !baseline.conformance && !std::filesystem::exists(Path(baseline_) / report::report_file))
+      return error("{}: the baseline holds no run with a summary", baseline_);
     RAVEL_LET(selections, oracles_.selections(registry));
     RAVEL_LET(pool_options, oracles_.pool());
     RAVEL_LET(known, triage_.known_issues());

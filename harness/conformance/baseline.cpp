@@ -18,6 +18,8 @@ constexpr size_t firm_passes = 2;
 /// A failure that shows in one run of six goes unseen in this many less than once in a hundred times.
 constexpr size_t flaky_passes = 30;
 
+constexpr const char* now_missing = "its configuration is missing";
+
 std::string verdict_text(const oracles::Outcome& outcome) {
   return fmt::format("{}: {}", name(outcome.verdict), outcome.message);
 }
@@ -44,6 +46,13 @@ std::optional<std::pair<Change::Kind, std::string>> difference(const TestResult*
   if (!same_case || before->flaky)
     return {{NotReplayed, same_case ? "it passes, but was flaky" : "it passes, but the case has changed"}};
   return {{Fixed, "it was " + triage::symptom(before->outcome)}};
+}
+
+bool is_missing(const TestResult& test, const Results& results) {
+  return !results.versions.contains(test.configuration) &&
+         std::ranges::any_of(results.missing, [&](const Missing& missing) {
+           return missing.name == test.configuration || missing.name == test.oracle();
+         });
 }
 
 Result<Format> format_of(const Path& file) {
@@ -76,14 +85,22 @@ std::vector<Change> compare_tests(const Results& baseline, const Results& now) {
   for (const auto& [test, pair] : pairs)
     if (auto found = difference(pair.first, pair.second))
       changes.push_back({found->first, test, std::move(found->second)});
+    else if (pair.second == nullptr && pair.first->outcome.passed() && is_missing(*pair.first, now))
+      changes.push_back({NoLongerDecided, test, now_missing});
   return changes;
 }
 
-void count_broken_as_new(Results& results) {
+void count_losses(Results& results) {
   std::set<std::string> broken;
-  for (const Change& change : results.changes)
+  std::set<std::string> lost;
+  for (const Change& change : results.changes) {
     if (change.kind == Broke)
       broken.insert(change.name);
+    if (change.kind == NoLongerDecided && change.detail == now_missing)
+      lost.insert(change.name.substr(change.name.find('@') + 1));
+  }
+  for (const std::string& configuration : lost)
+    results.problems.push_back(configuration + " passed tests in the baseline, and is now missing");
   for (TestResult& test : results.tests)
     if (test.status == Status::KnownFailure && broken.contains(test.name()))
       test.status = Status::NewFailure;

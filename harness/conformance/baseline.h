@@ -7,8 +7,9 @@ namespace ravel::harness::conformance {
 /// How the tests of `now` differ from the baseline's, within the shards of `now`. A test is fixed only if it failed
 /// firmly there, and the same case has passed now.
 std::vector<Change> compare_tests(const Results& baseline, const Results& now);
-/// A test that passed in the baseline and now fails is a new failure, whatever known issue it resembles.
-void count_broken_as_new(Results& results);
+/// A test that passed in the baseline and now fails is a new failure, whatever known issue it resembles. A
+/// configuration that passed tests there and is now missing is a problem.
+void count_losses(Results& results);
 
 /// A finding of an earlier run.
 struct EarlierFinding {

@@ -66,7 +66,7 @@ Result<> Judge::settle(TestResult& test, const NamedCase& named, Failure run) {
     confirm(pool_, run);
   test.outcome = run.outcome;
   // A case that ran out of time and then finished with more was only slow.
-  test.flaky = run.flaky || (is_fault(first) && !first.timed_out && !is_fault(run.outcome));
+  test.flaky = run.flaky || (is_fault(first) && (!first.timed_out || first.stalled) && !is_fault(run.outcome));
 
   switch (run.outcome.verdict) {
   case Verdict::Pass:

@@ -23,12 +23,13 @@ void confirm(Pool& pool, Failure& failure) {
   Job job = replay(failure);
   job.fresh = true;
   job.patience = confirming_patience;
-  if (failure.outcome.timed_out) {
+  if (failure.outcome.timed_out && !failure.outcome.stalled) {
     failure.outcome = pool.run(job).outcome;
     return;
   }
 
-  std::vector<Reply> replies = pool.run(std::vector(firm_runs, job));
+  // Each run of a stall costs its whole limit.
+  std::vector<Reply> replies = pool.run(std::vector(failure.outcome.stalled ? 1 : firm_runs, job));
   const auto faulty = [](const Reply& reply) { return is_fault(reply.outcome); };
   if (std::ranges::none_of(replies, faulty))
     for (Reply& reply : pool.run(std::vector(flaky_runs, job)))

@@ -12,8 +12,8 @@ bool is_fault(const oracles::Outcome& outcome);
 Job replay(const Failure& failure);
 
 /// Checks a failure again, alone, in fresh workers and with more time, and updates its outcome to what they saw.
-/// If none of them fails, the outcome is no longer a fault: a slow case gets its real verdict, and anything else is
-/// `undecided`.
+/// If none of them fails, the outcome is no longer a fault: a slow case gets its real verdict, and anything else, a
+/// stall too, is `undecided`.
 void confirm(Pool& pool, Failure& failure);
 
 OnBaseline compare_outcomes(const oracles::Outcome& failure, const oracles::Outcome& on_baseline);

@@ -31,7 +31,10 @@ void compare(Report& report, const Report& baseline, const std::function<void(En
   if (report.conformance) {
     report.conformance->changes =
         compare_tests(baseline.conformance.value_or(conformance::Results()), *report.conformance);
-    count_broken_as_new(*report.conformance);
+    const size_t earlier_problems = report.conformance->problems.size();
+    count_losses(*report.conformance);
+    for (const std::string& problem : std::span(report.conformance->problems).subspan(earlier_problems))
+      report.gaps.push_back("Conformance: " + problem);
     report.conformance->sort();
     broken = of_broken_tests(*report.conformance);
   }

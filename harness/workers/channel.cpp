@@ -14,7 +14,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OracleChoice, name, settings)
 }
 namespace oracles {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tools, llvm, spirv_tools, iree, icd, optional_targets, fuzzer)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, verdict, kind, message, detail, blame, exact_blame, lane, timed_out)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, verdict, kind, message, detail, blame, exact_blame, lane, timed_out,
+                                   stalled)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reproducer, file_name, text, command)
 } // namespace oracles
 } // namespace ravel

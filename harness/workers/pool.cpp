@@ -174,7 +174,9 @@ void Pool::enforce_limits() {
     const double limit = std::max(options_.timeout_seconds * patience, least_waiting_seconds);
     if (worker.resident_megabytes() > options_.memory_megabytes)
       bury(busy, Worker::Cause::OutOfMemory);
-    else if (busy->watch.waiting_seconds() > limit || busy->watch.cpu_seconds() > limit * runaway_factor)
+    else if (busy->watch.waiting_seconds() > limit)
+      bury(busy, Worker::Cause::Stalled);
+    else if (busy->watch.cpu_seconds() > limit * runaway_factor)
       bury(busy, Worker::Cause::OutOfTime);
   }
 }

@@ -105,8 +105,9 @@ Reply Worker::autopsy(Cause cause) {
   const bool signalled = WIFSIGNALED(status);
   Finished finished{.end = signalled ? Finished::End::Signalled : Finished::End::Exited,
                     .code = signalled ? WTERMSIG(status) : WEXITSTATUS(status),
-                    .errors = errors};
-  if (cause == Cause::OutOfTime || (signalled && finished.code == SIGPROF))
+                    .errors = errors,
+                    .stalled = cause == Cause::Stalled};
+  if (cause == Cause::OutOfTime || finished.stalled || (signalled && finished.code == SIGPROF))
     finished.end = Finished::End::TimedOut;
   Reply reply{.outcome = oracles::tool_failure(finished)};
   oracles::Outcome& outcome = reply.outcome;

@@ -24,7 +24,7 @@ public:
   bool runs_target() const { return shared_->activity.owner == oracles::Owner::Target; }
   size_t resident_megabytes() const;
 
-  enum class Cause : uint8_t { ItsOwn, OutOfTime, OutOfMemory };
+  enum class Cause : uint8_t { ItsOwn, OutOfTime, Stalled, OutOfMemory };
   /// Ends the process, and says what that means for the case that it was on.
   Reply autopsy(Cause cause);
 

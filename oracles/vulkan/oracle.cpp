@@ -4,6 +4,7 @@
 #include "oracles/vulkan/device/execute.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace ravel::oracles {
 namespace {
@@ -127,10 +128,14 @@ private:
   mutable std::string version_;
 };
 
-Result<std::unique_ptr<Oracle>> open_vulkan(const Tools& tools) {
+OrUnavailable<std::unique_ptr<Oracle>> open_vulkan(const Tools& tools) {
   auto oracle = std::make_unique<VulkanOracle>(tools);
-  RAVEL_TRY(oracle->device({}));
-  return oracle;
+  const auto opened = oracle->device({});
+  if (opened)
+    return oracle;
+  // The loader says the same of a driver that is absent and of one that is broken, unless the user has named it.
+  const bool named = std::getenv("VK_DRIVER_FILES") != nullptr || std::getenv("VK_ICD_FILENAMES") != nullptr;
+  return std::unexpected(Unavailable(opened.error(), named));
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 #include "oracles/llvm/coro/native.h"
 #include "oracles/llvm/toolchain/module.h"
 #include "oracles/llvm/toolchain/pipeline_blame.h"
+#include "oracles/llvm/toolchain/tools_testing.h"
 #include "oracles/oracle_testing.h"
 #include "support/files.h"
 #include "support/replace.h"
@@ -285,6 +286,13 @@ TEST(CoroNative, AMachineWhoseProgramsDoNotRunIsSkipped) {
   ASSERT_FALSE(native);
   EXPECT_EQ(native.error().verdict, Verdict::Skipped);
   EXPECT_EQ(native.error().message, "this computer cannot link and run x86 programs");
+}
+
+TEST(CoroBuilds, AreBrokenIfOptDiesOnACoroutine) {
+  const llvm_ir::testing::WrappedTools damaged(
+      RAVEL_LLVM_TOOLS,
+      {{"opt", R"sh(ir=$(cat); case "$ir" in *coro*) kill -SEGV $$ ;; esac; echo "$ir" | "$tool" "$@")sh"}});
+  EXPECT_TRUE(oracles::llvm_coro_oracle().open({.llvm = damaged.folder()}).error().broken);
 }
 
 } // namespace

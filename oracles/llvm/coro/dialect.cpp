@@ -6,7 +6,7 @@
 namespace ravel::coro {
 namespace {
 
-Result<> try_dialect(const llvm_ir::Toolchain& toolchain, llvm_ir::CoroutineDialect dialect) {
+oracles::OrUnavailable<void> try_dialect(const llvm_ir::Toolchain& toolchain, llvm_ir::CoroutineDialect dialect) {
   const std::string module =
       fmt::format(R"(declare {0} @llvm.coro.end(ptr, i1{1})
 define void @f() presplitcoroutine {{
@@ -21,14 +21,16 @@ define void @f() presplitcoroutine {{
 
 } // namespace
 
-Result<llvm_ir::CoroutineDialect> find_dialect(const llvm_ir::Toolchain& toolchain) {
+oracles::OrUnavailable<llvm_ir::CoroutineDialect> find_dialect(const llvm_ir::Toolchain& toolchain) {
   constexpr llvm_ir::CoroutineDialect dialects[] = {
       {}, {.end_returns_void = false}, {.end_returns_void = false, .has_elide_safe = false}, {false, false, false}};
-  Result<> tried;
+  oracles::OrUnavailable<void> tried;
   for (const llvm_ir::CoroutineDialect& dialect : dialects) {
     tried = try_dialect(toolchain, dialect);
     if (tried)
       return dialect;
+    if (tried.error().broken)
+      return std::unexpected(tried.error());
   }
   return error("needs the coroutines of LLVM 15 or later, which {} lacks: {}", toolchain.version(),
                first_line(tried.error().message));

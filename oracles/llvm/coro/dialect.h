@@ -6,6 +6,6 @@
 namespace ravel::coro {
 
 /// Tries each spelling on the build, the newest first. The error says that it takes none.
-Result<llvm_ir::CoroutineDialect> find_dialect(const llvm_ir::Toolchain& toolchain);
+oracles::OrUnavailable<llvm_ir::CoroutineDialect> find_dialect(const llvm_ir::Toolchain& toolchain);
 
 } // namespace ravel::coro

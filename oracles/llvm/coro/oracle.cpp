@@ -188,8 +188,11 @@ private:
 oracles::OrUnavailable<std::unique_ptr<oracles::Oracle>> open(const oracles::Tools& tools) {
   RAVEL_LET(toolchain, llvm_ir::open_with_backend(tools.llvm, "X86", codegen_for(machines[0], 0)));
   RAVEL_LET(dialect, find_dialect(toolchain));
-  if (const auto linker = run_command({{"ld", "--version"}}); !linker)
+  const auto linker = run_command({{"ld", "--version"}});
+  if (!linker)
     return error("{}; install a linker (Debian: binutils)", linker.error().message);
+  if (!linker->succeeded())
+    return oracles::broken({"`ld --version` fails: " + oracles::tool_failure(*linker).message});
   return std::make_unique<CoroOracle>(std::move(toolchain), dialect);
 }
 

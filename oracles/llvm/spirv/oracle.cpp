@@ -150,9 +150,10 @@ private:
 oracles::OrUnavailable<std::unique_ptr<oracles::Oracle>> open(const oracles::Tools& tools) {
   RAVEL_LET(llvm, llvm_ir::open_with_backend(tools.llvm, "SPIRV", {.target = {std::string(llvm_ir::shader_triple)}}));
   const ir::Case simplest = ir::parse_case(ir::simplest_case).value();
-  if (const auto admitted =
-          llvm.admit(*llvm_ir::module_artifact(emit_shader(simplest, llvm_ir::Values::Phis)), "shader");
-      !admitted)
+  const auto admitted = llvm.admit(*llvm_ir::module_artifact(emit_shader(simplest, llvm_ir::Values::Phis)), "shader");
+  if (!admitted && admitted.error().broken)
+    return std::unexpected(admitted.error());
+  if (!admitted)
     return error("needs the SPIR-V intrinsics of LLVM 22, which {} lacks: {}", llvm.version(),
                  first_line(admitted.error().message));
   RAVEL_LET(spirv_tools, spirv::Toolchain::open(tools.spirv_tools));

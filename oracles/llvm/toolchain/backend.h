@@ -1,7 +1,7 @@
 #pragma once
 
 #include "oracles/llvm/toolchain/codegen.h"
-#include "oracles/oracle.h"
+#include "oracles/unavailable.h"
 
 namespace ravel::llvm_ir {
 

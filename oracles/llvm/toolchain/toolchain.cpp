@@ -175,8 +175,8 @@ std::vector<std::string> Toolchain::command(const Passes& passes) const {
   return words;
 }
 
-Result<> Toolchain::admit(const Artifact& module, std::string_view file_name,
-                          const std::optional<Target>& target) const {
+oracles::OrUnavailable<void> Toolchain::admit(const Artifact& module, std::string_view file_name,
+                                              const std::optional<Target>& target) const {
   if (linked()) {
     RAVEL_LET(parsed, Parsed::read(module.bytes(), file_name));
     if (const std::string complaints = parsed->complaints(); !complaints.empty())
@@ -187,8 +187,9 @@ Result<> Toolchain::admit(const Artifact& module, std::string_view file_name,
     return {};
   }
   RAVEL_LET(finished, shared_->launcher.run({command(Passes{"verify", target}), contents(module)}));
-  if (finished.end != Finished::End::Exited || (!finished.succeeded() && trim(finished.errors).empty()))
-    return error("{}: {} fails in reading it: {}", file_name, command("opt")[0], llvm_tool_failure(finished).message);
+  if (!finished.succeeded() && !is_refusal(finished) && !reports_broken_module(finished.errors))
+    return oracles::broken({fmt::format("{}: {} fails in reading it: {}", file_name, command("opt")[0],
+                                        llvm_tool_failure(finished).message)});
   if (!finished.succeeded())
     return error("{}", about_file(finished.errors, file_name));
   return {};

@@ -2,6 +2,7 @@
 
 #include "oracles/artifact.h"
 #include "oracles/outcome.h"
+#include "oracles/unavailable.h"
 #include "support/identity.h"
 
 #include <functional>
@@ -47,9 +48,9 @@ public:
   CodeFiles code() const;
 
   /// Refuses a file that this build cannot parse or verify, with LLVM's own message. A target takes the place of the
-  /// file's own triple.
-  Result<> admit(const oracles::Artifact& module, std::string_view file_name,
-                 const std::optional<Target>& target = {}) const;
+  /// file's own triple. A build that dies on the file is broken.
+  oracles::OrUnavailable<void> admit(const oracles::Artifact& module, std::string_view file_name,
+                                     const std::optional<Target>& target = {}) const;
   /// Refuses a pipeline that this build cannot parse, or a target that it lacks.
   Result<> admit(const Passes& passes) const;
   /// Refuses a build whose program of that name does not run.

@@ -112,9 +112,9 @@ oracles::Outcome optimizer_refusal(const std::string& errors) {
   if (errors.contains("unreachable blocks during merge return"))
     return oracles::skipped("merge-return declines a module with unreachable blocks");
   if (errors.contains("ID overflow"))
-    return oracles::skipped("the optimizer runs out of ids");
+    return oracles::undecided("the optimizer runs out of ids");
   if (errors.contains("Unknown flag"))
-    return oracles::skipped("this spirv-opt lacks one of the passes");
+    return oracles::undecided("this spirv-opt lacks one of the passes");
   if (errors.contains("could not write to file") || errors.contains("could not open file"))
     return oracles::undecided("spirv-opt could not write to the temporary folder", errors);
   const std::string message = headline(errors);
