@@ -1,1 +1,1 @@
-ravel_library(amdgpu_emulator DEPS ravel_ir)
+ravel_library(amdgpu_emulator DEPS ravel_amdgpu_abi)

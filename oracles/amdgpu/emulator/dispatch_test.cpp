@@ -1,5 +1,6 @@
 #include "oracles/amdgpu/emulator/emulator_testing.h"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 namespace ravel::amdgpu {
@@ -164,6 +165,23 @@ TEST(Waits, AFlatLoadReturnsAsTheMemoryThatItReaches) {
   EXPECT_EQ(flat("s[8:9]", "lgkmcnt"), early_use);
   EXPECT_EQ(flat("src_shared_base", "lgkmcnt"), "ok");
   EXPECT_EQ(flat("src_shared_base", "vmcnt"), early_use);
+}
+
+TEST(Waits, AFlatAccessCountsOnBothCounters) {
+  const auto after = [](std::string_view load, std::string_view base, std::string_view rest, std::string_view chip) {
+    TextKernel text =
+        storing_v1(fmt::format("ds_store_b32 v15, v0\n v_mov_b64 v[2:3], {}\n {}\n {}", base, load, rest), chip);
+    text.kernel.descriptor.local_bytes = 16;
+    return ending(text);
+  };
+  constexpr std::string_view local = "ds_load_b32 v1, v15";
+  constexpr std::string_view global = "global_load_b32 v1, v15, s[8:9]";
+  EXPECT_EQ(after(local, "s[8:9]", "flat_store_b32 v[2:3], v0\n s_waitcnt lgkmcnt(1)", "gfx1100"), "ok");
+  EXPECT_EQ(after(local, "s[8:9]", "flat_store_b32 v[2:3], v0\n s_waitcnt lgkmcnt(2)", "gfx1100"), early_use);
+  EXPECT_EQ(after(local, "s[8:9]", "flat_load_b32 v4, v[2:3]\n s_wait_dscnt 0x1", "gfx1200"), "ok");
+  EXPECT_EQ(after(global, "src_shared_base", "flat_load_b32 v4, v[2:3]\n s_waitcnt vmcnt(1)", "gfx1100"), "ok");
+  // From gfx10 on, a store has a counter of its own in the place of vmcnt.
+  EXPECT_EQ(after(global, "src_shared_base", "flat_store_b32 v[2:3], v0\n s_waitcnt vmcnt(1)", "gfx1100"), early_use);
 }
 
 TEST(Bounds, MemoryEndsWhereItIsDeclaredTo) {

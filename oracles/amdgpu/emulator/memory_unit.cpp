@@ -211,11 +211,11 @@ void execute_vector_access(Wave& wave, const Instruction& instruction) {
           access_lane(wave, access, data, address + constant, lane);
       });
   }
-  // An instruction takes its place in the queue even when no lane is active. A flat one that reaches LDS returns as
-  // LDS does.
-  if (reached_local)
+  // An instruction takes its place in the queue even when no lane is active. A flat one takes a place in both queues,
+  // and its data returns through that of the memory which it reaches.
+  if (access.space == Space::Local || access.space == Space::Flat)
     wave.counters.issue(Queue::Local);
-  else if (!access.is_store || wave.device.kernel.chip->generation == 9)
+  if (access.space != Space::Local && (!access.is_store || wave.device.kernel.chip->generation == 9))
     wave.counters.issue(Queue::VectorMemory);
   if (instruction.loads_through)
     wave.counters.expect(reached_local ? Queue::Local : Queue::VectorMemory, instruction.operands[0], wave.exec);

@@ -1,5 +1,7 @@
 #include "oracles/amdgpu/emulator/setup.h"
 
+#include "oracles/amdgpu/abi/launch_fields.h"
+
 #include <cstring>
 
 namespace ravel::amdgpu {
@@ -8,7 +10,6 @@ namespace {
 constexpr uint64_t arguments_address = 0x7f20'0000'1000;
 constexpr uint64_t packet_address = 0x7f30'0000'2000;
 constexpr uint64_t queue_address = 0x7f40'0000'3000;
-constexpr size_t hidden_argument_bytes = 256;
 /// Before the entry of a kernel that preloads arguments stands code for firmware that cannot.
 constexpr uint64_t preload_prologue_bytes = 256;
 
@@ -17,29 +18,26 @@ void put(std::string& bytes, size_t offset, T value) {
   std::memcpy(bytes.data() + offset, &value, sizeof value);
 }
 
+void put_fields(std::string& bytes, size_t start, const std::vector<LaunchField>& fields) {
+  for (const LaunchField& field : fields)
+    std::memcpy(bytes.data() + start + field.offset, &field.value, field.bytes);
+}
+
 size_t round_up(size_t size, size_t unit) { return (size + unit - 1) / unit * unit; }
 
 std::string argument_segment(const Kernel& kernel, const Dispatch& dispatch) {
   std::string bytes = dispatch.arguments;
-  const size_t hidden = round_up(bytes.size(), 8);
+  const size_t hidden = hidden_arguments_offset(bytes.size());
   bytes.resize(hidden + hidden_argument_bytes);
-  for (size_t d = 0; d < 3; ++d) {
-    put(bytes, hidden + (4 * d), dispatch.launch.group_count[d]);
-    put(bytes, hidden + 12 + (2 * d), static_cast<uint16_t>(dispatch.launch.group_size[d]));
-  }
-  put(bytes, hidden + 64, uint16_t{3});
+  put_fields(bytes, hidden, hidden_argument_fields(dispatch.launch));
   // LLVM widens a load of the last arguments to a power of two, and runtimes allocate whole cache lines.
   bytes.resize(round_up(kernel.descriptor.argument_bytes + 32, 64));
   return bytes;
 }
 
 std::string dispatch_packet(const Kernel& kernel, const ir::Launch& launch) {
-  std::string bytes(64, '\0');
-  put(bytes, 2, uint16_t{3});
-  for (size_t d = 0; d < 3; ++d) {
-    put(bytes, 4 + (2 * d), static_cast<uint16_t>(launch.group_size[d]));
-    put(bytes, 12 + (4 * d), launch.group_size[d] * launch.group_count[d]);
-  }
+  std::string bytes(dispatch_packet_bytes, '\0');
+  put_fields(bytes, 0, dispatch_packet_fields(launch));
   put(bytes, 24, kernel.descriptor.scratch_bytes);
   put(bytes, 28, kernel.descriptor.local_bytes);
   put(bytes, 40, arguments_address);

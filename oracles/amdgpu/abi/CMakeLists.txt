@@ -1,0 +1,1 @@
+ravel_library(amdgpu_abi DEPS ravel_ir)
