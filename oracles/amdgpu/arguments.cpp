@@ -62,7 +62,7 @@ Result<ir::Launch> parse_launch(std::string_view text) {
   return launch;
 }
 
-Result<ir::Launch> choose_launch(const Demands& demands, std::string_view text) {
+Result<ir::Launch> choose_launch(const llvm_ir::LaunchDemands& demands, std::string_view text) {
   RAVEL_LET(launch, text.empty() ? demands.fit(default_launch) : parse_launch(text));
   RAVEL_TRY(demands.allow(launch));
   return launch;
@@ -148,7 +148,7 @@ Result<Calls> make_calls(const oracles::Artifact& module, std::span<const Signat
   if (!demands)
     return error("{}", demands.error().message);
   RAVEL_TRY(demands->allow(settings.at("cpu")));
-  RAVEL_LET(launch, choose_launch(*demands, settings.at("launch")));
+  RAVEL_LET(launch, choose_launch(demands->launch, settings.at("launch")));
   const std::vector<Parameter>& parameters = signature.parameters;
   std::vector<std::string> texts = oracles::list_items(settings.at("args"));
   if (texts.empty())

@@ -5,6 +5,7 @@
 namespace ravel::amdgpu {
 namespace {
 
+using llvm_ir::buffer_alignment;
 using llvm_ir::Parameter;
 using oracles::OrOutcome;
 using oracles::Outcome;
@@ -16,8 +17,7 @@ struct Expectation {
   RaceDetector accesses;
 };
 
-/// What runtimes give a buffer, so the most that a kernel may claim. A load may be widened to its alignment.
-constexpr size_t buffer_alignment = 256;
+/// It fills a buffer up to its alignment, to which a load may be widened.
 constexpr char padding = '\xa5';
 
 size_t round_up(size_t size, size_t alignment) { return (size + alignment - 1) / alignment * alignment; }
@@ -95,6 +95,7 @@ private:
     for (const Call& call : calls_.calls) {
       RaceDetector accesses;
       llvm_ir::KernelCall observed = call.call;
+      observed.original = true;
       observed.on_access = [&](const llvm_ir::Access& access) { accesses.observe(access); };
       auto result = llvm_ir::run_kernel(*module, observed);
       if (result && !accesses.raced()) {

@@ -42,6 +42,45 @@ store i64 %low, ptr addrspace(1) %out)"),
             pass());
 }
 
+TEST(UserKernel, AnAddressIsNotComparedAfterATripThroughMemory) {
+  constexpr std::string_view stored = R"(%slot = alloca i64, addrspace(5)
+store volatile ptr addrspace(1) %out, ptr addrspace(5) %slot
+)";
+  for (const char* rest :
+       {"%n = load i64, ptr addrspace(5) %slot\nstore i64 %n, ptr addrspace(1) %out",
+        "call void @llvm.memcpy.p1.p5.i32(ptr addrspace(1) %out, ptr addrspace(5) %slot, i32 8, i1 0)",
+        "%segment = call ptr addrspace(4) @llvm.amdgcn.kernarg.segment.ptr()\n"
+        "%n = load i64, ptr addrspace(4) %segment\nstore i64 %n, ptr addrspace(1) %out"})
+    EXPECT_EQ(check_kernel("", fmt::format("{}{}", stored, rest)), pass()) << rest;
+}
+
+TEST(UserKernel, ReadsTheSameLaunchOnBothSides) {
+  for (const auto& [segment, bytes] : {std::pair("implicitarg", 256), {"dispatch", 64}})
+    EXPECT_EQ(check_kernel("", fmt::format(R"(%segment = call ptr addrspace(4) @llvm.amdgcn.{0}.ptr()
+%words = load <{1} x i32>, ptr addrspace(4) %segment, align 4
+store <{1} x i32> %words, ptr addrspace(1) %out)",
+                                           segment, bytes / 4)),
+              pass())
+        << segment;
+}
+
+TEST(UserKernel, MayNotClaimMoreThanTheLaunchGives) {
+  const auto reason = [](std::string_view parameters, std::string_view body) {
+    const Outcome outcome = check_kernel(parameters, body);
+    return outcome.verdict == Verdict::Undecided ? outcome.detail : "decided";
+  };
+  EXPECT_THAT(reason(", ptr addrspace(1) dereferenceable(70000) %in", ""), HasSubstr("`dereferenceable`"));
+  EXPECT_THAT(reason("", "store i8 1, ptr addrspace(1) %out, align 512"), HasSubstr("`align`"));
+  EXPECT_THAT(reason("", R"(%constant = addrspacecast ptr addrspace(1) %out to ptr addrspace(4)
+store i8 1, ptr addrspace(1) %out
+%byte = load i8, ptr addrspace(4) %constant)"),
+              HasSubstr("constant memory"));
+  EXPECT_THAT(reason("", R"(%flat = addrspacecast ptr addrspace(1) %out to ptr
+%local = addrspacecast ptr %flat to ptr addrspace(3)
+store i8 1, ptr addrspace(3) %local)"),
+              HasSubstr("an open value born at `%local"));
+}
+
 TEST(UserKernel, NullDiffersBetweenAddressSpaces) {
   EXPECT_EQ(check_kernel("", R"(%private = addrspacecast ptr null to ptr addrspace(5)
 store ptr addrspace(5) %private, ptr addrspace(1) %out)"),

@@ -24,9 +24,11 @@ uint32_t member_cell(Decoder& decoder, llvm::Type* type, llvm::ArrayRef<unsigned
 bool check_index(const Step& step, Cell* frame, uint32_t result_cells) {
   const Cell position = frame[step.in[1]];
   const bool inside = position.bits < step.immediate;
+  if (inside && position.taint == Taint::None)
+    return true;
+  const Taint added = std::max(risked(position.taint), make_taint(inside ? Level::Defined : Level::Poison, step.place));
   for (Cell& cell : std::span(frame + step.result, result_cells))
-    cell.taint = std::max(
-        {cell.taint, derived(position.taint), make_taint(inside ? Level::Defined : Level::Poison, step.place)});
+    cell.taint = derived(cell.taint, added);
   return inside;
 }
 

@@ -1,17 +1,22 @@
 // What an AMDGPU lane can ask about its launch, and the control-flow intrinsics that code generation adds.
 
+#include "oracles/amdgpu/abi/launch_fields.h"
 #include "oracles/llvm/evaluator/decoder.h"
+#include "oracles/llvm/evaluator/promises.h"
 
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/DataLayout.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/AMDGPUAddrSpace.h>
 
 namespace ravel::llvm_ir {
 namespace {
 
 namespace intrinsic = llvm::Intrinsic;
 
-/// Room for the hidden arguments, and for loads that were widened past the last argument.
-constexpr uint64_t hidden_bytes = 256;
+/// Before code objects of version 5, the hidden arguments were fewer, and others.
+constexpr uint32_t old_hidden_bytes = 56;
 
 template <bool Group, size_t Dimension>
 const Step* run_id(Machine& machine, const Step& step, Cell* frame) {
@@ -57,18 +62,20 @@ const Step* run_unreachable(Machine& machine, const Step& step, Cell*) {
 struct Row {
   unsigned id;
   decltype(Step::run) run;
+  /// The attribute by which a function promises not to ask.
+  std::string_view forbidden_by{};
 };
 
 constexpr Row rows[] = {
-    {intrinsic::amdgcn_workitem_id_x, run_id<false, 0>},
-    {intrinsic::amdgcn_workitem_id_y, run_id<false, 1>},
-    {intrinsic::amdgcn_workitem_id_z, run_id<false, 2>},
-    {intrinsic::amdgcn_workgroup_id_x, run_id<true, 0>},
-    {intrinsic::amdgcn_workgroup_id_y, run_id<true, 1>},
-    {intrinsic::amdgcn_workgroup_id_z, run_id<true, 2>},
+    {intrinsic::amdgcn_workitem_id_x, run_id<false, 0>, "amdgpu-no-workitem-id-x"},
+    {intrinsic::amdgcn_workitem_id_y, run_id<false, 1>, "amdgpu-no-workitem-id-y"},
+    {intrinsic::amdgcn_workitem_id_z, run_id<false, 2>, "amdgpu-no-workitem-id-z"},
+    {intrinsic::amdgcn_workgroup_id_x, run_id<true, 0>, "amdgpu-no-workgroup-id-x"},
+    {intrinsic::amdgcn_workgroup_id_y, run_id<true, 1>, "amdgpu-no-workgroup-id-y"},
+    {intrinsic::amdgcn_workgroup_id_z, run_id<true, 2>, "amdgpu-no-workgroup-id-z"},
     {intrinsic::amdgcn_kernarg_segment_ptr, run_segment<&LaneState::kernel_arguments>},
-    {intrinsic::amdgcn_implicitarg_ptr, run_segment<&LaneState::implicit_arguments>},
-    {intrinsic::amdgcn_dispatch_ptr, run_segment<&LaneState::dispatch_packet>},
+    {intrinsic::amdgcn_implicitarg_ptr, run_segment<&LaneState::implicit_arguments>, "amdgpu-no-implicitarg-ptr"},
+    {intrinsic::amdgcn_dispatch_ptr, run_segment<&LaneState::dispatch_packet>, "amdgpu-no-dispatch-ptr"},
     {intrinsic::amdgcn_if, run_split},
     {intrinsic::amdgcn_else, run_split},
     {intrinsic::amdgcn_if_break, run_break},
@@ -76,12 +83,34 @@ constexpr Row rows[] = {
     {intrinsic::amdgcn_unreachable, run_unreachable},
 };
 
+/// `immediate` is the position of the intrinsic's row.
+const Step* run_allowed(Machine& machine, const Step& step, Cell*) {
+  return machine.keeps(step, machine.promises->use(rows[step.immediate].forbidden_by)) ? step.next() : nullptr;
+}
+
+bool has_old_hidden_arguments(const llvm::Module& module) {
+  return llvm::any_of(std::array{"amdhsa_code_object_version", "amdgpu_code_object_version"}, [&](const char* flag) {
+    const auto* version = llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(module.getModuleFlag(flag));
+    return version && version->getValue().ult(500);
+  });
+}
+
+/// Fills a segment from `start` on. What no field covers is open.
+void write_fields(Object& segment, uint64_t start, const std::vector<amdgpu::LaunchField>& fields, uint32_t place) {
+  segment.set_taint(start, segment.bytes.size() - start, make_taint(Level::Open, place));
+  for (const amdgpu::LaunchField& field : fields)
+    segment.write(start + field.offset, field.bytes, {field.value});
+  segment.constant = true;
+}
+
 } // namespace
 
 bool decode_amdgpu(Decoder& decoder, const llvm::Instruction& instruction) {
   const Row* row = std::ranges::find(rows, intrinsic_id(instruction), &Row::id);
   if (row == std::end(rows))
     return false;
+  if (decoder.machine.promises && !row->forbidden_by.empty())
+    decoder.add({.run = run_allowed, .immediate = static_cast<uint64_t>(row - rows)});
   Step step{row->run, decoder.result()};
   for (unsigned n = 0; n < llvm::cast<llvm::CallInst>(instruction).arg_size(); ++n)
     step.in[n] = decoder.operand(n);
@@ -96,11 +125,15 @@ void describe_launch(Machine& machine, const llvm::Function& kernel, std::span<c
     offsets.push_back(llvm::alignTo(size, machine.layout.getABITypeAlign(argument.getType())));
     size = offsets.back() + machine.layout.getTypeAllocSize(argument.getType());
   }
-  size = llvm::alignTo(size, 8);
+  size = amdgpu::hidden_arguments_offset(size);
 
   LaneState& lane = machine.lane;
-  lane.kernel_arguments = machine.memory.allocate(Region::Argument, size + hidden_bytes).value_or(Cell{});
-  lane.dispatch_packet = machine.memory.allocate(Region::Argument, 64).value_or(Cell{});
+  const bool old = machine.rules.original && has_old_hidden_arguments(*kernel.getParent());
+  const auto allocate = [&](uint64_t bytes) {
+    return machine.memory.allocate(Region::Argument, bytes, llvm::AMDGPUAS::CONSTANT_ADDRESS).value_or(Cell{});
+  };
+  lane.kernel_arguments = allocate(size + (old ? old_hidden_bytes : amdgpu::hidden_argument_bytes));
+  lane.dispatch_packet = allocate(amdgpu::dispatch_packet_bytes);
   if (lane.dispatch_packet.object == ObjectId::None || lane.kernel_arguments.object == ObjectId::None)
     return;
   lane.implicit_arguments = lane.kernel_arguments;
@@ -115,14 +148,10 @@ void describe_launch(Machine& machine, const llvm::Function& kernel, std::span<c
     arguments = arguments.subspan(shape.cells);
   }
 
-  // The HSA dispatch packet, and the hidden arguments of code object version 5.
-  for (size_t n = 0; n < 3; ++n) {
-    packet.write(4 + (2 * n), 2, {lane.launch.group_size[n]});
-    packet.write(12 + (4 * n), 4, {uint64_t{lane.launch.group_size[n]} * lane.launch.group_count[n]});
-    segment.write(size + (4 * n), 4, {lane.launch.group_count[n]});
-    segment.write(size + 12 + (2 * n), 2, {lane.launch.group_size[n]});
-  }
-  segment.constant = packet.constant = true;
+  const uint32_t place = machine.new_place(kernel);
+  write_fields(segment, size, old ? std::vector<amdgpu::LaunchField>() : amdgpu::hidden_argument_fields(lane.launch),
+               place);
+  write_fields(packet, 0, amdgpu::dispatch_packet_fields(lane.launch), place);
 }
 
 } // namespace ravel::llvm_ir

@@ -4,6 +4,7 @@
 #include "oracles/llvm/evaluator/scalars.h"
 
 #include <llvm/IR/DataLayout.h>
+#include <llvm/IR/GlobalValue.h>
 #include <llvm/IR/Operator.h>
 
 namespace ravel::llvm_ir {
@@ -69,9 +70,14 @@ const Step* run_pointer_order(Machine& machine, const Step& step, Cell* frame) {
   // In a narrow address space, such as AMDGPU's private one, an object may lie at null.
   const unsigned space = step.source->getOperand(0)->getType()->getPointerAddressSpace();
   const size_t null_size = machine.layout.getPointerSize(space) < machine.layout.getPointerSize(0) ? 0 : 1;
+  const bool with_null = a.bits == 0 || b.bits == 0;
   const auto inside = [&](Cell pointer) {
     const Object& object = machine.memory[pointer.object];
-    return pointer.bits - object.base < std::max(object.bytes.size(), null_size);
+    // Objects whose lives do not meet may share an address, and so may globals whose address is said not to matter.
+    const bool own_address =
+        object.life == Life::Alive &&
+        !(object.global && object.global->hasAtLeastLocalUnnamedAddr() && (object.constant || object.bytes.empty()));
+    return (own_address || with_null) && pointer.bits - object.base < std::max(object.bytes.size(), null_size);
   };
   if (a.object != b.object && !(llvm::cast<CmpInst>(step.source)->isEquality() && inside(a) && inside(b)))
     frame[step.result].taint = std::max(frame[step.result].taint, make_taint(Level::Open, step.place));
@@ -79,11 +85,16 @@ const Step* run_pointer_order(Machine& machine, const Step& step, Cell* frame) {
 }
 
 /// `immediate` is the number of cells.
-const Step* run_select(Machine&, const Step& step, Cell* frame) {
+const Step* run_select(Machine& machine, const Step& step, Cell* frame) {
   const Cell condition = frame[step.in[0]];
   for (uint32_t n = 0; n < step.immediate; ++n) {
     Cell cell = frame[step.in[condition.bits != 0 ? 1 : 2] + n];
     cell.taint = std::max(cell.taint, derived(condition.taint));
+    // Another execution may take the other operand.
+    if (machine.rules.reference && condition.taint != Taint::None && level(cell.taint) != Level::Poison) {
+      const Taint worst = derived(cell.taint, frame[step.in[condition.bits != 0 ? 2 : 1] + n].taint);
+      cell.taint = level(worst) == Level::Frozen ? worst : make_taint(Level::Open, birthplace(worst));
+    }
     frame[step.result + n] = cell;
   }
   return step.next();
@@ -91,18 +102,21 @@ const Step* run_select(Machine&, const Step& step, Cell* frame) {
 
 const Step* run_freeze(Machine& machine, const Step& step, Cell* frame) {
   const Cell* source = frame + step.in[0];
-  if (level(source->taint) < Level::Undef)
-    std::copy_n(source, cells_for(step.width), frame + step.result);
+  const Taint frozen = source->taint == Taint::None ? Taint::None : make_taint(Level::Frozen, step.place);
+  if (level(source->taint) >= Level::Undef)
+    write_integer(frame + step.result, llvm::APInt(64, machine.choose()).sextOrTrunc(step.width));
   else
-    write_integer(frame + step.result, llvm::APInt(64, machine.choose()).sextOrTrunc(step.width),
-                  make_taint(Level::Open, step.place));
+    std::copy_n(source, cells_for(step.width), frame + step.result);
+  for (Cell& cell : std::span(frame + step.result, cells_for(step.width)))
+    cell.taint = frozen;
   return step.next();
 }
 
-/// What `select` does to its result under `nnan`, `ninf` or `nsz`.
-constexpr ScalarOp select_flags{
+/// What `nnan`, `ninf` and `nsz` do to a value that is only passed on. The second operand is its format.
+constexpr ScalarOp float_flags{
     0, [](Scalars& x) {
-      const llvm::APFloat value(x.source.getType()->getScalarType()->getFltSemantics(), x.a);
+      const llvm::APFloat value(
+          llvm::APFloat::EnumToSemantics(static_cast<llvm::APFloat::Semantics>(x.b.getZExtValue())), x.a);
       x.open_if(x.source.hasNoSignedZeros() && value.isZero());
       x.poison_if((x.source.hasNoNaNs() && value.isNaN()) || (x.source.hasNoInfs() && value.isInfinity()));
       return x.a;
@@ -110,7 +124,6 @@ constexpr ScalarOp select_flags{
 
 void decode_select(Decoder& decoder, const Instruction& select) {
   const bool each = select.getOperand(0)->getType()->isVectorTy();
-  const bool flagged = select.getType()->isFPOrFPVectorTy() && select.getFastMathFlags().any();
   const Slot in[] = {decoder.operand(0), decoder.operand(1), decoder.operand(2)};
   for (uint32_t n = 0; const Leaf& leaf : decoder.shape(&select).leaves) {
     const Slot result = decoder.result() + leaf.cell;
@@ -118,9 +131,22 @@ void decode_select(Decoder& decoder, const Instruction& select) {
                  .result = result,
                  .in = {in[0] + (each ? n++ : 0), in[1] + leaf.cell, in[2] + leaf.cell},
                  .immediate = cells_for(leaf.width)});
-    if (flagged)
-      decoder.add({run_scalar, result, {result}, leaf.width, leaf.width, 0, {leaf.width}, &select_flags});
   }
+  apply_float_flags(decoder, select);
+}
+
+/// Whether every value of the operands gives a result that is not poison.
+bool is_total(const Instruction& instruction) {
+  constexpr unsigned opcodes[] = {Instruction::Add,  Instruction::Sub, Instruction::Mul,  Instruction::And,
+                                  Instruction::Or,   Instruction::Xor, Instruction::ICmp, Instruction::Trunc,
+                                  Instruction::ZExt, Instruction::SExt};
+  return llvm::is_contained(opcodes, instruction.getOpcode()) && !instruction.hasPoisonGeneratingFlags();
+}
+
+/// Precedes a signed division, which overflows if it divides by -1 a value that may be the least.
+const Step* run_dividend(Machine& machine, const Step& step, Cell* frame) {
+  const bool at_risk = read_integer(frame + step.in[1], step.width).isAllOnes();
+  return !at_risk || machine.may_steer(step, frame[step.in[0]].taint, "a division by -1") ? step.next() : nullptr;
 }
 
 /// Applies `op` for each of `results`. An operand that is no vector serves every element.
@@ -150,7 +176,10 @@ void decode_elements(Decoder& decoder, const Instruction& instruction, const Sca
       step.list.assign(widths.begin(), widths.begin() + count);
     }
     if (instruction.isIntDivRem())
-      decoder.require_defined(step.in[1], 1);
+      decoder.require_known(step.in[1]);
+    if (decoder.machine.rules.reference &&
+        llvm::is_contained({Instruction::SDiv, Instruction::SRem}, instruction.getOpcode()))
+      decoder.add({.run = run_dividend, .in = step.in, .width = step.width});
     const Step order{run_pointer_order, step.result, step.in};
     decoder.add(std::move(step));
     if (instruction.getOperand(0)->getType()->isPtrOrPtrVectorTy())
@@ -178,12 +207,31 @@ const Step* run_scalar(Machine& machine, const Step& step, Cell* frame) {
     *operands[n] = read_integer(frame + step.in[n], static_cast<uint32_t>(step.list[n]));
     taint = derived(taint, frame[step.in[n]].taint);
   }
+  if (level(taint) == Level::Frozen && !is_total(*step.source))
+    taint = risked(taint);
   const llvm::APInt result = step.op->compute(scalars);
   if (scalars.undefined)
     return machine.stop(step, Stop::Reason::Fault, "a division is by zero, or overflows");
   write_integer(frame + step.result, result,
                 level(taint) >= scalars.level ? taint : make_taint(scalars.level, step.place));
   return step.next();
+}
+
+void apply_float_flags(Decoder& decoder, const Instruction& instruction) {
+  if (!llvm::isa<llvm::FPMathOperator>(instruction) || !instruction.getFastMathFlags().any())
+    return;
+  for (const Leaf& leaf : decoder.shape(&instruction).leaves) {
+    const Slot cell = decoder.result() + leaf.cell;
+    const Cell format{llvm::APFloat::SemanticsToEnum(leaf.type->getFltSemantics())};
+    decoder.add({run_scalar,
+                 cell,
+                 {cell, decoder.add_cells({&format, 1})},
+                 leaf.width,
+                 leaf.width,
+                 0,
+                 {leaf.width, 64},
+                 &float_flags});
+  }
 }
 
 bool decode_arithmetic(Decoder& decoder, const Instruction& instruction) {

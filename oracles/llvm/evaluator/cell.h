@@ -9,8 +9,10 @@ namespace ravel::llvm_ir {
 /// How far a value can be relied on. Its bits always hold a value that one legal execution gives it.
 enum class Level : uint8_t {
   Defined,
-  /// It may depend on something that the IR leaves open: an `undef`, a frozen poison, a NaN's payload, an address.
-  /// This overestimates, so it is never a reason to fail.
+  /// It depends on what a `freeze` chose, and is neither `undef` nor poison whatever that was.
+  Frozen,
+  /// It may depend on anything that the IR leaves open, such as an `undef`, a NaN's payload or an address, and another
+  /// execution may make it poison. This overestimates, so it is never a reason to fail.
   Open,
   /// Exactly `undef`, at most copied since.
   Undef,
@@ -19,7 +21,7 @@ enum class Level : uint8_t {
 
 /// A level and the place where it arose, in one word, so that the worse of two is the larger.
 enum class Taint : uint32_t { None };
-constexpr uint32_t place_bits = 30;
+constexpr uint32_t place_bits = 29;
 
 constexpr Taint make_taint(Level level, uint32_t place) {
   return level == Level::Defined ? Taint::None : Taint{(uint32_t{std::to_underlying(level)} << place_bits) | place};
@@ -31,8 +33,14 @@ constexpr Taint derived(Taint taint) {
   return level(taint) == Level::Undef ? make_taint(Level::Open, birthplace(taint)) : taint;
 }
 constexpr Taint derived(Taint a, Taint b) { return derived(std::max(a, b)); }
+/// The same for an operation that gives poison on some values, which a frozen one may have in another execution.
+constexpr Taint risked(Taint taint) {
+  return level(taint) == Level::Frozen ? make_taint(Level::Open, birthplace(taint)) : derived(taint);
+}
 
 enum class ObjectId : uint32_t { None };
+/// See `promises.h`.
+enum class LoanId : uint32_t { None };
 
 /// Up to 64 bits of a value, zero-extended. Wider integers, vectors and aggregates are runs of cells, and the cells of
 /// one scalar share a taint.
@@ -41,6 +49,7 @@ struct Cell {
   Taint taint = Taint::None;
   /// What a pointer is based on.
   ObjectId object = ObjectId::None;
+  LoanId loan = LoanId::None;
 };
 
 constexpr uint32_t cells_for(uint32_t width) { return (width + 63) / 64; }

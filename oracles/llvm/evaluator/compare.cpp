@@ -1,6 +1,7 @@
 #include "oracles/llvm/evaluator/compare.h"
 
-#include "oracles/llvm/evaluator/trial.h"
+#include "oracles/llvm/evaluator/audit.h"
+#include "oracles/llvm/evaluator/side.h"
 #include "oracles/llvm/toolchain/module.h"
 #include "support/text.h"
 
@@ -18,132 +19,16 @@ using oracles::Outcome;
 constexpr uint64_t original_budget = 20'000;
 /// Endless inputs are the costly ones, so a function is given up once this many have shown no other.
 constexpr uint32_t max_endless_start = 32;
+/// An input is left out if the branches on frozen values give the original more paths than this.
+constexpr uint32_t max_paths = 32;
 constexpr size_t max_shown_reads = 12;
-
-/// One function in one module, with a machine that starts each trial afresh.
-struct Side {
-  Side(const llvm::Function& subject, Rules rules)
-      : function(subject), machine(*subject.getParent(), rules), initial(machine.memory) {}
-
-  void run(const Trials& trials, const Trial& trial, uint64_t budget) {
-    machine.memory = initial;
-    result = machine.run(function, trials.load(trial, machine), budget);
-  }
-  /// A call that never returns ends a run as well as a return does.
-  bool ended() const { return result || result.error().reason == Stop::Reason::NoReturn; }
-
-  const llvm::Function& function;
-  Machine machine;
-  Memory initial;
-  std::expected<std::vector<Cell>, Stop> result;
-};
-
-struct Difference {
-  std::string what;
-  std::string expected;
-  std::string actual;
-  Taint taint = Taint::None;
-};
-
-/// What the original leaves open, any value matches.
-const Cell* first_unmatched(std::span<const Cell> expected, std::span<const Cell> actual, Machine& machine) {
-  for (size_t n = 0; n < expected.size(); ++n) {
-    if (expected[n].taint != Taint::None)
-      continue;
-    machine.steered |= actual[n].taint != Taint::None;
-    if (level(actual[n].taint) >= Level::Undef || actual[n].bits != expected[n].bits)
-      return &actual[n];
-  }
-  return nullptr;
-}
-
-std::string or_taint(Cell cell, std::string text) {
-  return level(cell.taint) < Level::Undef ? std::move(text) : level(cell.taint) == Level::Undef ? "undef" : "poison";
-}
-
-std::string event_text(std::span<const Event> events, size_t position) {
-  if (position >= events.size())
-    return "no more events";
-  std::vector<std::string> values;
-  for (const Cell cell : events[position].values)
-    values.push_back(or_taint(cell, std::to_string(cell.bits)));
-  return fmt::format("{}({})", events[position].name, join(values, ", "));
-}
-
-std::optional<Difference> compare_events(Side& before, Side& after) {
-  const auto& expected = before.machine.events;
-  const auto& actual = after.machine.events;
-  for (size_t n = 0; n < std::max(expected.size(), actual.size()); ++n) {
-    const bool alike = n < std::min(expected.size(), actual.size()) && expected[n].name == actual[n].name &&
-                       expected[n].values.size() == actual[n].values.size();
-    const Cell* unmatched = alike ? first_unmatched(expected[n].values, actual[n].values, after.machine) : nullptr;
-    if (!alike || unmatched)
-      return Difference{fmt::format("event {}", n + 1), event_text(expected, n), event_text(actual, n),
-                        unmatched ? unmatched->taint : Taint::None};
-  }
-  return std::nullopt;
-}
-
-std::optional<Difference> compare_results(Side& before, Side& after) {
-  if (!before.result || !after.result)
-    return std::nullopt;
-  const Cell* unmatched = first_unmatched(*before.result, *after.result, after.machine);
-  if (!unmatched)
-    return std::nullopt;
-  const Shape shape = *shape_of(before.function.getReturnType(), before.machine.layout);
-  const auto text = [&](std::span<const Cell> cells) {
-    std::vector<std::string> scalars;
-    for (const Leaf& leaf : shape.leaves)
-      scalars.push_back(or_taint(cells[leaf.cell], scalar_text(&cells[leaf.cell], leaf)));
-    return join(scalars, ", ");
-  };
-  return Difference{"the result", text(*before.result), text(*after.result), unmatched->taint};
-}
-
-std::optional<Difference> compare_objects(const Object& expected, const Object& actual, const std::string& name,
-                                          Machine& machine) {
-  if (!expected.visible || (expected.bytes == actual.bytes && actual.taints.empty()))
-    return std::nullopt;
-  const size_t size = std::min(expected.bytes.size(), actual.bytes.size());
-  for (size_t offset = 0; offset < size; ++offset) {
-    const Cell wanted = expected.read(offset, 1);
-    const Cell found = actual.read(offset, 1);
-    if (!first_unmatched({&wanted, 1}, {&found, 1}, machine))
-      continue;
-    const size_t start = offset / 4 * 4;
-    const size_t count = std::min<size_t>(4, size - start);
-    return Difference{fmt::format("the word at byte {} of {}", start, name),
-                      std::to_string(expected.read(start, count).bits),
-                      or_taint(found, std::to_string(actual.read(start, count).bits)), found.taint};
-  }
-  return std::nullopt;
-}
-
-/// Buffers are allocated in a row, from the one for declared functions on.
-ObjectId buffer_at(const Side& side, size_t position) {
-  return id_at<ObjectId>(index(side.machine.outside_buffer.object) + position);
-}
-
-std::optional<Difference> compare_memory(Side& before, Side& after, std::span<const std::string> buffers) {
-  for (size_t n = 0; n < buffers.size(); ++n)
-    if (auto difference = compare_objects(before.machine.memory[buffer_at(before, n)],
-                                          after.machine.memory[buffer_at(after, n)], buffers[n], after.machine))
-      return difference;
-  for (const llvm::GlobalVariable& variable : before.function.getParent()->globals())
-    if (const auto* twin = after.function.getParent()->getNamedGlobal(variable.getName()))
-      if (auto difference = compare_objects(before.machine.memory[before.machine.address_of(variable).object],
-                                            after.machine.memory[after.machine.address_of(*twin).object],
-                                            "@" + variable.getName().str(), after.machine))
-        return difference;
-  return std::nullopt;
-}
 
 /// The part of an input that the arguments do not show: what the original read from its buffers and was told by calls.
 std::string describe_reads(Side& side, const Trials& trials, const Trial& trial) {
   const std::vector<std::string> buffers = trials.buffer_names();
   std::vector<std::string> reads;
   side.machine.on_access = [&](ObjectId object, uint32_t offset, uint32_t size, bool writes, bool) {
-    const size_t position = index(object) - index(buffer_at(side, 0));
+    const size_t position = index(object) - index(side.buffer_at(0));
     if (!writes && position < buffers.size() && size <= 8)
       reads.push_back(fmt::format("{} at byte {} of {}", side.machine.memory[object].read(offset, size).bits, offset,
                                   buffers[position]));
@@ -159,24 +44,36 @@ std::string describe_reads(Side& side, const Trials& trials, const Trial& trial)
   return reads.empty() ? "" : fmt::format("reads:    {}\n", join(reads, "; "));
 }
 
-/// Judges the run of `after` by that of `before`, which has ended.
-Outcome judge(Side& before, Side& after, std::span<const std::string> buffers) {
-  if (!after.ended())
-    return after.machine.outcome(after.result.error());
-  auto difference = compare_events(before, after);
-  if (!difference)
-    difference = compare_results(before, after);
-  // After a call that does not return, nobody looks.
-  if (!difference && before.result)
-    difference = compare_memory(before, after, buffers);
-  if (!difference)
-    return oracles::pass();
-  const auto& [what, expected, actual, taint] = *difference;
-  const bool poison = level(taint) >= Level::Undef;
-  return oracles::fail(poison ? Kind::Poison : Kind::WrongResult,
-                       fmt::format("{} should be {}, but is {}", what, expected, actual),
-                       fmt::format("expected: {}\nactual:   {}{}", expected, actual,
-                                   poison ? "\n" + after.machine.describe(taint) : ""));
+/// Runs the original down each of its paths, and returns the most edges and calls that one takes.
+std::expected<uint64_t, Stop> run_all_paths(Side& before, const Trials& trials, const Trial& trial) {
+  Forks& forks = *before.machine.forks;
+  forks.reset();
+  uint64_t longest = 0;
+  for (uint32_t paths = 0; paths < max_paths; ++paths) {
+    before.run(trials, trial, original_budget);
+    if (!before.ended())
+      return std::unexpected(before.result.error());
+    longest = std::max(longest, original_budget - before.machine.budget_left());
+    if (!forks.advance())
+      return longest;
+  }
+  return std::unexpected(
+      Stop{Stop::Reason::Open, "branches on frozen values give too many paths", &before.function.front().front()});
+}
+
+/// The run of `after` may match any path of the original. If it matches none, the outcome is by the last one.
+Outcome judge_by_any_path(Side& before, Side& after, const Trials& trials, const Trial& trial,
+                          std::span<const std::string> buffers) {
+  Outcome outcome = judge(before, after, buffers);
+  Forks& forks = *before.machine.forks;
+  if (!outcome.failed() || !after.ended() || !forks.were_met())
+    return outcome;
+  forks.reset();
+  do {
+    before.run(trials, trial, original_budget);
+    outcome = judge(before, after, buffers);
+  } while (outcome.failed() && forks.advance());
+  return outcome;
 }
 
 struct Tally {
@@ -191,7 +88,8 @@ struct Tally {
 
 Tally compare_function(const llvm::Function& original, const llvm::Function& changed, const Trials& trials,
                        Outside outside) {
-  Side before(original, {.reference = true, .outside = outside});
+  Side before(original, {.reference = true, .original = true, .outside = outside});
+  before.machine.forks.emplace();
   std::map<Choice, Side> afters;
   const std::vector<std::string> buffers = trials.buffer_names();
   uint64_t blocks = 16;
@@ -202,12 +100,13 @@ Tally compare_function(const llvm::Function& original, const llvm::Function& cha
   for (uint32_t number = 0; number < trials.count() && (tally.used != 0 || tally.endless < max_endless_start);
        ++number) {
     const Trial trial = trials.make(number);
-    before.run(trials, trial, original_budget);
-    if (!before.ended()) {
-      const Stop& stop = before.result.error();
+    const auto steps = run_all_paths(before, trials, trial);
+    if (!steps) {
+      const Stop& stop = steps.error();
       if (stop.reason == Stop::Reason::Unsupported && tally.outcome.passed())
         tally.outcome = before.machine.outcome(stop);
-      if (stop.reason != Stop::Reason::Unsupported)
+      // Most functions are undefined for a poison argument, which is not worth a mention.
+      if (stop.reason != Stop::Reason::Unsupported && !trial.poisoned)
         ++(stop.reason == Stop::Reason::Endless ? tally.endless : tally.undefined);
       if (!tally.left_out)
         tally.left_out = before.machine.outcome(stop);
@@ -216,8 +115,8 @@ Tally compare_function(const llvm::Function& original, const llvm::Function& cha
     ++tally.used;
     for (const Choice choice : all_choices) {
       Side& after = afters.try_emplace(choice, changed, Rules{.choice = choice, .outside = outside}).first->second;
-      after.run(trials, trial, (original_budget - before.machine.budget_left() + 16) * blocks);
-      Outcome outcome = judge(before, after, buffers);
+      after.run(trials, trial, (*steps + 16) * blocks);
+      Outcome outcome = judge_by_any_path(before, after, trials, trial, buffers);
       if (outcome.failed()) {
         outcome.detail = fmt::format("input:    {}\n{}{}", trials.describe(trial),
                                      describe_reads(before, trials, trial), outcome.detail);
@@ -281,6 +180,8 @@ Outcome compare_functions(const oracles::Artifact& before, const oracles::Artifa
   const auto changed = parse(after);
   if (!original || !changed)
     return original ? changed.error() : original.error();
+  if (lost_lifetime_markers(before.bytes(), (*original)->module()))
+    return oracles::undecided("a lifetime marker is not for a whole `alloca`");
   const auto functions = chosen_functions((*original)->module(), comparison);
   if (!functions || functions->empty())
     return oracles::undecided(functions ? "the file has no function to compare" : functions.error().message);

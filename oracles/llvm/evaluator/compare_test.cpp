@@ -1,6 +1,5 @@
-#include "oracles/llvm/evaluator/compare.h"
-#include "oracles/llvm/toolchain/module.h"
-#include "oracles/oracle_testing.h"
+#include "oracles/llvm/evaluator/compare_testing.h"
+#include "support/replace.h"
 
 #include <gmock/gmock.h>
 
@@ -11,18 +10,6 @@ using oracles::Kind;
 using oracles::Outcome;
 using oracles::Verdict;
 using testing::HasSubstr;
-
-/// Compares a module with itself after one piece of its text is replaced.
-Outcome after_edit(std::string_view text, std::string_view from, std::string_view to,
-                   const Comparison& comparison = {}) {
-  std::string edited(text);
-  edited.replace(edited.find(from), from.size(), to);
-  return compare_functions(*module_artifact(std::string(text)), *module_artifact(edited), comparison);
-}
-
-Outcome unchanged(std::string_view text, const Comparison& comparison = {}) {
-  return after_edit(text, "", "", comparison);
-}
 
 /// What an instruction on constants gives, as the message about a wrong result spells it.
 std::string value_of(std::string_view type, std::string_view instruction) {
@@ -157,6 +144,67 @@ TEST(Compare, AcceptsEveryRefinement) {
   EXPECT_TRUE(after_edit("define i64 @f() {\n %s = alloca i8\n %r = ptrtoint ptr %s to i64\n ret i64 %r\n}",
                          "%s =", "%t = alloca i8\n %s =")
                   .passed());
+}
+
+TEST(Compare, CatchesADroppedFreeze) {
+  constexpr std::string_view returned = "define i8 @f(i8 %x) {\n %y = freeze i8 %x\n %r = xor i8 %y, 1\n ret i8 %r\n}";
+  const Outcome outcome = after_edit(returned, "xor i8 %y", "xor i8 %x");
+  EXPECT_EQ(outcome.message, "the result should be some fixed value, but is poison");
+  EXPECT_THAT(outcome.detail, HasSubstr("@f(%x = poison)"));
+  EXPECT_EQ(after_edit("define i8 @f() {\n %r = freeze i8 undef\n ret i8 %r\n}", "ret i8 %r", "ret i8 undef").kind,
+            Kind::Poison);
+
+  // It is not needed if the operand cannot be poison, or if the result can be anyway.
+  EXPECT_TRUE(
+      after_edit(replace_all(std::string(returned), "(i8 %x", "(i8 noundef %x"), "i8 %y, 1", "i8 %x, 1").passed());
+  EXPECT_TRUE(after_edit(replace_all(std::string(returned), "xor", "add nsw"), "i8 %y, 1", "i8 %x, 1").passed());
+}
+
+TEST(Compare, FollowsEveryWayOfABranchOnAFrozenValue) {
+  constexpr std::string_view text = R"(
+    define i8 @f(i8 noundef %x) {
+      %sum = add nuw i8 %x, 255
+      %frozen = freeze i8 %sum
+      %c = icmp eq i8 %frozen, 255
+      br i1 %c, label %a, label %b
+    a:
+      ret i8 1
+    b:
+      ret i8 2
+    })";
+  EXPECT_EQ(after_edit(text, "i8 %frozen, 255", "i8 %sum, 255").message, "poison reaches a branch");
+  EXPECT_TRUE(after_edit(text, "add nuw", "add").passed());
+  EXPECT_TRUE(after_edit(text, "br i1 %c", "br i1 true").passed());
+  EXPECT_EQ(after_edit(text, "ret i8 2", "ret i8 3").kind, Kind::WrongResult);
+  // If one way is undefined, the original is.
+  EXPECT_TRUE(after_edit(replace_all(std::string(text), "ret i8 2", "unreachable"), "i8 %frozen, 255", "i8 %sum, 255")
+                  .passed());
+}
+
+TEST(Compare, CatchesUndefMadeIntoPoison) {
+  constexpr std::string_view text = R"(
+    declare void @g(i16)
+    define i8 @f(ptr noundef %p, i1 noundef %c, i8 %x) {
+      call void @g(i16 undef)
+      store i32 undef, ptr %p
+      %r = select i1 %c, i8 undef, i8 %x
+      ret i8 %r
+    })";
+  EXPECT_EQ(after_edit(text, "i8 undef", "i8 poison").message, "the result should be undef, but is poison");
+  EXPECT_EQ(after_edit(text, "ret i8 %r", "ret i8 %x").kind, Kind::Poison);
+  EXPECT_EQ(after_edit(text, "i16 undef", "i16 poison").kind, Kind::Poison);
+  EXPECT_EQ(after_edit(text, "i32 undef", "i32 poison").kind, Kind::Poison);
+  EXPECT_TRUE(after_edit(text, "i8 undef", "i8 5").passed());
+
+  // Some value of the `undef` makes each of these poison.
+  for (const char* instruction : {"add nsw i8 undef, 1", "select i1 undef, i8 poison, i8 undef",
+                                  "extractelement <2 x i8> undef, i8 undef", "call range(i8 0, 1) i8 @g()"})
+    EXPECT_TRUE(after_edit(fmt::format("define internal i8 @g() {{ ret i8 undef }}\n"
+                                       "define i8 @f() {{ %r = {}  ret i8 %r }}",
+                                       instruction),
+                           "ret i8 %r", "ret i8 poison")
+                    .passed())
+        << instruction;
 }
 
 TEST(Compare, LeavesOutAndCountsWhatTheOriginalDoesNotDefine) {

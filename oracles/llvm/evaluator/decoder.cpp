@@ -2,8 +2,12 @@
 
 #include "oracles/llvm/evaluator/decoder.h"
 
+#include "oracles/llvm/evaluator/audit.h"
+#include "oracles/llvm/evaluator/promises.h"
+
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DataLayout.h>
+#include <llvm/IR/Operator.h>
 
 namespace ravel::llvm_ir {
 namespace {
@@ -33,6 +37,9 @@ const Step* run_parallel_edge(Machine& machine, const Step& step, Cell* frame) {
 /// The edges follow: one for each value in `list`, then the default.
 const Step* run_branch(Machine& machine, const Step& step, Cell* frame) {
   const Cell condition = frame[step.in[0]];
+  if (level(condition.taint) == Level::Frozen && machine.forks)
+    if (const auto way = machine.forks->take(static_cast<uint32_t>(step.list.size() + 1)))
+      return step.next() + *way;
   if (!machine.may_steer(step, condition.taint, "a branch"))
     return nullptr;
   return step.next() + (std::ranges::find(step.list, condition.bits) - step.list.begin());
@@ -40,6 +47,28 @@ const Step* run_branch(Machine& machine, const Step& step, Cell* frame) {
 
 const Step* run_return(Machine& machine, const Step& step, Cell* frame) {
   return machine.leave({frame + step.in[0], step.immediate});
+}
+
+// These two begin and end each function of an original. `immediate` counts the cells of its parameters or its result.
+const Step* run_start_call(Machine& machine, const Step& step, Cell* frame) {
+  const Breach breach =
+      machine.promises->enter(*step.source->getFunction(), machine.call_site(), {frame, step.immediate}, step.place);
+  return machine.keeps(step, breach) ? step.next() : nullptr;
+}
+
+const Step* run_end_call(Machine& machine, const Step& step, Cell* frame) {
+  const Breach breach = machine.promises->leave({frame + step.in[0], step.immediate}, step.place);
+  return machine.keeps(step, breach) ? step.next() : nullptr;
+}
+
+const Step* run_forbidden_return(Machine& machine, const Step& step, Cell*) {
+  return machine.stop(step, Stop::Reason::Fault, "a `noreturn` function returns");
+}
+
+/// `immediate` is a position in `Machine::objections`.
+const Step* run_objection(Machine& machine, const Step& step, Cell*) {
+  return machine.stop(step, Stop::Reason::Unsupported,
+                      fmt::format("the evaluator does not model `{}`", machine.objections[step.immediate]));
 }
 
 const Step* run_unreachable(Machine& machine, const Step& step, Cell*) {
@@ -73,26 +102,56 @@ Decoder::Decoder(Machine& target, const llvm::Function& function) : machine(targ
 }
 
 Code Decoder::finish() && {
-  current_ = &function_.front().front();
-  if (machine.layout.isBigEndian())
-    add({[](Machine& stopped, const Step& step, Cell*) {
-      return stopped.stop(step, Stop::Reason::Unsupported, "the evaluator cannot run big-endian IR");
-    }});
-  for (const llvm::Argument& argument : function_.args()) {
-    place_ = machine.new_place(argument);
-    constrain(slot(&argument), argument.getType(), function_.getAttributes().getParamAttrs(argument.getArgNo()));
-  }
-
+  decode_entry();
   llvm::DenseMap<const llvm::BasicBlock*, size_t> starts;
   for (const llvm::BasicBlock& block : function_) {
     starts[&block] = code_.steps.size();
     for (const llvm::Instruction& instruction : block)
-      if (!llvm::isa<llvm::PHINode>(instruction))
+      if (const auto* phi = llvm::dyn_cast<llvm::PHINode>(&instruction))
+        decode_phi(*phi);
+      else
         decode_instruction(instruction);
   }
   for (const auto& [step, target] : edges_)
     code_.steps[step].immediate = starts[target] - step;
   return std::move(code_);
+}
+
+void Decoder::decode_entry() {
+  current_ = &function_.front().front();
+  if (machine.layout.isBigEndian())
+    add({[](Machine& stopped, const Step& step, Cell*) {
+      return stopped.stop(step, Stop::Reason::Unsupported, "the evaluator cannot run big-endian IR");
+    }});
+  if (object(audit(function_, machine.rules.original)))
+    return;
+  uint32_t cells = 0;
+  for (const llvm::Argument& argument : function_.args()) {
+    place_ = machine.new_place(argument);
+    constrain(slot(&argument), argument.getType(), function_.getAttributes().getParamAttrs(argument.getArgNo()));
+    cells += shape(&argument).cells;
+  }
+  place_ = machine.new_place(function_);
+  if (machine.promises)
+    add({.run = run_start_call, .immediate = cells});
+}
+
+bool Decoder::object(const std::optional<std::string>& objection) {
+  if (objection) {
+    add({.run = run_objection, .immediate = machine.objections.size()});
+    machine.objections.push_back(*objection);
+  }
+  return objection.has_value();
+}
+
+/// The edges give a phi its value, so only its flags and its metadata are left.
+void Decoder::decode_phi(const llvm::PHINode& phi) {
+  if (!phi.hasMetadata() && !llvm::isa<llvm::FPMathOperator>(phi))
+    return;
+  current_ = &phi;
+  place_ = machine.new_place(phi);
+  if (!object(audit(phi, machine.rules.original)))
+    apply_float_flags(*this, phi);
 }
 
 void Decoder::decode_instruction(const llvm::Instruction& instruction) {
@@ -101,15 +160,23 @@ void Decoder::decode_instruction(const llvm::Instruction& instruction) {
   refused_ = false;
   const size_t steps = code_.steps.size();
   const size_t edges = edges_.size();
+  if (object(audit(instruction, machine.rules.original)))
+    return;
 
   // The families may then take every shape for granted.
   shape(&instruction);
   for (const llvm::Value* value : instruction.operand_values())
     if (!value->getType()->isLabelTy() && !value->getType()->isMetadataTy())
       shape(value);
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+  constrained_arguments_.clear();
+  for (unsigned n = 0; !refused_ && intrinsic_id(instruction) != 0 && n < call->arg_size(); ++n)
+    if (const llvm::AttributeSet attributes = call->getAttributes().getParamAttrs(n); attributes.hasAttributes())
+      constrained_arguments_[n] = constrained(call->getArgOperand(n), attributes);
   if (!refused_ && !decode_terminator(instruction) && !decode_arithmetic(*this, instruction) &&
-      !decode_memory(*this, instruction) && !decode_aggregate(*this, instruction) &&
-      !decode_amdgpu(*this, instruction) && !decode_call(*this, instruction))
+      !decode_memory(*this, instruction) && !decode_pointer(*this, instruction) && !decode_stack(*this, instruction) &&
+      !decode_aggregate(*this, instruction) && !decode_amdgpu(*this, instruction) &&
+      !decode_block(*this, instruction) && !decode_assumption(*this, instruction) && !decode_call(*this, instruction))
     refuse();
 
   if (refused_) {
@@ -118,7 +185,9 @@ void Decoder::decode_instruction(const llvm::Instruction& instruction) {
     add({run_unsupported});
     return;
   }
-  if (const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction))
+  if (call && call->doesNotReturn())
+    add({run_forbidden_return});
+  if (call)
     constrain(result(), call->getType(), call->getAttributes().getRetAttrs());
   apply_metadata(instruction);
 }
@@ -142,16 +211,26 @@ bool Decoder::decode_terminator(const llvm::Instruction& instruction) {
     for (unsigned n = 0; n < instruction.getNumSuccessors(); ++n)
       add_edge(instruction.getSuccessor(n));
   } else if (const auto* exit = llvm::dyn_cast<llvm::ReturnInst>(&instruction)) {
-    const llvm::Value* value = exit->getReturnValue();
-    add({.run = run_return,
-         .in = {value ? constrained(value, function_.getAttributes().getRetAttrs()) : 0},
-         .immediate = value ? shape(value).cells : 0});
+    decode_return(*exit);
   } else if (llvm::isa<llvm::UnreachableInst>(instruction)) {
     add({run_unreachable});
   } else {
     refuse();
   }
   return true;
+}
+
+void Decoder::decode_return(const llvm::ReturnInst& exit) {
+  if (function_.doesNotReturn())
+    return add({run_forbidden_return});
+  Step step{run_return};
+  if (const llvm::Value* value = exit.getReturnValue()) {
+    step.in[0] = constrained(value, function_.getAttributes().getRetAttrs());
+    step.immediate = shape(value).cells;
+  }
+  if (machine.promises)
+    add({.run = run_end_call, .in = step.in, .immediate = step.immediate});
+  add(std::move(step));
 }
 
 void Decoder::add_edge(const llvm::BasicBlock* target) {

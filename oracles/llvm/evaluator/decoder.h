@@ -19,7 +19,11 @@ public:
 
   /// The first cell of a value.
   Slot slot(const llvm::Value* value);
-  Slot operand(unsigned position) { return slot(current_->getOperand(position)); }
+  /// An intrinsic's argument comes with its attributes applied.
+  Slot operand(unsigned position) {
+    const auto found = constrained_arguments_.find(position);
+    return found != constrained_arguments_.end() ? found->second : slot(current_->getOperand(position));
+  }
   Slot result() { return slot(current_); }
   /// Cells for a constant or a temporary.
   Slot add_cells(std::span<const Cell> cells);
@@ -31,6 +35,8 @@ public:
   void move(Slot to, Slot from, uint32_t cells);
   /// Stops at poison or `undef` in a value that must have neither.
   void require_defined(Slot slot, uint32_t cells);
+  /// The same for a value that decides whether behaviour is defined, and so steers the run.
+  void require_known(Slot slot);
   /// Applies, in place, what attributes such as `range` and `noundef` say of a value.
   void constrain(Slot slot, llvm::Type* type, const llvm::AttributeSet& attributes);
   /// A copy of a value that is so constrained, or the value itself if there is nothing to apply.
@@ -41,6 +47,11 @@ public:
 private:
   void decode_instruction(const llvm::Instruction& instruction);
   bool decode_terminator(const llvm::Instruction& instruction);
+  void decode_entry();
+  void decode_phi(const llvm::PHINode& phi);
+  void decode_return(const llvm::ReturnInst& exit);
+  /// Adds a step that stops a run as unsupported, if the audit has an objection.
+  bool object(const std::optional<std::string>& objection);
   void apply_metadata(const llvm::Instruction& instruction);
   void add_edge(const llvm::BasicBlock* target);
 
@@ -52,6 +63,7 @@ private:
   std::vector<std::pair<size_t, const llvm::BasicBlock*>> edges_;
   /// What a phi's `undef` or poison has been given, so that its many edges share the cells.
   llvm::DenseMap<std::pair<const llvm::Value*, const llvm::Value*>, Slot> phi_constants_;
+  llvm::SmallDenseMap<unsigned, Slot> constrained_arguments_;
   const llvm::Instruction* current_ = nullptr;
   uint32_t place_ = 0;
   bool refused_ = false;
@@ -61,8 +73,15 @@ private:
 bool decode_arithmetic(Decoder& decoder, const llvm::Instruction& instruction);
 bool decode_aggregate(Decoder& decoder, const llvm::Instruction& instruction);
 bool decode_memory(Decoder& decoder, const llvm::Instruction& instruction);
+bool decode_block(Decoder& decoder, const llvm::Instruction& instruction);
+bool decode_pointer(Decoder& decoder, const llvm::Instruction& instruction);
+bool decode_stack(Decoder& decoder, const llvm::Instruction& instruction);
+bool decode_assumption(Decoder& decoder, const llvm::Instruction& instruction);
 bool decode_amdgpu(Decoder& decoder, const llvm::Instruction& instruction);
 bool decode_call(Decoder& decoder, const llvm::Instruction& instruction);
+
+/// Applies `nnan`, `ninf` and `nsz` to the result of a `phi`, a `select` or a call, which only passes a value on.
+void apply_float_flags(Decoder& decoder, const llvm::Instruction& instruction);
 
 /// Applies `step.op`. `list` holds the width of each operand.
 const Step* run_scalar(Machine& machine, const Step& step, Cell* frame);

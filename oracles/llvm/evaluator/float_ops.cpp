@@ -28,6 +28,7 @@ llvm::FastMathFlags flags(const Scalars& x) {
 void apply_flags(Scalars& x, const APFloat& value) {
   // A function's attributes may let it flush denormals.
   x.open_if(value.isDenormal());
+  x.open_if(value.isZero() && flags(x).noSignedZeros());
   x.poison_if((flags(x).noNaNs() && value.isNaN()) || (flags(x).noInfs() && value.isInfinity()));
 }
 
@@ -39,7 +40,7 @@ APFloat read(Scalars& x, const APInt& bits) {
 
 APInt finish(Scalars& x, const APFloat& value) {
   const llvm::FastMathFlags fast = flags(x);
-  x.open_if(value.isNaN() || (value.isZero() && fast.noSignedZeros()) || fast.allowReassoc() ||
+  x.open_if(value.isNaN() || x.source.hasMetadata(llvm::LLVMContext::MD_fpmath) || fast.allowReassoc() ||
             fast.allowReciprocal() || fast.allowContract() || fast.approxFunc());
   apply_flags(x, value);
   return value.bitcastToAPInt();

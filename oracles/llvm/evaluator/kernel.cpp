@@ -1,5 +1,6 @@
 #include "oracles/llvm/evaluator/kernel.h"
 
+#include "oracles/llvm/evaluator/audit.h"
 #include "oracles/llvm/evaluator/decoder.h"
 #include "oracles/llvm/toolchain/module.h"
 #include "oracles/llvm/toolchain/target_machine.h"
@@ -56,7 +57,8 @@ OrOutcome<ObjectId> pass_argument(Machine& machine, const llvm::Argument& argume
   if (!shape || !shape->addressable())
     return refused();
   if (argument.getType()->isPointerTy()) {
-    const auto pointer = machine.memory.allocate(Region::Argument, bytes.size());
+    const auto pointer = machine.memory.allocate(Region::Argument, bytes.size(),
+                                                 argument.getType()->getPointerAddressSpace(), buffer_alignment);
     if (!pointer)
       return refused();
     machine.memory[pointer->object].bytes = bytes;
@@ -101,8 +103,10 @@ OrOutcome<KernelResult> run_kernel(const oracles::Artifact& module, const Kernel
   const llvm::Function* kernel = parsed->module().getFunction(call.name);
   if (!kernel || kernel->isDeclaration() || kernel->arg_size() != call.arguments.size())
     return std::unexpected(oracles::undecided("no kernel has that name and that many parameters", call.name));
+  if (call.original && lost_lifetime_markers(module.bytes(), parsed->module()))
+    return std::unexpected(oracles::undecided("a lifetime marker is not for a whole `alloca`"));
 
-  Machine machine(parsed->module(), {.reference = true, .open_addresses = true});
+  Machine machine(parsed->module(), {.reference = true, .original = call.original, .open_addresses = true});
   machine.lane.launch = call.launch;
   std::vector<Cell> cells;
   std::vector<ObjectId> buffers;

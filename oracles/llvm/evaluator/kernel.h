@@ -33,6 +33,9 @@ oracles::OrOutcome<std::vector<Signature>> signatures(const oracles::Artifact& m
 
 using Bytes = std::vector<uint8_t>;
 
+/// What runtimes give a buffer, so the most that a kernel may claim.
+constexpr uint64_t buffer_alignment = 256;
+
 /// One lane's read or write of an argument's buffer, or of a global variable.
 struct Access {
   uint32_t lane = 0;
@@ -52,6 +55,8 @@ struct KernelCall {
   std::function<void(const Access&)> on_access;
   /// The edges and calls that each lane may take.
   uint64_t step_budget = 1'000'000;
+  /// Whether the module is the user's own, which must keep its promises, rather than a pass's output.
+  bool original = false;
 };
 
 struct KernelResult {

@@ -1,6 +1,8 @@
 #include "oracles/llvm/evaluator/machine.h"
 
+#include "oracles/llvm/evaluator/audit.h"
 #include "oracles/llvm/evaluator/decoder.h"
+#include "oracles/llvm/evaluator/promises.h"
 #include "support/hash.h"
 #include "support/text.h"
 
@@ -10,6 +12,8 @@ namespace ravel::llvm_ir {
 namespace {
 
 constexpr size_t max_frames = 4096;
+/// Each access of an original is checked against every call in progress.
+constexpr size_t max_original_frames = 1024;
 constexpr size_t max_stack_cells = size_t{1} << 24;
 constexpr uint64_t max_global_bytes = uint64_t{1} << 22;
 /// For a declared array of unknown length.
@@ -43,9 +47,12 @@ std::string operand_name(const llvm::Value& value) {
 }
 
 Machine::Machine(const llvm::Module& module, Rules given) : rules(given), layout(module.getDataLayout()) {
+  if (rules.original)
+    promises = std::make_unique<Promises>(*this, module);
   for (const llvm::GlobalValue& global : module.global_values()) {
     const uint64_t size = global_size(global, layout);
-    const auto address = memory.allocate(Region::Global, size <= max_global_bytes ? size : 0);
+    const auto address = memory.allocate(Region::Global, size <= max_global_bytes ? size : 0, global.getAddressSpace(),
+                                         global.getPointerAlignment(layout).value());
     globals_[&global] = address.value_or(Cell{.taint = make_taint(Level::Open, new_place(global))});
     if (!address)
       continue;
@@ -55,11 +62,20 @@ Machine::Machine(const llvm::Module& module, Rules given) : rules(given), layout
   }
   for (const llvm::GlobalVariable& variable : module.globals()) {
     Object& object = memory[address_of(variable).object];
+    object.known &= !audit(variable, rules.original);
     object.constant = variable.isConstant();
     object.visible = !variable.isConstant() && !variable.hasLocalLinkage();
     if (object.known && variable.hasInitializer())
       object.known = initialize(*this, object, *variable.getInitializer(), new_place(variable));
   }
+}
+
+Machine::~Machine() = default;
+
+void Machine::restart(const Memory& initial) {
+  memory = initial;
+  if (promises)
+    promises->restart();
 }
 
 std::expected<std::vector<Cell>, Stop> Machine::run(const llvm::Function& function, std::span<const Cell> arguments,
@@ -68,6 +84,10 @@ std::expected<std::vector<Cell>, Stop> Machine::run(const llvm::Function& functi
   budget_ = budget;
   stop_.reset();
   frames_.clear();
+  if (promises)
+    promises->start_run();
+  if (forks)
+    forks->rewind();
   const Step* step = push_frame(nullptr, function);
   std::ranges::copy(arguments, frame_);
   while (step)
@@ -94,7 +114,7 @@ const Step* Machine::push_frame(const Step* call, const llvm::Function& function
 }
 
 const Step* Machine::enter(const Step& step, const llvm::Function& callee) {
-  if (frames_.size() == max_frames || frames_.back().end > max_stack_cells)
+  if (frames_.size() == (rules.original ? max_original_frames : max_frames) || frames_.back().end > max_stack_cells)
     return stop(step, Stop::Reason::Endless, "the program recurses without end");
   const size_t caller = frames_.back().start;
   const Step* first = push_frame(&step, callee);
@@ -112,10 +132,23 @@ const Step* Machine::leave(std::span<const Cell> result) {
       cell = comparable(cell, 0);
     return nullptr;
   }
-  memory.release(finished.memory_mark);
+  release_stack(finished.memory_mark);
   frame_ = &cells_[frames_.back().start];
   std::ranges::copy(result, frame_ + finished.call->result);
   return finished.call->next();
+}
+
+void Machine::release_stack(uint32_t mark) {
+  // An original's dangling pointer must not come to point at a newer object.
+  const uint32_t kept = promises ? std::clamp(promises->kept_objects(), mark, memory.mark()) : mark;
+  for (uint32_t id = mark; id < kept; ++id)
+    memory[id_at<ObjectId>(id)].life = Life::Gone;
+  memory.release(kept);
+}
+
+const llvm::CallBase* Machine::call_site() const {
+  const Step* call = frames_.back().call;
+  return call ? llvm::cast<llvm::CallBase>(call->source) : nullptr;
 }
 
 Cell Machine::comparable(Cell cell, uint32_t place) {
@@ -140,8 +173,14 @@ const Step* Machine::stop(const Step& step, Stop::Reason reason, std::string mes
   return nullptr;
 }
 
+bool Machine::keeps(const Step& step, Breach breach) {
+  if (breach)
+    stop(step, Stop::Reason::Fault, fmt::format("the program may break a promise: {}", *breach));
+  return !breach;
+}
+
 bool Machine::may_steer_tainted(const Step& step, Taint taint, std::string_view use) {
-  if (level(taint) != Level::Open)
+  if (level(taint) >= Level::Undef)
     stop(step, Stop::Reason::Poison,
          fmt::format("{} reaches {}", level(taint) == Level::Undef ? "undef" : "poison", use), taint);
   else if (rules.reference)
@@ -151,7 +190,7 @@ bool Machine::may_steer_tainted(const Step& step, Taint taint, std::string_view 
 }
 
 std::string Machine::describe(Taint taint) const {
-  constexpr std::string_view names[] = {"a defined value", "an open value", "undef", "poison"};
+  constexpr std::string_view names[] = {"a defined value", "a frozen value", "an open value", "undef", "poison"};
   return fmt::format("{} born at {}", names[std::to_underlying(level(taint))],
                      describe_place(*places_[birthplace(taint)]));
 }

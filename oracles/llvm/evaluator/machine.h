@@ -5,18 +5,24 @@
 // it takes one, and marks all that follows from it as `Open`. A reference run, whose behaviour others must match,
 // stops when such a value steers it; any other run goes on, and can be repeated with other choices.
 //
-// What it does not promise: it tries a few choices, not all; it ignores aliasing rules, lifetimes and most function
-// attributes; and lanes never overlap in time.
+// Why a pass is not blamed for a wrong original: a run of an original also stops where it may break a promise that
+// passes rely on (`promises.h`), and any run stops at what the evaluator has not been told about (`audit.h`).
+//
+// What it does not promise: it tries a few choices, not all; it judges a pass's output by what that computes, and not
+// by the promises about memory and calls that the pass adds; and lanes never overlap in time.
 #pragma once
 
 #include "ir/case.h"
+#include "oracles/llvm/evaluator/forks.h"
 #include "oracles/llvm/evaluator/memory.h"
 #include "oracles/outcome.h"
 
 #include <functional>
+#include <memory>
 #include <unordered_map>
 
 namespace llvm {
+class CallBase;
 class DataLayout;
 class Function;
 class Instruction;
@@ -27,6 +33,7 @@ class Value;
 namespace ravel::llvm_ir {
 
 class Machine;
+class Promises;
 struct Leaf;
 struct ScalarOp;
 /// A cell's position in a frame.
@@ -74,6 +81,8 @@ enum class Outside : uint8_t {
 struct Rules {
   /// Whether to stop rather than be steered by an open value.
   bool reference = false;
+  /// Whether the module is what the compiler was given, and so must keep its promises. It must be a reference too.
+  bool original = false;
   Choice choice = Choice::Zeros;
   Outside outside = Outside::Unknown;
   /// Whether even an argument's address is open, because the run is compared with another kind of machine's.
@@ -108,7 +117,10 @@ class Machine {
 public:
   /// The module must be valid, and outlive the machine unchanged.
   Machine(const llvm::Module& module, Rules given);
+  ~Machine();
 
+  /// Puts back a copy of the memory as it was before any run.
+  void restart(const Memory& initial);
   /// Runs a function to its end, and returns its result. `budget` counts edges and calls.
   std::expected<std::vector<Cell>, Stop> run(const llvm::Function& function, std::span<const Cell> arguments,
                                              uint64_t budget);
@@ -122,6 +134,10 @@ public:
   const llvm::DataLayout& layout;
   Memory memory;
   LaneState lane;
+  /// Null unless the module is an original.
+  std::unique_ptr<Promises> promises;
+  /// If set, a reference run goes on at a branch on a frozen value, the way that this says.
+  std::optional<Forks> forks;
   std::vector<Event> events;
   /// For the results of declared functions: a seed, and what a pointer among them points to.
   uint64_t seed = 0;
@@ -137,6 +153,8 @@ public:
 
   uint32_t new_place(const llvm::Value& value);
   Cell address_of(const llvm::GlobalValue& global) const { return globals_.at(&global); }
+  /// What the audit has objected to, for the steps that stop there.
+  std::vector<std::string> objections;
   /// The next open choice.
   uint64_t choose();
 
@@ -147,12 +165,16 @@ public:
   bool may_steer(const Step& step, Taint taint, std::string_view use) {
     return taint == Taint::None || may_steer_tainted(step, taint, use);
   }
+  /// Whether the original keeps its promises. If not, the run has stopped.
+  bool keeps(const Step& step, std::optional<std::string_view> breach);
   const Step* spend(const Step& step, const Step* next) {
     return budget_-- != 0 ? next : stop(step, Stop::Reason::Endless, "the program does not end");
   }
   /// `step.list` holds the slots of the arguments' cells.
   const Step* enter(const Step& step, const llvm::Function& callee);
   const Step* leave(std::span<const Cell> result);
+  /// The call that is running. Null in the function that the run started with.
+  const llvm::CallBase* call_site() const;
   /// What another module's run can match of a value: no address but an argument's.
   Cell comparable(Cell cell, uint32_t place);
   std::vector<Cell> scratch;
@@ -166,6 +188,7 @@ private:
   };
 
   bool may_steer_tainted(const Step& step, Taint taint, std::string_view use);
+  void release_stack(uint32_t mark);
   const Step* push_frame(const Step* call, const llvm::Function& function);
 
   std::unordered_map<const llvm::GlobalValue*, Cell> globals_;

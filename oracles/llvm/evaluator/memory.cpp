@@ -10,7 +10,6 @@ static_assert(std::endian::native == std::endian::little);
 
 /// Where each region starts, and where the last ends.
 constexpr uint64_t region_starts[] = {0x0100'0000, 0x1000'0000, 0x7000'0000, 0x8000'0000};
-constexpr uint64_t page = 4096;
 
 } // namespace
 
@@ -27,6 +26,7 @@ Cell Object::read(size_t offset, size_t size) const {
 void Object::write(size_t offset, size_t size, Cell cell) {
   std::memcpy(&bytes[offset], &cell.bits, size);
   set_taint(offset, size, cell.taint);
+  set_origin(offset, size, {cell.object, cell.loan});
 }
 
 void Object::set_taint(size_t offset, size_t size, Taint taint) {
@@ -36,10 +36,17 @@ void Object::set_taint(size_t offset, size_t size, Taint taint) {
   std::ranges::fill(std::span(taints).subspan(offset, size), taint);
 }
 
-std::optional<Cell> Memory::allocate(Region region, uint64_t size) {
+void Object::set_origin(size_t offset, size_t size, Origin origin) {
+  if (origins.empty() && origin == Origin{})
+    return;
+  origins.resize(bytes.size());
+  std::ranges::fill(std::span(origins).subspan(offset, size), origin);
+}
+
+std::optional<Cell> Memory::allocate(Region region, uint64_t size, uint32_t address_space, uint64_t alignment) {
   const Object& last = objects_[id_at<ObjectId>(live_ - 1)];
-  const uint64_t base =
-      std::max(region_starts[std::to_underlying(region)], (last.base + last.bytes.size() + (2 * page)) / page * page);
+  const uint64_t base = std::max(region_starts[std::to_underlying(region)],
+                                 (last.base + last.bytes.size() + (2 * page_bytes)) / page_bytes * page_bytes);
   const uint64_t end = region_starts[std::to_underlying(region) + 1];
   if (base >= end || size >= end - base)
     return std::nullopt;
@@ -51,6 +58,8 @@ std::optional<Cell> Memory::allocate(Region region, uint64_t size) {
   object = {region, base, std::move(object.bytes), std::move(object.taints)};
   object.bytes.assign(size, 0);
   object.taints.clear();
+  object.address_space = address_space;
+  object.alignment = std::min(alignment, page_bytes);
   return Cell{base, Taint::None, id};
 }
 

@@ -14,17 +14,40 @@ namespace ravel::llvm_ir {
 
 enum class Region : uint8_t { Global, Argument, Stack };
 
+/// An `alloca` is dormant outside its lifetime markers, and gone once its function has returned.
+enum class Life : uint8_t { Alive, Dormant, Gone };
+
+/// Every object starts at a multiple of this.
+constexpr uint64_t page_bytes = 4096;
+
+/// What a byte was stored as.
+struct Origin {
+  /// Those of the pointer that it is part of.
+  ObjectId object = ObjectId::None;
+  LoanId loan = LoanId::None;
+  /// Fewer than 8 in the last byte of a type such as `i1`.
+  uint8_t bits = 8;
+
+  bool operator==(const Origin&) const = default;
+};
+
 struct Object {
   Region region = Region::Global;
   uint64_t base = 0;
   std::vector<uint8_t> bytes;
   /// One for each byte, or none while all are defined.
   std::vector<Taint> taints;
+  /// One for each byte, or none while all are plain bytes.
+  std::vector<Origin> origins;
   const llvm::GlobalValue* global = nullptr;
+  /// What the IR says, and so all that a real machine would give it.
+  uint64_t alignment = page_bytes;
+  uint32_t address_space = 0;
+  Life life = Life::Alive;
   bool constant = false;
   /// Whether the caller can see it.
   bool visible = false;
-  /// False for a global whose size or initializer is beyond the evaluator.
+  /// False for a global whose size, initializer or metadata is beyond the evaluator.
   bool known = true;
 
   /// Up to 8 bytes, least significant first.
@@ -32,6 +55,12 @@ struct Object {
   void write(size_t offset, size_t size, Cell cell);
   void set_taint(size_t offset, size_t size, Taint taint);
   Taint taint(size_t offset) const { return taints.empty() ? Taint::None : taints[offset]; }
+  void set_origin(size_t offset, size_t size, Origin origin);
+  Origin origin(size_t offset) const { return origins.empty() ? Origin{} : origins[offset]; }
+  /// Whether so many bytes from an address lie within it.
+  bool holds(uint64_t address, uint64_t size) const {
+    return address - base <= bytes.size() && size <= bytes.size() - (address - base);
+  }
 };
 
 /// Objects with gaps between them in one space of 31-bit addresses, which pointers of every address space can hold.
@@ -41,7 +70,8 @@ public:
   Memory() : objects_(1) {}
 
   /// A pointer to new zeroed bytes, unless the region is full.
-  std::optional<Cell> allocate(Region region, uint64_t size);
+  std::optional<Cell> allocate(Region region, uint64_t size, uint32_t address_space = 0,
+                               uint64_t alignment = page_bytes);
   /// The null object if it has been released.
   Object& operator[](ObjectId id) { return objects_[index(id) < live_ ? id : ObjectId::None]; }
   /// What an address lies in or just past, for a pointer made from bits.

@@ -14,7 +14,8 @@ namespace ravel::llvm_ir {
 namespace {
 
 constexpr uint32_t many_trials = 256;
-constexpr uint32_t buffer_bytes = 4096;
+constexpr uint64_t usual_buffer_bytes = 4096;
+constexpr uint64_t max_buffer_bytes = 65'536;
 /// So that a function of very many pointers still fits the evaluator's memory.
 constexpr size_t max_scalars = 8192;
 
@@ -43,6 +44,13 @@ std::optional<llvm::APInt> parse_scalar(const std::string& word, const Leaf& lea
   return value.bitcastToAPInt();
 }
 
+/// A copy that is passed by value has just its type's size.
+uint64_t buffer_bytes(const llvm::Argument& parameter, const llvm::DataLayout& layout) {
+  const uint64_t promised =
+      promised_bytes(parameter.getParent()->getAttributes().getParamAttrs(parameter.getArgNo()), layout);
+  return std::clamp(promised, parameter.hasByValAttr() ? 0 : usual_buffer_bytes, max_buffer_bytes);
+}
+
 } // namespace
 
 std::string scalar_text(const Cell* cells, const Leaf& leaf) {
@@ -58,7 +66,7 @@ std::string scalar_text(const Cell* cells, const Leaf& leaf) {
   return {text.begin(), text.end()};
 }
 
-Trials::Trials(const llvm::Function& function) : function_(&function) {
+Trials::Trials(const llvm::Function& function) : function_(&function), demands_(read_launch_demands(function)) {
   for (const llvm::Argument& argument : function.args()) {
     const auto shape = shape_of(argument.getType(), function.getParent()->getDataLayout());
     possible_ = shape && shape->addressable() && scalars_.size() < max_scalars;
@@ -67,7 +75,7 @@ Trials::Trials(const llvm::Function& function) : function_(&function) {
     const std::string name = operand_name(argument);
     for (size_t n = 0; Leaf leaf : shape->leaves) {
       leaf.cell += cells_;
-      scalars_.push_back({leaf, shape->leaves.size() == 1 ? name : fmt::format("{}[{}]", name, n++)});
+      scalars_.push_back({leaf, shape->leaves.size() == 1 ? name : fmt::format("{}[{}]", name, n++), {}, &argument});
     }
     cells_ += shape->cells;
   }
@@ -83,11 +91,9 @@ Trials::Trials(const llvm::Function& function) : function_(&function) {
         if (const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(operand))
           constants_.push_back(constant->getValue().sextOrTrunc(64).getZExtValue());
   }
-  // A function that fixes its group's size gets lane 0, which every size has.
-  reads_ids_ =
-      !function.hasFnAttribute("amdgpu-flat-work-group-size") && !function.hasMetadata("reqd_work_group_size") &&
-      std::ranges::any_of(*function.getParent(),
-                          [](const llvm::Function& other) { return other.getName().starts_with("llvm.amdgcn.work"); });
+  reads_ids_ = std::ranges::any_of(*function.getParent(), [](const llvm::Function& other) {
+    return other.getName().starts_with("llvm.amdgcn.work");
+  });
 }
 
 Result<Trials> Trials::create(const llvm::Function& function, std::span<const std::string> words) {
@@ -99,6 +105,8 @@ Result<Trials> Trials::create(const llvm::Function& function, std::span<const st
     const bool given = !words.empty() && words[n] != "_";
     if (!given || scalar.leaf.type->isPointerTy())
       trials.count_ = many_trials;
+    if (!given && !scalar.parameter->hasAttribute(llvm::Attribute::NoUndef))
+      trials.may_be_poison_.push_back(n);
     if (!given)
       continue;
     const auto bits = parse_scalar(words[n], scalar.leaf);
@@ -115,11 +123,22 @@ Result<Trials> Trials::create(const llvm::Function& function, std::span<const st
 }
 
 Trial Trials::make(uint32_t number) const {
+  if (number >= count_) {
+    // Each scalar in turn is poison, beside other arguments that vary as they did before.
+    const uint32_t round = number - count_;
+    const auto scalars = static_cast<uint32_t>(may_be_poison_.size());
+    Trial trial = make(round / scalars);
+    const Leaf& leaf = scalars_[may_be_poison_[round % scalars]].leaf;
+    for (Cell& cell : std::span(trial.arguments).subspan(leaf.cell, cells_for(leaf.width)))
+      cell.taint = make_taint(Level::Poison, 0);
+    trial.poisoned = true;
+    return trial;
+  }
   Choices choices(number);
   Trial trial{std::vector<Cell>(cells_), number};
   constexpr uint32_t simple_trials = 16;
   for (size_t n = 0; n < scalars_.size(); ++n) {
-    const auto& [leaf, name, given] = scalars_[n];
+    const auto& [leaf, name, given, parameter] = scalars_[n];
     Cell* cells = &trial.arguments[leaf.cell];
     if (!given.empty()) {
       std::ranges::copy(given, cells);
@@ -137,10 +156,12 @@ Trial Trials::make(uint32_t number) const {
       write_plausible(cells, leaf, plausible_bits(choices.bits64()));
     }
   }
-  if (reads_ids_ && number != 0) {
+  if (reads_ids_ && number != 0)
     trial.launch = {{64, 2, 2}, {2, 2, 2}};
-    trial.lane = choices.below(choices.one_in(2) ? 4 : trial.launch.lanes());
-  }
+  if (const ir::Launch fitted = demands_.fit(trial.launch); !demands_.allow(trial.launch) && demands_.allow(fitted))
+    trial.launch = fitted;
+  if (reads_ids_ && number != 0)
+    trial.lane = choices.below(choices.one_in(2) ? std::min(4U, trial.launch.lanes()) : trial.launch.lanes());
   return trial;
 }
 
@@ -149,7 +170,8 @@ std::string Trials::describe(const Trial& trial) const {
   for (const Scalar& scalar : scalars_) {
     const Cell* cells = &trial.arguments[scalar.leaf.cell];
     const bool buffer = scalar.leaf.type->isPointerTy() && cells->bits != 0;
-    parts.push_back(fmt::format("{} = {}", scalar.name, buffer ? "buffer" : scalar_text(cells, scalar.leaf)));
+    const std::string value = buffer ? "buffer" : scalar_text(cells, scalar.leaf);
+    parts.push_back(fmt::format("{} = {}", scalar.name, cells->taint == Taint::None ? value : "poison"));
   }
   std::string text = fmt::format("{}({})", operand_name(*function_), join(parts, ", "));
   const ir::Dimensions item = trial.launch.lane_id(trial.lane);
@@ -167,29 +189,31 @@ std::vector<Cell> Trials::load(const Trial& trial, Machine& machine) const {
   machine.steered = false;
 
   Choices choices(trial.seed);
-  const auto new_buffer = [&] {
-    const Cell pointer = *machine.memory.allocate(Region::Argument, buffer_bytes);
+  const auto new_buffer = [&](uint64_t bytes, uint32_t address_space) {
+    const Cell pointer = *machine.memory.allocate(Region::Argument, bytes, address_space);
     Object& object = machine.memory[pointer.object];
     object.visible = true;
-    for (uint32_t offset = 0; trial.seed != 0 && offset < buffer_bytes; offset += 4) {
+    for (uint32_t offset = 0; trial.seed != 0 && offset + 4 <= bytes; offset += 4) {
       const bool near = !constants_.empty() && choices.one_in(4);
       object.write(offset, 4, {near ? choices.pick(constants_) : plausible_bits(choices.bits64())});
     }
     return pointer;
   };
-  machine.outside_buffer = new_buffer();
+  machine.outside_buffer = new_buffer(usual_buffer_bytes, 0);
   std::vector<Cell> arguments = trial.arguments;
   for (const Scalar& scalar : scalars_) {
-    if (!scalar.leaf.type->isPointerTy())
-      continue;
-    const Cell buffer = new_buffer();
-    arguments[scalar.leaf.cell] = arguments[scalar.leaf.cell].bits != 0 ? buffer : Cell{};
-  }
-  // The caller never sees a copy that was passed by value.
-  for (size_t cell = 0; const llvm::Argument& argument : function_->args()) {
-    if (argument.hasPointeeInMemoryValueAttr())
-      machine.memory[arguments[cell].object].visible = false;
-    cell += shape_of(argument.getType(), machine.layout)->cells;
+    Cell* cells = &arguments[scalar.leaf.cell];
+    const bool poison = cells->taint != Taint::None;
+    if (scalar.leaf.type->isPointerTy()) {
+      const Cell buffer =
+          new_buffer(buffer_bytes(*scalar.parameter, machine.layout), scalar.leaf.type->getPointerAddressSpace());
+      // The caller never sees a copy that was passed by value.
+      machine.memory[buffer.object].visible = !scalar.parameter->hasByValAttr();
+      *cells = cells->bits != 0 ? buffer : Cell{};
+    }
+    if (poison)
+      write_integer(cells, read_integer(cells, scalar.leaf.width),
+                    make_taint(Level::Poison, machine.new_place(*scalar.parameter)));
   }
   describe_launch(machine, *function_, arguments);
   return arguments;

@@ -1,6 +1,11 @@
 #pragma once
 
+#include "oracles/llvm/evaluator/launch_demands.h"
 #include "oracles/llvm/evaluator/values.h"
+
+namespace llvm {
+class Argument;
+}
 
 namespace ravel::llvm_ir {
 
@@ -12,9 +17,12 @@ struct Trial {
   uint64_t seed = 0;
   ir::Launch launch;
   uint32_t lane = 0;
+  /// Whether one of the arguments is poison.
+  bool poisoned = false;
 };
 
-/// Makes up inputs for one function: the simplest first, then ones near the constants that it holds.
+/// Makes up inputs for one function: the simplest first, then ones near the constants that it holds, and last
+/// some with a poison argument.
 class Trials {
 public:
   /// `words` are as in `Comparison::arguments`. The error says which does not fit.
@@ -23,7 +31,7 @@ public:
   /// False if the evaluator has no values of some parameter's type.
   bool possible() const { return possible_; }
   /// 1 if nothing that the function can read is left to vary.
-  uint32_t count() const { return count_; }
+  uint32_t count() const { return count_ + (may_be_poison_.empty() ? 0 : poison_trials); }
   Trial make(uint32_t number) const;
   /// As in `@f(%x = 1, %p = buffer)`.
   std::string describe(const Trial& trial) const;
@@ -39,13 +47,19 @@ private:
     std::string name;
     /// Empty unless the user gave it.
     std::vector<Cell> given;
+    const llvm::Argument* parameter = nullptr;
   };
+
+  static constexpr uint32_t poison_trials = 128;
 
   explicit Trials(const llvm::Function& function);
 
   const llvm::Function* function_;
   std::vector<Scalar> scalars_;
   std::vector<uint64_t> constants_;
+  /// Positions in `scalars_`.
+  std::vector<size_t> may_be_poison_;
+  LaunchDemands demands_;
   uint32_t cells_ = 0;
   uint32_t count_ = 1;
   bool possible_ = true;

@@ -2,10 +2,12 @@
 
 #include "support/hash.h"
 
+#include <llvm/IR/Attributes.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DataLayout.h>
 #include <llvm/IR/GlobalValue.h>
 #include <llvm/IR/Instruction.h>
+#include <llvm/IR/Operator.h>
 
 namespace ravel::llvm_ir {
 namespace {
@@ -28,7 +30,15 @@ uint64_t member_bit_offset(llvm::Type* type, unsigned member, const llvm::DataLa
 
 bool has_members(const llvm::Type* type) { return type->isAggregateType() || llvm::isa<llvm::FixedVectorType>(type); }
 
-std::optional<Cell> pointer_constant(Machine& machine, const llvm::Constant& constant) {
+std::optional<Cell> pointer_constant(Machine& machine, const llvm::Constant& constant, uint32_t place) {
+  bool flagged = false;
+  for (const auto* part = llvm::dyn_cast<llvm::ConstantExpr>(&constant); part;
+       part = llvm::dyn_cast<llvm::ConstantExpr>(part->getOperand(0)))
+    if (const auto* step = llvm::dyn_cast<llvm::GEPOperator>(part)) {
+      if (step->getInRange() && machine.rules.original)
+        return std::nullopt;
+      flagged |= step->getNoWrapFlags() != llvm::GEPNoWrapFlags::none();
+    }
   llvm::APInt offset(machine.layout.getIndexTypeSizeInBits(constant.getType()), 0);
   const llvm::Value* base = constant.stripAndAccumulateConstantOffsets(machine.layout, offset, true);
   const auto* cast = llvm::dyn_cast<llvm::ConstantExpr>(base);
@@ -46,6 +56,8 @@ std::optional<Cell> pointer_constant(Machine& machine, const llvm::Constant& con
   else if (!llvm::isa<llvm::ConstantPointerNull>(base))
     return std::nullopt;
   cell.bits = (cell.bits + offset.getLimitedValue()) & low_mask(width);
+  if (flagged && !machine.memory[cell.object].holds(cell.bits, 0))
+    cell.taint = make_taint(Level::Open, place);
   return cell;
 }
 
@@ -58,7 +70,7 @@ bool scalar_constant(Machine& machine, const llvm::Constant& constant, uint32_t 
     write_integer(cells, llvm::APInt(64, machine.choose()).sextOrTrunc(width),
                   make_taint(llvm::isa<llvm::PoisonValue>(constant) ? Level::Poison : Level::Undef, place));
   } else {
-    const auto pointer = constant.getType()->isPointerTy() ? pointer_constant(machine, constant) : std::nullopt;
+    const auto pointer = constant.getType()->isPointerTy() ? pointer_constant(machine, constant, place) : std::nullopt;
     *cells = pointer.value_or(Cell{});
     return pointer.has_value();
   }
@@ -168,6 +180,25 @@ void store_scalar(Machine& machine, Object& object, size_t offset, uint32_t widt
   for (uint32_t done = 0; done < width; done += 64)
     object.write(offset + (done / 8), std::min(8U, (width - done + 7) / 8),
                  object.visible ? machine.comparable(cells[done / 64], place) : cells[done / 64]);
+  if (machine.rules.original && width % 8 != 0)
+    object.set_origin(offset + (width / 8), 1, {.bits = static_cast<uint8_t>(width % 8)});
+}
+
+uint64_t promised_bytes(const llvm::AttributeSet& attributes, const llvm::DataLayout& layout) {
+  uint64_t bytes = std::max(attributes.getDereferenceableBytes(), attributes.getDereferenceableOrNullBytes());
+  for (llvm::Type* type : {attributes.getByValType(), attributes.getByRefType(), attributes.getStructRetType()})
+    if (type && type->isSized())
+      bytes = std::max<uint64_t>(bytes, layout.getTypeStoreSize(type).getKnownMinValue());
+  return bytes;
+}
+
+bool is_dereferenceable(Machine& machine, Cell pointer, uint64_t bytes) {
+  const Object& object = machine.memory[pointer.object];
+  return object.life != Life::Gone && object.holds(pointer.bits, bytes);
+}
+
+uint64_t certain_alignment(Machine& machine, Cell pointer) {
+  return machine.rules.open_addresses ? machine.memory[pointer.object].alignment : page_bytes;
 }
 
 void write_plausible(Cell* cells, const Leaf& leaf, uint64_t number) {

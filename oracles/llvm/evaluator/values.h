@@ -6,6 +6,7 @@
 #include <llvm/ADT/SmallVector.h>
 
 namespace llvm {
+class AttributeSet;
 class Constant;
 class Type;
 } // namespace llvm
@@ -46,6 +47,12 @@ void write_integer(Cell* cells, const llvm::APInt& value, Taint taint = Taint::N
 /// Between one scalar's cells and an object. The bytes must be in range.
 void load_scalar(const Object& object, size_t offset, uint32_t width, Cell* cells);
 void store_scalar(Machine& machine, Object& object, size_t offset, uint32_t width, const Cell* cells, uint32_t place);
+
+/// The bytes that a pointer's attributes say can be read through it, unless it is null.
+uint64_t promised_bytes(const llvm::AttributeSet& attributes, const llvm::DataLayout& layout);
+bool is_dereferenceable(Machine& machine, Cell pointer, uint64_t bytes);
+/// How aligned a pointer's object is in every run that this one is compared with.
+uint64_t certain_alignment(Machine& machine, Cell pointer);
 
 /// A small number more often than not, so that made-up values end loops and meet comparisons.
 uint64_t plausible_bits(uint64_t hash);

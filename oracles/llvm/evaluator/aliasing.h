@@ -1,0 +1,53 @@
+#pragma once
+
+#include "oracles/llvm/evaluator/cell.h"
+
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/IR/Metadata.h>
+
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <unordered_map>
+
+namespace ravel::llvm_ir {
+
+/// The name of a promise that a run may have broken, as in `noalias`.
+using Breach = std::optional<std::string_view>;
+
+/// What an access says of the bytes that it touches.
+struct Claim {
+  llvm::AAMDNodes tags{};
+  bool writes = false;
+  /// Whether it says that the bytes never change.
+  bool invariant = false;
+
+  bool operator==(const Claim& other) const {
+    return tags == other.tags && writes == other.writes && invariant == other.invariant;
+  }
+};
+
+/// Checks `!tbaa`, `!alias.scope`, `!noalias` and `!invariant.load`. It remembers each byte's claims for a whole run,
+/// so it also objects to two accesses that a scope's new instance would have told apart.
+class Aliasing {
+public:
+  explicit Aliasing(const llvm::Module& module);
+  ~Aliasing();
+
+  Breach access(ObjectId object, uint64_t offset, uint64_t size, Claim claim);
+  /// For an object whose life starts.
+  void forget(ObjectId object) { claims_.erase(object); }
+  void forget_all() { claims_.clear(); }
+
+private:
+  struct Analyses;
+
+  /// Null if the module makes no claim, so that nothing need be remembered.
+  std::unique_ptr<Analyses> analyses_;
+  std::unordered_map<ObjectId, std::unordered_map<uint64_t, llvm::SmallVector<Claim, 1>>> claims_;
+};
+
+/// Whether an instruction is a load of bytes that never change, by its metadata or by AMDGPU's address spaces.
+bool is_invariant_load(const llvm::Instruction& instruction);
+
+} // namespace ravel::llvm_ir

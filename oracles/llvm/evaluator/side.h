@@ -1,0 +1,32 @@
+#pragma once
+
+#include "oracles/llvm/evaluator/trial.h"
+
+#include <llvm/IR/Function.h>
+
+namespace ravel::llvm_ir {
+
+/// One function in one module, with a machine that starts each trial afresh.
+struct Side {
+  Side(const llvm::Function& subject, Rules rules)
+      : function(subject), machine(*subject.getParent(), rules), initial(machine.memory) {}
+
+  void run(const Trials& trials, const Trial& trial, uint64_t budget) {
+    machine.restart(initial);
+    result = machine.run(function, trials.load(trial, machine), budget);
+  }
+  /// A call that never returns ends a run as well as a return does.
+  bool ended() const { return result || result.error().reason == Stop::Reason::NoReturn; }
+  /// Buffers are allocated in a row, from the one for declared functions on.
+  ObjectId buffer_at(size_t position) const { return id_at<ObjectId>(index(machine.outside_buffer.object) + position); }
+
+  const llvm::Function& function;
+  Machine machine;
+  Memory initial;
+  std::expected<std::vector<Cell>, Stop> result;
+};
+
+/// Judges the run of `after` by that of `before`, which has ended. `buffers` are the trial's names for them.
+oracles::Outcome judge(Side& before, Side& after, std::span<const std::string> buffers);
+
+} // namespace ravel::llvm_ir
