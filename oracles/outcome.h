@@ -44,6 +44,8 @@ struct Outcome {
   bool timed_out = false;
   /// Whether that time went in waiting, which no slow machine explains.
   bool stalled = false;
+  /// Whether it is undecided because the target rightly refuses a user's file. A worker replies with a refusal then.
+  bool bad_input = false;
 
   bool passed() const { return verdict == Verdict::Pass; }
   bool failed() const { return verdict == Verdict::Fail; }

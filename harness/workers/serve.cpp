@@ -86,7 +86,10 @@ private:
       reply({.text = print(request.input.subject)});
     } else {
       RAVEL_LET(request, read_request(job));
-      reply(examine(job, request));
+      Reply result = examine(job, request);
+      if (job.admit && result.outcome.bad_input)
+        return error("{}: {}", request.input.name, result.outcome.message);
+      reply(std::move(result));
     }
     return {};
   }

@@ -3,6 +3,7 @@
 #include "oracles/amdgpu/arguments.h"
 #include "oracles/amdgpu/loader/disassembler.h"
 #include "oracles/amdgpu/stages.h"
+#include "oracles/amdgpu/triple.h"
 #include "oracles/llvm/evaluator/launch.h"
 #include "oracles/llvm/toolchain/backend.h"
 #include "oracles/llvm/toolchain/module.h"
@@ -13,10 +14,9 @@ namespace {
 
 using namespace oracles;
 
-/// For a chip that the emulator lacks. Only a crash or a verifier can fail such a check, and nothing can pass it.
-Reference without_running(const Input& input, const std::string& cpu) {
-  Outcome not_run =
-      undecided(fmt::format("it compiles and verifies, but its code was not run, since the emulator lacks {}", cpu));
+/// For code that Ravel cannot run. Only a crash or a verifier can fail such a check, and nothing can pass it.
+Reference without_running(const Input& input, const std::string& reason) {
+  Outcome not_run = undecided("it compiles and verifies, but its code was not run, since " + reason);
   return {
       .evaluate =
           [&input, not_run](const Artifact& module) {
@@ -58,7 +58,7 @@ public:
   ir::Limits limits(const Settings& /*settings*/) const override { return {.recursive_yields = false}; }
 
   Result<> admit(const Request& request) override {
-    const Options options = read_options(request.settings, false);
+    Options options = read_options(request.settings, false);
     if (request.settings.at("flags").contains("-mcpu"))
       return error("flags= cannot hold -mcpu, since the emulator must know the chip; set cpu=");
     if (!request.settings.at("flags").empty())
@@ -67,6 +67,10 @@ public:
     if (request.input.format == Format::Case)
       return refuse_file_settings(request.settings, {"kernel", "launch", "args"});
     const ArtifactPtr module = request.input.artifact();
+    const auto triple = triple_for(toolchain_, *module);
+    if (!triple)
+      return error("{}: {}", request.input.name, triple.error().message);
+    options.codegen.target.triple = *triple;
     RAVEL_TRY(toolchain_.admit(*module, request.input.name, options.codegen.target));
     if (const auto functions = llvm_ir::signatures(*module))
       if (const auto calls = make_calls(*module, *functions, request.settings); !calls)
@@ -78,8 +82,15 @@ public:
     const Input& input = request.input;
     Options options = read_options(request.settings, input.subject.program.functions.size() > 1);
     options.codegen.verify_passes = input.format == Format::Case;
+    std::string& triple = options.codegen.target.triple;
+    if (input.format != Format::Case)
+      triple = triple_for(toolchain_, *input.artifact()).value_or(triple);
     if (!options.chip)
-      return make_plan(toolchain_, input, options, without_running(input, request.settings.at("cpu")));
+      return make_plan(toolchain_, input, options,
+                       without_running(input, "the emulator lacks " + request.settings.at("cpu")));
+    if (!is_for_hsa(triple))
+      return make_plan(toolchain_, input, options,
+                       without_running(input, "Ravel launches only amdhsa kernels, and the module is for " + triple));
     if (input.format == Format::Case)
       return make_plan(toolchain_, input, options, case_reference(request, machine_, *options.chip));
     RAVEL_LET(reference, user_reference(request, machine_, *options.chip));

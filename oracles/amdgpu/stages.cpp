@@ -4,6 +4,7 @@
 #include "oracles/amdgpu/cause.h"
 #include "oracles/check.h"
 #include "oracles/llvm/stages/stages.h"
+#include "oracles/llvm/toolchain/diagnostics.h"
 #include "oracles/llvm/toolchain/module.h"
 #include "oracles/stages/case_stages.h"
 #include "support/text.h"
@@ -139,6 +140,8 @@ public:
     if (options_.pipeline != Pipeline::Backend)
       stages.push_back(passes_stage(is_lto() ? "post-link" : "optimized", last_passes()));
     stages.push_back(codegen_stage());
+    if (input_->format != oracles::Format::Case)
+      llvm_ir::take_diagnostics_for_bad_input(stages);
     return stages;
   }
 

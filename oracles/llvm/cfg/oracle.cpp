@@ -6,6 +6,7 @@
 #include "oracles/llvm/cfg/safe_passes.h"
 #include "oracles/llvm/evaluator/launch.h"
 #include "oracles/llvm/stages/stages.h"
+#include "oracles/llvm/toolchain/diagnostics.h"
 #include "oracles/llvm/toolchain/module.h"
 #include "oracles/stages/case_stages.h"
 #include "support/text.h"
@@ -136,6 +137,8 @@ public:
       stage.evaluate = evaluate;
       plan.stages.push_back(std::move(stage));
     }
+    if (input.format != Format::Case)
+      take_diagnostics_for_bad_input(plan.stages);
     plan.execution = {"evaluator", Owner::Ravel, evaluate};
     return plan;
   }

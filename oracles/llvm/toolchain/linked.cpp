@@ -137,7 +137,7 @@ Outcome run(Parsed& parsed, const Passes& passes) {
   manager->run(module, parsed.analyses->modules);
   note_pass(passes.pipeline, before, block_forms(module));
   if (const std::string errors = parsed.take_errors(); !errors.empty())
-    return oracles::fail(Kind::Crash, first_line(errors), errors);
+    return oracles::fail(Kind::Crash, "error: " + first_line(errors), errors);
   return builder.broken.value_or(oracles::pass());
 }
 
