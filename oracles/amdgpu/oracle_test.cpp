@@ -319,10 +319,9 @@ TEST_F(Amdgpu, BlamesTheToolsRefusalAsTheLibrarysWouldBe) {
 }
 
 TEST_F(Amdgpu, ReportsAKnownHang) {
-  const char* folder = std::getenv("RAVEL_REFERENCE_DATA");
-  if (!folder || !oracle->version().starts_with("LLVM 22."))
-    GTEST_SKIP() << "needs RAVEL_REFERENCE_DATA and LLVM 22";
-  const Request request = user(must(read_file(Path(folder) / "known-bugs/amdgpu-hang.ll")), "");
+  if (!oracle->version().starts_with("LLVM 22."))
+    GTEST_SKIP() << "needs the bug in LLVM 22";
+  const Request request = user(must(read_file("corpus/files/amdgpu-hang.ll")), "");
   for (const Tools& tools : {Tools{}, Tools{.llvm = RAVEL_LLVM_TOOLS}}) {
     const Outcome outcome = check(*must(info.open(tools)), request);
     EXPECT_EQ(outcome.kind, Kind::Hang) << outcome;

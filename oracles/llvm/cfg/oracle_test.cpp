@@ -198,12 +198,19 @@ TEST(LlvmCfg, RefusesBadInputWithLlvmsMessage) {
   EXPECT_THAT(info.open({.llvm = "no/such/folder"}).error().message, HasSubstr("no/such/folder/opt"));
 }
 
+TEST(LlvmCfg, APassesDiagnosticOnAFileIsBadInput) {
+  Request request = file("define void @f() {\n ret void\n}");
+  // The pass reports that it has been given no profile.
+  request.settings["passes"] = "sample-profile";
+  for (Oracle* oracle : {&linked(), &tools()})
+    EXPECT_TRUE(check(*oracle, request).bad_input) << check(*oracle, request);
+}
+
 TEST(LlvmCfg, FindsTheKnownBugsOfLlvm22) {
-  const char* folder = std::getenv("RAVEL_REFERENCE_DATA");
-  if (!folder || !linked().version().starts_with("LLVM 22."))
-    GTEST_SKIP() << "needs LLVM 22 and RAVEL_REFERENCE_DATA";
+  if (!linked().version().starts_with("LLVM 22."))
+    GTEST_SKIP() << "needs the bugs in LLVM 22";
   const auto run = [&](const char* name) {
-    return summary(check(linked(), file(must(read_file(Path(folder) / "known-bugs" / name)))));
+    return summary(check(linked(), file(must(read_file(Path("corpus/files") / name)))));
   };
   EXPECT_EQ(run("fix-irreducible-invalid-phi.ll"), "invalid-output in fix-irreducible");
   EXPECT_EQ(run("fix-irreducible-wrong-value.ll"), "wrong-result in fix-irreducible");
