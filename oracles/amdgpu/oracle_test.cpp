@@ -152,9 +152,14 @@ define internal void @mark(ptr addrspace(1) %out) noinline {
   constexpr std::string_view sound = R"("amdgpu-no-workitem-id-z" "amdgpu-no-cluster-id-z")";
   for (const amdgpu::Chip& chip : amdgpu::chips)
     for (const std::string_view forged : {"", R"("amdgpu-no-workgroup-id-z")", R"("amdgpu-no-workitem-id-y")"}) {
-      const Outcome outcome =
-          check(*oracle, user(replaced(std::string(module), "ATTRIBUTES", fmt::format("{} {}", sound, forged)),
-                              fmt::format("cpu={},launch=1x2/1x1x2,args=zeros(4)", chip.name)));
+      // A pass forges it. In the user's own file it would be a broken promise, and no bug.
+      const Request request =
+          user(replaced(std::string(module), "ATTRIBUTES", sound),
+               fmt::format("cpu={},pipeline=default,opt=0,launch=1x2/1x1x2,args=zeros(4)", chip.name));
+      const Outcome outcome = testing::check_with_fault(*oracle, request, "optimized", [&](const ArtifactPtr& output) {
+        return make_artifact(Format::LlvmText, replaced(output->bytes(), "\"amdgpu-no-cluster",
+                                                        fmt::format("{} \"amdgpu-no-cluster", forged)));
+      });
       EXPECT_EQ(outcome.verdict, forged.empty() ? Verdict::Pass : Verdict::Fail) << chip.name << forged << outcome;
     }
 }

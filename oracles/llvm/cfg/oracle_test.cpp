@@ -199,9 +199,9 @@ TEST(LlvmCfg, RefusesBadInputWithLlvmsMessage) {
 }
 
 TEST(LlvmCfg, APassesDiagnosticOnAFileIsBadInput) {
-  Request request = file("define void @f() {\n ret void\n}");
-  // The pass reports that it has been given no profile.
-  request.settings["passes"] = "sample-profile";
+  Request request = file(R"(define void @f() "amdgpu-flat-work-group-size"="many" { ret void })");
+  request.settings["target"] = "amdgpu";
+  request.settings["passes"] = "default<O2>";
   for (Oracle* oracle : {&linked(), &tools()})
     EXPECT_TRUE(check(*oracle, request).bad_input) << check(*oracle, request);
 }

@@ -15,7 +15,7 @@ Breach check_original(Machine& machine, const Step& step, const Reaching& access
   if (access.alignment > certain_alignment(machine, access.pointer))
     return "`align`";
   return machine.promises->access(access.pointer, access.pointer.bits + access.skip - object.base, access.size,
-                                  {step.source->getAAMetadata(), access.writes, is_invariant_load(*step.source)});
+                                  claim_of(*step.source, access.writes));
 }
 
 } // namespace

@@ -38,17 +38,21 @@ struct Aliasing::Analyses {
   llvm::AAResults results{library};
 };
 
-bool is_invariant_load(const llvm::Instruction& instruction) {
-  const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
-  return load && (load->hasMetadata(llvm::LLVMContext::MD_invariant_load) ||
-                  load->getPointerAddressSpace() == llvm::AMDGPUAS::CONSTANT_ADDRESS ||
-                  load->getPointerAddressSpace() == llvm::AMDGPUAS::CONSTANT_ADDRESS_32BIT);
+Claim claim_of(const llvm::Instruction& instruction, bool writes) {
+  Claim claim{instruction.getAAMetadata(), writes};
+  if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) {
+    claim.invariant = load->hasMetadata(llvm::LLVMContext::MD_invariant_load) ||
+                      load->getPointerAddressSpace() == llvm::AMDGPUAS::CONSTANT_ADDRESS ||
+                      load->getPointerAddressSpace() == llvm::AMDGPUAS::CONSTANT_ADDRESS_32BIT;
+    claim.unwritten = load->hasMetadata("amdgpu.noclobber");
+  }
+  return claim;
 }
 
 Aliasing::Aliasing(const llvm::Module& module) {
   for (const llvm::Function& function : module)
     for (const llvm::Instruction& instruction : llvm::instructions(function))
-      if (instruction.getAAMetadata() || is_invariant_load(instruction)) {
+      if (claim_of(instruction, false) != Claim{}) {
         analyses_ = std::make_unique<Analyses>(module.getContext());
         return;
       }
@@ -63,6 +67,8 @@ Breach Aliasing::access(ObjectId object, uint64_t offset, uint64_t size, Claim c
   auto& bytes = claims_[object];
   for (uint64_t byte = offset; byte < offset + size; ++byte) {
     auto& claims = bytes[byte];
+    if (claim.unwritten && std::ranges::any_of(claims, &Claim::writes))
+      return "`!amdgpu.noclobber`";
     if (llvm::is_contained(claims, claim))
       continue;
     claims.push_back(claim);

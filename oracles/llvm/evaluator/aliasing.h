@@ -21,14 +21,16 @@ struct Claim {
   bool writes = false;
   /// Whether it says that the bytes never change.
   bool invariant = false;
+  /// Whether it says that the run has not written them yet.
+  bool unwritten = false;
 
   bool operator==(const Claim& other) const {
-    return tags == other.tags && writes == other.writes && invariant == other.invariant;
+    return tags == other.tags && writes == other.writes && invariant == other.invariant && unwritten == other.unwritten;
   }
 };
 
-/// Checks `!tbaa`, `!alias.scope`, `!noalias` and `!invariant.load`. It remembers each byte's claims for a whole run,
-/// so it also objects to two accesses that a scope's new instance would have told apart.
+/// Checks `!tbaa`, `!alias.scope`, `!noalias`, `!invariant.load` and `!amdgpu.noclobber`. It remembers each byte's
+/// claims for a whole run, so it also objects to two accesses that a scope's new instance would have told apart.
 class Aliasing {
 public:
   explicit Aliasing(const llvm::Module& module);
@@ -47,7 +49,7 @@ private:
   std::unordered_map<ObjectId, std::unordered_map<uint64_t, llvm::SmallVector<Claim, 1>>> claims_;
 };
 
-/// Whether an instruction is a load of bytes that never change, by its metadata or by AMDGPU's address spaces.
-bool is_invariant_load(const llvm::Instruction& instruction);
+/// What an instruction's metadata and address space say of its access.
+Claim claim_of(const llvm::Instruction& instruction, bool writes);
 
 } // namespace ravel::llvm_ir

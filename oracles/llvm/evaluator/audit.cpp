@@ -94,7 +94,7 @@ const List strings{
     // The evaluator runs nothing that would use what these go without, or leaves its value open.
     {Harmless, "amdgpu-no-agpr amdgpu-no-cluster-id-* amdgpu-no-completion-action amdgpu-no-default-queue "
                "amdgpu-no-dispatch-id amdgpu-no-heap-ptr amdgpu-no-hostcall-ptr amdgpu-no-lds-kernel-id "
-               "amdgpu-no-multigrid-sync-arg amdgpu-no-queue-ptr amdgpu-no-wwm"},
+               "amdgpu-no-fwd-progress amdgpu-no-multigrid-sync-arg amdgpu-no-queue-ptr amdgpu-no-wwm"},
     {Modelled, "amdgpu-flat-work-group-size amdgpu-max-num-workgroups amdgpu-no-dispatch-ptr "
                "amdgpu-no-flat-scratch-init amdgpu-no-implicitarg-ptr amdgpu-no-workgroup-id-* "
                "amdgpu-no-workitem-id-*"},
@@ -109,15 +109,15 @@ const List fast_math_strings{{Unchecked, "approx-func-fp-math less-precise-fpmad
 
 const List metadata{
     {Harmless, "DIAssignID alloc_token annotation associated callsite dbg exclude func_sanitize heapallocsite "
-               "implicit.ref inline_history irr_loop kcfi_type kernel_arg_* make.implicit memprof mmra nofree "
-               "nontemporal nosanitize pcsections prof section_prefix srcloc stack-protector type unpredictable "
-               "vec_type_hint work_group_size_hint"},
+               "hlsl.controlflow.hint implicit.ref inline_history irce.loop.clone irr_loop kcfi_type kernel_arg_* "
+               "loop_constrainer.loop.clone make.implicit memprof mmra nofree nontemporal nosanitize pcsections prof "
+               "section_prefix srcloc stack-protector type unpredictable vec_type_hint work_group_size_hint"},
     {Harmless, "amdgpu.ignore.denormal.mode amdgpu.last.use amdgpu.no.fine.grained.memory amdgpu.no.remote.memory"},
     // A group of accesses means something only to the loop that names it.
     {Harmless, "llvm.access.group"},
-    {Modelled, "alias.scope align dereferenceable dereferenceable_or_null fpmath invariant.load llvm.loop noalias "
-               "nofpclass nonnull noundef range reqd_work_group_size tbaa tbaa.struct"},
-    {Unchecked, "absolute_symbol amdgpu.noclobber amdgpu.uniform callback callee_type callees captures "
+    {Modelled, "alias.scope align amdgpu.noclobber dereferenceable dereferenceable_or_null fpmath invariant.load "
+               "llvm.loop noalias nofpclass nonnull noundef range reqd_work_group_size tbaa tbaa.struct"},
+    {Unchecked, "absolute_symbol amdgpu.uniform callback callee_type callees captures "
                 "invariant.group llvm.amdgcn.lds.kernel.id llvm.mem.parallel_loop_access noalias.addrspace "
                 "structurizecfg.uniform vcall_visibility"},
 };

@@ -244,7 +244,11 @@ Breach Promises::never_return(const llvm::CallBase& call) const {
 }
 
 Breach Promises::use(std::string_view attribute) const {
+  // A kernel always has its ids in x, so LLVM gives it these attributes whether it reads them or not.
+  const bool binds_kernels = !attribute.ends_with("-id-x");
   const auto goes_without = [&](const Call& call) {
+    if (call.callee->getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL && !binds_kernels)
+      return false;
     return call.callee->hasFnAttribute(attribute) || (call.site && call.site->hasFnAttr(attribute));
   };
   return std::ranges::any_of(calls_, goes_without) ? Breach(attribute) : std::nullopt;

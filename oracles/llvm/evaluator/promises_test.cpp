@@ -93,6 +93,8 @@ TEST(Promises, OfFunctionsAndCalls) {
       {"define i8 @f() { %r = call i8 @llvm.ctpop.i8(i8 $ poison)  ret i8 %r }", "noundef", ""},
       {"define i32 @f() \"amdgpu-no-workitem-id-$\" { %r = call i32 @llvm.amdgcn.workitem.id.y()  ret i32 %r }", "y",
        "z"},
+      {R"(define $ void @f() "amdgpu-no-workitem-id-x" { %r = call i32 @llvm.amdgcn.workitem.id.x()  ret void })",
+       "ccc", "amdgpu_kernel"},
       {R"(define void @g() "amdgpu-flat-work-group-size"="1,$" { ret void }
          define void @f() "amdgpu-flat-work-group-size"="64,64" { call void @g()  ret void })",
        "32", "64"},
@@ -114,6 +116,9 @@ TEST(Promises, OfMetadata) {
           {both, "!tbaa !13", "!tbaa !11"},
           {both, "!tbaa !14", "!tbaa !12"},
           {both, "!noalias !31", "!noalias !32"},
+          {"define void @f(ptr %p, ptr %q) { store i8 1, ptr $  %v = load i8, ptr %p, !amdgpu.noclobber !{}\n"
+           "store i8 2, ptr %p  ret void }",
+           "%p", "%q"},
           {both, "!invariant.load !{}", "!nontemporal !{i32 1}"},
           {R"(define void @g(ptr %p) { store i32 1, ptr %p  ret void }
              define i32 @f(ptr %p) { call void @g(ptr %p), !noalias $

@@ -45,6 +45,13 @@ TEST(Respell, LeavesNamesLabelsStringsAndCommentsAlone) {
   EXPECT_EQ(respell_for_linked(text), text);
 }
 
+TEST(Respell, DropsNoPromise) {
+  EXPECT_EQ(respell_for_linked("ptr dead_on_return(4) %p"), "ptr dead_on_return %p");
+  constexpr std::string_view promises =
+      "nosync newpromise(4) memory(newmem: none) \"a\"=\"b\" !new !0 [\"new\"(ptr %p)]";
+  EXPECT_EQ(respell_for_linked(promises), promises);
+}
+
 TEST(Parse, ReadsWhatNewerReleasesPrint) {
   const std::string text = reread(R"(module asm(target_cpu: "gfx900")
     "s_nop 0"
