@@ -200,8 +200,8 @@ Breach Promises::access(Cell pointer, uint64_t offset, uint64_t size, const Clai
     if (loans_[id].open)
       calls_[loans_[id].depth].through = id;
   // A call promises nothing of the objects that it has made itself.
-  for (size_t depth = calls_.size(); depth-- > 0 && index(pointer.object) < calls_[depth].first_object;)
-    if (const Breach breach = check_call(depth, pointer, offset, size, claim.writes))
+  for (size_t depth = calls_.size(); depth > 0 && index(pointer.object) < calls_[depth - 1].first_object; --depth)
+    if (const Breach breach = check_call(depth - 1, pointer, offset, size, claim.writes))
       return breach;
   return aliasing.access(pointer.object, offset, size, claim);
 }
