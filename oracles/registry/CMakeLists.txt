@@ -28,3 +28,10 @@ register_oracle(iree "IREE (scripts/get iree)")
 file(CONFIGURE OUTPUT registered.inc CONTENT "${rows}")
 ravel_library(registry DEPS ravel_oracles ${built})
 target_include_directories(ravel_registry PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+# Whatever links all the oracles has LLVM and a Vulkan driver in one process. Passes that are rebuilt from source,
+# though, are meant to take the place of the library's.
+if(NOT RAVEL_LLVM_SOURCE)
+  target_link_options(ravel_registry INTERFACE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  set_property(TARGET ravel_registry PROPERTY INTERFACE_LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+endif()
