@@ -76,7 +76,7 @@ bool is_unused_folder(const Path& folder, std::string_view own_file) {
 
 Result<Path> make_numbered_folder(std::string_view stem) {
   for (int number = 1;; ++number) {
-    const std::string name = number == 1 ? std::string(stem) : fmt::format("{}-{}", stem, number);
+    std::string name = number == 1 ? std::string(stem) : fmt::format("{}-{}", stem, number);
     if (mkdir(name.c_str(), ACCESSPERMS) == 0)
       return name;
     if (errno != EEXIST)

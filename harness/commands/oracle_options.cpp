@@ -32,9 +32,11 @@ Result<> check_choice(Registry registry, const ir::OracleChoice& choice) {
 Result<> check_entry(Pool& pool, const triage::KnownIssue& issue, std::span<const Selection> selections) {
   // Its settings need to suit only one of its oracles.
   Result<> valid;
-  for (const std::string& oracle : issue.oracles)
-    if ((valid = check_choice(pool.registry(), {oracle, issue.settings})))
+  for (const std::string& oracle : issue.oracles) {
+    valid = check_choice(pool.registry(), {oracle, issue.settings});
+    if (valid)
       break;
+  }
   RAVEL_TRY(valid);
   RAVEL_LET(replayed, replay_known_issues(pool, {&issue, 1}, selections));
   if (replayed.failing_otherwise.empty())

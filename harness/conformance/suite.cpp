@@ -35,8 +35,11 @@ public:
   Result<> admit(const ir::OracleChoice& choice) const {
     Result<> admitted;
     for (const Selection& selection : scope_.selections)
-      if (selection.choice.name == choice.name && (admitted = admit_under(selection, choice)))
-        break;
+      if (selection.choice.name == choice.name) {
+        admitted = admit_under(selection, choice);
+        if (admitted)
+          break;
+      }
     return admitted;
   }
 
