@@ -46,6 +46,9 @@ Outcome tool_failure(const Finished& finished) {
             .detail = finished.errors,
             .timed_out = true,
             .stalled = finished.stalled};
+  // A shell or the dynamic loader ends so when it cannot start the program, as in the middle of a rebuild.
+  if (finished.end == Finished::End::Exited && (finished.code == 126 || finished.code == 127))
+    return undecided("a tool could not be started: " + first_line(finished.errors), finished.errors);
   std::string message = crash_message(finished.errors);
   if (message.empty() && finished.end == Finished::End::Signalled)
     message = strsignal(finished.code);

@@ -124,11 +124,12 @@ OrOutcome<Returned> Toolchain::run_module(const std::string& module, std::span<c
   Command command{{"iree-run-module", "--module=-"}, module, cpu_seconds};
   command.words.insert(command.words.end(), arguments.begin(), arguments.end());
   RAVEL_LET(finished, run_tool(std::move(command)));
-  if (finished.end == Finished::End::Exited && finished.code != 0)
-    return std::unexpected(fail(Kind::Fault, status_message(finished.errors), finished.errors));
-  if (!finished.succeeded())
-    return std::unexpected(oracles::tool_failure(finished));
-  return read_output(finished.output);
+  if (finished.succeeded())
+    return read_output(finished.output);
+  oracles::Outcome failure = oracles::tool_failure(finished);
+  if (failure.failed() && finished.end == Finished::End::Exited)
+    failure = fail(Kind::Fault, status_message(finished.errors), finished.errors);
+  return std::unexpected(std::move(failure));
 }
 
 OrOutcome<Returned> Toolchain::run(const std::string& module, std::string_view function, uint32_t cpu_seconds) const {

@@ -172,11 +172,9 @@ private:
   Stage command_stage(const std::string& command) const {
     Stage stage{"command", Owner::Target};
     stage.transform = [command](ArtifactPtr module) -> OrOutcome<ArtifactPtr> {
-      constexpr int cannot_run[] = {126, 127};
       const auto finished = run_command({{"/bin/sh", "-c", command}, std::string(without_bom(module->bytes()))});
-      if (!finished || (finished->end == Finished::End::Exited && std::ranges::count(cannot_run, finished->code) != 0))
-        return std::unexpected(
-            undecided("the command could not be started", finished ? finished->errors : finished.error().message));
+      if (!finished)
+        return std::unexpected(undecided("the command could not be started", finished.error().message));
       if (!finished->succeeded())
         return std::unexpected(llvm_tool_failure(*finished));
       if (finished->output.empty())

@@ -25,9 +25,6 @@ OrOutcome<ArtifactPtr> run_user_command(const std::string& command, const std::s
     const Path output = folder.path() / "output.spv";
     RAVEL_TRY(write_file(input, module));
     RAVEL_LET(finished, run_command({shell_words(command, input, output), module}));
-    // The shell's own two codes.
-    if (finished.end == Finished::End::Exited && (finished.code == 126 || finished.code == 127))
-      return error("the command cannot be run: {}", first_line(finished.errors));
     if (auto written = read_file(output))
       finished.output = *std::move(written);
     if (finished.succeeded() && finished.output.empty())
