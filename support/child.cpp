@@ -24,8 +24,6 @@ constexpr rlim_t max_output_bytes = rlim_t{1} << 30;
 
 double added_seconds = 0;
 
-/// Below this, a few samples that happen to miss a busy program could add up to a stall.
-constexpr double least_waiting_limit = 0.5;
 constexpr double share_after_stall = 0.1;
 
 std::optional<double> waiting_limit;

@@ -12,6 +12,8 @@ std::vector<pid_t> process_tree(pid_t root);
 
 /// How often a `Watch` wants a sample.
 constexpr double watch_interval = 0.1;
+/// The shortest limit on waiting. Below it, a few samples that happen to miss a busy program could add up to a stall.
+constexpr double least_waiting_limit = 0.5;
 
 /// Tells a program that has stalled from one that is only slow, by looking at the states of its threads.
 ///

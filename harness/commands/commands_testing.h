@@ -35,7 +35,11 @@ public:
 
   /// A build named with `--llvm` has only the bug that its file `opt` names.
   std::string version() const override { return tools_.llvm.empty() ? "Toy 2" : "Toy 1"; }
-  CodeFiles code() const override { return tools_.llvm.empty() ? CodeFiles() : CodeFiles{Path(tools_.llvm) / "opt"}; }
+  CodeFiles code() const override {
+    if (tools_.llvm.ends_with("nameless"))
+      std::abort();
+    return tools_.llvm.empty() ? CodeFiles() : CodeFiles{Path(tools_.llvm) / "opt"};
+  }
   Result<> offers(const std::string& key, const std::string& value) const override {
     if (tools_.llvm.ends_with("lacking") && key == "opt" && value == "1")
       return error("this toy has no level 1");
@@ -145,6 +149,22 @@ protected:
 private:
   Path home_ = std::filesystem::current_path();
   TemporaryFolder folder_ = TemporaryFolder::create().value();
+};
+
+/// The same, with `switching` as `cases/a.rvl` and a matrix that has no rows.
+class OneCaseTest : public CommandTest {
+protected:
+  void SetUp() override {
+    CommandTest::SetUp();
+    ASSERT_TRUE(make_folders("cases"));
+    write("cases/a.rvl", switching);
+    write("matrix.toml", "format = 1\n");
+  }
+
+  static Printed conform(std::vector<std::string> words) {
+    words.insert(words.begin(), {"conform", "--cases", "cases", "--matrix", "matrix.toml", "--no-known"});
+    return ravel(words);
+  }
 };
 
 } // namespace ravel::harness::testing

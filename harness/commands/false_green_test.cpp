@@ -16,24 +16,14 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using Words = std::vector<std::string>;
 
-class FalseGreen : public CommandTest {
+class FalseGreen : public OneCaseTest {
 protected:
-  void SetUp() override {
-    CommandTest::SetUp();
-    ASSERT_TRUE(make_folders("cases"));
-    write("cases/a.rvl", switching);
-    write("matrix.toml", "format = 1\n");
-  }
-
   static Printed with(Words words, const Words& more, Registry registry = toy_registry()) {
     words.insert(words.end(), more.begin(), more.end());
     return ravel(words, registry);
   }
   static Printed fuzz(const Words& more) {
     return with({"fuzz", "--seed", "5", "--count", "24", "--no-known", "--fail-on-new"}, more);
-  }
-  static Printed conform(const Words& more) {
-    return with({"conform", "--cases", "cases", "--matrix", "matrix.toml", "--no-known"}, more);
   }
 };
 
@@ -152,6 +142,28 @@ TEST_F(FalseGreen, AnOpenFindingThatCannotBeReplayedIsAGap) {
   const Printed elsewhere = with(report, {"other"});
   EXPECT_EQ(elsewhere.status, Exit::NothingDecided);
   EXPECT_THAT(elsewhere.errors, HasSubstr("another build of Toy 1"));
+}
+
+TEST_F(FalseGreen, ABuildThatCannotBeIdentifiedIsRefused) {
+  build("nameless", "none");
+  for (const Printed& run : {fuzz({"--llvm", "nameless"}), conform({"--llvm", "nameless"})}) {
+    EXPECT_EQ(run.status, Exit::BadInput);
+    EXPECT_THAT(run.errors, HasSubstr("toy: its build could not be identified"));
+  }
+}
+
+TEST_F(FalseGreen, AnEarlierFindingIsNotKnownByAnIssueThatTheBuildLacks) {
+  fuzz({"--oracle", "toy:bug=crash", "--out", "before"});
+  fuzz({"--oracle", "toy", "--out", "now"});
+  build("other", "none");
+  write("known.toml", "format = 1\n[[issue]]\nid = 'a'\nsummary = 's'\noracles = ['toy']\nkinds = ['crash']\n"
+                      "blame = 'lower'\nmessage = 'cannot lower'\nversions = '2'\nreproducer = 'reproducer.rvl'");
+  const Words report{"report", "now", "--baseline", "before", "--fail-on-new", "--known", "known.toml"};
+  write("reproducer.rvl", std::string(switching) + "oracle toy\n");
+  EXPECT_EQ(with(report, {}).status, Exit::Success);
+  EXPECT_EQ(with(report, {"--llvm", "other"}).status, Exit::NothingDecided);
+  write("reproducer.rvl", "ravel 1\noracle toy\nfunc @main -> i32 {\n^a:\n%x: i32 = const 5\nreturn %x\n}\n");
+  EXPECT_EQ(with(report, {}).status, Exit::FailedCheck);
 }
 
 TEST_F(FalseGreen, AStalledTargetIsAHang) {

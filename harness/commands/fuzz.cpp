@@ -33,16 +33,18 @@ Result<std::vector<ir::Case>> read_corpus(const Path& folder) {
 }
 
 /// All that decides which cases are made and how they are judged, the seed and shard aside.
-std::vector<std::string> configuration_of(std::span<const Opened> oracles, const CaseSource& source,
-                                          const std::optional<oracles::Tools>& baseline, Builds& builds) {
+Result<std::vector<std::string>> configuration_of(std::span<const Opened> oracles, const CaseSource& source,
+                                                  const std::optional<oracles::Tools>& baseline, Builds& builds) {
   std::vector<std::string> lines = describe(source.generator);
   lines.push_back(fmt::format("ravel {}", ravel_version()));
   for (const Opened& oracle : oracles) {
     const std::string choice = to_string(oracle.selection.choice);
-    lines.push_back(fmt::format("oracle {} on {}, build {}", choice, oracle.version, builds.digest(oracle.selection)));
-    if (baseline && builds.changes_with(oracle.selection, *baseline))
-      lines.push_back(
-          fmt::format("oracle {} against build {}", choice, builds.digest({oracle.selection.choice, *baseline})));
+    RAVEL_LET(build, builds.digest(oracle.selection));
+    lines.push_back(fmt::format("oracle {} on {}, build {}", choice, oracle.version, build));
+    if (baseline && builds.changes_with(oracle.selection, *baseline)) {
+      RAVEL_LET(other, builds.digest({oracle.selection.choice, *baseline}));
+      lines.push_back(fmt::format("oracle {} against build {}", choice, other));
+    }
   }
   for (const triage::KnownIssue& issue : source.known)
     lines.push_back("known issue " + issue.id);
@@ -135,16 +137,19 @@ public:
     triage_.report_inert_issues(pool, selections);
     Builds builds(pool);
     std::set<std::string> digests;
-    for (const Selection& selection : selections)
-      digests.insert(builds.digest(selection));
+    for (const Selection& selection : selections) {
+      RAVEL_LET(digest, builds.digest(selection));
+      digests.insert(digest);
+    }
 
     RAVEL_LET(path, out_.empty() ? make_numbered_folder("ravel-out") : Path(out_));
     RAVEL_LET(folder, RunFolder::claim(path));
     source.seed = seed_.value_or(folder.earlier() ? folder.earlier()->seed : std::random_device()());
     source.known = replayed.active;
+    RAVEL_LET(configuration, configuration_of(opening.present, source, baseline, builds));
     RAVEL_LET(ledger, carry_on(folder, {.seed = source.seed,
                                         .shard = shard,
-                                        .configuration = configuration_of(opening.present, source, baseline, builds),
+                                        .configuration = configuration,
                                         .builds = digests,
                                         .dropped_known_issues = replayed.dropped,
                                         .fixed_known_issues = fixed}));

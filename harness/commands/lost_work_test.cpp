@@ -19,24 +19,12 @@ using ::testing::HasSubstr;
 using ::testing::Not;
 using Words = std::vector<std::string>;
 
-class LostWork : public CommandTest {
+class LostWork : public OneCaseTest {
 protected:
-  void SetUp() override {
-    CommandTest::SetUp();
-    ASSERT_TRUE(make_folders("cases"));
-    write("cases/a.rvl", switching);
-    write("matrix.toml", "format = 1\n");
-  }
-
   static Printed reduce(const std::string& out) {
     return ravel({"reduce", fs::absolute(cases()), "--oracle", "toy:bug=crash", "--no-known", "--out", out});
   }
   static Path cases() { return fs::exists("cases") ? "cases/a.rvl" : "../cases/a.rvl"; }
-
-  static Printed conform(Words words) {
-    words.insert(words.begin(), {"conform", "--cases", "cases", "--matrix", "matrix.toml", "--no-known"});
-    return ravel(words);
-  }
 
   static pid_t start(const Words& words) {
     const pid_t child = fork();

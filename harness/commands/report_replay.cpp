@@ -2,6 +2,7 @@
 
 #include "harness/commands/loaded.h"
 #include "harness/conformance/baseline.h"
+#include "harness/findings/known_replay.h"
 #include "oracles/triage/signature.h"
 #include "support/text.h"
 
@@ -41,8 +42,10 @@ void FindingReplay::operator()(report::Entry& entry) {
     return;
   entry.change = Kind::NotReplayed;
   entry.note = "No verdict: " + replayed.error().message;
-  if (const Result<Loaded> loaded = load(entry.source))
-    match_known_issues(entry.finding, loaded->subject);
+  // Nothing can be tried here, so only an entry that was written for this very finding may cover it.
+  for (const triage::KnownIssue& issue : known_)
+    if (entry.finding.is_new() && issue.id == entry.finding.id)
+      entry.finding.known_issue = issue.id;
   if (entry.finding.needs_attention() && was_tested(entry.finding))
     gaps_.push_back(
         fmt::format("The earlier finding {} could not be replayed: {}", entry.finding.id, replayed.error().message));
@@ -55,10 +58,16 @@ bool FindingReplay::was_tested(const Finding& finding) const {
 
 void FindingReplay::match_known_issues(Finding& finding, const std::optional<ir::Case>& subject) const {
   const triage::Traits traits = triage::traits_of(subject, finding.selection.choice.settings);
-  for (const triage::KnownIssue& issue : known_)
-    if (finding.is_new() && finding.on_baseline != OnBaseline::Passes &&
-        issue.matches(finding.selection.choice, finding.outcome, traits, finding.signature))
+  const Selection here{finding.selection.choice, selections_.at(0).tools};
+  for (const triage::KnownIssue& issue : known_) {
+    if (!finding.is_new() || finding.on_baseline == OnBaseline::Passes ||
+        !issue.matches(finding.selection.choice, finding.outcome, traits, finding.signature))
+      continue;
+    // As in a campaign, an issue that this build does not have explains nothing.
+    if (const auto replayed = replay_known_issues(pool_, {&issue, 1}, {&here, 1});
+        replayed && !replayed->active.empty())
       finding.known_issue = issue.id;
+  }
 }
 
 Result<> FindingReplay::replay(report::Entry& entry) {
@@ -89,7 +98,8 @@ Result<std::string> FindingReplay::version_under_test(const Finding& finding, co
     return error("{} has {} here, which the runs did not test; name their build, as with --llvm or --icd",
                  here.choice.name, version);
   // A patched build has the version of the release that it is based on.
-  if (!builds_.empty() && !builds_.contains(here_.digest(here)))
+  RAVEL_LET(build, here_.digest(here));
+  if (!builds_.empty() && !builds_.contains(build))
     return error("{} has another build of {} here than the runs tested; name theirs, as with --llvm or --icd",
                  here.choice.name, version);
   // Runs of release 0.1.0 do not say which build they tested.

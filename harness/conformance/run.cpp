@@ -36,7 +36,8 @@ public:
         return {};
       if (opened) {
         results_.versions[name] = opened->text;
-        results_.builds[name] = builds_.digest(configuration.selection);
+        RAVEL_LET(build, builds_.digest(configuration.selection));
+        results_.builds[name] = build;
         RAVEL_TRY(settle_all(name, configuration, check_all(name, configuration, opened->batch_size)));
       } else {
         results_.missing.push_back({name, opened.error().message});

@@ -186,7 +186,7 @@ Dossier Examiner::conclude(const Failure& original, const Failure& reduced) cons
 
 void Examiner::complete(Dossier& dossier) {
   Finding& finding = dossier.finding;
-  finding.build = builds_.digest(finding.selection);
+  finding.build = builds_.digest(finding.selection).value_or("");
   dossier.reproducer =
       pool_.finish({.task = Job::Task::Reproduce, .selection = finding.selection, .specimen = dossier.reduced})
           .reproducer;

@@ -10,14 +10,13 @@ public:
   explicit Builds(Pool& pool) : pool_(pool) {}
 
   /// Changes when any of the build's programs or libraries does, and not when they are moved.
-  std::string digest(const Selection& selection) { return digest_of(code(selection)); }
-  /// Whether the oracle would run any other file with those tools. If not, they are no baseline for it.
-  bool changes_with(const Selection& selection, const oracles::Tools& tools) {
-    return code(selection) != code({selection.choice, tools});
-  }
+  Result<std::string> digest(const Selection& selection);
+  /// Whether the oracle would run any other file with those tools. If not, or if that is not known, they are no
+  /// baseline for it.
+  bool changes_with(const Selection& selection, const oracles::Tools& tools);
 
 private:
-  CodeFiles code(const Selection& selection);
+  Result<CodeFiles> code(const Selection& selection);
 
   Pool& pool_;
   std::vector<std::pair<Selection, CodeFiles>> known_;

@@ -16,8 +16,6 @@ constexpr size_t recycle_megabytes = 400;
 /// A worker limits its own CPU time, and that of each tool. This many times the limit, in all, catches a target that
 /// has disarmed the worker's timer.
 constexpr double runaway_factor = 60;
-/// Below this, a few samples that happen to miss a busy worker could add up to a stall.
-constexpr double least_waiting_seconds = 0.5;
 
 Reply broken_machine(const Error& reason) {
   return {.refusal = reason, .broken = true, .outcome = oracles::undecided(reason.message)};
@@ -171,7 +169,7 @@ void Pool::enforce_limits() {
       busy->watch.sample(worker.waits_for_tool());
     // A job with little patience still gives the oracle its usual time to open.
     const double patience = worker.runs_target() ? busy->ticket.job.patience : std::max(busy->ticket.job.patience, 1.0);
-    const double limit = std::max(options_.timeout_seconds * patience, least_waiting_seconds);
+    const double limit = std::max(options_.timeout_seconds * patience, least_waiting_limit);
     if (worker.resident_megabytes() > options_.memory_megabytes)
       bury(busy, Worker::Cause::OutOfMemory);
     else if (busy->watch.waiting_seconds() > limit)
