@@ -215,6 +215,9 @@ OrOutcome<std::optional<Complaint>> Toolchain::validate(std::string_view module,
     RAVEL_LET(finished, run_tool({{program("spirv-val"), "--target-env", environment, "-"}, std::string(module)}));
     if (finished.succeeded())
       return std::nullopt;
+    // The validator always gives a reason, so a silent failure is no verdict on the module.
+    if (trim(finished.errors).empty())
+      return std::unexpected(oracles::tool_failure(finished));
     return complaint_of(headline(finished.errors), finished.errors);
   }
   const auto target = parse_environment(environment);

@@ -7,6 +7,7 @@
 #include "pipeline/spirv/validator/names.h"
 #include "pipeline/spirv/validator/sketch_testing.h"
 #include "pipeline/spirv/validator/validate.h"
+#include "support/files.h"
 
 #include <gmock/gmock.h>
 
@@ -156,6 +157,16 @@ TEST_F(SpirvVal, GeneratedCasesAreDecidedAndMostlyAgreedOn) {
     passed += outcome.passed();
   }
   EXPECT_GT(passed, cases * 9 / 10);
+}
+
+TEST(SpirvValProgram, RejectsNothingByFailingInSilence) {
+  const TemporaryFolder folder = TemporaryFolder::create().value();
+  const Path program = folder.path() / "spirv-val";
+  ASSERT_TRUE(write_file(program, "#!/bin/sh\n[ \"$1\" = --version ] && echo 'SPIRV-Tools v2099.1'\n"));
+  std::filesystem::permissions(program, std::filesystem::perms::owner_all);
+  const auto verdict = testing::must(spirv::Toolchain::open(folder.path())).validate("", "spv1.0");
+  ASSERT_FALSE(verdict);
+  EXPECT_EQ(verdict.error().kind, Kind::Crash);
 }
 
 } // namespace
