@@ -18,6 +18,8 @@ enum class Format : uint8_t {
   Object,
   Mlir,
   IreeModule,
+  /// A script for Amber, which runs shaders on Vulkan.
+  Amber,
 };
 
 /// With its dot, as in `.rvl`.

@@ -35,6 +35,14 @@ void apply(const Cure& cure, Oracle& oracle, Request& request, std::set<std::str
 
 } // namespace
 
+std::optional<Request> cured_file(const Cure& cure, Oracle& oracle, Request request) {
+  if (cure.adjust != nullptr ? !cure.adjust(oracle, request) : cure.edit.pass.empty())
+    return std::nullopt;
+  if (!cure.edit.pass.empty())
+    request.edits.push_back(cure.edit);
+  return request;
+}
+
 const Cure* find_cure(const OracleInfo& info, std::string_view name) {
   const auto found = std::ranges::find(info.cures, name, &Cure::name);
   return found == info.cures.end() ? nullptr : &*found;

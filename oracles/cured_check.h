@@ -19,6 +19,9 @@ Cured check_cured(Oracle& oracle, const OracleInfo& info, Request request, std::
 /// does not finish.
 std::optional<Input> rewritten(const Cure& cure, ir::Case subject);
 
+/// The check of a file with those parts of a cure that need no case. It is absent if they cannot apply.
+std::optional<Request> cured_file(const Cure& cure, Oracle& oracle, Request request);
+
 /// The oracle's cure of that name, or null.
 const Cure* find_cure(const OracleInfo& info, std::string_view name);
 

@@ -26,19 +26,6 @@ struct Tools {
   bool operator==(const Tools&) const = default;
 };
 
-/// An input as it lies on disk, and as it travels between processes.
-struct InputFile {
-  Format format = Format::Case;
-  std::string bytes;
-  /// For messages.
-  std::string name;
-
-  /// The case's text, without its `oracle` and `expect` lines.
-  static InputFile of(ir::Case subject);
-  /// The case that it holds, if it is one.
-  std::optional<ir::Case> parsed_case() const;
-};
-
 /// What an oracle checks: a valid case with its reference run, or a file in another format.
 struct Input {
   Format format = Format::Case;
@@ -145,9 +132,15 @@ struct OracleInfo {
   std::string name;
   /// The system under test, in a few words.
   std::string summary;
+  /// What a report's title calls that part of its project, if the blame does not say enough.
+  std::string component;
+  /// What a title calls a yield. Most oracles lower it before their target sees it.
+  std::string yield_words = "a state machine in a loop";
   std::vector<SettingSpec> settings;
   /// What it checks besides cases.
   std::vector<Format> formats;
+  /// What it checks only when the user, or a reproducer's note, has chosen it.
+  std::vector<Format> formats_if_chosen;
   std::function<OrUnavailable<std::unique_ptr<Oracle>>(const Tools&)> open;
   /// Its share of a timed campaign, against the other oracles'.
   uint32_t time_share = 4;
@@ -161,6 +154,8 @@ struct OracleInfo {
   std::vector<Cure> cures;
   /// Whether a wrong result may come of a race, so that a check can pass by chance.
   bool may_race = false;
+  /// Whether its reproducers of wrong code have a use for the right code of other releases and settings.
+  bool shows_contrasts = false;
 };
 
 using Registry = std::span<const OracleInfo>;

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "oracles/artifact.h"
-#include "oracles/outcome.h"
+#include "oracles/reproducer.h"
 
 #include <functional>
 #include <vector>
@@ -38,21 +37,18 @@ struct Execution {
   Judge run;
 };
 
-/// A file with which a maintainer can see a failure without Ravel.
-struct Reproducer {
-  /// As in `repro.ll`.
-  std::string file_name;
-  std::string text;
-  /// A shell command that uses the file, from its folder.
-  std::string command;
-};
-
 /// How one oracle checks one input. It may refer to the oracle and the request, and does not outlive them.
 struct Plan {
   std::vector<Stage> stages;
   Execution execution;
-  /// Optional. It must run none of the target's code, since the failure may be a crash.
-  std::function<OrOutcome<Reproducer>()> reproducer;
+  /// Optional. Unless it is to be thorough it runs none of the target's code, and after a crash never in this process.
+  std::function<OrOutcome<Reproducer>(const Circumstances&)> reproducer;
+  /// Optional. Files that may fail as the input does, and are easier to read, the best first. For a case they are its
+  /// emitted forms, given a lane that fails. For such a form they are tidier spellings.
+  std::function<std::vector<Standalone>(uint32_t lane)> leaner;
+  /// Optional, for a file. It passes if the file is one that Ravel could have emitted: valid, and defined for its
+  /// launch.
+  std::function<Outcome()> vet;
 };
 
 } // namespace ravel::oracles

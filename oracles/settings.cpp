@@ -67,6 +67,19 @@ Settings without_empty(Settings settings) {
   return settings;
 }
 
+Settings for_files(Settings settings, std::span<const SettingSpec> specs) {
+  for (const SettingSpec& spec : specs)
+    if (spec.only_for_cases)
+      settings.erase(spec.name);
+  return settings;
+}
+
+std::vector<SettingSpec> only_for_cases(std::vector<SettingSpec> specs, std::initializer_list<std::string_view> names) {
+  for (SettingSpec& spec : specs)
+    spec.only_for_cases |= std::ranges::count(names, spec.name) != 0;
+  return specs;
+}
+
 Result<> refuse_file_settings(const Settings& settings, std::initializer_list<const char*> keys) {
   for (const char* key : keys)
     if (!settings.at(key).empty())

@@ -38,6 +38,8 @@ struct SettingSpec {
   bool (*is_safe)(std::string_view value) = nullptr;
   /// Whether its value is a shell command that runs in the place of the system under test.
   bool replaces_target = false;
+  /// Whether it only says how a case is generated or written out, so that it does nothing to any other file.
+  bool only_for_cases = false;
 };
 
 /// For `is_safe`, where a value is only ever a name or a number.
@@ -56,6 +58,10 @@ Result<> validate(const ir::OracleChoice& choice, std::span<const SettingSpec> s
 Settings with_fallbacks(Settings given, std::span<const SettingSpec> specs);
 /// Leaves out the settings whose values are empty, as a case's `oracle` line does.
 Settings without_empty(Settings settings);
+/// Leaves out the settings that are only for cases.
+Settings for_files(Settings settings, std::span<const SettingSpec> specs);
+/// Marks the settings of these names as only for cases.
+std::vector<SettingSpec> only_for_cases(std::vector<SettingSpec> specs, std::initializer_list<std::string_view> names);
 /// For a case: names one of these settings, which apply only to a user's file, if it is given.
 Result<> refuse_file_settings(const Settings& settings, std::initializer_list<const char*> keys);
 /// The items of a list setting.

@@ -33,4 +33,11 @@ std::vector<uint32_t> trace_words(const ir::Trace& trace) {
   return words;
 }
 
+std::vector<uint32_t> trace_buffer(std::span<const ir::Trace> traces) {
+  std::vector<uint32_t> buffer(traces.size() * trace_slice_words);
+  for (size_t lane = 0; lane < traces.size(); ++lane)
+    std::ranges::copy(trace_words(traces[lane]), &buffer[lane * trace_slice_words]);
+  return buffer;
+}
+
 } // namespace ravel::pipeline

@@ -3,6 +3,8 @@
 #include "ir/case.h"
 #include "ir/limits.h"
 
+#include <algorithm>
+
 namespace ravel::pipeline {
 
 // The two buffers of 32-bit words through which compiled code meets the harness, the same on every target.
@@ -23,5 +25,31 @@ inline size_t trace_buffer_words(const ir::Launch& launch) { return size_t{launc
 std::vector<ir::Trace> read_traces(std::span<const uint32_t> buffer);
 /// The start of the slice that correct code leaves for a trace. The rest of the slice stays zero.
 std::vector<uint32_t> trace_words(const ir::Trace& trace);
+
+/// The whole buffer that correct code leaves.
+std::vector<uint32_t> trace_buffer(std::span<const ir::Trace> traces);
+
+/// A reproducer has plain stores in the place of the trace. Each place in the code that would add to a trace stores to
+/// a row of its own, with a word for each lane, so only its last value is left. All returns share their rows.
+class PlainOutput {
+public:
+  explicit PlainOutput(uint32_t lanes) : lanes_(lanes) {}
+
+  /// The first word of the row for one half of such a place's value.
+  uint32_t claim(ir::Tag tag, size_t half) {
+    if (tag != ir::Tag::Result)
+      return lanes_ * rows_++;
+    if (!result_rows_[half])
+      result_rows_[half] = rows_++;
+    return lanes_ * *result_rows_[half];
+  }
+  /// Never 0.
+  uint32_t words() const { return lanes_ * std::max(rows_, 1U); }
+
+private:
+  uint32_t lanes_;
+  uint32_t rows_ = 0;
+  std::array<std::optional<uint32_t>, 2> result_rows_;
+};
 
 } // namespace ravel::pipeline

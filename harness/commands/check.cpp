@@ -37,7 +37,7 @@ class Check final : public Subcommand {
 public:
   std::string name() const override { return "check"; }
   std::string summary() const override {
-    return "Check cases, findings, bytecode, fuzzer inputs, or your own .ll, .bc, .spv or .spvasm";
+    return "Check cases, findings, reproducers, bytecode, fuzzer inputs, or your own .ll, .bc, .spv or .spvasm";
   }
 
   std::vector<Option> options() override {

@@ -68,7 +68,7 @@ public:
                  stage("lower", Owner::Target, bug != "none" && bug != "wrong" && bug != "often-unsure")},
                 {"run", Owner::Ravel,
                  [=](const Artifact&) { return miscompiles ? fail(Kind::WrongResult, "1 is not 2") : pass(); }},
-                [] { return Reproducer{"repro.toy", "toy text\n", "toyc repro.toy"}; }};
+                [](const Circumstances&) { return Reproducer{"repro.toy", "toy text\n", "toyc repro.toy"}; }};
   }
 
 private:
@@ -106,15 +106,14 @@ inline std::vector<oracles::OracleInfo> toy_registry() {
   const auto missing = [](const oracles::Tools&) -> Result<std::unique_ptr<oracles::Oracle>> {
     return error("install it");
   };
-  return {{"toy",
-           "a toy",
-           {bug, opt, command},
-           {},
-           [](const oracles::Tools& tools) -> Result<std::unique_ptr<oracles::Oracle>> {
+  return {{.name = "toy",
+           .summary = "a toy",
+           .settings = {bug, opt, command},
+           .open = [](const oracles::Tools& tools) -> Result<std::unique_ptr<oracles::Oracle>> {
              return std::make_unique<Toy>(tools);
            }},
-          {"absent", "never there", {}, {}, missing},
-          {"vulkan", "never there either", {}, {}, missing}};
+          {.name = "absent", .summary = "never there", .open = missing},
+          {.name = "vulkan", .summary = "never there either", .open = missing}};
 }
 
 struct Printed {

@@ -6,7 +6,10 @@
 #include "harness/commands/generator_flags.h"
 #include "harness/commands/loaded.h"
 #include "harness/commands/oracle_options.h"
+#include "harness/commands/report_text.h"
 #include "harness/commands/terminal.h"
+#include "harness/report/finding_text.h"
+#include "harness/report/known_causes.h"
 #include "harness/workers/interrupt.h"
 #include "ir/oracle_choice.h"
 #include "ir/print.h"
@@ -91,6 +94,24 @@ std::string progress(const Ledger& ledger, std::string_view activity) {
                      activity);
 }
 
+/// The campaign as `ravel report` would show it.
+report::Report report_of(const Ledger& ledger, const triage::KnownList& known) {
+  report::Report found{.campaign = ledger};
+  std::map<std::string, uint64_t> hits = ledger.hits();
+  for (const auto& [id, filed] : ledger.findings) {
+    report::Entry& entry = found.entries.emplace_back(report::Entry{.finding = filed.finding, .hits = hits[id]});
+    if (filed.finding.on_baseline == OnBaseline::Passes)
+      entry.change = report::Change::Kind::Broke;
+  }
+  found.sort();
+  if (!ledger.completed)
+    found.gaps.emplace_back("The campaign was interrupted; run the same command with the same --out to go on");
+  for (const auto& sentences : {shortfalls(ledger), loose_ends(ledger)})
+    found.gaps.insert(found.gaps.end(), sentences.begin(), sentences.end());
+  note_issues(found, known);
+  return found;
+}
+
 class Fuzz final : public Subcommand {
 public:
   std::string name() const override { return "fuzz"; }
@@ -132,7 +153,7 @@ public:
         return error("{}: {}", oracle.label, probed.error().message);
       selections.push_back(oracle.selection);
     }
-    KnownOnBuilds issues(std::move(known.issues));
+    KnownOnBuilds issues(known.issues);
     RAVEL_LET(replayed, replay_known(pool, issues, opening.present));
     triage_.report_inert_issues(pool, issues);
     RAVEL_LET(fixed, fixed_since(pool, baseline, issues, replayed.dropped_ids, selections));
@@ -163,7 +184,7 @@ public:
         status.note(
             fmt::format("{} does not draw what {} lacks: {}", oracle.label, oracle.version, join(lacking, ", ")));
     if (!replayed.dropped_ids.empty())
-      status.note("Known issues that do not show on these tools, and are dropped: " + join(replayed.dropped_ids, ", "));
+      status.note(report::dropped_issues(ledger));
     pool.set_case_maker(std::bind_front(&CaseSource::make, &source));
     catch_interrupts();
     Examiner examiner(pool, issues, baseline);
@@ -172,12 +193,17 @@ public:
     RAVEL_TRY(
         run_campaign(pool, opening.present, examiner, ledger, folder.path(), limits, events(status, folder.path())));
     status.clear();
-    fmt::print("{}",
-               invocation.json ? summary_json(ledger) : "\n" + describe(ledger, folder.path(), invocation.program));
-    std::fflush(stdout);
-    for (const auto& sentences : {shortfalls(ledger), loose_ends(ledger)})
-      for (const std::string& sentence : sentences)
-        status.note(sentence);
+    const report::Report found = report_of(ledger, known);
+    if (invocation.json) {
+      fmt::print("{}", summary_json(ledger));
+      print_gaps(found);
+    } else {
+      fmt::print("\n");
+      print_report(found, folder.path(), invocation.program,
+                   fmt::format("{}The summary is {}",
+                               ledger.findings.empty() ? "" : "Each finding's folder has a report.md. ",
+                               (folder.path() / "summary.json").string()));
+    }
     return exit_status(ledger);
   }
 
@@ -234,8 +260,10 @@ private:
                 status.show(progress(ledger, activity));
             },
             [&status, folder](const Finding& finding) {
-              status.note(fmt::format("Found {} ({}): {}", (folder / finding.folder()).string(), novelty(finding),
-                                      finding.signature));
+              // The status line counts the known causes, and the end lists them.
+              if (finding.is_new() || finding.internal() || finding.on_baseline == OnBaseline::Passes)
+                status.note(fmt::format("Found {} ({}): {}", (folder / finding.folder()).string(), novelty(finding),
+                                        report::finding_name(finding)));
             }};
   }
 

@@ -2,6 +2,7 @@
 
 #include "harness/findings/finding_folder.h"
 #include "ir/parse.h"
+#include "oracles/reproducing/replay_note.h"
 #include "pipeline/vm/lift.h"
 
 #include <algorithm>
@@ -24,15 +25,15 @@ Error unfinished(const Loaded& loaded) {
 } // namespace
 
 std::optional<InputFile> Loaded::for_oracle(const oracles::OracleInfo& info) const {
-  if (std::ranges::count(info.formats, input.format) != 0)
+  if (std::ranges::count(info.formats, input.format) + std::ranges::count(info.formats_if_chosen, input.format) != 0)
     return input;
   return subject ? std::optional(InputFile::of(*subject)) : std::nullopt;
 }
 
 std::optional<Format> named_format(const Path& path) {
   const std::string ending = lower_extension(path);
-  for (Format format :
-       {Format::Case, Format::Bytecode, Format::LlvmText, Format::LlvmBitcode, Format::Spirv, Format::SpirvText})
+  for (Format format : {Format::Case, Format::Bytecode, Format::LlvmText, Format::LlvmBitcode, Format::Spirv,
+                        Format::SpirvText, Format::Mlir, Format::Amber})
     if (ending == extension(format))
       return format;
   return std::nullopt;
@@ -43,8 +44,15 @@ Result<Loaded> load_as(Format format, std::string bytes, const std::string& name
     RAVEL_LET(subject, ir::parse_valid_case(bytes, name));
     return Loaded{{Format::Case, InputFile::of(subject).bytes, name}, subject, subject.oracle};
   }
-  if (format != Format::Bytecode)
-    return Loaded{{format, std::move(bytes), name}};
+  if (format != Format::Bytecode) {
+    Loaded loaded{{format, std::move(bytes), name}};
+    RAVEL_LET(note, read_replay_note(loaded.input));
+    if (note && note->subject)
+      return Loaded{{Format::Case, InputFile::of(*note->subject).bytes, name}, note->subject, note->choice};
+    if (note)
+      loaded.oracle = note->choice;
+    return loaded;
+  }
   RAVEL_LET(lifted, vm::lift(bytes, name));
   // Bytecode that does not finish is no case, but the VM must still run it cleanly.
   const bool finishes = ir::run(lifted).has_value();
@@ -81,13 +89,19 @@ Result<std::vector<Selection>> select_for(const Loaded& loaded, const OracleOpti
   if (!selections)
     return error("{}: {}", loaded.input.name, selections.error().message);
   const auto cannot_take = [&](const Selection& selection) {
-    return !loaded.for_oracle(*find_oracle(registry, selection.choice.name).value());
+    const oracles::OracleInfo& info = *find_oracle(registry, selection.choice.name).value();
+    const bool is_chosen = options.named() || loaded.oracle;
+    return !loaded.for_oracle(info) ||
+           (!is_chosen && std::ranges::count(info.formats_if_chosen, loaded.input.format) != 0);
   };
   const size_t dropped = std::erase_if(*selections, cannot_take);
   if (!selections->empty() && (dropped == 0 || !options.named()))
     return selections;
   if (loaded.input.format == Format::Bytecode)
     return std::unexpected(unfinished(loaded));
+  if (loaded.input.format == Format::Mlir || (loaded.oracle && !options.named()))
+    return error("{}: Ravel checks such a file only as its own reproducer, unedited; run its RUN: lines instead",
+                 loaded.input.name);
   return error("{}: {} {} files; see 'ravel oracles'", loaded.input.name,
                options.named() ? "an oracle that you named does not take" : "no oracle in this build takes",
                extension(loaded.input.format));

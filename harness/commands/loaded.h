@@ -8,9 +8,9 @@ namespace ravel::harness {
 /// A file that the user named.
 struct Loaded {
   InputFile input;
-  /// The file itself if it is a case, or the case that it lifts to.
+  /// The file itself if it is a case, or the case that it lifts to. A reproducer whose note has a case is that case.
   std::optional<ir::Case> subject;
-  /// From a case's `oracle` line, or from a finding.
+  /// From a case's `oracle` line, a reproducer's note, or a finding.
   std::optional<ir::OracleChoice> oracle;
   /// The finding whose folder was named, or whose reduced input this is.
   std::optional<Finding> finding;

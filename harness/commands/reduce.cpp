@@ -1,4 +1,3 @@
-#include "harness/commands/foreign_reducer.h"
 #include "harness/commands/forms.h"
 #include "harness/commands/fuzzer_input.h"
 #include "harness/commands/run_line.h"
@@ -7,6 +6,7 @@
 #include "harness/findings/confirm.h"
 #include "harness/findings/examiner.h"
 #include "harness/findings/finding_json.h"
+#include "harness/findings/outside_reducer.h"
 #include "harness/workers/interrupt.h"
 #include "oracles/triage/signature.h"
 #include "support/text.h"
@@ -104,7 +104,7 @@ public:
     const bool is_foreign = !loaded.subject && !failure->flaky && failure->input.format != oracles::Format::Bytecode;
     RAVEL_LET(files, is_foreign ? shrink_foreign(pool, examiner, *failure, classified, folder)
                                 : examiner.reduce(*failure, classified, {reducers::fixed_width(pool.jobs()), show}));
-    examiner.complete(files);
+    examiner.complete(files, Examiner::Prove::Always);
     RAVEL_TRY(write_finding_files(files, folder));
     status.clear();
     print_result(files.finding, folder, invocation);
@@ -117,7 +117,7 @@ private:
     if (form_.empty() || form_ == "case") {
       oracles::OracleInfo info = user_test_oracle(test_, limit, form_, nullptr, {});
       if (!loaded.subject)
-        info.formats = {loaded.input.format};
+        info.formats = {loaded.input.format, oracles::Format::Spirv};
       return info;
     }
     if (!loaded.subject)
@@ -158,11 +158,26 @@ private:
     return error("{}: it does not fail, so there is nothing to reduce\n  {}", file_, trim(indented(verdicts)));
   }
 
+  /// A candidate with undefined behaviour is undecided, and so is not kept.
   Result<FindingFiles> shrink_foreign(Pool& pool, Examiner& examiner, const Failure& failure,
                                       const triage::Classification& classified, const Path& folder) const {
-    const std::string test = test_.empty() ? same_failure_command(failure, pool.timeout_seconds()) : test_;
-    RAVEL_LET(input,
-              reduce_foreign(failure.input, test, failure.selection.tools, failure.release, pool.jobs(), folder));
+    const Path kept = folder / "partly-reduced";
+    const auto judge = [&](std::span<const InputFile> candidates) {
+      std::vector<Job> jobs;
+      for (const InputFile& candidate : candidates)
+        jobs.push_back({.selection = failure.selection, .input = candidate, .admit = test_.empty()});
+      std::vector<bool> alike;
+      for (const Reply& reply : pool.run_all(std::move(jobs))) {
+        const InputFile& candidate = candidates[alike.size()];
+        alike.push_back(reply.outcome.is_fault() && triage::symptom(reply.outcome) == triage::symptom(failure.outcome));
+        // A long reduction that is killed leaves this.
+        if (alike.back())
+          std::ignore = write_file(Path(kept) += extension(candidate.format), candidate.bytes);
+      }
+      return alike;
+    };
+    RAVEL_LET(input, reduce_outside(pool, failure, {.judge = judge, .jobs = pool.jobs()}));
+    std::filesystem::remove(Path(kept) += extension(input.format));
     Failure reduced = failure;
     reduced.input = std::move(input);
     if (!interrupted())

@@ -1,9 +1,10 @@
 #include "harness/commands/oracle_options.h"
 #include "harness/commands/report_replay.h"
+#include "harness/commands/report_text.h"
 #include "harness/commands/terminal.h"
 #include "harness/report/baseline.h"
 #include "harness/report/gather.h"
-#include "harness/report/headlines.h"
+#include "harness/report/known_causes.h"
 #include "harness/report/report_folder.h"
 #include "harness/report/report_json.h"
 
@@ -11,18 +12,6 @@
 
 namespace ravel::harness {
 namespace {
-
-std::string text_of(const report::Report& merged, const Path& folder) {
-  std::string text;
-  for (const std::string& run : merged.runs)
-    text += run + "\n";
-  for (const report::Headlines& group : headlines(merged)) {
-    text += group.lines.empty() ? "" : fmt::format("\n{}:\n", group.title);
-    for (const report::Headline& line : group.lines)
-      text += indented(fmt::format("{}: {}", line.name, line.detail));
-  }
-  return printable(fmt::format("{}\n{}. The page is {}\n", text, verdict(merged), (folder / "index.html").string()));
-}
 
 class Report final : public Subcommand {
 public:
@@ -45,14 +34,22 @@ public:
     RAVEL_LET(folder, report::ReportFolder::claim(out_));
     if (!baseline_.empty())
       RAVEL_TRY(compare_with_baseline(merged, invocation.registry));
+    // Without a baseline the lists only describe the known causes, which is not worth losing the report for.
+    const Result<triage::KnownList> known = triage_.known_issues();
+    if (!known)
+      fmt::print(stderr, "The known causes may lack their summaries: {}\n", printable(known.error().message));
+    note_issues(merged, known.value_or(triage::KnownList()));
     if (merged.history.size() >= report::max_history)
       merged.history.erase(merged.history.begin(), merged.history.end() - report::max_history + 1);
     merged.history.push_back(merged.snapshot(fmt::format("{:%Y-%m-%d %H:%M}", fmt::gmtime(std::time(nullptr)))));
     RAVEL_TRY(folder.write(merged));
 
-    for (const std::string& gap : merged.gaps)
-      fmt::print(stderr, "{}\n", printable(gap));
-    fmt::print("{}", invocation.json ? report_json(merged) : text_of(merged, out_));
+    if (invocation.json) {
+      print_gaps(merged);
+      fmt::print("{}", report_json(merged));
+    } else {
+      print_report(merged, out_, invocation.program, "The page is " + (Path(out_) / "index.html").string());
+    }
     if (fail_on_new_ && merged.standing() == report::Standing::Failing)
       return Exit::FailedCheck;
     return merged.gaps.empty() ? Exit::Success : Exit::NothingDecided;

@@ -191,6 +191,38 @@ TEST_F(Report, LetsANewKnownIssueCoverAnEarlierFinding) {
   EXPECT_EQ(report({"now", "--baseline", "before", "--fail-on-new", "--known", "known.toml"}).status, Exit::Success);
 }
 
+TEST_F(Report, TellsWhatTheListsSayOfAKnownCauseAfterWhatIsNew) {
+  fuzz("crash", "first");
+  write("known.toml", fmt::format("format = 1\n[[issue]]\nid = 'a'\nsummary = 'It cannot lower.'\noracles = ['toy']\n"
+                                  "upstream = 'https://example.org/1'\nkinds = ['crash']\nblame = 'lower'\n"
+                                  "message = 'cannot lower'\nversions = '2'\nreproducer = 'first/{}/reduced.rvl'",
+                                  results("first")["findings"][0]["path"].get<std::string>()));
+  const auto campaign = [](const std::string& bug) {
+    return ravel({"fuzz", "--oracle", "toy", "--llvm", bug + " build", "--seed", "5", "--no-known", "--known",
+                  "known.toml", "--count", "40", "--out", bug});
+  };
+  build("both build", "both");
+  const Printed run = campaign("both");
+  EXPECT_THAT(run.errors, Not(HasSubstr("(known)")));
+  // The last report is given no list, and has the summary from the one before.
+  for (const Printed& printed : {run, ravel({"report", "both", "--no-known", "--known", "known.toml"}),
+                                 ravel({"report", "ravel-report", "--no-known", "--out", "again"})})
+    EXPECT_THAT(printed.output,
+                ::testing::ContainsRegex("^\n?1 finding needs attention.\n\nNew .1.:\n  Toy: wrong code.*ravel check .*"
+                                         "Known causes .1.:.*a +[0-9]+ +It cannot lower. https://example.org/1\n.*"
+                                         "target +harness +blame +triage"));
+  EXPECT_THAT(read_file("again/index.html").value(), HasSubstr("href='more-findings/1.html#finding-a-"));
+  EXPECT_THAT(read_file("again/more-findings/1.html").value(), HasSubstr("href='../findings/a-"));
+
+  const Printed unread = ravel({"report", "first", "--known", "absent.toml", "--out", "again"});
+  EXPECT_EQ(unread.status, Exit::Success);
+  EXPECT_THAT(unread.errors, HasSubstr("may lack their summaries: absent.toml"));
+  EXPECT_FALSE(exists(Path("again/more-findings")));
+
+  build("none build", "none");
+  EXPECT_THAT(campaign("none").errors, HasSubstr("1 known issue does not show on these tools, and is dropped;"));
+}
+
 TEST_F(Report, SaysWhichConformanceCasesBrokeAndWereFixed) {
   using enum conformance::Status;
   const oracles::Outcome wrong = oracles::fail(oracles::Kind::WrongResult, "1 is not 2");

@@ -1,7 +1,5 @@
 #include "harness/commands/terminal.h"
 
-#include "support/text.h"
-
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -14,17 +12,6 @@ using oracles::Verdict;
 
 constexpr double terminal_interval = 0.2;
 constexpr double log_interval = 10;
-
-std::string oracle_table(const Ledger& ledger) {
-  std::vector<std::vector<std::string>> rows{{"oracle", "pass", "fail", "skipped", "undecided", "internal", "version"}};
-  for (const auto& [label, oracle] : ledger.oracles) {
-    auto& row = rows.emplace_back(1, label);
-    for (uint64_t count : oracle.tally.counts)
-      row.push_back(std::to_string(count));
-    row.push_back(oracle.version);
-  }
-  return table(rows);
-}
 
 } // namespace
 
@@ -89,33 +76,6 @@ std::string novelty(const Finding& finding) {
   if (finding.on_baseline == OnBaseline::FailsAlike)
     text += ", already there";
   return finding.flaky ? text + ", flaky" : text;
-}
-
-std::string describe(const Ledger& ledger, const Path& folder, std::string_view program) {
-  std::string text = oracle_table(ledger);
-  for (const std::string& id : ledger.fixed_known_issues)
-    text += fmt::format("fixed since the baseline: {}\n", printable(id));
-  if (ledger.findings.empty())
-    return text + fmt::format("\nNo findings. The summary is {}\n", (folder / "summary.json").string());
-
-  std::vector<const Finding*> findings;
-  findings.reserve(ledger.findings.size());
-  for (const auto& [id, filed] : ledger.findings)
-    findings.push_back(&filed.finding);
-  std::ranges::stable_sort(findings, {}, [](const Finding* finding) {
-    return std::tuple(!finding->internal(), !finding->is_new(), finding->outcome.kind);
-  });
-  std::map<std::string, uint64_t> hits = ledger.hits();
-  std::vector<std::vector<std::string>> rows{{"finding", "status", "oracle", "kind", "hits", "blocks", "known issue"}};
-  std::string commands;
-  for (const Finding* finding : findings) {
-    rows.push_back({finding->id, novelty(*finding), finding->selection.choice.name,
-                    std::string(name(finding->outcome.kind)), std::to_string(hits[finding->id]),
-                    std::to_string(finding->blocks), finding->is_new() ? "-" : finding->known_issue});
-    commands += replay_command(*finding, folder / finding->folder(), program) + "\n";
-  }
-  return fmt::format("{}\n{}\nTo replay:\n{}\nEach finding's folder has a report.md. The summary is {}\n", text,
-                     table(rows), indented(commands), (folder / "summary.json").string());
 }
 
 } // namespace ravel::harness

@@ -35,7 +35,5 @@ std::string indented(std::string_view text);
 std::string describe(const oracles::Outcome& outcome);
 /// `new`, `known`, `regressed`, `internal` and so on.
 std::string novelty(const Finding& finding);
-/// What a run has found, with the command that replays each finding.
-std::string describe(const Ledger& ledger, const Path& folder, std::string_view program);
 
 } // namespace ravel::harness

@@ -32,7 +32,7 @@ public:
       const auto file = make_file(request.input);
       return file ? run_test(*file) : skipped("the form could not be made: " + file.error().message);
     };
-    const auto reproducer = [this, &request]() -> OrOutcome<Reproducer> {
+    const auto reproducer = [this, &request](const Circumstances&) -> OrOutcome<Reproducer> {
       RAVEL_LET(file, make_file(request.input));
       const std::string name = "repro" + Path(file.name).extension().string();
       return Reproducer{name, std::move(file.bytes), fmt::format("{} {}", test_.command, name)};
@@ -47,7 +47,7 @@ private:
       const Request request{input, with_fallbacks(test_.maker_settings, test_.maker->settings)};
       RAVEL_LET(plan, make_plan(*maker_, request));
       if (is_reproducer(test_.form) && plan.reproducer) {
-        RAVEL_LET(reproducer, plan.reproducer());
+        RAVEL_LET(reproducer, plan.reproducer({}));
         return TestFile{reproducer.file_name, reproducer.text};
       }
       RAVEL_LET(output, run_until(plan, request.input, test_.form));

@@ -115,7 +115,7 @@ private:
 TEST(Retries, AFailureInSomeRunsIsNewAndFlakyAndNeverFixedByOnePass) {
   const TemporaryFolder folder = TemporaryFolder::create().value();
   const auto open = [&](const oracles::Tools&) { return std::make_unique<Unsteady>(folder.path() / "count"); };
-  const std::vector<oracles::OracleInfo> registry{{"unsteady", "a test", {}, {}, open}};
+  const std::vector<oracles::OracleInfo> registry{{.name = "unsteady", .summary = "a test", .open = open}};
   const Scope scope{{{{"unsteady"}}}, {"selections/if-then"}};
   const Suite suite = make_suite(shipped(), std::vector<Row>{{{"unsteady"}}}, scope, registry).value();
   Pool pool(registry, {});

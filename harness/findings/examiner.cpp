@@ -2,8 +2,9 @@
 
 #include "harness/findings/confirm.h"
 #include "harness/findings/grouping.h"
+#include "harness/findings/proof.h"
 #include "harness/findings/shrink.h"
-#include "harness/findings/trials.h"
+#include "harness/findings/title.h"
 #include "oracles/triage/signature.h"
 
 namespace ravel::harness {
@@ -111,19 +112,21 @@ Result<FindingFiles> Examiner::conclude(const Failure& original, const triage::C
   return files;
 }
 
-void Examiner::complete(FindingFiles& files) {
+void Examiner::complete(FindingFiles& files, Prove prove) {
   Finding& finding = files.finding;
   finding.build = builds_.digest(finding.selection).value_or("");
-  files.reproducer =
-      workers_.finish({.task = Job::Task::Reproduce, .selection = finding.selection, .input = files.reduced})
-          .reproducer;
+  finding.title = title_of(files, *find_oracle(workers_.registry(), finding.selection.choice.name).value());
+  if (!finding.internal() && (finding.is_new() || prove == Prove::Always))
+    add_proof(workers_, files);
+  if (!files.reproducer)
+    files.reproducer = workers_
+                           .finish({.task = Job::Task::Reproduce,
+                                    .selection = finding.selection,
+                                    .input = files.reduced,
+                                    .circumstances = {finding.outcome}})
+                           .reproducer;
   if (files.reproducer)
     finding.reproducer_file = files.reproducer->file_name;
-  if (!finding.is_new() || finding.internal() || finding.outcome.timed_out)
-    return;
-  finding.trials = run_trials(workers_, files);
-  if (!finding.flaky)
-    finding.cured_by = try_cures(workers_, files);
 }
 
 } // namespace ravel::harness

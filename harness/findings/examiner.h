@@ -40,9 +40,10 @@ public:
   Result<FindingFiles> conclude(const Failure& original, const triage::Classification& classified,
                                 const Failure& reduced);
 
-  /// Adds the reproducer and the build, and for a new finding the trials elsewhere. Only the trials are left out once
-  /// the workers are stopping.
-  void complete(FindingFiles& files);
+  /// Which findings get their trials, a finished reproducer and its evidence. That takes some seconds.
+  enum class Prove : uint8_t { IfNew, Always };
+  /// Adds the title, the build and a reproducer, even once the workers are stopping.
+  void complete(FindingFiles& files, Prove prove = Prove::IfNew);
 
 private:
   struct Shrunk {

@@ -49,6 +49,8 @@ struct Trial {
   std::string result;
   /// Whether the change is to another release, and not to a setting.
   bool other_release = false;
+  /// If it fails differently or is not decided: how, or why.
+  std::string how;
 };
 
 /// Another reduced case of a finding's cause.
@@ -63,6 +65,8 @@ struct Finding {
   /// Follows from the signature alone.
   std::string id;
   std::string signature;
+  /// As a person would write it. Release 0.1.0 stored none.
+  std::string title;
   /// The oracle and the settings that the reduced input fails with.
   Selection selection;
   std::string version;

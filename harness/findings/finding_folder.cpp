@@ -31,13 +31,15 @@ Result<std::string> stored_form(const InputFile& input, const ir::OracleChoice& 
 }
 
 Result<> write_picture(const FindingFiles& files, const Path& folder) {
-  if (files.reduced.format != oracles::Format::Case || files.finding.blocks > max_drawn_blocks)
+  if (files.reduced.format != oracles::Format::Case)
     return {};
   RAVEL_LET(subject, ir::parse_case(files.reduced.bytes));
-  const std::string graph = to_dot(subject, files.finding.outcome.lane.value_or(0));
-  RAVEL_TRY(write_file(folder / "cfg.dot", graph));
+  const std::optional<std::string> graph = failure_to_dot(subject, files.finding.outcome, max_drawn_blocks);
+  if (!graph)
+    return {};
+  RAVEL_TRY(write_file(folder / "cfg.dot", *graph));
   // Graphviz is optional.
-  const auto drawn = run_command({{"dot", "-Tsvg"}, graph});
+  const auto drawn = run_command({{"dot", "-Tsvg"}, *graph});
   return drawn && drawn->succeeded() ? write_file(folder / "cfg.svg", drawn->output) : Result<>();
 }
 

@@ -14,6 +14,9 @@ struct FindingFiles {
   std::optional<oracles::Reproducer> reproducer;
   /// Whether `reduced` is a known issue's own reproducer, and was not made from `original`.
   bool borrowed = false;
+  /// The reproducer's own failure and trials, if it has been checked. It may be a file apart from the case.
+  std::optional<oracles::Outcome> shown;
+  std::vector<Trial> shown_trials;
 };
 
 /// Writes a finding's folder, or replaces it. At every moment the folder is whole or absent.

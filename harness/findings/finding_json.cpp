@@ -4,7 +4,7 @@
 
 namespace ravel::harness {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Trial, change, result, other_release)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Trial, change, result, other_release, how)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Variant, file, outcome)
 
 void to_json(Json& out, const Finding& finding) {
@@ -12,6 +12,7 @@ void to_json(Json& out, const Finding& finding) {
   out = finding.outcome;
   out.update({{"id", finding.id},
               {"signature", finding.signature},
+              {"title", finding.title},
               {"oracle", finding.selection.choice.name},
               {"settings", finding.selection.choice.settings},
               {"tools",
@@ -50,6 +51,7 @@ void from_json(const Json& in, Finding& finding) {
   const Json& tools = in.at("tools");
   finding = {.id = in.at("id"),
              .signature = in.at("signature"),
+             .title = in.value("title", ""),
              .selection = {{in.at("oracle"), in.at("settings")},
                            {tools.at("llvm"), tools.at("spirv_tools"), tools.at("iree"), tools.at("icd"), "",
                             tools.value("fuzzer", "")}},

@@ -1,6 +1,7 @@
 #include "harness/findings/trials.h"
 
 #include "oracles/triage/signature.h"
+#include "support/text.h"
 
 #include <algorithm>
 #include <set>
@@ -39,75 +40,105 @@ std::vector<oracles::Tools> installed_variants(oracles::Tools tools) {
   return variants;
 }
 
-std::string result_of(const Reply& reply, const oracles::Outcome& original) {
-  if (reply.refusal)
-    return "skipped";
-  if (reply.outcome.failed() && triage::symptom(reply.outcome) != triage::symptom(original))
-    return "fail differently";
-  return std::string(name(reply.outcome.verdict));
+Trial trial_of(const Variation& variation, const Reply& reply, const oracles::Outcome& original) {
+  const oracles::Outcome& outcome = reply.outcome;
+  Trial trial{variation.change, std::string(reply.refusal ? "skipped" : name(outcome.verdict)),
+              variation.build.has_value()};
+  if (outcome.failed() && triage::symptom(outcome) != triage::symptom(original)) {
+    trial.result = "fail differently";
+    trial.how = fmt::format("{} in {}: {}", name(outcome.kind), outcome.blame, outcome.message);
+  } else if (!outcome.passed() && !outcome.failed()) {
+    trial.how = first_line(outcome.message);
+  }
+  return trial;
 }
 
-struct OtherBuild {
-  oracles::Tools tools;
-  std::string version;
-};
-
-std::vector<OtherBuild> other_builds(Workers& workers, const Finding& finding) {
-  std::vector<OtherBuild> builds;
-  const std::vector<oracles::Tools> variants = installed_variants(finding.selection.tools);
-  std::vector<Job> probes;
-  probes.reserve(variants.size());
-  for (const oracles::Tools& tools : variants)
-    probes.push_back({.task = Job::Task::Probe, .selection = {finding.selection.choice, tools}, .fresh = true});
-  const std::vector<Reply> replies = workers.run_all(std::move(probes));
-  // A tool that the oracle does not use leaves its version as it was.
-  std::set<std::string> seen{finding.version, ""};
-  for (size_t n = 0; n < variants.size(); ++n)
-    if (seen.insert(replies[n].text).second)
-      builds.push_back({variants[n], replies[n].text});
-  return builds;
+const oracles::OracleInfo& info_of(Workers& workers, const Failure& failure) {
+  return *find_oracle(workers.registry(), failure.selection.choice.name).value();
 }
 
 } // namespace
 
-std::vector<Trial> run_trials(Workers& workers, const FindingFiles& files) {
-  const Finding& finding = files.finding;
-  std::vector<Trial> trials;
-  std::vector<Job> jobs;
-  const auto add = [&](std::string change) -> Selection& {
-    trials.push_back({std::move(change)});
-    return jobs.emplace_back(Job{.selection = finding.selection, .input = files.reduced}).selection;
-  };
-  for (const OtherBuild& build : other_builds(workers, finding)) {
-    add(build.version).tools = build.tools;
-    trials.back().other_release = true;
-  }
-  const ir::Settings& settings = finding.selection.choice.settings;
-  for (const oracles::SettingSpec& spec :
-       find_oracle(workers.registry(), finding.selection.choice.name).value()->settings)
-    for (const std::string& value : spec.values)
-      if (const auto used = settings.find(spec.name); used != settings.end() && used->second != value)
-        add(fmt::format("{}={}", spec.name, value)).choice.settings[spec.name] = value;
+Selection Variation::of(Selection selection) const {
+  selection.tools = build.value_or(selection.tools);
+  for (const auto& [key, value] : settings)
+    selection.choice.settings[key] = value;
+  return selection;
+}
 
+std::vector<Variation> other_builds(Workers& workers, const Failure& failure) {
+  std::vector<Variation> builds;
+  const std::vector<oracles::Tools> variants = installed_variants(failure.selection.tools);
+  std::vector<Job> probes;
+  probes.reserve(variants.size());
+  for (const oracles::Tools& tools : variants)
+    probes.push_back({.task = Job::Task::Probe, .selection = {failure.selection.choice, tools}, .fresh = true});
+  const std::vector<Reply> replies = workers.run_all(std::move(probes));
+  // A tool that the oracle does not use leaves its version as it was.
+  std::set<std::string> seen{failure.version, ""};
+  for (size_t n = 0; n < variants.size(); ++n)
+    if (seen.insert(replies[n].text).second)
+      builds.push_back({replies[n].text, variants[n]});
+  return builds;
+}
+
+std::vector<Variation> other_settings(Registry registry, const ir::OracleChoice& choice) {
+  std::vector<Variation> variations;
+  for (const oracles::SettingSpec& spec : find_oracle(registry, choice.name).value()->settings)
+    for (const std::string& value : spec.values)
+      if (const auto used = choice.settings.find(spec.name); used != choice.settings.end() && used->second != value)
+        variations.push_back({.change = fmt::format("{}={}", spec.name, value),
+                              .settings = {{spec.name, value}},
+                              .only_for_cases = spec.only_for_cases});
+  return variations;
+}
+
+std::vector<Trial> run_trials(Workers& workers, const Failure& failure, std::span<const Variation> variations) {
+  std::vector<Job> jobs;
+  for (const Variation& variation : variations)
+    jobs.push_back({.selection = variation.of(failure.selection), .input = failure.input});
   const std::vector<Reply> replies = workers.run_all(std::move(jobs));
-  for (size_t n = 0; n < trials.size(); ++n)
-    trials[n].result = result_of(replies[n], finding.outcome);
-  if (workers.stopping())
-    trials.clear();
+  std::vector<Trial> trials;
+  for (size_t n = 0; n < variations.size() && !workers.stopping(); ++n)
+    trials.push_back(trial_of(variations[n], replies[n], failure.outcome));
   return trials;
 }
 
-std::set<std::string> try_cures(Workers& workers, const FindingFiles& files) {
-  const Selection& selection = files.finding.selection;
+std::set<std::string> try_cures(Workers& workers, const Failure& failure) {
   std::vector<Job> jobs;
-  for (const oracles::Cure& cure : find_oracle(workers.registry(), selection.choice.name).value()->cures)
+  for (const oracles::Cure& cure : info_of(workers, failure).cures)
     jobs.push_back(
-        {.selection = selection, .input = files.reduced, .blame = oracles::Blame::Skip, .cures = {cure.name}});
+        {.selection = failure.selection, .input = failure.input, .blame = oracles::Blame::Skip, .cures = {cure.name}});
   std::set<std::string> names;
   for (const Reply& reply : workers.run_all(std::move(jobs)))
     if (reply.outcome.passed())
       names.insert(reply.applied.begin(), reply.applied.end());
   return names;
+}
+
+std::vector<oracles::Contrast> find_contrasts(Workers& workers, const Failure& failure,
+                                              std::span<const Variation> variations) {
+  const Job plain{.task = Job::Task::Contrast, .selection = failure.selection, .input = failure.input};
+  std::vector<Job> jobs;
+  std::vector<std::string> changes;
+  for (const Variation& variation : variations) {
+    jobs.emplace_back(plain).selection = variation.of(failure.selection);
+    changes.push_back(variation.change);
+  }
+  for (const oracles::Cure& cure : info_of(workers, failure).cures) {
+    jobs.emplace_back(plain).cures = {cure.name};
+    changes.push_back(
+        cure.edit.pass.empty()
+            ? "the same build with options that avoid the bug"
+            : fmt::format("the same build, with the IR put in an equivalent form before {}", cure.edit.pass));
+  }
+  std::vector<oracles::Contrast> contrasts;
+  for (size_t n = 0; Reply& reply : workers.run_all(std::move(jobs))) {
+    if (reply.input)
+      contrasts.push_back({changes[n], std::move(reply.text), std::move(reply.input->bytes)});
+    ++n;
+  }
+  return contrasts;
 }
 
 } // namespace ravel::harness

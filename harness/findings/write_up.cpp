@@ -1,30 +1,24 @@
 #include "harness/findings/write_up.h"
 
 #include "harness/findings/markdown.h"
+#include "harness/findings/title.h"
 #include "ir/oracle_choice.h"
+#include "support/text.h"
+
+#include <algorithm>
 
 namespace ravel::harness {
 namespace {
 
-/// Trackers refuse a report of more than 64 KiB.
-constexpr size_t max_quoted_bytes = 20'000;
+// Trackers refuse a report of more than 64 KiB.
+constexpr size_t max_reproducer_bytes = 16'000;
+constexpr size_t max_listing_bytes = 9'000;
+constexpr size_t max_output_bytes = 3'000;
 
-std::string excerpt(const std::string& text, std::string_view language = {}) {
-  return markdown::block(text.size() <= max_quoted_bytes ? text : text.substr(0, max_quoted_bytes) + "\n[cut]",
-                         language);
-}
-
-std::string title(const oracles::Outcome& outcome) {
-  constexpr std::string_view symptoms[] = {"wrong code",
-                                           "poison reaches a branch, an address or a result",
-                                           "the compiled program does not end",
-                                           "the compiled program faults",
-                                           "a leak",
-                                           "a crash",
-                                           "invalid output",
-                                           "a wrong verdict"};
-  return fmt::format("{}: {}", outcome.blame,
-                     outcome.timed_out ? "does not finish" : symptoms[static_cast<size_t>(outcome.kind)]);
+std::string excerpt(std::string_view text, size_t limit, std::string_view language = {}) {
+  if (text.size() <= limit)
+    return markdown::block(text, language);
+  return markdown::block(fmt::format("{}\n[cut]", text.substr(0, std::min(text.rfind('\n', limit), limit))), language);
 }
 
 std::string notes(const FindingFiles& files) {
@@ -49,41 +43,147 @@ std::string notes(const FindingFiles& files) {
   return text;
 }
 
-std::string standalone(const oracles::Reproducer& reproducer) {
-  const std::string command = markdown::block(reproducer.command, "sh");
+std::string opening(const Finding& finding) {
+  const oracles::Outcome& outcome = finding.outcome;
+  const std::string blame = markdown::text(outcome.blame);
+  std::string text = fmt::format("This is on {}.", markdown::text(finding.version));
+  std::vector<std::string> unaffected;
+  for (const Trial& trial : finding.trials)
+    if (trial.other_release && trial.result == "pass")
+      unaffected.push_back(trial.change);
+  if (!unaffected.empty())
+    text += fmt::format(" It does not show on {}.", markdown::text(join(unaffected, ", ")));
+  // There are no passes to tell apart in a validator or a driver.
+  if (outcome.kind == oracles::Kind::VerdictMismatch || outcome.blame == "driver")
+    return text + '\n';
+  if (!outcome.facts.suspects.empty())
+    return text +
+           fmt::format(" It may be the fault of any of {}.\n", markdown::text(join(outcome.facts.suspects, ", ")));
+  if (!outcome.exact_blame)
+    return text + fmt::format(" The evidence points to {}, but is not exact.\n", blame);
+  return text + fmt::format(" It first shows {} {}.\n",
+                            outcome.kind == oracles::Kind::Crash || outcome.timed_out ? "in" : "after", blame);
+}
+
+std::string to_reproduce(const oracles::Reproducer& reproducer) {
+  std::string text = "\n## To reproduce\n\n" + markdown::block(reproducer.command, "sh") + '\n';
+  const auto& run = reproducer.run;
+  if (!run)
+    text +=
+        "That command was not run where this was found. The actual result below is from the fuzzer's own check.\n\n";
+  else if (!run->failed)
+    text += "That command does not fail by itself, so its output has to be read.\n\n";
+  else
+    text += "It fails while the bug is there" +
+            (trim(run->output).empty() ? ".\n\n" : ":\n\n" + excerpt(run->output, max_output_bytes) + '\n');
   const std::string name = markdown::text(reproducer.file_name);
   if (reproducer.text.contains('\0'))
-    return fmt::format("{}\nwith the binary file {}.\n", command, name);
-  return fmt::format("{}\nwith this {}:\n\n{}", command, name,
-                     excerpt(reproducer.text, reproducer.file_name.ends_with(".ll") ? "llvm" : ""));
+    return text + fmt::format("It needs the binary file {}.\n", name);
+  if (reproducer.text.size() > max_reproducer_bytes)
+    return text + fmt::format("It needs the attached file {}, which is too long to quote.\n", name);
+  return text + fmt::format("{}:\n\n{}", name,
+                            markdown::block(reproducer.text, reproducer.file_name.ends_with(".ll") ? "llvm" : ""));
+}
+
+std::string expected_and_actual(const FindingFiles& files) {
+  const oracles::Outcome& outcome = files.shown.value_or(files.finding.outcome);
+  constexpr std::string_view expectations[] = {
+      "The compiled program should give the input's own result, and gives another:",
+      "The input's result is defined, but in the compiled program poison or an undefined value reaches it:",
+      "The input ends on these values, but the compiled program does not:",
+      "The input is defined on these values, but the compiled program faults or uses an undefined value:",
+      "The input frees all that it takes, but the compiled program does not:",
+      "The input is valid, so nothing should crash:",
+      "The input is valid, so the output should be too:",
+      "The verdict should be the specification's:"};
+  const std::string_view expected = outcome.timed_out ? "The tool should finish at once on so small an input:"
+                                                      : expectations[std::to_underlying(outcome.kind)];
+  // The command's own output has a crash's stack.
+  const bool is_told = outcome.kind == oracles::Kind::Crash && files.reproducer && files.reproducer->run &&
+                       files.reproducer->run->failed;
+  return fmt::format("\n## Expected and actual\n\n{}\n\n{}", expected,
+                     excerpt(trim(outcome.message + '\n' + (is_told ? "" : explanation(outcome))), max_output_bytes));
+}
+
+std::string exhibit(const oracles::Exhibit& shown) {
+  const std::string body = markdown::prose(shown.prose) +
+                           (shown.listing.empty() ? "" : excerpt(shown.listing, max_listing_bytes, shown.language));
+  return '\n' + (shown.folded ? markdown::folded(shown.title, body)
+                              : fmt::format("## {}\n\n{}", markdown::text(shown.title), body));
+}
+
+std::string validity(const FindingFiles& files) {
+  if (!files.reproducer || files.reproducer->validity.empty())
+    return {};
+  const bool is_verdict = files.finding.outcome.kind == oracles::Kind::VerdictMismatch;
+  std::string text = fmt::format("\n## {}\n\n{}", is_verdict ? "The rule" : "Why the input is valid",
+                                 markdown::prose(files.reproducer->validity));
+  if (!is_verdict)
+    for (const std::string_view rule : rules_for_shapes(files))
+      text += "- " + std::string(trim(markdown::prose(rule))) + '\n';
+  return text;
+}
+
+/// One row for each result, with all the changes that give it.
+std::string trial_table(std::span<const Trial> trials) {
+  std::vector<std::pair<std::string, std::vector<std::string>>> rows;
+  for (const Trial& trial : trials) {
+    const std::string result = trial.result == "fail"               ? "Fails in the same way"
+                               : trial.result == "pass"             ? "Passes"
+                               : trial.result == "fail differently" ? "Fails in another way: " + trial.how
+                                                                    : "Not checked: " + trial.how;
+    auto row = std::ranges::find_if(rows, [&](const auto& other) { return other.first == result; });
+    if (row == rows.end())
+      row = rows.insert(row, {result, {}});
+    row->second.push_back(trial.change);
+  }
+  std::string text = "| With | Result |\n|---|---|\n";
+  for (const auto& [result, changes] : rows)
+    text += fmt::format("| {} | {} |\n", markdown::text(join(changes, ", ")), markdown::text(result.substr(0, 200)));
+  return text;
+}
+
+std::string elsewhere(std::span<const Trial> trials) {
+  std::string text;
+  for (const bool releases : {true, false}) {
+    std::vector<Trial> some;
+    std::ranges::copy_if(trials, std::back_inserter(some),
+                         [&](const Trial& trial) { return trial.other_release == releases; });
+    if (!some.empty())
+      text += '\n' + trial_table(some);
+  }
+  return text.empty()
+             ? text
+             : "\n## Where it passes and fails\n\nEach was compiled and checked again, with one thing changed.\n" +
+                   text;
+}
+
+std::string ravels_own(const FindingFiles& files) {
+  const Finding& finding = files.finding;
+  std::string text = fmt::format("Settings: {}\n\n", markdown::text(to_string(finding.selection.choice)));
+  if (finding.selection.choice.name != user_predicate_name) {
+    Finding anywhere = finding;
+    anywhere.selection.tools = {};
+    text += markdown::block(replay_command(anywhere, {}), "sh") + '\n';
+  }
+  if (files.reduced.format == oracles::Format::Case)
+    text +=
+        fmt::format("{}:\n\n{}", markdown::text(finding.reduced_file), excerpt(files.reduced.bytes, max_listing_bytes));
+  return '\n' + markdown::folded(fmt::format("Found and reduced by the fuzzer Ravel {}", ravel_version()), text);
 }
 
 } // namespace
 
 std::string write_up(const FindingFiles& files) {
   const Finding& finding = files.finding;
-  const oracles::Outcome& outcome = finding.outcome;
-  std::string text = fmt::format("# {}\n\n{}", markdown::text(title(outcome)), notes(files));
-  text += fmt::format("- Version: {}\n- Settings: {}\n- {}: {}\n\n", markdown::text(finding.version),
-                      markdown::text(to_string(finding.selection.choice)),
-                      outcome.exact_blame ? "First wrong after" : "No pass could be named; first wrong after the stage",
-                      markdown::text(outcome.blame));
-  text += "## What goes wrong\n\n" + excerpt(outcome.message + "\n" + explanation(outcome));
-
-  text += "\n## To reproduce\n\n";
+  std::string text = fmt::format("# {}\n\n{}{}", markdown::text(finding.title), notes(files), opening(finding));
   if (files.reproducer)
-    text += standalone(*files.reproducer);
-  if (finding.selection.choice.name != user_predicate_name)
-    text += (files.reproducer ? "\nOr, with Ravel:\n\n" : "") + markdown::block(replay_command(finding, {}), "sh");
-  if (files.reduced.format == oracles::Format::Case)
-    text += "\nThe program is deterministic and has no undefined behaviour:\n\n" + excerpt(files.reduced.bytes);
-
-  if (!finding.trials.empty()) {
-    text += "\n## Other versions and settings\n\n| With | Result |\n|---|---|\n";
-    for (const Trial& trial : finding.trials)
-      text += fmt::format("| {} | {} |\n", markdown::text(trial.change), trial.result);
-  }
-  return text + fmt::format("\nFound and reduced by the fuzzer Ravel {}.\n", ravel_version());
+    text += to_reproduce(*files.reproducer);
+  text += expected_and_actual(files);
+  if (files.reproducer)
+    for (const oracles::Exhibit& shown : files.reproducer->exhibits)
+      text += exhibit(shown);
+  return text + validity(files) + elsewhere(files.shown ? files.shown_trials : finding.trials) + ravels_own(files);
 }
 
 } // namespace ravel::harness

@@ -27,6 +27,7 @@ std::set<std::string> of_broken_tests(const conformance::Results& results) {
 void compare(Report& report, const Report& baseline, const std::function<void(Entry&)>& replay) {
   report.compared = true;
   report.history = baseline.history;
+  report.issues.insert(baseline.issues.begin(), baseline.issues.end());
   std::set<std::string> broken;
   if (report.conformance) {
     report.conformance->changes =

@@ -72,6 +72,7 @@ public:
         add_gap(gap);
       others_.insert(others_.end(), earlier.entries.begin(), earlier.entries.end());
       report_.history = earlier.history;
+      report_.issues.merge(earlier.issues);
     }
     const auto note = [&](const std::string& what, bool completed) {
       if (merged_before)

@@ -10,8 +10,6 @@ namespace {
 using conformance::Status;
 using Kind = Change::Kind;
 
-constexpr size_t max_detail_bytes = 240;
-
 enum class Group : uint8_t { Broke, New, Fixed, Unchecked };
 
 std::optional<Group> group_of(const Entry& entry) {
@@ -81,7 +79,8 @@ std::string verdict(const Report& report) {
     causes.push_back(counted(findings, "finding"));
   if (tests > 0)
     causes.push_back(counted(tests, "conformance failure"));
-  return join(causes, " and ") + (findings + tests == 1 ? " needs attention" : " need attention");
+  return fmt::format("{} {} attention{}", join(causes, " and "), findings + tests == 1 ? "needs" : "need",
+                     report.gaps.empty() ? "" : ", and the results are incomplete");
 }
 
 std::string with_commas(uint64_t count) {

@@ -4,6 +4,9 @@
 
 namespace ravel::harness::report {
 
+/// The longest `detail` of a headline.
+constexpr size_t max_detail_bytes = 240;
+
 /// A finding, or a conformance case with all its configurations that changed alike.
 struct Headline {
   /// The finding's id, or the case's name.
@@ -18,8 +21,7 @@ struct Headlines {
   std::vector<Headline> lines;
 };
 
-/// What broke, what is new, what was fixed, and what is no longer checked, in that order. Every form of the report
-/// opens with these.
+/// What broke, what is new, what was fixed, and what is no longer checked, in that order, as `report.json` has them.
 std::array<Headlines, 4> headlines(const Report& report);
 
 /// The report in one sentence.

@@ -4,54 +4,16 @@
 #include "harness/report/page_parts.h"
 #include "support/text.h"
 
-#include <set>
-
 namespace ravel::harness::report {
 namespace {
 
 #include "page_assets.inc"
-
-/// Those after it are behind a click.
-constexpr size_t max_open_headlines = 5;
 
 Html items(std::span<const std::string> lines) {
   Html list;
   for (const std::string& line : lines)
     list += html("<li>{}</li>", line);
   return html("<ul>{}</ul>", list);
-}
-
-Html headline_box(const Headlines& group, bool compared, const std::set<std::string>& cases_with_cards) {
-  Html open;
-  Html folded;
-  for (size_t n = 0; n < group.lines.size(); ++n) {
-    const Headline& line = group.lines[n];
-    Html name = html("<b>{}</b>", line.name);
-    if (line.is_finding || cases_with_cards.contains(line.name))
-      name = html("<a href='#{}'>{}</a>", line.is_finding ? finding_anchor(line.name) : case_anchor(line.name), name);
-    (n < max_open_headlines ? open : folded) += html("<li>{} <span>{}</span></li>", name, line.detail);
-  }
-  Html body = html("<ul>{}</ul>", open);
-  if (open.empty())
-    body = html("<p>{}</p>", compared || group.key == "new" ? "Nothing." : "No baseline.");
-  if (!folded.empty())
-    body += html("<details><summary>{} more</summary><ul>{}</ul></details>", group.lines.size() - max_open_headlines,
-                 folded);
-  return html("<section class='box {}'><h2>{} <em>{}</em></h2>{}</section>\n", open.empty() ? "empty" : group.key,
-              group.title, group.lines.size(), body);
-}
-
-Html headline_boxes(const Report& report) {
-  std::set<std::string> cases_with_cards;
-  if (report.conformance)
-    for (const conformance::TestResult& test : report.conformance->tests)
-      if (has_card(test))
-        cases_with_cards.insert(test.case_name);
-  Html boxes;
-  for (const Headlines& group : headlines(report))
-    if (group.key != "unchecked" || !group.lines.empty())
-      boxes += headline_box(group, report.compared, cases_with_cards);
-  return html("<div class='boxes'>{}</div>", boxes);
 }
 
 std::string totals(const Report& report) {
@@ -63,6 +25,8 @@ std::string totals(const Report& report) {
   if (report.campaign)
     parts.push_back(counted(report.campaign->tally().total(), "fuzzed case"));
   parts.push_back(counted(report.entries.size(), "finding"));
+  if (!report.compared)
+    parts.emplace_back("no baseline");
   return join(parts, " · ");
 }
 
@@ -81,37 +45,14 @@ Html runs(const Report& report) {
     add("Conformance filters", report.conformance->filters);
   }
   if (report.campaign) {
-    add("Known issues that do not show on these tools", report.campaign->dropped_known_issues);
-    add("Those of them that show on the build named with --against", report.campaign->fixed_known_issues);
+    add("Known issues that show only on the build named with --against", report.campaign->fixed_known_issues);
     add("The campaign's configuration", report.campaign->configuration);
   }
   return body;
 }
 
-} // namespace
-
-std::string finding_anchor(std::string_view id) { return "finding-" + percent_encode(id); }
-std::string case_anchor(std::string_view name) { return "case-" + percent_encode(name); }
-
-std::string page(const Report& report, const Path& folder) {
-  Html links;
-  Html sections;
-  const auto add = [&](std::string_view id, std::string_view title, const Html& body) {
-    if (body.empty())
-      return;
-    links += html("<a href='#{}'>{}</a>", id, title);
-    sections += html("<section id='{}'><h2>{}</h2>\n{}</section>\n", id, title, body);
-  };
-  add("findings", "Findings", finding_cards(report, folder));
-  add("conformance", "Conformance failures", case_cards(report));
-  add("matrix", "Oracles and settings", matrices(report));
-  add("reasons", "Skipped and undecided", reasons(report));
-  add("time", "Over time", charts(report));
-  add("runs", "Runs", runs(report));
-
-  constexpr std::string_view colours[] = {"good", "bad", "warn"};
-  const Html gaps =
-      report.gaps.empty() ? Html() : html("<aside class='warn'><b>Incomplete</b>{}</aside>", items(report.gaps));
+std::string document(std::string_view title, std::string_view colour, std::string_view subtitle, const Html& links,
+                     const Html& body) {
   return html(R"(<!DOCTYPE html>
 <html lang="en">
 <meta charset="utf-8">
@@ -123,15 +64,57 @@ std::string page(const Report& report, const Path& folder) {
 <header class='{2}'><p>Ravel report</p><h1>{0}</h1><p>{3}</p></header>
 <nav>{4}</nav>
 <main>
-{5}{6}
-{7}</main>
-<footer>Made by Ravel {8}. Run the commands in this report's folder.</footer>
-<script>{9}</script>
+{5}</main>
+<footer>Made by Ravel {6}. Run the commands in this report's folder.</footer>
+<script>{7}</script>
 </html>
 )",
-              verdict(report), Html{page_style}, colours[static_cast<size_t>(report.standing())], totals(report), links,
-              gaps, headline_boxes(report), sections, ravel_version(), Html{page_script})
+              title, Html{page_style}, colour, subtitle, links, body, ravel_version(), Html{page_script})
       .markup;
+}
+
+std::string first_page(const Report& report, const Cards& cards) {
+  Html links;
+  Html body = attention(report, cards);
+  const auto add = [&](std::string_view id, std::string_view title, const Html& section) {
+    if (section.empty())
+      return;
+    links += html("<a href='#{}'>{}</a>", id, title);
+    body += html("<section id='{}'><h2>{}</h2>\n{}</section>\n", id, title, section);
+  };
+  add("findings", "Findings", finding_list(report, cards));
+  add("conformance", "Conformance failures", case_cards(report, cards, false));
+  add("known", "Known causes", known_table(report, cards));
+  add("spent", "Where the time went", time_chart(report));
+  add("matrix", "Oracles and settings", matrices(report));
+  add("reasons", "Skipped and undecided", reasons(report));
+  add("time", "Over time", charts(report, cards));
+  add("runs", "Runs", runs(report));
+  constexpr std::string_view colours[] = {"good", "bad", "warn"};
+  return document(verdict(report), colours[static_cast<size_t>(report.standing())], totals(report), links, body);
+}
+
+std::string page_of_cards(const Report& report, const Cards& cards, size_t number) {
+  Html links = html("<a href='../index.html'>The report</a>");
+  if (number > 1)
+    links += html("<a href='../{}'>Previous</a>", further_page(number - 1).string());
+  if (number + 1 < cards.pages.size())
+    links += html("<a href='../{}'>Next</a>", further_page(number + 1).string());
+  return document(fmt::format("More findings, {} of {}", number, cards.pages.size() - 1), "", totals(report), links,
+                  html("<h2>Findings</h2><div class='cards'>{}</div>\n", cards.pages[number]));
+}
+
+} // namespace
+
+std::string finding_anchor(std::string_view id) { return "finding-" + percent_encode(id); }
+std::string case_anchor(std::string_view name) { return "case-" + percent_encode(name); }
+
+std::map<Path, std::string> pages(const Report& report, const Path& folder) {
+  const Cards cards = finding_cards(report, folder);
+  std::map<Path, std::string> files{{"index.html", first_page(report, cards)}};
+  for (size_t number = 1; number < cards.pages.size(); ++number)
+    files[further_page(number)] = page_of_cards(report, cards, number);
+  return files;
 }
 
 } // namespace ravel::harness::report

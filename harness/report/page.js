@@ -29,21 +29,32 @@ for (const figure of document.querySelectorAll("figure")) {
 }
 
 for (const list of document.querySelectorAll(".cards")) {
-  const cards = [...list.querySelectorAll(".card")];
+  const cards = [...list.querySelectorAll(".card, .row")];
   const bar = Object.assign(document.createElement("div"), { className: "filter" });
   const input = bar.appendChild(document.createElement("input"));
   const count = bar.appendChild(document.createElement("output"));
   Object.assign(input, { type: "search", placeholder: "Filter by status, oracle, pass or name", ariaLabel: "Filter" });
-  const words = (card) =>
-    [...card.querySelectorAll(":scope > summary, .test > :first-child")].map((part) => part.textContent).join(" ");
+  const textOf = (part) => [...part.childNodes].map((node) => node.textContent).join(" ");
+  const wordsOf = (card) =>
+    (card.matches(".row") ? [card] : [...card.querySelectorAll(":scope > summary, .test > :first-child")])
+      .map(textOf).join(" ").toLowerCase();
+  let words;
   input.oninput = () => {
+    words ??= cards.map(wordsOf);
     const wanted = input.value.toLowerCase().split(/\s+/);
-    for (const card of cards) card.hidden = !wanted.every((word) => words(card).toLowerCase().includes(word));
+    cards.forEach((card, n) => (card.hidden = !wanted.every((word) => words[n].includes(word))));
     for (const fold of list.querySelectorAll(".fold")) fold.open = input.value !== "";
     count.value = input.value ? `${cards.filter((card) => !card.hidden).length} of ${cards.length}` : "";
   };
   list.before(bar);
 }
+
+for (const link of document.querySelectorAll("a[data-filter]"))
+  link.onclick = () => {
+    const input = document.querySelector("#findings input");
+    input.value = link.dataset.filter;
+    input.oninput();
+  };
 
 function reveal(hash) {
   const target = document.getElementById(hash.slice(1));

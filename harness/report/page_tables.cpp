@@ -98,10 +98,8 @@ Html campaign_matrix(const Ledger& ledger) {
   Html rows;
   for (const auto& [label, oracle] : ledger.oracles)
     rows += oracle_row(label,
-                       fmt::format("{}\n{}, {:.1f}% decided\n{:.1f} s of CPU time", oracle.version,
-                                   counted(oracle.tally.total(), "case"),
-                                   share(oracle.tally.decided(), oracle.tally.total()),
-                                   oracle.target_seconds + oracle.harness_seconds),
+                       fmt::format("{}\n{}, {:.1f}% decided", oracle.version, counted(oracle.tally.total(), "case"),
+                                   share(oracle.tally.decided(), oracle.tally.total())),
                        setting_lines(oracle));
   return html("<h3>Campaign</h3><p class='dim'>Failed / decided cases, known issues included. Red marks a value that "
               "fails clearly more often than its oracle as a whole.</p><table class='matrix'>{}</table>",

@@ -38,7 +38,8 @@ protected:
                                               "height='9'><script>alert(1)</script></svg>"));
 
     Ledger ledger{.configuration = {hostile}, .findings = {{hostile, {finding}}}};
-    ledger.oracles[hostile] = {.version = hostile, .skip_reasons = {{hostile, 1}}, .by_setting = {{hostile, {}}}};
+    ledger.oracles[hostile] = {
+        .version = hostile, .target_seconds = 1, .skip_reasons = {{hostile, 1}}, .by_setting = {{hostile, {}}}};
     conformance::Results results{.filters = {hostile},
                                  .versions = {{hostile, hostile}},
                                  .missing = {{hostile, hostile}},
@@ -49,7 +50,8 @@ protected:
                .conformance = results,
                .entries = {{.finding = finding, .note = hostile}},
                .gaps = {hostile_lines},
-               .history = {{hostile}, {hostile, 1}}};
+               .history = {{hostile}, {hostile, 1}},
+               .issues = {{hostile, {hostile_lines, "https://example.org/" + hostile}}}};
   }
 
   TemporaryFolder folder_ = TemporaryFolder::create().value();
@@ -57,7 +59,7 @@ protected:
 };
 
 TEST_F(HostileReport, StaysTextInHtml) {
-  const std::string text = page(report_, folder_.path());
+  const std::string text = pages(report_, folder_.path()).at("index.html");
   EXPECT_THAT(text, HasSubstr("&#39;&#34;&#62;&#60;img id=planted"));
   for (const char* markup : {"<img id", "'\"><", "</pre></script>", "id='planted'", "&lt;"})
     EXPECT_THAT(text, Not(HasSubstr(markup)));
@@ -77,7 +79,7 @@ TEST_F(HostileReport, StaysTextInMarkdown) {
 TEST_F(HostileReport, WorksInANarrowBrowserAndItsCommandsStayWords) {
   // It uses the page as a reader would, and then puts what it saw in the page's place.
   const Path file = folder_.path() / "index.html";
-  ASSERT_TRUE(write_file(file, page(report_, folder_.path()) + R"(<script>
+  ASSERT_TRUE(write_file(file, pages(report_, folder_.path()).at("index.html") + R"(<script>
     addEventListener("load", () => {
       const all = (selector) => [...document.querySelectorAll(selector)];
       const card = all(".card")[0], filter = all("input")[0], seen = {};

@@ -23,6 +23,8 @@ Novelty novelty(const Entry& entry) {
 
 bool Entry::needs_attention() const { return fails() && (finding.needs_attention() || change == Change::Kind::Broke); }
 
+bool Entry::is_known() const { return novelty(*this) == Novelty::Known; }
+
 std::string_view Entry::status() const {
   constexpr std::string_view names[] = {"internal", "broke", "new", "open", "known", "not replayed", "fixed"};
   return names[static_cast<size_t>(novelty(*this))];

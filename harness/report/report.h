@@ -33,6 +33,8 @@ struct Entry {
   bool fails() const { return change != Change::Kind::Fixed && change != Change::Kind::NotReplayed; }
   /// Whether it is a reason for `--fail-on-new` to fail.
   bool needs_attention() const;
+  /// Whether its status is `known`.
+  bool is_known() const;
   /// `internal`, `broke`, `new`, `open`, `known`, `not replayed` or `fixed`. A new finding is open in later reports.
   std::string_view status() const;
 };
@@ -46,6 +48,12 @@ struct Snapshot {
   uint64_t known = 0;
   uint64_t fixed = 0;
   uint64_t new_failures = 0;
+};
+
+/// What a list of known issues says of one, for people.
+struct IssueNote {
+  std::string summary;
+  std::string upstream;
 };
 
 enum class Standing : uint8_t { Clean, Failing, Incomplete };
@@ -65,6 +73,8 @@ struct Report {
   bool compared = false;
   /// The reports that led to this one, each the baseline of the next. Once written, a report is the last of its own.
   std::vector<Snapshot> history;
+  /// By id, for the known causes.
+  std::map<std::string, IssueNote> issues;
 
   const Entry* find(std::string_view id) const;
   /// A failure outranks a gap.

@@ -13,8 +13,9 @@ namespace fs = std::filesystem;
 
 /// Where a report is put together. It also marks a folder in which that was cut short.
 constexpr const char* staging_name = ".ravel-report.partial";
-constexpr std::array parts{"findings",   "internal",   "others",   "summary.json", conformance::results_file,
-                           "summary.md", "index.html", report_file};
+constexpr std::array parts{
+    "findings",   "internal",           "others",   "summary.json", conformance::results_file, "summary.md",
+    "index.html", further_pages_folder, report_file};
 
 /// Runs come from other machines, so a link in one must not publish a file of this machine.
 Result<> copy_plain_files(const Path& from, const Path& to) {
@@ -44,7 +45,10 @@ Result<> write_parts(const Report& report, const Path& folder) {
     RAVEL_TRY(write_ledger(*report.campaign, folder));
   if (report.conformance)
     RAVEL_TRY(conformance::write(*report.conformance, folder));
-  RAVEL_TRY(write_file(folder / "index.html", page(report, folder)));
+  for (const auto& [file, text] : pages(report, folder)) {
+    RAVEL_TRY(make_folders((folder / file).parent_path()));
+    RAVEL_TRY(write_file(folder / file, text));
+  }
   RAVEL_TRY(write_file(folder / "summary.md", markdown_summary(report)));
   return write_file(folder / report_file, report_json(report));
 }

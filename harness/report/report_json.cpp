@@ -9,6 +9,7 @@
 namespace ravel::harness::report {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Snapshot, time, unknown, known, fixed, new_failures)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(IssueNote, summary, upstream)
 
 namespace {
 
@@ -50,6 +51,7 @@ std::string report_json(const Report& report) {
            {"runs", report.runs},
            {"gaps", report.gaps},
            {"history", report.history},
+           {"known_issues", report.issues},
            {"findings", Json::array()}};
   for (const Entry& entry : report.entries)
     out["findings"].push_back(entry_json(entry));
@@ -67,6 +69,7 @@ Result<Report> read_report_json(const Path& folder) {
     in.at("runs").get_to(report.runs);
     in.at("gaps").get_to(report.gaps);
     in.at("history").get_to(report.history);
+    report.issues = in.value("known_issues", report.issues);
     for (const Json& entry : in.at("findings"))
       if (entry.at("origin") != "counted")
         report.entries.push_back(read_entry(entry, folder));

@@ -1,2 +1,2 @@
 find_package(Threads REQUIRED)
-ravel_library(workers DEPS ravel_fuzz_inputs ravel_printable Threads::Threads)
+ravel_library(workers DEPS ravel_fuzz_inputs ravel_printable ravel_reproducing Threads::Threads)

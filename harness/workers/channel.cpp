@@ -16,7 +16,12 @@ namespace oracles {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tools, llvm, spirv_tools, iree, icd, optional_targets, fuzzer)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InputFile, format, bytes, name)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Release, project, number)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reproducer, file_name, text, command)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Standalone, file, settings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Exhibit, title, prose, listing, language, folded)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CommandRun, failed, output)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reproducer, file_name, text, command, validity, exhibits, run)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Contrast, change, text, bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Circumstances, failure, contrasts, thorough, from_case)
 } // namespace oracles
 } // namespace ravel
 
@@ -24,9 +29,9 @@ namespace ravel::harness {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Selection, choice, tools)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, task, selection, input, stage, first, count, screen, admit, fresh, time_factor,
-                                   blame, cures, cures_optional)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, refusal, broken, outcome, settings, input, text, reproducer, batch_size,
-                                   target_seconds, harness_seconds, blame_seconds, release, applied)
+                                   blame, cures, cures_optional, vetted, circumstances)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, refusal, broken, outcome, settings, input, text, reproducer, leaner,
+                                   batch_size, target_seconds, harness_seconds, blame_seconds, release, applied)
 
 namespace {
 

@@ -31,8 +31,12 @@ struct Job {
     Trace,
     /// The reply's text shows the output of `stage`, and its input is that output.
     Emit,
-    /// The reply holds the oracle's reproducer.
+    /// The reply holds the oracle's reproducer for `circumstances`.
     Reproduce,
+    /// The reply holds the input's leaner forms, for the lane in `circumstances`.
+    Lean,
+    /// A check, with at most one of `cures`. If it passes, the reply has the last stage's output, as for `Emit`.
+    Contrast,
     /// Generates and checks `count` cases, from number `first`.
     Fuzz,
     /// Only generates case number `first`.
@@ -59,6 +63,9 @@ struct Job {
   /// For `Check`, as for `oracles::check_cured`.
   std::vector<std::string> cures;
   bool cures_optional = false;
+  /// For `Check`: the verdict is that of the plan's `vet`, unless that passes.
+  bool vetted = false;
+  oracles::Circumstances circumstances;
 };
 
 struct Reply {
@@ -73,6 +80,7 @@ struct Reply {
   std::optional<InputFile> input;
   std::string text;
   std::optional<oracles::Reproducer> reproducer;
+  std::vector<oracles::Standalone> leaner;
   uint32_t batch_size = 1;
   double target_seconds = 0;
   double harness_seconds = 0;

@@ -46,12 +46,16 @@ std::vector<Pool::Abandoned> Pool::abandon() {
 
 bool Pool::stopping() const { return interrupted() || (deadline && wall_seconds() > *deadline); }
 
-Result<std::unique_ptr<Worker>> Pool::start_worker() {
+Result<TemporaryFolder> Pool::scratch_folder() {
   if (!scratch_) {
     RAVEL_LET(folder, GuardedFolder::create());
     scratch_.emplace(std::move(folder));
   }
-  RAVEL_LET(own_folder, TemporaryFolder::create_in(scratch_->path()));
+  return TemporaryFolder::create_in(scratch_->path());
+}
+
+Result<std::unique_ptr<Worker>> Pool::start_worker() {
+  RAVEL_LET(own_folder, scratch_folder());
   return std::make_unique<Worker>(service_, std::move(own_folder));
 }
 

@@ -50,6 +50,7 @@ public:
   /// No other job may be pending.
   std::vector<Reply> run_all(std::vector<Job> jobs) override;
   Reply finish(Job job) override;
+  Result<TemporaryFolder> scratch_folder() override;
 
   /// On the clock of `wall_seconds`.
   std::optional<double> deadline;

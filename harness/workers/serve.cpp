@@ -4,6 +4,7 @@
 #include "harness/printable/printable.h"
 #include "harness/workers/channel.h"
 #include "harness/workers/fuzzer_binary.h"
+#include "harness/workers/plan_tasks.h"
 #include "ir/print.h"
 #include "oracles/activity.h"
 #include "oracles/cured_check.h"
@@ -147,7 +148,7 @@ private:
 
   Reply examine(const Job& job, Request& request) {
     Reply result{.settings = oracles::without_empty(request.settings)};
-    if (!job.cures.empty()) {
+    if (!job.cures.empty() && job.task != Job::Task::Contrast) {
       // A cure may compile the case to look for its signs, and to see whether it applies.
       allow_time(size_factor(request.input) * 2);
       const std::string& fuzzer = job.selection.tools.fuzzer;
@@ -160,26 +161,7 @@ private:
     }
     if (job.task == Job::Task::Trace)
       request.log = [&](std::string_view line) { result.text.append(line).push_back('\n'); };
-    const auto plan = make_plan(*oracle_, request);
-    if (!plan) {
-      result.outcome = plan.error();
-    } else if (job.task == Job::Task::Emit) {
-      if (const auto output = run_until(*plan, request.input, job.stage)) {
-        result.text = (*output)->text();
-        result.input = {(*output)->format(), (*output)->bytes(), job.stage};
-      } else {
-        result.outcome = output.error();
-      }
-    } else if (job.task != Job::Task::Reproduce) {
-      result.outcome =
-          run_plan(*plan, request.input, job.blame, job.fresh ? oracles::Loading::Afresh : oracles::Loading::Once);
-    } else if (!plan->reproducer) {
-      result.outcome = oracles::skipped("the oracle has no reproducer");
-    } else if (auto reproducer = plan->reproducer()) {
-      result.reproducer = *std::move(reproducer);
-    } else {
-      result.outcome = reproducer.error();
-    }
+    do_plan_task(*oracle_, *info_, job, request, result);
     return result;
   }
 

@@ -34,6 +34,8 @@ public:
   bool stopping() const override { return stopped_; }
   std::vector<Reply> run_all(std::vector<Job> jobs) override;
   Reply finish(Job job) override;
+  /// The pool has started a worker by then, so this does not fork.
+  Result<TemporaryFolder> scratch_folder() override { return pool_.scratch_folder(); }
 
 private:
   std::vector<Reply> wait_for(std::vector<Job> jobs);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/workers/job.h"
+#include "support/files.h"
 
 namespace ravel::harness {
 
@@ -19,6 +20,9 @@ public:
   Reply run(Job job) { return std::move(run_all({std::move(job)})[0]); }
   /// Runs a job to its end even once `stopping`. It is for jobs that give the target no case to compile.
   virtual Reply finish(Job job) = 0;
+
+  /// A new folder, which is removed even if this process is killed.
+  virtual Result<TemporaryFolder> scratch_folder() = 0;
 
   /// What a worker opens for a selection: the oracle, the tools, and the settings that are fixed for a process.
   Selection what_to_open(Selection selection) const;

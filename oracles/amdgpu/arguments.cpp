@@ -1,8 +1,7 @@
 #include "oracles/amdgpu/arguments.h"
 
-#include "ir/limits.h"
 #include "oracles/amdgpu/demands.h"
-#include "oracles/amdgpu/emulator/lanes.h"
+#include "oracles/reproducing/launch_text.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -19,7 +18,6 @@ using llvm_ir::Signature;
 constexpr ir::Launch default_launch{.group_size = {80, 1, 1}, .group_count = {2, 1, 1}};
 constexpr uint32_t generated_calls = 8;
 constexpr uint32_t default_buffer_words = 16'384;
-constexpr uint64_t max_buffer_words = uint64_t{1} << 22;
 
 Result<Signature> choose_kernel(std::span<const Signature> functions, std::string_view wanted) {
   if (wanted.starts_with('@'))
@@ -37,47 +35,10 @@ Result<Signature> choose_kernel(std::span<const Signature> functions, std::strin
   return *std::ranges::find(functions, wanted, &Signature::name);
 }
 
-Result<ir::Launch> parse_launch(std::string_view text) {
-  const auto malformed =
-      error("launch={} is not SIZE or SIZE/COUNT, each as in 64 or 8x4x2, with at most {} lanes in a "
-            "group and {} in all",
-            text, ir::max_group_lanes, ir::max_lanes);
-  const std::vector<std::string> halves = split(text, '/');
-  ir::Launch launch;
-  uint64_t lanes = 1;
-  for (size_t half = 0; half < halves.size(); ++half) {
-    const std::vector<std::string> sizes = split(halves[half], 'x');
-    if (half > 1 || sizes.empty() || sizes.size() > 3 || std::ranges::count(halves[half], 'x') + 1 != std::ssize(sizes))
-      return malformed;
-    for (size_t d = 0; d < sizes.size(); ++d) {
-      const uint64_t size = parse_unsigned(sizes[d]).value_or(0);
-      if (size == 0 || size > (half == 0 ? ir::max_group_lanes : ir::max_lanes) / lanes)
-        return malformed;
-      lanes *= size;
-      (half == 0 ? launch.group_size : launch.group_count)[d] = static_cast<uint32_t>(size);
-    }
-  }
-  if (halves.empty())
-    return malformed;
-  return launch;
-}
-
 Result<ir::Launch> choose_launch(const llvm_ir::LaunchDemands& demands, std::string_view text) {
-  RAVEL_LET(launch, text.empty() ? demands.fit(default_launch) : parse_launch(text));
+  RAVEL_LET(launch, text.empty() ? demands.fit(default_launch) : oracles::parse_launch(text));
   RAVEL_TRY(demands.allow(launch));
   return launch;
-}
-
-/// A number, signed or not, that fits in so many bytes.
-Result<> append_number(Bytes& bytes, std::string_view text, uint32_t size) {
-  const bool negative = text.starts_with('-');
-  const auto magnitude = parse_unsigned(text.substr(negative ? 1 : 0));
-  if (!magnitude || size > 8 || *magnitude > (negative ? uint64_t{1} << ((8 * size) - 1) : low_bits(8 * size)))
-    return error("'{}' is not an integer of {} bits", text, 8 * size);
-  const uint64_t value = negative ? -*magnitude : *magnitude;
-  for (uint32_t n = 0; n < size; ++n)
-    bytes.push_back(static_cast<uint8_t>(value >> (8 * n)));
-  return {};
 }
 
 /// Mostly small, since kernels use their arguments as counts and indexes.
@@ -91,40 +52,31 @@ Bytes random_bytes(Choices& choices, size_t size, uint32_t unit) {
   return bytes;
 }
 
-/// The text between a prefix and the last character, if that is `close`.
-std::optional<std::string_view> inside(std::string_view text, std::string_view open, char close) {
-  if (!text.starts_with(open) || !text.ends_with(close))
-    return std::nullopt;
-  return text.substr(open.size(), text.size() - open.size() - 1);
-}
-
 Result<Bytes> make_buffer(std::string_view text, Choices& choices) {
   if (text == "random")
     return random_bytes(choices, size_t{4} * default_buffer_words, 4);
-  Bytes bytes;
-  if (const auto words = inside(text, "[", ']')) {
-    std::string blanks(*words);
-    std::ranges::replace(blanks, ',', ' ');
-    for (const std::string& word : split(blanks, ' '))
-      RAVEL_TRY(append_number(bytes, word, 4));
-    return bytes;
-  }
-  const auto zeros = inside(text, "zeros(", ')');
-  const auto count = parse_unsigned(zeros.value_or(inside(text, "random(", ')').value_or("")));
-  if (!count || *count > max_buffer_words)
+  constexpr std::string_view random = "random(";
+  const bool is_random = text.starts_with(random);
+  const auto words = oracles::parse_buffer(is_random ? fmt::format("zeros({}", text.substr(random.size())) : text);
+  if (!words && !text.starts_with('['))
     return error("'{}' is not [WORD ...], zeros(WORDS) or random(WORDS), with at most {} words", text,
-                 max_buffer_words);
-  return zeros ? Bytes(4 * *count) : random_bytes(choices, 4 * *count, 4);
+                 oracles::max_buffer_words);
+  RAVEL_TRY(words);
+  const auto* start = reinterpret_cast<const uint8_t*>(words->data());
+  return is_random ? random_bytes(choices, 4 * words->size(), 4) : Bytes(start, start + (4 * words->size()));
 }
 
 Result<Bytes> make_argument(const Parameter& parameter, std::string_view text, Choices& choices) {
   if (parameter.kind == Parameter::Kind::Pointer)
     return make_buffer(text, choices);
   Bytes bytes;
-  if (text == "random")
+  if (text == "random") {
     bytes = random_bytes(choices, parameter.bytes, 8);
-  else
-    RAVEL_TRY(append_number(bytes, text, parameter.bytes));
+  } else {
+    RAVEL_LET(value, oracles::parse_integer(text, parameter.bytes));
+    for (uint32_t n = 0; n < parameter.bytes; ++n)
+      bytes.push_back(static_cast<uint8_t>(value >> (8 * n)));
+  }
   if (parameter.type == "i1")
     bytes[0] &= 1;
   return bytes;

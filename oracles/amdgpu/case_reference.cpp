@@ -1,5 +1,6 @@
 #include "oracles/amdgpu/reference.h"
 #include "oracles/llvm/evaluator/launch.h"
+#include "oracles/reproducing/launch_text.h"
 #include "pipeline/buffers.h"
 #include "pipeline/llvm/emit.h"
 
@@ -74,22 +75,29 @@ Outcome execute(const oracles::Request& request, Machine& machine, const Chip& c
   return outcome;
 }
 
-std::string word_list(std::span<const uint32_t> words) {
-  std::string text;
-  for (const uint32_t word : words)
-    text += fmt::format(" {}", word);
-  return text;
+Trial make_trial(const oracles::Request& request) {
+  const auto wrong_address = [&request](const Completion& completion, uint32_t lane) {
+    std::vector<uint32_t> slice(trace_slice_words);
+    const size_t start = size_t{4} * lane * trace_slice_words;
+    std::memcpy(slice.data(), &completion.buffers[1].bytes[start], slice.size() * 4);
+    return first_wrong_word(slice, request.input.reference.traces[lane]).transform([&](size_t word) {
+      return buffer_addresses[1] + start + (4 * word);
+    });
+  };
+  return {std::string(llvm_ir::kernel_name), make_dispatch(request, false), wrong_address};
 }
 
 std::string describe(const oracles::Input& input) {
   const ir::Launch& launch = input.subject.launch;
-  std::string text = fmt::format("Launch @kernel with group size{} and group count{}.\n"
-                                 "%input holds these i32 words:{}\n"
-                                 "%trace is zeroed, with {} words for each lane. They must start:\n",
-                                 word_list(launch.group_size), word_list(launch.group_count),
-                                 word_list(pipeline::input_buffer(input.subject.inputs)), trace_slice_words);
+  std::string text =
+      fmt::format("Launch {}, with\n  %input = {}\n"
+                  "%trace is zeroed, with {} words for each work-item. They must then start with a count,\n"
+                  "and a tag and two halves for each entry:\n",
+                  oracles::launch_in_words(launch, "work-item"),
+                  oracles::words_in_brief(pipeline::input_buffer(input.subject.inputs)), trace_slice_words);
   for (uint32_t lane = 0; lane < std::min(launch.lanes(), described_lanes); ++lane)
-    text += fmt::format("  lane {}:{}\n", lane, word_list(pipeline::trace_words(input.reference.traces[lane])));
+    text +=
+        fmt::format("  {}: {}\n", lane, oracles::words_in_brief(pipeline::trace_words(input.reference.traces[lane])));
   return text;
 }
 
@@ -101,6 +109,7 @@ Reference case_reference(const oracles::Request& request, Machine& machine, cons
       .execute = [&](const std::string& object,
                      bool logged) { return execute(request, machine, chip, object, logged); },
       .describe = [&] { return describe(request.input); },
+      .failing_trial = [&](const std::string& /*object*/) { return make_trial(request); },
   };
 }
 

@@ -81,7 +81,7 @@ std::vector<SettingSpec> setting_specs() {
   SettingSpec cpu =
       choice("cpu", "the chip; code for any other that LLVM knows is verified, but not run", std::move(cpus));
   cpu.other_prefix = "gfx";
-  return {
+  std::vector<SettingSpec> specs{
       std::move(cpu),
       choice("wave", "lanes in a wave; the gfx9 chips always have 64", {"32", "64"}),
       choice("opt", "the optimisation level", {"2", "1", "3", "0"}, {8, 3, 4, 3}),
@@ -100,6 +100,7 @@ std::vector<SettingSpec> setting_specs() {
       text("launch", "for a file of LLVM IR: the group size and count, as in 64 or 8x4x2/2x1x1", oracles::any_value),
       text("args", "for a file of LLVM IR: the arguments, as in zeros(256),[1 2 3],7,random", oracles::any_value),
   };
+  return only_for_cases(std::move(specs), {"graph", "inline", "registers"});
 }
 
 Result<> offers(const llvm_ir::Toolchain& toolchain, const std::string& key, const std::string& value) {

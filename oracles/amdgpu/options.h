@@ -21,6 +21,14 @@ struct Options {
 
   /// One of LLVM's standard pipelines at this level, such as `default` or `lto-pre-link`.
   llvm_ir::Passes passes(std::string_view name) const;
+  bool is_lto() const { return pipeline == Pipeline::ThinLto || pipeline == Pipeline::FullLto; }
+  llvm_ir::Passes pre_link_passes() const {
+    return passes(pipeline == Pipeline::ThinLto ? "thinlto-pre-link" : "lto-pre-link");
+  }
+  /// Those that run just before the backend, if any do.
+  llvm_ir::Passes last_passes() const {
+    return passes(pipeline == Pipeline::ThinLto ? "thinlto" : is_lto() ? "lto" : "default");
+  }
 };
 
 std::vector<oracles::SettingSpec> setting_specs();

@@ -89,14 +89,15 @@ public:
       triple = triple_for(toolchain_, *input.artifact()).value_or(triple);
     if (!options.chip)
       return make_plan(toolchain_, request, options,
-                       without_running(input, "the emulator lacks " + request.settings.at("cpu")));
+                       without_running(input, "the emulator lacks " + request.settings.at("cpu")), machine_);
     if (!is_for_hsa(triple))
       return make_plan(toolchain_, request, options,
-                       without_running(input, "Ravel launches only amdhsa kernels, and the module is for " + triple));
+                       without_running(input, "Ravel launches only amdhsa kernels, and the module is for " + triple),
+                       machine_);
     if (input.format == Format::Case)
-      return make_plan(toolchain_, request, options, case_reference(request, machine_, *options.chip));
+      return make_plan(toolchain_, request, options, case_reference(request, machine_, *options.chip), machine_);
     RAVEL_LET(reference, user_reference(request, machine_, *options.chip));
-    return make_plan(toolchain_, request, options, reference);
+    return make_plan(toolchain_, request, options, reference, machine_);
   }
 
 private:
@@ -113,6 +114,7 @@ OracleInfo amdgpu_oracle() {
   return {
       .name = "amdgpu",
       .summary = "LLVM's AMDGPU pipelines and backend",
+      .component = "AMDGPU",
       .settings = amdgpu::setting_specs(),
       .formats = {Format::LlvmText, Format::LlvmBitcode},
       .open = [](const Tools& tools) -> OrUnavailable<std::unique_ptr<Oracle>> {
@@ -123,6 +125,7 @@ OracleInfo amdgpu_oracle() {
       .time_share = 8,
       .applies = amdgpu::is_for_amdgpu,
       .cures = cures::of_amdgpu(),
+      .shows_contrasts = true,
   };
 }
 

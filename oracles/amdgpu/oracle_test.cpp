@@ -4,6 +4,7 @@
 #include "oracles/amdgpu/loader/assembler_testing.h"
 #include "oracles/amdgpu/oracle.h"
 #include "oracles/oracle_testing.h"
+#include "oracles/reproducing/script.h"
 #include "support/files.h"
 
 #include <gmock/gmock.h>
@@ -299,18 +300,15 @@ TEST_F(Amdgpu, TheToolsAndTheReproducerGiveTheLinkedLibrarysCode) {
     const Plan plan = must(make_plan(*tools, request));
     EXPECT_EQ(run_plan(plan, request.input), pass()) << pipeline;
 
-    const Reproducer reproducer = must(plan.reproducer());
+    const Reproducer reproducer = must(plan.reproducer({}));
     EXPECT_THAT(reproducer.text, ::testing::StartsWith("; RUN: "));
-    const auto folder = must(TemporaryFolder::create());
-    ASSERT_TRUE(write_file(folder.path() / reproducer.file_name, reproducer.text));
-    const Finished ran = must(run_command(
-        {{"sh", "-c", fmt::format("cd {} && {}", shell_quote(folder.path().string()), reproducer.command)}}));
+    const oracles::CommandRun ran = run_beside(reproducer, reproducer.command).value();
     const std::string linked = must(run_until(must(make_plan(*oracle, request)), request.input, "amdgpu"))->text();
     const auto code = [](const std::string& assembly) {
       const size_t start = assembly.find("\nkernel:");
       return assembly.substr(start, assembly.find("s_endpgm") - start);
     };
-    EXPECT_EQ(code(ran.output), code(linked)) << ran.errors;
+    EXPECT_EQ(code(ran.output), code(linked));
   }
 }
 

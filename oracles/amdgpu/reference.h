@@ -1,5 +1,6 @@
 #pragma once
 
+#include "oracles/amdgpu/evidence/story.h"
 #include "oracles/amdgpu/machine.h"
 #include "oracles/oracle.h"
 
@@ -13,6 +14,8 @@ struct Reference {
   std::function<oracles::Outcome(const std::string& object, bool logged)> execute;
   /// The launch and the arguments, in lines for a reproducer's comment.
   std::function<std::string()> describe;
+  /// Optional. The dispatch that a code object gets wrong.
+  std::function<std::optional<Trial>(const std::string& object)> failing_trial;
 };
 
 // The request and the machine must outlive these.

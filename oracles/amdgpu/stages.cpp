@@ -2,10 +2,13 @@
 
 #include "oracles/activity.h"
 #include "oracles/amdgpu/backend_blame.h"
+#include "oracles/amdgpu/reproducer.h"
 #include "oracles/check.h"
+#include "oracles/llvm/reproducing/tidy.h"
 #include "oracles/llvm/stages/stages.h"
 #include "oracles/llvm/toolchain/diagnostics.h"
 #include "oracles/llvm/toolchain/module.h"
+#include "oracles/reproducing/script.h"
 #include "oracles/stages/case_stages.h"
 #include "support/text.h"
 
@@ -135,13 +138,6 @@ OrOutcome<Start> edited_start(const Toolchain& toolchain, Start start, std::span
   return start;
 }
 
-std::string comment(std::string_view lines) {
-  std::string text;
-  for (const std::string& line : split(lines, '\n'))
-    text += fmt::format("; {}\n", line);
-  return text;
-}
-
 class Planner {
 public:
   Planner(const Toolchain& toolchain, const oracles::Request& request, Options options, Reference reference)
@@ -163,18 +159,18 @@ public:
     std::vector<Stage> stages = front_stages();
     if (is_split())
       stages.push_back(pre_link_stage());
-    else if (is_lto())
-      stages.push_back(passes_stage("pre-link", pre_link_passes()));
+    else if (options_.is_lto())
+      stages.push_back(passes_stage("pre-link", options_.pre_link_passes()));
     if (options_.pipeline != Pipeline::Backend)
-      stages.push_back(passes_stage(is_lto() ? "post-link" : "optimized", last_passes()));
+      stages.push_back(passes_stage(options_.is_lto() ? "post-link" : "optimized", options_.last_passes()));
     stages.push_back(codegen_stage());
     if (input_->format != oracles::Format::Case)
       llvm_ir::take_diagnostics_for_bad_input(stages);
     return stages;
   }
 
-  OrOutcome<oracles::Reproducer> reproducer() const {
-    std::string module = input_->bytes;
+  OrOutcome<oracles::Reproducer> reproducer(Machine& machine, const oracles::Circumstances& circumstances) const {
+    std::string module = without_comments(input_->bytes, oracles::Format::LlvmText);
     if (input_->format == oracles::Format::Case) {
       RAVEL_LET(emitted, oracles::run_until({.stages = front_stages()}, *input_, "llvm"));
       module = emitted->bytes();
@@ -182,23 +178,35 @@ public:
       RAVEL_LET(parsed, llvm_ir::parse(*input_->artifact()));
       module = parsed->text();
     }
-    return oracles::Reproducer{"repro.ll",
-                               fmt::format("; RUN: {}\n;\n{}\n{}", command("%s", "%t", false),
-                                           comment(reference_.describe()), without_bom(module)),
-                               command("repro.ll", "parts", true)};
+    const auto backend_input = [this]() -> OrOutcome<ArtifactPtr> {
+      oracles::Plan before{stages()};
+      before.stages.pop_back();
+      return before.stages.empty() ? input_->artifact() : run_until(before, *input_, before.stages.back().name);
+    };
+    const bool defined = input_->format == oracles::Format::Case || (circumstances.thorough && vet().passed());
+    return make_reproducer({*toolchain_, options_, reference_, machine, module, is_split(), defined, backend_input},
+                           circumstances);
+  }
+
+  std::vector<oracles::Standalone> leaner(const oracles::Settings& settings) const {
+    if (input_->format != oracles::Format::Case)
+      return llvm_ir::tidier({input_->file(), settings}, llvm_ir::kernel_name);
+    oracles::Plan lowering{front_stages()};
+    lowering.stages.pop_back();
+    const auto lowered = run_until(lowering, *input_, lowering.stages.back().name);
+    return lowered ? lean_kernels(oracles::as_case(**lowered), options_.emit, settings)
+                   : std::vector<oracles::Standalone>();
+  }
+
+  Outcome vet() const {
+    const ArtifactPtr module = input_->artifact();
+    const Outcome valid = Toolchain().verify(*module);
+    return valid.passed() ? reference_.evaluate(*module) : valid;
   }
 
 private:
-  bool is_lto() const { return options_.pipeline == Pipeline::ThinLto || options_.pipeline == Pipeline::FullLto; }
   /// A user's file is one module, and goes through both halves of link-time optimisation alone.
-  bool is_split() const { return is_lto() && input_->format == oracles::Format::Case; }
-
-  llvm_ir::Passes pre_link_passes() const {
-    return options_.passes(options_.pipeline == Pipeline::ThinLto ? "thinlto-pre-link" : "lto-pre-link");
-  }
-  llvm_ir::Passes last_passes() const {
-    return options_.passes(options_.pipeline == Pipeline::ThinLto ? "thinlto" : is_lto() ? "lto" : "default");
-  }
+  bool is_split() const { return options_.is_lto() && input_->format == oracles::Format::Case; }
 
   Stage split_emit_stage() const {
     return {
@@ -231,7 +239,7 @@ private:
         .name = "pre-link",
         .owner = Owner::Target,
         .transform = [toolchain = toolchain_,
-                      passes = pre_link_passes()](const ArtifactPtr& both) -> OrOutcome<ArtifactPtr> {
+                      passes = options_.pre_link_passes()](const ArtifactPtr& both) -> OrOutcome<ArtifactPtr> {
           std::array<ArtifactPtr, 2> modules = split_modules(*both);
           RAVEL_LET(kernel, toolchain->run(std::move(modules[0]), passes));
           RAVEL_LET(callees, toolchain->run(std::move(modules[1]), passes));
@@ -281,30 +289,6 @@ private:
     };
   }
 
-  /// The shell command that prints the assembly. A test names its tools without their folder.
-  std::string command(std::string_view file, std::string_view folder, bool with_paths) const {
-    const auto spell = [&](std::vector<std::string> words) {
-      if (!with_paths)
-        words[0].erase(0, words[0].rfind('/') + 1);
-      return shell_command(words);
-    };
-    llvm_ir::Codegen codegen = options_.codegen;
-    codegen.output = llvm_ir::Codegen::Output::Assembly;
-    const std::string llc = spell(llvm_ir::llc_command(*toolchain_, codegen));
-    if (options_.pipeline == Pipeline::Backend)
-      return fmt::format("{} < {}", llc, file);
-    const std::string opt = spell(toolchain_->command(last_passes()));
-    if (!is_lto())
-      return fmt::format("{} < {} | {}", opt, file, llc);
-    const std::string pre_link = spell(toolchain_->command(pre_link_passes()));
-    if (!is_split())
-      return fmt::format("{} < {} | {} | {}", pre_link, file, opt, llc);
-    return fmt::format("{0} {1} {2} && {3} {2}/kernel.ll -o {2}/a.ll && {3} {2}/callees.ll -o {2}/b.ll && "
-                       "{4} -S {2}/a.ll {2}/b.ll | {5} | {6}",
-                       spell({toolchain_->command("split-file")[0]}), file, folder, pre_link,
-                       spell(toolchain_->command("llvm-link")), opt, llc);
-  }
-
   const Toolchain* toolchain_;
   const oracles::Input* input_;
   std::span<const oracles::PassEdit> edits_;
@@ -315,13 +299,16 @@ private:
 } // namespace
 
 oracles::Plan make_plan(const Toolchain& toolchain, const oracles::Request& request, const Options& options,
-                        const Reference& reference) {
+                        const Reference& reference, Machine& machine) {
   const Planner planner(toolchain, request, options, reference);
   return {
       .stages = planner.stages(),
       .execution = {"emulator", Owner::Ravel,
                     [execute = reference.execute](const Artifact& object) { return execute(object.bytes(), true); }},
-      .reproducer = [planner] { return planner.reproducer(); },
+      .reproducer = [planner,
+                     &machine](const oracles::Circumstances& asked) { return planner.reproducer(machine, asked); },
+      .leaner = [planner, &request](uint32_t /*lane*/) { return planner.leaner(request.settings); },
+      .vet = [planner] { return planner.vet(); },
   };
 }
 

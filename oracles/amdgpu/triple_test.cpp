@@ -26,7 +26,7 @@ TEST(Triple, AFileIsCompiledUnderItsOwn) {
     const auto oracle = must(info.open(tools));
     const Request request = beside_kernel(fmt::format("target triple = \"amdgcn--amdpal\"\n{}", shader));
     EXPECT_THAT(check(*oracle, request).message, HasSubstr("not run, since Ravel launches only amdhsa kernels"));
-    EXPECT_THAT(must(must(make_plan(*oracle, request)).reproducer()).command, HasSubstr("-mtriple=amdgcn--amdpal"));
+    EXPECT_THAT(must(must(make_plan(*oracle, request)).reproducer({})).command, HasSubstr("-mtriple=amdgcn--amdpal"));
     EXPECT_THAT(check(*oracle, beside_kernel(shader)).message, HasSubstr("it compiles and verifies"));
     EXPECT_THAT(oracle->admit(beside_kernel("target triple = \"x86_64-linux-gnu\"")).error().message,
                 HasSubstr("k.ll: its triple, x86_64-linux-gnu, is not AMDGPU's"));

@@ -1,6 +1,7 @@
 #include "oracles/amdgpu/arguments.h"
 #include "oracles/amdgpu/races.h"
 #include "oracles/amdgpu/reference.h"
+#include "oracles/reproducing/launch_text.h"
 
 namespace ravel::amdgpu {
 namespace {
@@ -35,6 +36,39 @@ void keep_first(std::optional<Outcome>& first, Outcome outcome, const Call& call
     first = of_call(std::move(outcome), call);
 }
 
+uint64_t address_of(size_t argument) { return buffer_address(argument) & ~uint64_t{buffer_alignment - 1}; }
+
+/// A byte that no lane should touch counts for every lane.
+std::optional<uint64_t> wrong_address(const Expectation& expected, const Completion& actual, uint32_t lane) {
+  for (uint32_t buffer = 0; buffer < expected.result.buffers.size(); ++buffer)
+    for (uint32_t offset = 0; offset < expected.result.buffers[buffer].size(); ++offset)
+      if (expected.result.defined[buffer][offset] && expected.accesses.lane(buffer, offset).value_or(lane) == lane &&
+          expected.result.buffers[buffer][offset] != static_cast<uint8_t>(actual.buffers[buffer].bytes[offset]))
+        return address_of(buffer) + offset;
+  return std::nullopt;
+}
+
+std::string in_words(const llvm_ir::Bytes& bytes) {
+  oracles::Words words(round_up(bytes.size(), 4) / 4);
+  std::ranges::copy(bytes, reinterpret_cast<uint8_t*>(words.data()));
+  return oracles::words_in_brief(words);
+}
+
+std::string describe_call(const llvm_ir::Signature& signature, const Expectation& expected) {
+  const llvm_ir::KernelCall& call = expected.call.call;
+  std::string text = fmt::format("Launch {}{}\n", oracles::launch_in_words(call.launch, "work-item"),
+                                 call.arguments.empty() ? "." : ", with these 32-bit words:");
+  std::string results;
+  for (size_t n = 0; n < call.arguments.size(); ++n) {
+    const Parameter& parameter = signature.parameters[n];
+    text += fmt::format("  {} = {}\n", parameter.name, in_words(call.arguments[n]));
+    if (parameter.kind == Parameter::Kind::Pointer &&
+        (expected.result.buffers[n] != call.arguments[n] || n + 1 == call.arguments.size()))
+      results += fmt::format("  {} = {}\n", parameter.name, in_words(expected.result.buffers[n]));
+  }
+  return results.empty() ? text : text + "It must leave:\n" + results;
+}
+
 class UserKernel {
 public:
   UserKernel(const oracles::Request& request, Calls calls, Machine& machine, const Chip& chip)
@@ -53,21 +87,7 @@ public:
   }
 
   Outcome execute(const std::string& object, bool logged) {
-    Outcome outcome = each_call([&](const Expectation& expected) {
-      const Dispatch dispatch = make_dispatch(expected, logged);
-      const auto actual = machine_.run(object, calls_.signature.name, chip_, dispatch);
-      if (!actual)
-        return actual.error();
-      const auto explain = [&](uint64_t address) {
-        return who_stored(machine_, object, calls_.signature.name, chip_, dispatch, address);
-      };
-      for (size_t n = 0; n < expected.result.buffers.size(); ++n)
-        if (const size_t at = actual->buffers[n].bytes.find_first_not_of(padding, expected.result.buffers[n].size());
-            at != std::string::npos)
-          return fail(oracles::Kind::Fault, "a store outside the writable buffers", explain(address_of(n) + at));
-      return compare(
-          expected, [&](size_t buffer, size_t offset) { return actual->buffers[buffer].bytes[offset]; }, explain);
-    });
+    Outcome outcome = each_call([&](const Expectation& expected) { return execute(expected, object, logged); });
     if (!outcome.passed())
       return outcome;
     if (const size_t settled = expectations()->size(); settled < calls_.calls.size())
@@ -76,14 +96,41 @@ public:
     return unevaluated_.value_or(outcome);
   }
 
-  std::string describe() const {
+  std::string describe() {
+    if (calls_.calls.size() == 1 && expectations())
+      return describe_call(calls_.signature, expectations()->front());
     std::string text = fmt::format("Ravel calls @{} with each of:\n", calls_.signature.name);
     for (const Call& call : calls_.calls)
       text += call.settings + "\n";
     return text;
   }
 
+  std::optional<Trial> failing_trial(const std::string& object) {
+    if (expectations())
+      for (const Expectation& expected : *expectations())
+        if (execute(expected, object, false).failed())
+          return Trial{calls_.signature.name, make_dispatch(expected, false),
+                       std::bind_front(wrong_address, std::cref(expected))};
+    return std::nullopt;
+  }
+
 private:
+  Outcome execute(const Expectation& expected, const std::string& object, bool logged) const {
+    const Dispatch dispatch = make_dispatch(expected, logged);
+    const auto actual = machine_.run(object, calls_.signature.name, chip_, dispatch);
+    if (!actual)
+      return actual.error();
+    const auto explain = [&](uint64_t address) {
+      return who_stored(machine_, object, calls_.signature.name, chip_, dispatch, address);
+    };
+    for (size_t n = 0; n < expected.result.buffers.size(); ++n)
+      if (const size_t at = actual->buffers[n].bytes.find_first_not_of(padding, expected.result.buffers[n].size());
+          at != std::string::npos)
+        return fail(oracles::Kind::Fault, "a store outside the writable buffers", explain(address_of(n) + at));
+    return compare(
+        expected, [&](size_t buffer, size_t offset) { return actual->buffers[buffer].bytes[offset]; }, explain);
+  }
+
   /// Evaluates the user's own IR, once. Calls that it leaves undefined or that race are dropped, so long as one is
   /// left.
   const OrOutcome<std::vector<Expectation>>& expectations() {
@@ -151,8 +198,6 @@ private:
     return dispatch;
   }
 
-  static uint64_t address_of(size_t argument) { return buffer_address(argument) & ~uint64_t{buffer_alignment - 1}; }
-
   Outcome compare(const Expectation& expected, const std::function<uint8_t(size_t, size_t)>& actual,
                   const std::function<std::string(uint64_t)>& explain = nullptr) const {
     for (size_t buffer = 0; buffer < expected.result.buffers.size(); ++buffer) {
@@ -207,6 +252,7 @@ OrOutcome<Reference> user_reference(const oracles::Request& request, Machine& ma
       .evaluate = [kernel](const oracles::Artifact& module) { return kernel->evaluate(module); },
       .execute = [kernel](const std::string& object, bool logged) { return kernel->execute(object, logged); },
       .describe = [kernel] { return kernel->describe(); },
+      .failing_trial = [kernel](const std::string& object) { return kernel->failing_trial(object); },
   };
 }
 

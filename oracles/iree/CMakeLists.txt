@@ -1,4 +1,4 @@
-ravel_library(oracle_iree DEPS ravel_cures ravel_oracles TEST_DEPS ravel_bytecode_generator)
+ravel_library(oracle_iree DEPS ravel_cures ravel_reproducing TEST_DEPS ravel_bytecode_generator)
 
 # Ravel compiles resumer.c where it runs, and puts it in reproducers, so the library holds its text.
 file(READ resumer.c resumer_source)

@@ -10,14 +10,18 @@
 namespace ravel::iree {
 namespace {
 
-/// What all cases share. The helpers are never inlined, which keeps a case's functions close to their source.
-/// A buffer's offsets count elements, and a new buffer is zeroed.
-constexpr std::string_view prelude = R"(  vm.global.ref private mutable @trace : !vm.list<i64>
-  vm.global.i32 private mutable @trace_limit : i32
-  vm.global.ref private mutable @words : !vm.buffer
-  vm.global.i32 private mutable @row : i32
-  vm.global.ref private mutable @array : !vm.buffer
-  vm.func private @record(%tag: i64, %value: i64) attributes {inlining_policy = #util.inline.never} {
+struct Shared {
+  /// The text by which code refers to it.
+  std::string_view mention;
+  std::string_view definition;
+};
+
+/// What cases share, each before those that it needs. A module has only those that it mentions. The helpers are never
+/// inlined, which keeps a case's functions close to their source. A buffer's offsets count elements, and a new buffer
+/// is zeroed.
+constexpr Shared shared[] = {
+    {"@record(",
+     R"(  vm.func private @record(%tag: i64, %value: i64) attributes {inlining_policy = #util.inline.never} {
     %list = vm.global.load.ref @trace : !vm.list<i64>
     %at = vm.list.size %list : (!vm.list<i64>) -> i32
     %one = vm.const.i32 1
@@ -34,31 +38,38 @@ constexpr std::string_view prelude = R"(  vm.global.ref private mutable @trace :
   ^full:
     vm.fail %one, "the traces are too long"
   }
-  vm.func private @word(%index: i32) -> i32 attributes {inlining_policy = #util.inline.never} {
-    %buffer = vm.global.load.ref @words : !vm.buffer
-    %at = vm.ext.i32.i64.u %index : i32 -> i64
-    %value = vm.buffer.load.i32 %buffer[%at] : !vm.buffer -> i32
-    vm.return %value : i32
-  }
-  vm.func private @lane_word(%index: i32) -> i32 attributes {inlining_policy = #util.inline.never} {
+)"},
+    {"@lane_word(",
+     R"(  vm.func private @lane_word(%index: i32) -> i32 attributes {inlining_policy = #util.inline.never} {
     %start = vm.global.load.i32 @row : i32
     %at = vm.add.i32 %start, %index : i32
     %value = vm.call @word(%at) : (i32) -> i32
     vm.return %value : i32
   }
-  vm.func private @load(%index: i32) -> i32 attributes {inlining_policy = #util.inline.never} {
+)"},
+    {"@word(", R"(  vm.func private @word(%index: i32) -> i32 attributes {inlining_policy = #util.inline.never} {
+    %buffer = vm.global.load.ref @words : !vm.buffer
+    %at = vm.ext.i32.i64.u %index : i32 -> i64
+    %value = vm.buffer.load.i32 %buffer[%at] : !vm.buffer -> i32
+    vm.return %value : i32
+  }
+)"},
+    {"@load(", R"(  vm.func private @load(%index: i32) -> i32 attributes {inlining_policy = #util.inline.never} {
     %buffer = vm.global.load.ref @array : !vm.buffer
     %at = vm.ext.i32.i64.u %index : i32 -> i64
     %value = vm.buffer.load.i32 %buffer[%at] : !vm.buffer -> i32
     vm.return %value : i32
   }
-  vm.func private @store(%index: i32, %value: i32) attributes {inlining_policy = #util.inline.never} {
+)"},
+    {"@store(",
+     R"(  vm.func private @store(%index: i32, %value: i32) attributes {inlining_policy = #util.inline.never} {
     %buffer = vm.global.load.ref @array : !vm.buffer
     %at = vm.ext.i32.i64.u %index : i32 -> i64
     vm.buffer.store.i32 %value, %buffer[%at] : i32 -> !vm.buffer
     vm.return
   }
-  vm.func private @popcount(%bits: i64) -> i64 attributes {inlining_policy = #util.inline.never} {
+)"},
+    {"@popcount(", R"(  vm.func private @popcount(%bits: i64) -> i64 attributes {inlining_policy = #util.inline.never} {
     %zero = vm.const.i64 0
     %one = vm.const.i64 1
     vm.br ^loop(%bits, %zero : i64, i64)
@@ -73,35 +84,37 @@ constexpr std::string_view prelude = R"(  vm.global.ref private mutable @trace :
   ^done:
     vm.return %count : i64
   }
-)";
+)"},
+    {"@trace ", "  vm.global.ref private mutable @trace : !vm.list<i64>\n"},
+    {"@trace_limit ", "  vm.global.i32 private mutable @trace_limit : i32\n"},
+    {"@words ", "  vm.global.ref private mutable @words : !vm.buffer\n"},
+    {"@row ", "  vm.global.i32 private mutable @row : i32\n"},
+    {"@array ", "  vm.global.ref private mutable @array : !vm.buffer\n"},
+};
 
-constexpr std::string_view driver = R"(  vm.rodata private @{name}_words dense<[{words}]> : vector<{word_count}xi32>
-  vm.export @{name}
-  vm.func {visibility} @{name}() -> !vm.list<i64>{attributes} {{
-    %limit = vm.const.i32 {trace_limit}
-    %four = vm.const.i32 4
-    %list = vm.list.alloc %four : (i32) -> !vm.list<i64>
+constexpr std::string_view trace_setup = R"(    %limit = vm.const.i32 {}
+    %capacity = vm.const.i32 4
+    %list = vm.list.alloc %capacity : (i32) -> !vm.list<i64>
     vm.global.store.ref %list, @trace : !vm.list<i64>
     vm.global.store.i32 %limit, @trace_limit : i32
-    %words = vm.const.ref.rodata @{name}_words : !vm.buffer
+)";
+
+constexpr std::string_view words_setup = R"(    %words = vm.const.ref.rodata @{}_words : !vm.buffer
     vm.global.store.ref %words, @words : !vm.buffer
-    %first = vm.const.i32 {first_row}
-    vm.br ^lane(%first : i32)
-  ^lane(%row: i32):
-    vm.global.store.i32 %row, @row : i32
-    %bytes = vm.const.i64 {array_bytes}
-    %array = vm.buffer.alloc %bytes, %four : !vm.buffer
+)";
+
+constexpr std::string_view array_setup = R"(    %bytes = vm.const.i64 {}
+    %alignment = vm.const.i32 4
+    %array = vm.buffer.alloc %bytes, %alignment : !vm.buffer
     vm.global.store.ref %array, @array : !vm.buffer
-{call}    %tag = vm.const.i64 {result_tag}
-    vm.call @record(%tag, %wide) : (i64, i64) -> ()
-    %stride = vm.const.i32 {stride}
+)";
+
+constexpr std::string_view next_lane = R"(    %stride = vm.const.i32 {}
     %next = vm.add.i32 %row, %stride : i32
-    %end = vm.const.i32 {word_count}
+    %end = vm.const.i32 {}
     %more = vm.cmp.lt.i32.u %next, %end : i32
     vm.cond_br %more, ^lane(%next : i32), ^done
   ^done:
-    vm.return %list : !vm.list<i64>
-  }}
 )";
 
 /// IREE inlines whatever it may, so a chain of functions that each call the next twice grows exponentially. The time
@@ -146,7 +159,8 @@ std::vector<std::string> data_words(const ir::Case& subject) {
   return words;
 }
 
-std::string emit_driver(const CaseContext& context) {
+/// Leaves the result as `%wide`, with its tag.
+std::string call_entry(const CaseContext& context) {
   const ir::Case& subject = context.subject;
   const bool wide = subject.program.functions[ir::entry_function].result_types[0] == ir::Type::I64;
   const std::string_view result = wide ? "%wide" : "%result";
@@ -159,16 +173,44 @@ std::string emit_driver(const CaseContext& context) {
   if (!wide)
     call += "    %wide = vm.ext.i32.i64.u %result : i32 -> i64\n";
 
+  return call + fmt::format("    %tag = vm.const.i64 {}\n", std::to_underlying(ir::Tag::Result));
+}
+
+/// The export, which sets up only what the case's `functions` use.
+std::string emit_driver(const CaseContext& context, std::string_view functions) {
+  const ir::Case& subject = context.subject;
   const std::vector<std::string> words = data_words(subject);
-  using fmt::arg;
-  return fmt::format(fmt::runtime(driver), arg("name", context.name), arg("words", join(words, ", ")),
-                     arg("word_count", words.size()), arg("attributes", yieldable ? " attributes {vm.yield}" : ""),
-                     arg("call", call), arg("visibility", context.options.public_export ? "public" : "private"),
-                     arg("trace_limit", 2 * ir::max_trace_entries * subject.launch.lanes()),
-                     arg("first_row", subject.inputs.uniform.size()),
-                     arg("stride", first_input_word + subject.inputs.lane_words),
-                     arg("array_bytes", 4 * std::max(1U, subject.program.array_words)),
-                     arg("result_tag", std::to_underlying(ir::Tag::Result)));
+  const bool loops = subject.launch.lanes() > 1;
+  const bool has_list = loops || functions.contains("@record(");
+  const bool has_row = functions.contains("@lane_word(");
+  std::string data;
+  std::string body;
+  if (has_list)
+    body += fmt::format(trace_setup, 2 * ir::max_trace_entries * subject.launch.lanes());
+  if (has_row || functions.contains("@word(")) {
+    data = fmt::format("  vm.rodata private @{}_words dense<[{}]> : vector<{}xi32>\n", context.name, join(words, ", "),
+                       words.size());
+    body += fmt::format(words_setup, context.name);
+  }
+  if (loops || has_row)
+    body += fmt::format("    %{} = vm.const.i32 {}\n", loops ? "first" : "row", subject.inputs.uniform.size());
+  if (loops)
+    body += "    vm.br ^lane(%first : i32)\n  ^lane(%row: i32):\n";
+  if (has_row)
+    body += "    vm.global.store.i32 %row, @row : i32\n";
+  if (functions.contains("@load(") || functions.contains("@store("))
+    body += fmt::format(array_setup, 4 * subject.program.array_words);
+  body += call_entry(context);
+  if (has_list)
+    body += "    vm.call @record(%tag, %wide) : (i64, i64) -> ()\n";
+  if (loops)
+    body += fmt::format(next_lane, first_input_word + subject.inputs.lane_words, words.size());
+
+  const std::string_view type = has_list ? "!vm.list<i64>" : "i64, i64";
+  return fmt::format("{0}  vm.export @{1}\n  vm.func {2} @{1}() -> ({3}){4} {{\n{5}    vm.return {6} : {3}\n  }}\n",
+                     data, context.name, context.options.public_export ? "public" : "private", type,
+                     context.yieldable(ir::entry_function) ? " attributes {vm.yield}" : "", body,
+                     has_list ? "%list" : "%tag, %wide");
 }
 
 } // namespace
@@ -182,11 +224,15 @@ std::string emit_module(std::span<const Member> members) {
     const ir::CallGraph calls(subject.program);
     const CaseContext context{subject, members[member].options, export_name(member), calls.may_yield,
                               inlinable(subject.program, calls, members[member].options)};
+    std::string functions;
     for (const ir::FunctionId id : subject.program.functions.ids())
-      text += emit_function(context, id);
-    text += emit_driver(context);
+      functions += emit_function(context, id);
+    text += functions + emit_driver(context, functions);
   }
-  return text + std::string(prelude) + "}\n";
+  for (const auto& [mention, definition] : shared)
+    if (text.contains(mention))
+      text += definition;
+  return text + "}\n";
 }
 
 std::vector<uint64_t> flatten(std::span<const ir::Trace> traces) {

@@ -28,7 +28,8 @@ struct Member {
 };
 
 /// A module in IREE's `vm` dialect, with one export for each case. The export runs the lanes in turn, and returns a
-/// `!vm.list<i64>` with a tag and a value for each entry of their traces.
+/// `!vm.list<i64>` with a tag and a value for each entry of their traces. With one lane and only a result, it returns
+/// that tag and value themselves.
 std::string emit_module(std::span<const Member> members);
 std::string export_name(size_t member);
 

@@ -87,7 +87,7 @@ public:
       if (statement.op == "vm.fail")
         return std::unexpected(fail(Kind::Fault, "the module reaches vm.fail"));
       if (statement.op == "vm.return" && frames_.size() == 1)
-        return Returned{objects_.at(operands.at(0)), suspensions_};
+        return Returned{operands.size() == 2 ? operands : objects_.at(operands.at(0)), suspensions_};
       if (!transfer(statement, operands) && !compute(statement, decoded_[position], operands))
         return std::unexpected(oracles::undecided(fmt::format("the evaluator has no {}", statement.op)));
     }

@@ -7,7 +7,7 @@
 #include "oracles/iree/registers.h"
 #include "oracles/iree/resumer.h"
 #include "oracles/iree/toolchain.h"
-#include "support/replace.h"
+#include "oracles/reproducing/script.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -68,20 +68,38 @@ Outcome evaluate_mlir(const Artifact& mlir, const Input& input) {
   return compare(input, iree::evaluate(mlir.bytes(), iree::export_name(0), total_steps(input) * (500 + (4 * widest))));
 }
 
-Reproducer reproducer(const Request& request) {
-  std::string text = "// Made by the fuzzer Ravel. @case0 should return these elements, as tag and value pairs:\n//";
-  for (const uint64_t element : iree::flatten(request.input.reference.traces))
-    text += fmt::format(" {}", static_cast<int64_t>(element));
-  text += '\n' + emit_alone(request);
-  const std::string run =
-      "iree-compile --compile-mode=vm repro.mlir -o repro.vmfb && iree-run-module --module=repro.vmfb";
-  if (!uses_resumer(request))
-    return {"repro.mlir", text, run + " --function=case0"};
-  const Path library = "./resumer.so";
-  return {"repro.mlir", text + replace_all("\n" + std::string(iree::resumer_source()), "\n", "\n//c ") + '\n',
-          fmt::format("sed -n 's|^//c ||p' repro.mlir | {} && {} {}",
-                      shell_command(iree::resumer_build_command(library)), run,
-                      shell_command(iree::resumer_arguments(library, iree::export_name(0))))};
+Reproducer reproducer(const Request& request, const iree::Toolchain& toolchain, const Outcome& failure) {
+  const std::string compile = "iree-compile --compile-mode=vm %s";
+  std::vector lines{fmt::format("{}{} -o %t.vmfb", patience(failure), compile)};
+  std::string text = '\n' + emit_alone(request);
+  // Wrong registers are looked for only once a run has failed.
+  const bool is_run =
+      shows_in_running(failure) || failure.kind == Kind::InvalidOutput || failure.blame == "iree-run-module";
+  if (is_run) {
+    std::string run = "--function=" + iree::export_name(0);
+    std::string expected;
+    for (const uint64_t element : iree::flatten(request.input.reference.traces))
+      expected += fmt::format("{}\n", static_cast<int64_t>(element));
+    text += "\n// What it must return has a tag (1 emit, 2 yield, 3 result) before each value.\n" +
+            as_comments(expected, Format::Mlir, "expect");
+    if (uses_resumer(request)) {
+      const Path library = "./resumer.so";
+      lines.push_back(lines_tagged(Format::Mlir, "c") + " | " + tool_line(iree::resumer_build_command(library)));
+      run = literal(shell_command(iree::resumer_arguments(library, iree::export_name(0))));
+      text += '\n' + as_comments(iree::resumer_source(), Format::Mlir, "c");
+    }
+    lines.insert(lines.end(), {fmt::format("timeout 5 iree-run-module --module=%t.vmfb {} > %t.printed", run),
+                               "sed -n 's/.*: i64=//p' %t.printed > %t.actual",
+                               lines_tagged(Format::Mlir, "expect") + " | diff - %t.actual"});
+  }
+  Reproducer made = scripted(Format::Mlir, lines, text);
+  if (is_run)
+    made.showing_command =
+        as_command(std::array{compile + " --iree-vm-bytecode-module-output-format=annotated-mlir-text"}, Format::Mlir);
+  made.tool_folders = {toolchain.folder()};
+  made.validity = "`iree-opt` verifies the input. The program has no undefined behaviour, and an evaluator of the VM "
+                  "dialect gets the expected values from it.";
+  return made;
 }
 
 class IreeOracle final : public Oracle {
@@ -120,7 +138,9 @@ public:
                         outcome.exact_blame = !outcome.failed();
                         return outcome;
                       }};
-    plan.reproducer = [&request] { return reproducer(request); };
+    plan.reproducer = [this, &request](const Circumstances& asked) {
+      return reproducer(request, toolchain_, asked.failure);
+    };
     return plan;
   }
 
@@ -184,6 +204,8 @@ OracleInfo iree_oracle() {
   return {
       .name = "iree",
       .summary = "IREE's VM compiler and runtime",
+      .component = "VM",
+      .yield_words = "a yield",
       .settings = {never_drawn(choice("resume", "what resumes a yield: Ravel's native module, or iree_vm_invoke",
                                       "ravel", "iree")),
                    never_drawn(choice("export", "the visibility of the exported function", "private", "public")),
@@ -192,6 +214,7 @@ OracleInfo iree_oracle() {
                           "yieldable"),
                    choice("constants", "whether constants are hidden behind optimization barriers", "plain", "opaque"),
                    choice("switch", "whether a switch is a chain of vm.cond_br or a vm.br_table", "chain", "table")},
+
       .open = [](const Tools& tools) -> OrUnavailable<std::unique_ptr<Oracle>> {
         RAVEL_LET(toolchain, iree::Toolchain::open(tools));
         return std::make_unique<IreeOracle>(std::move(toolchain));

@@ -5,6 +5,7 @@
 #include "oracles/iree/oracle.h"
 #include "oracles/iree/registers.h"
 #include "oracles/oracle_testing.h"
+#include "oracles/reproducing/script.h"
 #include "support/files.h"
 #include "support/replace.h"
 
@@ -188,16 +189,16 @@ TEST_F(IreeTest, DoesNotBlameIreeForTheEmitter) {
 
 TEST_F(IreeTest, GivesAReproducerWithItsExpectedList) {
   const Request alone = request();
-  const Reproducer reproducer = must(must(make_plan(*oracle, alone)).reproducer());
+  Reproducer reproducer = must(must(make_plan(*oracle, alone)).reproducer({}));
   EXPECT_EQ(reproducer.file_name, "repro.mlir");
-  EXPECT_THAT(reproducer.text, HasSubstr("\n// 1 0 2 4294967303 1 3 2 3 1 0 3 3 1 1 "));
+  EXPECT_THAT(reproducer.text, HasSubstr("\n//expect 1\n//expect 0\n//expect 2\n//expect 4294967303\n"));
   EXPECT_THAT(reproducer.text, HasSubstr(std::string(swap)));
 
-  const auto folder = must(TemporaryFolder::create());
-  must(write_file(folder.path() / reproducer.file_name, reproducer.text));
-  const Finished finished = must(run_command(
-      {{"sh", "-c", R"(PATH="$PWD/.targets/iree/bin:$PATH" && cd "$0" && )" + reproducer.command, folder.path()}}));
-  EXPECT_THAT(finished.output, HasSubstr("resumed 5 times")) << finished.errors;
+  const CommandRun run = run_beside(reproducer, reproducer.command + " && cat repro.printed").value();
+  EXPECT_FALSE(run.failed);
+  EXPECT_THAT(run.output, HasSubstr("resumed 5 times"));
+  reproducer.text += "//expect 7\n";
+  EXPECT_TRUE(run_beside(reproducer, reproducer.command).value().failed);
 }
 
 TEST_F(IreeTest, DoesNotBlameARunnerThatCannotLoadTheResumer) {

@@ -43,9 +43,9 @@ std::string status_message(std::string_view errors) {
 }
 
 /// The resumer prints `resumed 3 times`. A list prints as `result[0]: vm.list`, and then as `child_list[0]: i64=-5` for
-/// each element.
+/// each element. Two results print as `result[0]: i64=3` and so on.
 OrOutcome<Returned> read_output(const std::string& output) {
-  if (!output.contains("vm.list"))
+  if (!output.contains("vm.list") && !output.contains("result[1]: i64="))
     return std::unexpected(fail(Kind::Fault, "the export returned no list", output));
   Returned returned;
   constexpr std::string_view resumed = "resumed ";

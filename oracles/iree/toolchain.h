@@ -17,6 +17,7 @@ public:
   std::string version() const { return "IREE " + number_; }
   oracles::Release release() const { return {"IREE", number_}; }
   CodeFiles code() const;
+  const Path& folder() const { return folder_; }
 
   enum class Output : uint8_t {
     /// The bytes of a `.vmfb` file.

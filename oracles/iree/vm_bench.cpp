@@ -72,7 +72,11 @@ Timed run_iree(iree::Toolchain& tools, const ir::Case& subject) {
   }
   const std::string module = tools.compile(mlir).value();
   const double start = cpu_seconds();
-  const uint64_t result = tools.run_resuming(module, iree::export_name(0), 60).value().list.back();
+  const std::string function = iree::export_name(0);
+  const uint64_t result =
+      (mlir.contains("vm.yield") ? tools.run_resuming(module, function, 60) : tools.run(module, function, 60))
+          .value()
+          .list.back();
   return {cpu_seconds() - start, result};
 }
 

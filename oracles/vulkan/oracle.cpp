@@ -1,8 +1,9 @@
 #include "oracles/cures/cures.h"
-#include "oracles/spirv/tools/stages.h"
-#include "oracles/vulkan/device/amber.h"
+#include "oracles/spirv/tools/leaner.h"
+#include "oracles/vulkan/amber.h"
 #include "oracles/vulkan/device/devices.h"
 #include "oracles/vulkan/device/execute.h"
+#include "oracles/vulkan/file_plan.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -85,13 +86,16 @@ public:
 
   Result<> admit(const Request& request) override {
     RAVEL_TRY(device(request.settings));
-    return {};
+    return request.input.format == Format::Case ? refuse_file_settings(request.settings, {"buffers", "groups"})
+                                                : vulkan::admit_file(request, toolchain_);
   }
 
   OrOutcome<Plan> plan(const Request& request) override {
     const auto opened = device(request.settings);
     if (!opened)
       return std::unexpected(undecided(opened.error().message));
+    if (request.input.format != Format::Case)
+      return vulkan::file_plan(request, toolchain_, **opened);
     spirv::EmitOptions options = spirv::emit_options(request.settings);
     options.barriers = uses_barriers(request.settings);
     const auto inputs = std::make_shared<const std::vector<Input>>(
@@ -111,13 +115,25 @@ public:
     plan.execution = {"driver", Owner::Target, [device = *opened, inputs](const Artifact& module) {
                         return vulkan::execute(*device, module, *inputs);
                       }};
-    plan.reproducer = [stages = plan.stages, inputs]() -> OrOutcome<Reproducer> {
+    plan.reproducer = [stages = plan.stages, inputs,
+                       device = *opened](const Circumstances& asked) -> OrOutcome<Reproducer> {
       RAVEL_LET(module, spirv::transform(stages, inputs->front()));
       // A script expects one result, and a module that Ravel's own evaluator does not pass may have none.
       if (Outcome defined = stages.back().verify(*module);
           defined.verdict == Verdict::Skipped || defined.verdict == Verdict::Undecided)
         return std::unexpected(std::move(defined));
-      return vulkan::amber_script(*module, *inputs);
+      std::vector<spirv::ExpectedRun> runs;
+      for (const Input& input : *inputs) {
+        const spirv::ShaderRun run = spirv::run_of(input.subject);
+        runs.push_back({run, {run.buffers[0], pipeline::trace_buffer(input.reference.traces)}});
+      }
+      return vulkan::amber_reproducer(*module, "", runs, device->info(), asked.failure);
+    };
+    plan.leaner = [this, &request, options, inputs](uint32_t /*lane*/) {
+      return spirv::lean_modules(
+          request, options,
+          [&](const spirv::EmitOptions& lean) { return spirv::stages_to_module(request.input, lean, toolchain_); },
+          *inputs);
     };
     return plan;
   }
@@ -164,9 +180,12 @@ OracleInfo vulkan_oracle() {
                     .fallback = "off",
                     .weights = {1, 0}},
                    vulkan::device_setting()});
+  std::ranges::copy(spirv::run_setting_specs(), std::back_inserter(settings));
   return {.name = "vulkan",
           .summary = "any Vulkan driver",
-          .settings = std::move(settings),
+          .settings = only_for_cases(std::move(settings), {"yield", "dispatches"}),
+          .formats = {Format::Amber},
+          .formats_if_chosen = {Format::Spirv, Format::SpirvText},
           .open = open_vulkan,
           .time_share = 6,
           .cures = {cures::unsigned_min_max(), cures::crossed_arms(), cures::value_from_loop(), cures::endless_loop(),

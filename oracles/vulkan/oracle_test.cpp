@@ -142,7 +142,7 @@ func @main -> i32 {
                                     {{"yield", "barrier"}});
   const Outcome checked = check(*oracle, divergent);
   ASSERT_EQ(checked.verdict, Verdict::Skipped) << checked;
-  const auto script = must(oracle->plan(divergent)).reproducer();
+  const auto script = must(oracle->plan(divergent)).reproducer({});
   ASSERT_FALSE(script);
   EXPECT_EQ(script.error().verdict, Verdict::Skipped);
 }
@@ -219,14 +219,15 @@ func @BLEND -> i64 {
   %r: i64 = zext %x
   return %r
 })");
-  const Reproducer script = must(must(make_plan(*oracle, one)).reproducer());
-  EXPECT_EQ(script.command, "amber -v 1.1 repro.amber");
+  const Reproducer script = must(must(make_plan(*oracle, one)).reproducer({}));
+  EXPECT_EQ(script.command, "VK_LOADER_DRIVERS_SELECT='lvp*' amber -d -v 1.1 repro.amber");
   const std::string& text = script.text;
   EXPECT_THAT(text, ::testing::StartsWith("#!amber\n"));
   EXPECT_THAT(text, HasSubstr("DEVICE_FEATURE shaderInt64\nSHADER compute shader SPIRV-ASM TARGET_ENV spv1.3\n"));
-  EXPECT_THAT(text, HasSubstr("BUFFER input1 DATA_TYPE uint32 DATA 7 END\nBUFFER trace1 DATA_TYPE uint32 SIZE 3076 "));
-  EXPECT_THAT(text, HasSubstr("RUN pipeline1 1 2 1\n"));
-  EXPECT_THAT(text, ::testing::EndsWith("EXPECT trace1 IDX 9228 EQ 2 1 1 0 3 7 0\n"));
+  EXPECT_THAT(text,
+              HasSubstr("BUFFER input DATA_TYPE uint32 SIZE 1 FILL 7\nBUFFER output DATA_TYPE uint32 SIZE 3076 "));
+  EXPECT_THAT(text, HasSubstr("RUN pipeline 1 2 1\n"));
+  EXPECT_THAT(text, ::testing::EndsWith("EXPECT output IDX 9228 EQ 2 1 1 0 3 7 0 0 0\n"));
   const size_t start = text.find("; SPIR-V");
   const auto shader =
       spirv::make_module_artifact(spirv::testing::assemble(text.substr(start, text.find("END") - start)));

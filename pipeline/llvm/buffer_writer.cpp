@@ -34,22 +34,32 @@ std::string BufferWriter::signature() const {
   return fmt::format("{} {}({})", result_type(function().result_types), symbol(function_id()), join(list, ", "));
 }
 
-void BufferWriter::prologue() {
-  if (!is_entry())
-    return;
+std::string BufferWriter::affine(const std::string& x, size_t factor, size_t offset) {
+  if (plain_ && (x == "0" || factor == 0))
+    return std::to_string(offset);
+  const std::string product = plain_ && factor == 1 ? x : value("mul i32 {}, {}", x, factor);
+  return plain_ && offset == 0 ? product : value("add i32 {}, {}", product, offset);
+}
+
+void BufferWriter::allocate_array() {
   if (const uint32_t words = subject().program.array_words; words != 0) {
     line("%array = alloca [{} x i32], align 4{}", words, stack_suffix());
     const std::string arguments[] = {fmt::format("{} %array", stack_pointer()), "i8 0",
                                      fmt::format("i32 {}", words * 4), "i1 false"};
     intrinsic("void", fmt::format("memset.{}.i32", stack_mangling()), arguments);
   }
+}
+
+void BufferWriter::prologue() {
+  if (!is_entry())
+    return;
+  allocate_array();
   const std::string lane = lane_number();
   const ir::Inputs& inputs = subject().inputs;
-  const std::string row =
-      value("add i32 {}, {}", value("mul i32 {}, {}", lane, inputs.lane_words), inputs.uniform.size());
-  line("%row = getelementptr inbounds i32, {} %input, i32 {}", buffer_pointer(), row);
+  line("%row = getelementptr inbounds i32, {} %input, i32 {}", buffer_pointer(),
+       affine(lane, inputs.lane_words, inputs.uniform.size()));
   line("%slice = getelementptr inbounds i32, {} %trace, i32 {}", buffer_pointer(),
-       value("mul i32 {}, {}", lane, pipeline::trace_slice_words));
+       plain_ ? lane : value("mul i32 {}, {}", lane, pipeline::trace_slice_words));
 }
 
 std::string BufferWriter::digit(uint32_t unit, const ir::Dimensions& sizes, uint32_t dimension) {
@@ -83,7 +93,20 @@ std::string BufferWriter::array_word(const std::string& word) {
                      value("getelementptr inbounds i32, {} %array, i32 {}", stack_pointer(), word));
 }
 
+std::vector<std::pair<std::string, uint32_t>> BufferWriter::plain_stores(ir::Tag tag, ir::ValueId id) {
+  const auto [low, high] = halves(id);
+  std::vector stores{std::pair(low, plain_->claim(tag, 0))};
+  if (high != "0")
+    stores.emplace_back(high, plain_->claim(tag, 1));
+  return stores;
+}
+
 void BufferWriter::record(ir::Tag tag, ir::ValueId id) {
+  if (plain_) {
+    for (const auto& [half, word] : plain_stores(tag, id))
+      line("store i32 {}, {}", half, word_at("%slice", std::to_string(word)));
+    return;
+  }
   const auto [low, high] = halves(id);
   const std::string count = value("load i32, {} %slice", buffer_pointer());
   line("store i32 {}, {} %slice", value("add i32 {}, 1", count), buffer_pointer());

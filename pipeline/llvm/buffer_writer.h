@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pipeline/buffers.h"
 #include "pipeline/llvm/function_writer.h"
 
 namespace ravel::llvm_ir {
@@ -8,8 +9,9 @@ namespace ravel::llvm_ir {
 /// parameters: `%input`, the lane's `%row` and `%slice`, `%array` if the program has one, and `%lane`.
 class BufferWriter : public FunctionWriter {
 public:
-  BufferWriter(const ir::Case& subject, ir::FunctionId id, Values values, Declarations& declarations)
-      : FunctionWriter(subject, id, values, declarations) {}
+  BufferWriter(const ir::Case& subject, ir::FunctionId id, Values values, Declarations& declarations,
+               pipeline::PlainOutput* plain = nullptr)
+      : FunctionWriter(subject, id, values, declarations), plain_(plain) {}
 
   /// As in `@f2`.
   std::string symbol(ir::FunctionId id) const;
@@ -44,9 +46,21 @@ protected:
   /// The context and the call's own arguments, with commas.
   std::string arguments(const ir::Instruction& instruction) const;
 
-private:
+  /// Null unless plain stores take the place of the trace.
+  pipeline::PlainOutput* plain() const { return plain_; }
+  /// With plain stores: each half of a value that is to be stored, and the first word of its row.
+  std::vector<std::pair<std::string, uint32_t>> plain_stores(ir::Tag tag, ir::ValueId id);
+  /// `x * factor + offset`. With plain stores it has no instruction that changes nothing.
+  std::string affine(const std::string& x, size_t factor, size_t offset);
+  /// Starts the entry function of a program that has an array.
+  void allocate_array();
+  /// A pointer with its type.
   std::string word_at(std::string_view base, const std::string& word);
+
+private:
   std::string digit(uint32_t unit, const ir::Dimensions& sizes, uint32_t dimension);
+
+  pipeline::PlainOutput* plain_;
 };
 
 } // namespace ravel::llvm_ir

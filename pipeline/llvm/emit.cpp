@@ -19,6 +19,8 @@ public:
 
 private:
   void record(ir::Tag tag, ir::ValueId id) override {
+    if (plain())
+      return BufferWriter::record(tag, id);
     const bool wide = function().type(id) == ir::Type::I64;
     line("call void @record(ptr %slice, i32 {}, i64 {})", std::to_underlying(tag),
          wide ? operand(id) : value("zext {} to i64", typed(id)));
@@ -96,16 +98,16 @@ std::string function_text(BufferWriter&& writer, bool entry, const EmitOptions& 
 
 } // namespace
 
-std::string emit(const ir::Case& subject, const EmitOptions& options) {
+std::string emit(const ir::Case& subject, const EmitOptions& options, pipeline::PlainOutput* plain) {
   const bool amdgpu = options.flavour == Flavour::Amdgpu;
   std::string text(amdgpu ? amdgpu_target : "");
   Declarations declarations;
   for (const ir::FunctionId id : subject.program.functions.ids()) {
     const bool entry = id == ir::entry_function;
-    text += amdgpu ? function_text(AmdgpuWriter(subject, id, options.values, declarations), entry, options)
-                   : function_text(GenericWriter(subject, id, options.values, declarations), entry, options);
+    text += amdgpu ? function_text(AmdgpuWriter(subject, id, options.values, declarations, plain), entry, options)
+                   : function_text(GenericWriter(subject, id, options.values, declarations, plain), entry, options);
   }
-  if (!amdgpu)
+  if (!amdgpu && !plain)
     text += record_function();
   for (const std::string& declaration : declarations)
     text += fmt::format("\n{}\n", declaration);

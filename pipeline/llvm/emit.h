@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pipeline/buffers.h"
 #include "pipeline/llvm/function_writer.h"
 
 namespace ravel::llvm_ir {
@@ -29,7 +30,22 @@ struct EmitOptions {
 };
 
 /// A module that every LLVM from 14 on reads (14 with `-opaque-pointers`), over the buffers of pipeline/buffers.h. It
-/// has no undefined behaviour that the case lacks. The case must be verified and have no `yield`.
-std::string emit(const ir::Case& subject, const EmitOptions& options = {});
+/// has no undefined behaviour that the case lacks. The case must be verified and have no `yield`. Given `plain`,
+/// it has plain stores in the place of the trace.
+std::string emit(const ir::Case& subject, const EmitOptions& options = {}, pipeline::PlainOutput* plain = nullptr);
+
+constexpr std::string_view lane_function_name = "test";
+
+/// Where a lane's function finds the ids and the input words that the case reads.
+enum class LaneInputs : uint8_t { Parameters, Globals };
+
+struct LaneFunction {
+  std::string module;
+  std::vector<uint32_t> arguments;
+};
+
+/// One lane of such a case as an ordinary function, which returns the result.
+/// Each `emit` stores to a global variable of its own. The flavour only says where the stack is.
+LaneFunction emit_lane(const ir::Case& subject, uint32_t lane, const EmitOptions& options, LaneInputs inputs);
 
 } // namespace ravel::llvm_ir

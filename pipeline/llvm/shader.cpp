@@ -26,6 +26,24 @@ define internal spir_func i32 @input(i32 %word) nounwind {{
   ret i32 %value
 }}
 
+declare {input} @llvm.spv.resource.handlefrombinding.{input_name}(i32, i32, i32, i32, ptr)
+declare {trace} @llvm.spv.resource.handlefrombinding.{trace_name}(i32, i32, i32, i32, ptr)
+declare ptr addrspace(11) @llvm.spv.resource.getpointer.p11.{input_name}({input}, i32)
+declare ptr addrspace(11) @llvm.spv.resource.getpointer.p11.{trace_name}({trace}, i32)
+declare token @llvm.experimental.convergence.entry()
+declare token @llvm.experimental.convergence.loop()
+)";
+
+constexpr std::string_view plain_access = R"(
+define internal spir_func void @output(i32 %word, i32 %value) convergent nounwind {{
+  %buffer = call {trace} @llvm.spv.resource.handlefrombinding.{trace_name}(i32 0, i32 1, i32 1, i32 0, ptr @trace.name)
+  %place = call ptr addrspace(11) @llvm.spv.resource.getpointer.p11.{trace_name}({trace} %buffer, i32 %word)
+  store i32 %value, ptr addrspace(11) %place, align 4
+  ret void
+}}
+)";
+
+constexpr std::string_view trace_access = R"(
 define internal spir_func void @record(i32 %lane, i32 %tag, i32 %low, i32 %high) convergent nounwind {{
   %buffer = call {trace} @llvm.spv.resource.handlefrombinding.{trace_name}(i32 0, i32 1, i32 1, i32 0, ptr @trace.name)
   %slice = mul i32 %lane, {slice_words}
@@ -47,13 +65,6 @@ define internal spir_func void @record(i32 %lane, i32 %tag, i32 %low, i32 %high)
   store i32 %high, ptr addrspace(11) %place3, align 4
   ret void
 }}
-
-declare {input} @llvm.spv.resource.handlefrombinding.{input_name}(i32, i32, i32, i32, ptr)
-declare {trace} @llvm.spv.resource.handlefrombinding.{trace_name}(i32, i32, i32, i32, ptr)
-declare ptr addrspace(11) @llvm.spv.resource.getpointer.p11.{input_name}({input}, i32)
-declare ptr addrspace(11) @llvm.spv.resource.getpointer.p11.{trace_name}({trace}, i32)
-declare token @llvm.experimental.convergence.entry()
-declare token @llvm.experimental.convergence.loop()
 )";
 
 /// Words in the storage class StorageBuffer (12), and how an intrinsic's name spells that type.
@@ -62,8 +73,8 @@ std::string buffer_type(bool writable) {
 }
 std::string buffer_name(bool writable) { return fmt::format("tspirv.VulkanBuffer_a0i32_12_{:d}t", writable); }
 
-std::string write_buffer_access() {
-  return fmt::format(fmt::runtime(buffer_access), fmt::arg("input", buffer_type(false)),
+std::string write_access(std::string_view pattern) {
+  return fmt::format(fmt::runtime(pattern), fmt::arg("input", buffer_type(false)),
                      fmt::arg("input_name", buffer_name(false)), fmt::arg("trace", buffer_type(true)),
                      fmt::arg("trace_name", buffer_name(true)), fmt::arg("slice_words", pipeline::trace_slice_words),
                      fmt::arg("entry_mask", ir::max_trace_entries - 1),
@@ -72,8 +83,9 @@ std::string write_buffer_access() {
 
 class ShaderWriter final : public BufferWriter {
 public:
-  ShaderWriter(const ir::Case& subject, ir::FunctionId id, Values values, Declarations& declarations)
-      : BufferWriter(subject, id, values, declarations), cycles_(ir::control_flow_graph(function())) {
+  ShaderWriter(const ir::Case& subject, ir::FunctionId id, Values values, Declarations& declarations,
+               pipeline::PlainOutput* output)
+      : BufferWriter(subject, id, values, declarations, output), cycles_(ir::control_flow_graph(function())) {
     RAVEL_ASSERT(cycles_.reducible());
   }
 
@@ -141,7 +153,7 @@ private:
   std::string input(const std::string& word) override { return value("call spir_func i32 @input(i32 {})", word); }
   std::string lane_input(uint32_t word) override {
     const ir::Inputs& inputs = subject().inputs;
-    return input(value("add i32 {}, {}", value("mul i32 %lane, {}", inputs.lane_words), inputs.uniform.size() + word));
+    return input(affine("%lane", inputs.lane_words, inputs.uniform.size() + word));
   }
   std::string array_word(const std::string& word) override {
     return fmt::format("{} {}", private_pointer,
@@ -150,6 +162,11 @@ private:
   }
 
   void record(ir::Tag tag, ir::ValueId id) override {
+    if (plain()) {
+      for (const auto& [half, word] : plain_stores(tag, id))
+        line("call spir_func void @output(i32 {}, i32 {}) {}", affine("%lane", 1, word), half, bundle(loop_));
+      return;
+    }
     const auto [low, high] = halves(id);
     line("call spir_func void @record(i32 %lane, i32 {}, i32 {}, i32 {}) {}", std::to_underlying(tag), low, high,
          bundle(loop_));
@@ -230,22 +247,27 @@ std::string write_stand_in_id(std::string_view name, uint32_t unit, const ir::Di
 
 } // namespace
 
-std::string emit_shader(const ir::Case& subject, Values values) {
+std::string emit_shader(const ir::Case& subject, Values values, pipeline::PlainOutput* plain) {
   std::string text = fmt::format("target datalayout = \"{}\"\ntarget triple = \"{}\"\n", layout, shader_triple);
   Declarations declarations;
   if (const uint32_t words = subject.program.array_words; words != 0)
     declarations.insert(fmt::format("@array = internal addrspace(10) global [{} x i32] zeroinitializer", words));
   for (const ir::FunctionId id : subject.program.functions.ids())
-    text += ShaderWriter(subject, id, values, declarations).definition();
-  text += write_buffer_access();
+    text += ShaderWriter(subject, id, values, declarations, plain).definition();
+  text += plain ? replace_all(write_access(buffer_access) + write_access(plain_access), "trace", "words")
+                : write_access(buffer_access) + write_access(trace_access);
   for (const std::string& declaration : declarations)
     text += declaration + '\n';
   return text;
 }
 
-std::string shader_as_kernel(std::string_view shader, const ir::Case& subject) {
+std::string shader_as_kernel(std::string_view shader, const ir::Launch& launch) {
   std::string text;
+  // Each lane starts with a private array of its own.
+  std::string clearing;
   for (const std::string& line : split(shader, '\n')) {
+    if (const size_t type = line.find('['); line.starts_with("@array ") && type != std::string::npos)
+      clearing = fmt::format("store {} zeroinitializer, ptr @array", line.substr(type, line.find(']') + 1 - type));
     const bool declares_intrinsic = line.starts_with("declare ") && line.contains("@llvm.spv.");
     const bool only_structure = line.contains("@llvm.experimental.convergence.") ||
                                 line.contains("@llvm.spv.loop.merge") || line.contains("@llvm.spv.selection.merge");
@@ -260,12 +282,9 @@ std::string shader_as_kernel(std::string_view shader, const ir::Case& subject) {
     text += fmt::format(fmt::runtime(stand_in_buffer), fmt::arg("name", buffer_name(writable)),
                         fmt::arg("global", writable ? "kernel.trace" : "kernel.input"));
   }
-  text += write_stand_in_id("thread.id.in.group", 1, subject.launch.group_size);
-  text += write_stand_in_id("group.id", subject.launch.lanes_per_group(), subject.launch.group_count);
-  // Each lane starts with a private array of its own.
-  const uint32_t words = subject.program.array_words;
-  return text + fmt::format(fmt::runtime(stand_in_kernel),
-                            words == 0 ? "" : fmt::format("store [{} x i32] zeroinitializer, ptr @array", words));
+  text += write_stand_in_id("thread.id.in.group", 1, launch.group_size);
+  text += write_stand_in_id("group.id", launch.lanes_per_group(), launch.group_count);
+  return text + fmt::format(fmt::runtime(stand_in_kernel), clearing);
 }
 
 } // namespace ravel::llvm_ir

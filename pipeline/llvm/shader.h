@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pipeline/buffers.h"
 #include "pipeline/llvm/function_writer.h"
 
 namespace ravel::llvm_ir {
@@ -10,11 +11,12 @@ constexpr std::string_view shader_triple = "spirv1.5-unknown-vulkan1.2-compute";
 /// buffers of pipeline/buffers.h are bindings 0 and 1 of set 0. Each function and loop has a convergence token, and
 /// each call carries that of its innermost loop. A function with several results leaves them in private variables.
 ///
-/// The case must be verified and reducible, with no `yield`, recursion or indirect call.
-std::string emit_shader(const ir::Case& subject, Values values);
+/// The case must be verified and reducible, with no `yield`, recursion or indirect call. Given `plain`, it has
+/// plain stores in the place of the trace.
+std::string emit_shader(const ir::Case& subject, Values values, pipeline::PlainOutput* plain = nullptr);
 
 /// Such a module, with plain IR standing in for the target's intrinsics and with the generic flavour's `@kernel`, so
 /// that it can be evaluated. The functions of the case keep their code.
-std::string shader_as_kernel(std::string_view shader, const ir::Case& subject);
+std::string shader_as_kernel(std::string_view shader, const ir::Launch& launch);
 
 } // namespace ravel::llvm_ir

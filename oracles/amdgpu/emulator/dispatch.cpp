@@ -81,7 +81,7 @@ uint64_t instruction_budget(const Kernel& kernel, std::span<const uint64_t> step
          (per_step * std::accumulate(steps.begin(), steps.end(), uint64_t{0}));
 }
 
-void run_wave(Wave& wave, Code& code, uint64_t budget, bool logged) {
+void run_wave(Wave& wave, Code& code, uint64_t budget, const std::function<void(Wave&)>& execute) {
   uint64_t executed = 0;
   for (; wave.running && executed < budget; ++executed) {
     code.fetch(wave);
@@ -90,8 +90,8 @@ void run_wave(Wave& wave, Code& code, uint64_t budget, bool logged) {
     if (!wave.running)
       break;
     wave.next_pc = wave.pc + wave.current->size;
-    if (logged) [[unlikely]]
-      wave.device.dispatch.log(execute_logged(wave));
+    if (execute) [[unlikely]]
+      execute(wave);
     else
       wave.current->execute(wave, *wave.current);
   }
@@ -101,7 +101,10 @@ void run_wave(Wave& wave, Code& code, uint64_t budget, bool logged) {
               fmt::format("it was stopped there after {} instructions", budget));
 }
 
-Device run_once(const Kernel& kernel, Code& code, const Dispatch& dispatch, Junk junk, bool logged) {
+Device run_once(const Kernel& kernel, Code& code, const Dispatch& dispatch, Junk junk, bool logged,
+                Experiment experiment = {}) {
+  if (logged)
+    experiment.execute = [&](Wave& wave) { dispatch.log(execute_logged(wave)); };
   Device device = make_device(kernel, dispatch, junk);
   Wave wave{.device = device, .lanes = kernel.descriptor.wave_lanes};
   const uint32_t group_lanes = dispatch.launch.lanes_per_group();
@@ -112,7 +115,12 @@ Device run_once(const Kernel& kernel, Code& code, const Dispatch& dispatch, Junk
     if (logged)
       dispatch.log(fmt::format("wave of lanes {} to {}:", first, first + count - 1));
     start_wave(wave, first, count);
-    run_wave(wave, code, instruction_budget(kernel, std::span(dispatch.steps).subspan(first, count)), logged);
+    if (const auto only = experiment.only_lane) {
+      wave.running = *only - first < count;
+      wave.write(scalar_operand(exec_register, 2), {LaneMask{1} << ((*only - first) % max_wave_lanes)});
+    }
+    run_wave(wave, code, instruction_budget(kernel, std::span(dispatch.steps).subspan(first, count)),
+             experiment.execute);
     first += count;
   }
   device.memory.resize(dispatch.buffers.size());
@@ -132,7 +140,9 @@ Stop undefined_use_fault(const Device& first, const Device& second) {
   return {.message = fmt::format("{} depends on an undefined value", roles[std::to_underlying(use.role)]),
           .detail = describe(first.kernel, use.instruction, use.pc, use.lane) +
                     "\nthe outcome changes with what registers and scratch held before the kernel started",
-          .lane = use.lane};
+          .lane = use.lane,
+          .pc = use.pc,
+          .junk = true};
 }
 
 } // namespace
@@ -157,6 +167,11 @@ Completion run(const Kernel& kernel, Decoder& decoder, const Dispatch& dispatch)
     break;
   }
   return std::move(first.completion);
+}
+
+Completion run(const Kernel& kernel, Decoder& decoder, const Dispatch& dispatch, const Experiment& experiment) {
+  Code code(kernel, decoder);
+  return run_once(kernel, code, dispatch, experiment.zeroed ? Junk{} : usual_junk, false, experiment).completion;
 }
 
 } // namespace ravel::amdgpu

@@ -50,6 +50,10 @@ struct Stop {
   std::string detail;
   /// Numbered over the whole launch.
   uint32_t lane = 0;
+  /// The instruction's offset into the image.
+  uint64_t pc = 0;
+  /// Whether the fault is that the outcome changes with junk.
+  bool junk = false;
 
   bool operator==(const Stop&) const = default;
 };
@@ -65,5 +69,20 @@ struct Completion {
 
 /// The decoder must be for the kernel's target.
 Completion run(const Kernel& kernel, Decoder& decoder, const Dispatch& dispatch);
+
+struct Wave;
+
+/// A way to run a dispatch that explains a failure, and judges nothing.
+struct Experiment {
+  /// No other lane runs.
+  std::optional<uint32_t> only_lane;
+  /// Registers, scratch and LDS start as zero.
+  bool zeroed = false;
+  /// If set, it is called to execute each wave's current instruction.
+  std::function<void(Wave&)> execute;
+};
+
+/// Runs a dispatch once, whatever depends on junk.
+Completion run(const Kernel& kernel, Decoder& decoder, const Dispatch& dispatch, const Experiment& experiment);
 
 } // namespace ravel::amdgpu

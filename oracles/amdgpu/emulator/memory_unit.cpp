@@ -37,6 +37,8 @@ bool reach_scratch(Wave& wave, uint32_t offset, uint32_t bytes, uint32_t lane) {
                fmt::format("{} bytes at {} of {}", bytes, offset, size));
     return false;
   }
+  if (wave.on_scratch) [[unlikely]]
+    wave.on_scratch(lane, offset);
   while (wave.scratch.size() * 4 < end) {
     const auto position = static_cast<uint32_t>(vector_registers + wave.scratch.size());
     wave.device.junk.fill(wave.scratch.emplace_back(), position);

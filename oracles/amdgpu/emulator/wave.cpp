@@ -68,7 +68,7 @@ void Wave::stop(Stop::Reason reason, std::string_view message, uint32_t lane, st
   std::string detail = describe(device.kernel, current, pc, first_lane + lane);
   if (!particulars.empty())
     detail += fmt::format("\n{}", particulars);
-  device.completion.stop = Stop{reason, std::string(message), std::move(detail), first_lane + lane};
+  device.completion.stop = Stop{reason, std::string(message), std::move(detail), first_lane + lane, pc};
 }
 
 std::string describe(const Kernel& kernel, const Instruction* instruction, uint64_t pc, uint32_t lane) {

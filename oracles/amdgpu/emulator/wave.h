@@ -74,6 +74,8 @@ struct Wave {
   WaitCounters counters;
   /// gfx9's register indexing: a bit for each source that M0 offsets, and bit 3 for the result.
   uint32_t indexed_operands = 0;
+  /// If set, it is told where in its scratch a lane reaches. For an offset that all lanes share it is told once.
+  std::function<void(uint32_t lane, uint32_t offset)> on_scratch;
 
   /// EXEC, and the same expanded.
   LaneMask exec = 0;

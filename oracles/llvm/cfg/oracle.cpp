@@ -4,11 +4,15 @@
 #include "oracles/llvm/cfg/pass_stages.h"
 #include "oracles/llvm/cfg/reproducer.h"
 #include "oracles/llvm/cfg/safe_passes.h"
+#include "oracles/llvm/cfg/trace_checker.h"
 #include "oracles/llvm/cures/cures.h"
 #include "oracles/llvm/evaluator/launch.h"
+#include "oracles/llvm/reproducing/caller.h"
+#include "oracles/llvm/reproducing/tidy.h"
 #include "oracles/llvm/stages/stages.h"
 #include "oracles/llvm/toolchain/diagnostics.h"
 #include "oracles/llvm/toolchain/module.h"
+#include "oracles/reproducing/script.h"
 #include "oracles/stages/case_stages.h"
 #include "support/text.h"
 
@@ -44,13 +48,15 @@ std::vector<SettingSpec> setting_specs() {
        .help = "whether Ravel structurizes the case first, which puts poison on its unused paths",
        .values = {"plain", "structured"},
        .fallback = "plain",
-       .weights = {9, 1}},
+       .weights = {9, 1},
+       .only_for_cases = true},
       // A lowered frame can be thousands of phis, on which structurizecfg takes a hundred times its usual time.
       {.name = "yields",
        .help = "whether cases may have yields, which Ravel lowers to a dispatch into the middle of loops",
        .values = {"yes", "no"},
        .fallback = "yes",
-       .weights = {1, 9}},
+       .weights = {1, 9},
+       .only_for_cases = true},
       {.name = "function", .help = "the one function of a file to compare", .type = Text, .is_safe = any_value},
       {.name = "args",
        .help = "that function's arguments: numbers, true, false, null, buffer, or _ to try many",
@@ -80,6 +86,26 @@ std::vector<Stage> lowering_stages(const Request& request) {
 OrOutcome<ArtifactPtr> lower(const Request& request) {
   const Plan plan{lowering_stages(request)};
   return run_until(plan, request.input, plan.stages.back().name);
+}
+
+std::vector<Standalone> leaner(const Request& request, uint32_t lane) {
+  if (request.input.format != Format::Case)
+    return tidier({request.input.file(), request.settings}, lane_function_name);
+  const auto lowered = lower(request);
+  if (!lowered)
+    return {};
+  std::vector<Standalone> forms;
+  for (const LaneInputs inputs : {LaneInputs::Parameters, LaneInputs::Globals}) {
+    const auto [module, arguments] = emit_lane(as_case(**lowered), lane, emit_options(request.settings), inputs);
+    std::vector<std::string> values;
+    values.reserve(arguments.size());
+    for (const uint32_t argument : arguments)
+      values.push_back(std::to_string(static_cast<int32_t>(argument)));
+    Standalone& function = forms.emplace_back(Standalone{{Format::LlvmText, module}, request.settings});
+    function.settings["function"] = lane_function_name;
+    function.settings["args"] = join(values, ",");
+  }
+  return forms;
 }
 
 class CfgOracle final : public Oracle {
@@ -127,13 +153,15 @@ public:
 
   OrOutcome<Plan> plan(const Request& request) override {
     const Input& input = request.input;
-    Plan plan{.reproducer = [this, &request] { return reproducer(request); }};
+    Plan plan{.reproducer = [this, &request](const Circumstances& asked) { return reproducer(request, asked); },
+              .leaner = [&request](uint32_t lane) { return leaner(request, lane); }};
     Judge evaluate = [&input](const Artifact& module) { return evaluate_launch(module, input); };
     if (input.format == Format::Case) {
       plan.stages = lowering_stages(request);
       plan.stages.push_back(emit_stage(input, emit_options(request.settings)));
     } else {
       evaluate = [this, &request](const Artifact& module) { return compare_with_original(request, module); };
+      plan.vet = [this, &request] { return vet(request); };
     }
     for (Stage& stage : target_stages(request.settings)) {
       stage.evaluate = evaluate;
@@ -191,23 +219,39 @@ private:
     return stage;
   }
 
-  OrOutcome<Reproducer> reproducer(const Request& request) const {
+  Outcome vet(const Request& request) const {
+    const ArtifactPtr module = request.input.artifact();
+    const Outcome valid = Toolchain().verify(*module);
+    return valid.passed() ? compare_functions(*module, *request.input.artifact(), comparison(request.settings)) : valid;
+  }
+
+  OrOutcome<Reproducer> reproducer(const Request& request, const Circumstances& circumstances) const {
     const Settings& settings = request.settings;
-    const Passes run{pipeline_text(passes(settings)), target_of(settings), true};
-    const std::string filter = settings.at("command").empty() ? shell_command(toolchain_.command(run))
-                                                              : "sh -c " + shell_quote(settings.at("command"));
     const Input& input = request.input;
-    if (input.format == Format::LlvmText)
-      return lit_test(filter, "", without_bom(input.bytes));
+    PassTest test{.module = without_comments(input.bytes, Format::LlvmText),
+                  .passes = {pipeline_text(passes(settings)), target_of(settings), true},
+                  .command = settings.at("command"),
+                  .defined = input.format == Format::Case || (circumstances.thorough && vet(request).passed())};
     if (input.format == Format::LlvmBitcode) {
       RAVEL_LET(parsed, parse(*input.artifact()));
-      return lit_test(filter, "", parsed->text());
+      test.module = parsed->text();
     }
-    RAVEL_LET(lowered, lower(request));
-    const std::string module = emit(as_case(*lowered), emit_options(settings));
-    if (for_amdgpu(settings))
-      return lit_test(filter, "", launch_comments(input) + module);
-    return lit_test(filter, shell_command(toolchain_.command("lli")), module + main_function(input));
+    if (input.format == Format::Case) {
+      RAVEL_LET(lowered, lower(request));
+      test.module = emit(as_case(*lowered), emit_options(settings));
+      if (for_amdgpu(settings)) {
+        test.module.insert(0, launch_comments(input));
+      } else if (shows_in_running(circumstances.failure)) {
+        test.module += main_function(input);
+        test.main = PassTest::Main::Checks;
+      }
+    } else if (const Comparison chosen = comparison(settings); shows_in_running(circumstances.failure)) {
+      if (const auto caller = printing_caller(*input.artifact(), chosen.function, chosen.arguments)) {
+        test.module += *caller;
+        test.main = PassTest::Main::Prints;
+      }
+    }
+    return pass_reproducer(toolchain_, test, circumstances);
   }
 
   Toolchain toolchain_;

@@ -23,14 +23,14 @@ void linked_against_script(benchmark::State& state) {
   const fuzzers::GeneratorOptions sizes{.limits = linked->limits(with_fallbacks({{"yields", "no"}}, info.settings)),
                                         .most_drawn_blocks = info.most_drawn_blocks};
   std::vector<Request> requests;
-  std::string script;
+  std::string script = "PATH=" RAVEL_LLVM_TOOLS ":$PATH\n";
   for (uint64_t seed = 0; requests.size() < 100; ++seed) {
     Choices choices(seed);
     Request request = testing::request(info, fuzzers::generate_case(choices, sizes));
     // Wrong code could hang the script.
     if (!check(*linked, request).passed())
       continue;
-    const Reproducer reproducer = must(must(make_plan(*tools, request)).reproducer());
+    const Reproducer reproducer = must(must(make_plan(*tools, request)).reproducer({}));
     const Path place = folder.path() / std::to_string(seed);
     RAVEL_ASSERT(make_folders(place) && write_file(place / reproducer.file_name, reproducer.text));
     script += fmt::format("cd {} && {} || exit 1\n", shell_quote(place.string()), reproducer.command);

@@ -1,6 +1,7 @@
 #include "fuzzers/generators/generate.h"
 #include "oracles/llvm/cfg/oracle.h"
 #include "oracles/oracle_testing.h"
+#include "oracles/reproducing/script.h"
 #include "support/features.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -160,15 +161,12 @@ TEST(LlvmCfg, RefusesSettingsThatCannotWorkOnACase) {
 
 TEST(LlvmCfg, TheReproducerRunsWithoutRavel) {
   const auto run = [](const Request& request) {
-    const Reproducer reproducer = must(must(make_plan(tools(), request)).reproducer());
-    EXPECT_THAT(reproducer.text, ::testing::StartsWith("; RUN: " RAVEL_LLVM_TOOLS "/opt "));
-    const TemporaryFolder folder = must(TemporaryFolder::create());
-    EXPECT_TRUE(write_file(folder.path() / reproducer.file_name, reproducer.text));
-    return must(run_command(
-        {{"sh", "-c", fmt::format("cd {} && {}", shell_quote(folder.path().string()), reproducer.command)}}));
+    const Reproducer reproducer = must(must(make_plan(tools(), request)).reproducer({}));
+    EXPECT_THAT(reproducer.text, ::testing::StartsWith("; RUN: opt "));
+    return run_beside(reproducer, reproducer.command).value();
   };
   Request request = tangled({{"passes", "loop-rotate,instcombine,globaldce,lower-switch"}});
-  EXPECT_TRUE(run(request).succeeded());
+  EXPECT_FALSE(run(request).failed);
   request.input.reference.traces[2].back().value = 5;
   EXPECT_THAT(run(request).output, HasSubstr("lane 2, word 2: expected 5, got "));
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "oracles/llvm/cfg/properties.h"
 #include "oracles/llvm/evaluator/compare.h"
+#include "oracles/llvm/toolchain/properties.h"
 #include "oracles/llvm/toolchain/toolchain.h"
 #include "support/choices.h"
 

@@ -1,101 +1,93 @@
 #include "oracles/llvm/cfg/reproducer.h"
 
-#include "pipeline/buffers.h"
+#include "oracles/llvm/reproducing/tidy.h"
+#include "oracles/reproducing/script.h"
 #include "support/text.h"
 
 namespace ravel::llvm_ir {
 namespace {
 
-constexpr size_t max_commented_lanes = 16;
+using oracles::Format;
+using oracles::Reproducer;
+using oracles::tool_line;
 
-std::string numbers(std::span<const uint32_t> words, std::string_view type) {
-  std::vector<std::string> items;
-  items.reserve(words.size());
-  for (const uint32_t word : words)
-    items.push_back(fmt::format("{}{}", type, word));
-  return join(items, ", ");
+/// A script, with the comments that it reads.
+struct Check {
+  std::vector<std::string> lines;
+  std::string comments;
+};
+
+std::string filter(const Toolchain& toolchain, const PassTest& test) {
+  return test.command.empty() ? tool_line(toolchain.command(test.passes)) : tool_line({"sh", "-c", test.command});
 }
 
-std::string constant_array(std::string_view name, std::span<const uint32_t> words) {
-  return fmt::format("@{} = private constant [{} x i32] [{}]\n", name, words.size(), numbers(words, "i32 "));
+/// The verifier accepts an output that only lacks what the pass has promised.
+std::vector<Check> checks_in_compiling(const Toolchain& toolchain, const PassTest& test,
+                                       const oracles::Outcome& failure) {
+  const std::string compile = fmt::format("{}{} < %s > %t.out.ll", patience(failure), filter(toolchain, test));
+  const std::string opt = tool_line(toolchain.command("opt"));
+  std::vector<Check> checks{{{compile}}};
+  if (failure.kind != oracles::Kind::InvalidOutput)
+    return checks;
+  if (!test.command.empty())
+    checks[0].lines.push_back(opt + " -passes=verify -disable-output %t.out.ll");
+  if (failure.message.contains("irreducible"))
+    checks.push_back({{compile, opt + " -passes='print<cycles>' -disable-output %t.out.ll 2>&1 | FileCheck %s"},
+                      "; No cycle may be left with two entries.\n; CHECK-NOT: entries({{[^)]+ [^)]+}})\n"});
+  if (failure.message.contains("switch"))
+    checks.push_back({{compile, "FileCheck %s < %t.out.ll"}, "; CHECK-NOT: switch i{{[0-9]+}}\n"});
+  return checks;
 }
 
-/// To lit, a doubled % is a plain one.
-std::string for_lit(std::string_view command) {
-  std::string escaped;
-  for (const char c : command)
-    escaped.append(c == '%' ? 2 : 1, c);
-  return escaped;
+/// Poison may become any value, and `lli` may by chance pick the right one. So two constants are tried in its place.
+std::vector<Check> checks_in_running(const Toolchain& toolchain, const PassTest& test,
+                                     const oracles::Outcome& failure) {
+  const std::string lli = tool_line(toolchain.command("lli"));
+  const bool may_not_end = failure.is_fault() && failure.kind != oracles::Kind::WrongResult;
+  std::vector<Check> checks;
+  for (const std::string_view constant : {"", "0", "-1"}) {
+    Check& check = checks.emplace_back();
+    check.lines = {filter(toolchain, test) + " < %s > %t.out.ll"};
+    if (test.passes.target)
+      check.lines.emplace_back(R"(sed -i '/^target /d; s/"target-/"unused-/g' %t.out.ll)");
+    if (!constant.empty()) {
+      check.lines.push_back(
+          fmt::format(R"(sed -i -E '/= phi i[0-9]+ /s/\[ (poison|undef),/[ {},/g' %t.out.ll)", constant));
+      check.comments = "; Any constant may stand for poison. This one keeps the result from being right by chance.\n";
+    }
+    check.lines.push_back(fmt::format("{}{} %t.out.ll", may_not_end ? "timeout 2 " : "", lli));
+    if (test.main == PassTest::Main::Prints) {
+      check.lines.back() += " > %t.actual";
+      check.lines.insert(check.lines.end(), {lli + " %s > %t.expected", "diff %t.expected %t.actual"});
+    }
+  }
+  return checks;
 }
 
 } // namespace
 
-std::string main_function(const oracles::Input& input) {
-  // A row for each word to check: lane, word, value.
-  std::vector<uint32_t> rows;
-  const uint32_t lanes = input.subject.launch.lanes();
-  for (uint32_t lane = 0; lane < lanes; ++lane)
-    for (uint32_t word = 0; const uint32_t value : pipeline::trace_words(input.reference.traces[lane]))
-      rows.insert(rows.end(), {lane, word++, value});
+Reproducer pass_reproducer(const Toolchain& toolchain, const PassTest& test,
+                           const oracles::Circumstances& circumstances) {
+  const oracles::Outcome& failure = circumstances.failure;
+  PassTest unverified = test;
+  unverified.passes.verify_each = false;
+  const std::string show = fmt::format("{}{} < %s{}", filter(toolchain, unverified),
+                                       test.command.empty() && !shows_in_running(failure) ? " -disable-verify" : "",
+                                       test.main == PassTest::Main::None ? "" : " | sed '/^define.*@main(/,$d'");
 
-  return fmt::format(R"(
-; The rest runs every lane and checks its trace: a count, then a tag and two halves for each entry.
-{0}{1}@trace = private global [{2} x [{3} x i32]] zeroinitializer
-@report = private constant [39 x i8] c"lane %u, word %u: expected %u, got %u\0A\00"
-
-declare i32 @printf(ptr, ...)
-
-define i32 @main() noinline optnone {{
-entry:
-  br label %run
-run:
-  %lane = phi i32 [ 0, %entry ], [ %next_lane, %run ]
-  call void @kernel(ptr @input, ptr @trace, i32 %lane)
-  %next_lane = add i32 %lane, 1
-  %ran = icmp eq i32 %next_lane, {2}
-  br i1 %ran, label %check, label %run
-check:
-  %row = phi i32 [ 0, %run ], [ %next_row, %same ]
-  %row_address = getelementptr [3 x i32], ptr @expected, i32 %row
-  %fields = load [3 x i32], ptr %row_address
-  %owner = extractvalue [3 x i32] %fields, 0
-  %word = extractvalue [3 x i32] %fields, 1
-  %wanted = extractvalue [3 x i32] %fields, 2
-  %address = getelementptr [{3} x i32], ptr @trace, i32 %owner, i32 %word
-  %actual = load i32, ptr %address
-  %equal = icmp eq i32 %actual, %wanted
-  br i1 %equal, label %same, label %wrong
-same:
-  %next_row = add i32 %row, 1
-  %checked = icmp eq i32 %next_row, {4}
-  br i1 %checked, label %right, label %check
-right:
-  ret i32 0
-wrong:
-  %printed = call i32 (ptr, ...) @printf(ptr @report, i32 %owner, i32 %word, i32 %wanted, i32 %actual)
-  ret i32 1
-}}
-)",
-                     constant_array("input", pipeline::input_buffer(input.subject.inputs)),
-                     constant_array("expected", rows), lanes, pipeline::trace_slice_words, rows.size() / 3);
-}
-
-std::string launch_comments(const oracles::Input& input) {
-  const ir::Launch& launch = input.subject.launch;
-  std::string text =
-      fmt::format("; Launch ({}) groups of ({}) lanes, with %input = [{}].\n"
-                  "; Each lane has {} zeroed words of %trace, which must then start with:\n",
-                  numbers(launch.group_count, ""), numbers(launch.group_size, ""),
-                  numbers(pipeline::input_buffer(input.subject.inputs), ""), pipeline::trace_slice_words);
-  for (size_t lane = 0; lane < std::min(input.reference.traces.size(), max_commented_lanes); ++lane)
-    text += fmt::format(";   lane {}: {}\n", lane, numbers(pipeline::trace_words(input.reference.traces[lane]), ""));
-  return text;
-}
-
-oracles::Reproducer lit_test(std::string_view filter, std::string_view runner, std::string_view module) {
-  const std::string rest = runner.empty() ? "" : fmt::format(" | {}", runner);
-  return {"repro.ll", fmt::format("; RUN: {} < %s{}\n{}", for_lit(filter), for_lit(rest), module),
-          fmt::format("{} < repro.ll{}", filter, rest)};
+  std::vector<Reproducer> choices;
+  for (const Check& check : shows_in_running(failure) && test.main != PassTest::Main::None
+                                ? checks_in_running(toolchain, test, failure)
+                                : checks_in_compiling(toolchain, test, failure)) {
+    Reproducer& made = choices.emplace_back(oracles::scripted(
+        Format::LlvmText, check.lines, fmt::format("{}\n{}", check.comments, without_bom(test.module))));
+    if (failure.kind != oracles::Kind::Crash)
+      made.showing_command = oracles::as_command({&show, 1}, Format::LlvmText);
+    made.tool_folders = toolchain.tool_folders();
+    made.runs_elsewhere = test.main == PassTest::Main::Prints && !circumstances.from_case;
+    made.validity = validity_in_words(test.defined);
+  }
+  return first_that_fails(std::move(choices), circumstances);
 }
 
 } // namespace ravel::llvm_ir

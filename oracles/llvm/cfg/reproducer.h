@@ -1,18 +1,25 @@
 #pragma once
 
-#include "oracles/oracle.h"
+#include "oracles/llvm/toolchain/toolchain.h"
+#include "oracles/reproducer.h"
 
 namespace ravel::llvm_ir {
 
-/// A `@main` for a case's generic module. It runs every lane, and returns 1 after printing the first word of a trace
-/// that is not as expected.
-std::string main_function(const oracles::Input& input);
+/// A module, and the passes that it is to go through.
+struct PassTest {
+  /// What `lli` does with it.
+  enum class Main : uint8_t { None, Prints, Checks };
 
-/// Comments that give a case's launch, its input buffer and what the trace buffer must hold.
-std::string launch_comments(const oracles::Input& input);
+  std::string module;
+  Main main = Main::None;
+  Passes passes;
+  /// If set, a shell command from standard input to standard output that runs in their place.
+  std::string command;
+  /// Whether the module is known to have no undefined behaviour.
+  bool defined = false;
+};
 
-/// `repro.ll`, which starts with a `RUN:` line. `filter` is a shell command from standard input to standard output, and
-/// `runner`, if there is one, reads that.
-oracles::Reproducer lit_test(std::string_view filter, std::string_view runner, std::string_view module);
+oracles::Reproducer pass_reproducer(const Toolchain& toolchain, const PassTest& test,
+                                    const oracles::Circumstances& circumstances);
 
 } // namespace ravel::llvm_ir

@@ -4,6 +4,7 @@
 #include "oracles/llvm/toolchain/pipeline_blame.h"
 #include "oracles/llvm/toolchain/tools_testing.h"
 #include "oracles/oracle_testing.h"
+#include "oracles/reproducing/script.h"
 #include "support/files.h"
 #include "support/replace.h"
 #include "support/text.h"
@@ -246,13 +247,13 @@ TEST_P(CoroOracle, TheUsersProgramsPassAndRunTheReproducer) {
   const Request asked = request(ir::testing::parse(nested));
   EXPECT_EQ(check(*oracle, asked), pass());
 
-  const Reproducer reproducer = must(must(make_plan(*oracle, asked)).reproducer());
+  const Reproducer reproducer = must(must(make_plan(*oracle, asked)).reproducer({}));
   const auto run = [&](const std::string& text) {
-    const auto folder = must(TemporaryFolder::create());
-    must(write_file(folder.path() / reproducer.file_name, text));
-    return must(run_command({{"sh", "-c", "cd \"$0\" && " + reproducer.command, folder.path().string()}}));
+    Reproducer edited = reproducer;
+    edited.text = text;
+    return run_beside(edited, edited.command).value();
   };
-  EXPECT_TRUE(run(reproducer.text).succeeded());
+  EXPECT_FALSE(run(reproducer.text).failed);
   EXPECT_THAT(run(replace_all(reproducer.text, "4886718345", "7")).output,
               HasSubstr("< y 0000000123456789\n---\n> y 0000000000000007\n"));
 }

@@ -3,12 +3,13 @@
 #include "oracles/llvm/coro/native.h"
 #include "oracles/llvm/coro/runtime.h"
 #include "oracles/llvm/coro/unsplit.h"
+#include "oracles/llvm/reproducing/tidy.h"
 #include "oracles/llvm/stages/stages.h"
 #include "oracles/llvm/toolchain/backend.h"
 #include "oracles/llvm/toolchain/codegen_blame.h"
 #include "oracles/llvm/toolchain/module.h"
 #include "oracles/llvm/toolchain/pipeline_blame.h"
-#include "oracles/stages/comments.h"
+#include "oracles/reproducing/script.h"
 #include "pipeline/llvm/coroutine.h"
 #include "support/text.h"
 
@@ -87,22 +88,32 @@ struct Job {
 };
 
 /// The runtime stands in comments, so that the passes see only the module that they saw here.
-oracles::Reproducer reproducer(const Job& job, const Toolchain& toolchain) {
-  const std::string objects[] = {"case.o", "runtime.o"};
-  return {.file_name = "repro.ll",
-          .text = fmt::format("{}\n{}\n{}", job.module(), oracles::in_comments(runtime(job.machine), "runtime"),
-                              oracles::in_comments(job.script.expected_output(), "expect")),
-          .command =
-              fmt::format("{} | {} >runtime.o && "
-                          "{} >expected && "
-                          "{} <repro.ll >lowered.ll && {} <lowered.ll >case.o && {} && "
-                          "timeout {} ./repro >actual && diff expected actual",
-                          oracles::from_comments("repro.ll", "runtime"),
-                          shell_command(llc_command(toolchain, codegen_for(job.machine, 1))),
-                          oracles::from_comments("repro.ll", "expect"), shell_command(toolchain.command(job.passes)),
-                          shell_command(llc_command(toolchain, job.codegen)),
-                          shell_command(link_command(job.machine, objects, "repro")),
-                          job.script.cpu_seconds() * wall_clock_factor)};
+oracles::Reproducer reproducer(const Job& job, const Toolchain& toolchain, const Outcome& failure) {
+  using oracles::tool_line;
+  constexpr auto format = oracles::Format::LlvmText;
+  const std::string lower = tool_line(toolchain.command(job.passes)) + " < %s";
+  std::vector lines{
+      fmt::format("{}{} > %t.lowered.ll", patience(failure), lower),
+      fmt::format("{}{} < %t.lowered.ll > case.o", patience(failure), tool_line(llc_command(toolchain, job.codegen)))};
+  std::string text = '\n' + job.module();
+  // A compiled program that crashes has that kind too.
+  if (!failure.timed_out) {
+    const std::string objects[] = {"case.o", "runtime.o"};
+    lines.insert(lines.end(),
+                 {fmt::format("{} | {} > runtime.o", lines_tagged(format, "runtime"),
+                              tool_line(llc_command(toolchain, codegen_for(job.machine, 1)))),
+                  tool_line(link_command(job.machine, objects, "repro")),
+                  fmt::format("timeout {} ./repro > %t.actual", job.script.cpu_seconds() * wall_clock_factor),
+                  lines_tagged(format, "expect") + " | diff - %t.actual"});
+    text += fmt::format("\n{}\n{}", as_comments(runtime(job.machine), format, "runtime"),
+                        as_comments(job.script.expected_output(), format, "expect"));
+  }
+  oracles::Reproducer made = scripted(format, lines, text);
+  made.tool_folders = toolchain.tool_folders();
+  made.validity = llvm_ir::validity_in_words(false) +
+                  " The program has no undefined behaviour, and prints what is expected when it is run without LLVM's "
+                  "coroutine passes.";
+  return made;
 }
 
 bool calls_coroutine_intrinsic(std::string_view module) {
@@ -171,7 +182,8 @@ public:
     return oracles::Plan{
         .stages = {std::move(emit), std::move(lower), std::move(compile)},
         .execution = {.name = "run", .run = [execute](const Artifact& object) { return execute(object.bytes()); }},
-        .reproducer = [this, job] { return reproducer(*job, toolchain_); },
+        .reproducer =
+            [this, job](const oracles::Circumstances& asked) { return reproducer(*job, toolchain_, asked.failure); },
     };
   }
 
@@ -206,7 +218,10 @@ namespace ravel::oracles {
 OracleInfo llvm_coro_oracle() {
   return {.name = "llvm-coro",
           .summary = "LLVM's coroutine lowering",
+          .component = "coroutines",
+          .yield_words = "a suspension point",
           .settings = coro::settings(),
+
           .open = coro::open,
           .time_share = 2,
           .cures = {cures::recursive_argument()}};

@@ -28,7 +28,8 @@ Outcome of_lane(Outcome outcome, uint32_t lane) {
   return outcome;
 }
 
-Outcome judge_traces(Machine& machine, const Object& buffer, std::span<const ir::Trace> expected) {
+/// Fails if a byte of the output is poison or undef.
+Outcome judge_taints(Machine& machine, const Object& buffer) {
   for (size_t byte = 0; byte < buffer.taints.size(); ++byte) {
     const Taint taint = buffer.taints[byte];
     machine.steered |= taint != Taint::None;
@@ -39,20 +40,33 @@ Outcome judge_traces(Machine& machine, const Object& buffer, std::span<const ir:
                         machine.describe(taint)),
           static_cast<uint32_t>(byte / slice_bytes));
   }
-  std::vector<uint32_t> words(buffer.bytes.size() / 4);
-  std::memcpy(words.data(), buffer.bytes.data(), buffer.bytes.size());
-  return oracles::compare_traces(expected, pipeline::read_traces(words));
+  return oracles::pass();
 }
 
-Outcome run_lanes(Machine& machine, const llvm::Function& kernel, const oracles::Input& input, uint64_t blocks) {
-  const ir::Launch& launch = machine.lane.launch = input.subject.launch;
-  const std::vector<uint32_t> words = pipeline::input_buffer(input.subject.inputs);
-  const auto inputs = machine.memory.allocate(Region::Argument, words.size() * 4);
-  const auto traces = machine.memory.allocate(Region::Argument, launch.lanes() * slice_bytes);
+/// A launch's two buffers as they start, and the steps that each lane takes in a reference run.
+struct Start {
+  const ir::Launch& launch;
+  std::span<const uint32_t> input;
+  /// Zeros follow, up to `output_words`.
+  std::span<const uint32_t> output;
+  size_t output_words;
+  std::span<const uint64_t> steps;
+};
+
+oracles::OrOutcome<std::vector<uint32_t>> run_lanes(Machine& machine, const llvm::Function& kernel,
+                                                    const Start& start) {
+  const ir::Launch& launch = machine.lane.launch = start.launch;
+  const auto inputs = machine.memory.allocate(Region::Argument, start.input.size_bytes());
+  const auto traces = machine.memory.allocate(Region::Argument, start.output_words * 4);
   if (!inputs || !traces)
-    return oracles::undecided("the buffers outgrow the evaluator's memory");
-  std::memcpy(machine.memory[inputs->object].bytes.data(), words.data(), words.size() * 4);
+    return std::unexpected(oracles::undecided("the buffers outgrow the evaluator's memory"));
+  for (const auto& [pointer, words] : {std::pair(*inputs, start.input), {*traces, start.output}})
+    std::copy_n(reinterpret_cast<const uint8_t*>(words.data()), words.size_bytes(),
+                machine.memory[pointer.object].bytes.begin());
   machine.memory[inputs->object].constant = true;
+  uint64_t blocks = 0;
+  for (const llvm::Function& function : *kernel.getParent())
+    blocks += function.size();
 
   std::array arguments{*inputs, *traces, Cell{}};
   if (kernel.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL)
@@ -60,15 +74,20 @@ Outcome run_lanes(Machine& machine, const llvm::Function& kernel, const oracles:
   // Short lanes go first, since an endless one costs its whole budget.
   std::vector<uint32_t> lanes(launch.lanes());
   std::iota(lanes.begin(), lanes.end(), 0); // NOLINT(modernize-use-ranges): not in GCC 12
-  std::ranges::stable_sort(lanes, {}, [&](uint32_t lane) { return input.reference.steps[lane]; });
+  std::ranges::stable_sort(lanes, {}, [&](uint32_t lane) { return start.steps[lane]; });
   for (const uint32_t lane : lanes) {
     arguments[2].bits = machine.lane.lane = lane;
-    const auto finished = machine.run(kernel, std::span(arguments).first(kernel.arg_size()),
-                                      edge_budget(input.reference.steps[lane], blocks));
+    const auto finished =
+        machine.run(kernel, std::span(arguments).first(kernel.arg_size()), edge_budget(start.steps[lane], blocks));
     if (!finished)
-      return of_lane(machine.outcome(finished.error()), lane);
+      return std::unexpected(of_lane(machine.outcome(finished.error()), lane));
   }
-  return judge_traces(machine, machine.memory[traces->object], input.reference.traces);
+  const Object& buffer = machine.memory[traces->object];
+  if (Outcome defined = judge_taints(machine, buffer); !defined.passed())
+    return std::unexpected(std::move(defined));
+  std::vector<uint32_t> words(start.output_words);
+  std::memcpy(words.data(), buffer.bytes.data(), buffer.bytes.size());
+  return words;
 }
 
 bool takes_buffers(const llvm::Function& kernel) {
@@ -77,9 +96,9 @@ bool takes_buffers(const llvm::Function& kernel) {
          (count == 2 || (count == 3 && kernel.getArg(2)->getType()->isIntegerTy(32)));
 }
 
-} // namespace
-
-Outcome evaluate_launch(const oracles::Artifact& module, const oracles::Input& input) {
+/// Runs a module with each choice that can matter, until `judge` does not pass what a run has left.
+Outcome each_run(const oracles::Artifact& module, const Start& start,
+                 const std::function<Outcome(std::vector<uint32_t>)>& judge) {
   const auto parsed = parse(module);
   if (!parsed)
     return parsed.error();
@@ -87,16 +106,41 @@ Outcome evaluate_launch(const oracles::Artifact& module, const oracles::Input& i
   const llvm::Function* kernel = code.getFunction(kernel_name);
   if (!kernel || kernel->isDeclaration() || !takes_buffers(*kernel))
     return oracles::fail(oracles::Kind::InvalidOutput, "the kernel is gone, or its parameters have changed");
-
-  uint64_t blocks = 0;
-  for (const llvm::Function& function : code)
-    blocks += function.size();
   for (const Choice choice : all_choices) {
     Machine machine(code, {.choice = choice});
-    if (Outcome outcome = run_lanes(machine, *kernel, input, blocks); !outcome.passed() || !machine.steered)
+    auto words = run_lanes(machine, *kernel, start);
+    if (Outcome outcome = words ? judge(*std::move(words)) : words.error(); !outcome.passed() || !machine.steered)
       return outcome;
   }
   return oracles::pass();
+}
+
+} // namespace
+
+Outcome evaluate_launch(const oracles::Artifact& module, const oracles::Input& input) {
+  const ir::Launch& launch = input.subject.launch;
+  const std::vector<uint32_t> inputs = pipeline::input_buffer(input.subject.inputs);
+  return each_run(module, {launch, inputs, {}, pipeline::trace_buffer_words(launch), input.reference.steps},
+                  [&](const std::vector<uint32_t>& words) {
+                    return oracles::compare_traces(input.reference.traces, pipeline::read_traces(words));
+                  });
+}
+
+oracles::OrOutcome<std::vector<uint32_t>> run_launch(const oracles::Artifact& module, const ir::Launch& launch,
+                                                     std::span<const uint32_t> input,
+                                                     std::span<const uint32_t> output) {
+  constexpr uint64_t lane_steps = 10'000;
+  const std::vector steps(launch.lanes(), lane_steps);
+  std::optional<std::vector<uint32_t>> left;
+  Outcome outcome = each_run(module, {launch, input, output, output.size(), steps}, [&](std::vector<uint32_t> words) {
+    if (left && *left != words)
+      return oracles::fail(oracles::Kind::Poison, "the result depends on a frozen value");
+    left = std::move(words);
+    return oracles::pass();
+  });
+  if (!outcome.passed())
+    return std::unexpected(std::move(outcome));
+  return *std::move(left);
 }
 
 } // namespace ravel::llvm_ir

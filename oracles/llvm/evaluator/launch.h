@@ -9,4 +9,9 @@ namespace ravel::llvm_ir {
 /// several are tried.
 oracles::Outcome evaluate_launch(const oracles::Artifact& module, const oracles::Input& input);
 
+/// Runs every lane of such a module on two buffers, whatever it stores in the second, and returns that. It fails if a
+/// lane does not finish, or if the result is not defined.
+oracles::OrOutcome<std::vector<uint32_t>> run_launch(const oracles::Artifact& module, const ir::Launch& launch,
+                                                     std::span<const uint32_t> input, std::span<const uint32_t> output);
+
 } // namespace ravel::llvm_ir

@@ -1,3 +1,4 @@
+#include "oracles/reproducing/script.h"
 #include "oracles/spirv/tools/spirv_testing.h"
 #include "support/files.h"
 #include "support/replace.h"
@@ -146,15 +147,12 @@ TEST_F(LlvmSpirvOracle, TheLibraryWritesWhatLlcDoesWhateverItCompiledBefore) {
 TEST_F(LlvmSpirvOracle, TheReproducerBuildsAndValidatesTheModuleBeforeItRunsIt) {
   oracle = must(info.open({.llvm = RAVEL_LLVM_TOOLS}));
   const Request job = request(counting_loop, {{"switches", "lowered"}});
-  const Reproducer reproducer = must(must(make_plan(*oracle, job)).reproducer());
-  const auto folder = must(TemporaryFolder::create());
-  must(write_file(folder.path() / reproducer.file_name, reproducer.text));
-  const std::string before_amber = reproducer.command.substr(0, reproducer.command.rfind(" && amber "));
-  const Finished finished = must(run_command({{"sh", "-c", "cd \"$0\" && " + before_amber, folder.path().string()}}));
-  EXPECT_TRUE(finished.succeeded()) << finished.errors;
-  EXPECT_EQ(must(read_file(folder.path() / "repro.spv")), output_of(*oracle, job, "spirv"));
-  EXPECT_THAT(must(read_file(folder.path() / "repro.amber")),
-              HasSubstr("EXPECT trace1 IDX 0 EQ 3 1 10 0 1 20 0 3 20 0\n"));
+  const Reproducer reproducer = must(must(make_plan(*oracle, job)).reproducer({}));
+  const std::string before_amber = reproducer.command.substr(0, reproducer.command.rfind(" &&\n"));
+  EXPECT_EQ(run_beside(reproducer, before_amber + " && cat repro.spv").value().output,
+            output_of(*oracle, job, "spirv"));
+  EXPECT_THAT(run_beside(reproducer, before_amber + " && cat repro.amber").value().output,
+              HasSubstr("EXPECT output IDX 0 EQ 3 1 10 0 1 20 0 3 20 0 0 0\n"));
 }
 
 } // namespace

@@ -1,36 +1,28 @@
 #include "oracles/llvm/spirv/verdict.h"
 
-#include "oracles/llvm/evaluator/launch.h"
 #include "oracles/llvm/toolchain/codegen_blame.h"
-#include "oracles/llvm/toolchain/module.h"
 #include "oracles/spirv/tools/stages.h"
-#include "pipeline/llvm/shader.h"
 
 namespace ravel::llvm_spirv {
 
 using oracles::Artifact;
 using oracles::Outcome;
 
-Outcome evaluate_shader(const Artifact& module, const oracles::Input& input) {
-  return llvm_ir::evaluate_launch(*llvm_ir::module_artifact(llvm_ir::shader_as_kernel(module.bytes(), input.subject)),
-                                  input);
-}
-
 Outcome validate(const Artifact& output, const spirv::Toolchain& tools) {
   return spirv::validate_output(output, tools, fmt::format("vulkan{}", vulkan_version));
 }
 
 std::optional<Outcome> narrow(const llvm_ir::Toolchain& llvm, const spirv::Toolchain& tools,
-                              const llvm_ir::Codegen& codegen, const Artifact& module, const oracles::Input& input,
+                              const llvm_ir::Codegen& codegen, const Artifact& module, const Reference& reference,
                               const Outcome& failure) {
   const llvm_ir::CodegenJudges judges{
-      .evaluate = [&](const Artifact& snapshot) { return evaluate_shader(snapshot, input); },
+      .evaluate = reference.of_ir,
       .opaque_pass = "emit-intrinsics",
       .execute =
           [&](const std::string& bytes) {
             const oracles::ArtifactPtr output = spirv::make_module_artifact(bytes);
             const Outcome validated = validate(*output, tools);
-            return validated.passed() ? spirv::evaluate_module(*output, input) : validated;
+            return validated.passed() ? reference.of_module(*output) : validated;
           },
       .judges_validity = codegen.level != 0 && !failure.facts.rule.empty(),
   };

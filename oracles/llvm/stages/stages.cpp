@@ -13,7 +13,8 @@ oracles::SettingSpec values_setting() {
           .help = "whether block parameters become phis or stack slots",
           .values = {"phis", "slots"},
           .fallback = "phis",
-          .weights = {5, 1}};
+          .weights = {5, 1},
+          .only_for_cases = true};
 }
 
 Values chosen_values(const oracles::Settings& settings) {

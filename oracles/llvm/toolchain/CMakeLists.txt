@@ -3,7 +3,7 @@ if(NOT LLVM_ENABLE_ASSERTIONS)
   # LLVM's headers must be read as its library read them.
   target_compile_definitions(ravel_llvm_toolchain PUBLIC NDEBUG)
 endif()
-set_property(SOURCE pipeline_blame.cpp PROPERTY COMPILE_DEFINITIONS RAVEL_LINKED_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
+set_property(SOURCE toolchain.cpp PROPERTY COMPILE_DEFINITIONS RAVEL_LINKED_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
 if(LLVM_LINK_LLVM_DYLIB)
   set_property(SOURCE target_machine.cpp PROPERTY COMPILE_DEFINITIONS RAVEL_SHARED_LLVM)
 endif()

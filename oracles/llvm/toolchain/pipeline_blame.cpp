@@ -28,7 +28,7 @@ std::optional<oracles::Outcome> narrow_pipeline(const Toolchain& toolchain, cons
   const auto opt = [&](const Passes& run, const std::string& input, std::initializer_list<std::string> flags) {
     Command command{toolchain.command(run), input};
     if (toolchain.linked())
-      command.words[0] = Path(RAVEL_LINKED_LLVM_TOOLS) / command.words[0];
+      command.words[0] = Path(toolchain.tool_folders().front()) / command.words[0];
     command.words.insert(command.words.end(), flags);
     return toolchain.run_tool(command);
   };

@@ -154,6 +154,12 @@ Result<> Toolchain::admit_program(std::string_view tool) const {
   });
 }
 
+std::vector<std::string> Toolchain::tool_folders() const {
+  if (linked())
+    return {RAVEL_LINKED_LLVM_TOOLS};
+  return {folder_, RAVEL_LINKED_LLVM_TOOLS};
+}
+
 std::vector<std::string> Toolchain::command(std::string_view tool) const {
   std::vector<std::string> words{(Path(folder_) / tool).string()};
   words.insert(words.end(), flags_.begin(), flags_.end());

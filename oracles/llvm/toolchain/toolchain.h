@@ -73,6 +73,9 @@ public:
   /// The words of the `opt` command that does what `run` does, from standard input to standard output.
   std::vector<std::string> command(const Passes& passes) const;
 
+  /// Where this build's programs lie. The linked release's follow, for a build without such helpers as FileCheck.
+  std::vector<std::string> tool_folders() const;
+
   /// Runs a tool, in the time that the current check has left. It is `undecided` if the tool cannot be started.
   oracles::OrOutcome<Finished> launch(Command command) const;
   /// Runs a tool that must succeed.

@@ -17,6 +17,7 @@ void run_group(Machine& machine, const ir::Launch& launch, uint32_t group) {
   const uint32_t size = launch.lanes_per_group();
   const std::optional<Incident>& stop = machine.evaluation.stop;
   machine.group_cells = machine.layout.group_cells;
+  machine.group_accesses.forget();
   std::vector<Lane> lanes;
   for (uint32_t n = 0; n < size && !stop; ++n) {
     Lane lane(machine, launch, (group * size) + n);
@@ -30,6 +31,7 @@ void run_group(Machine& machine, const ir::Launch& launch, uint32_t group) {
         return lane.stop(Incident::Reason::DivergentBarrier, "a barrier is not in uniform control flow");
     if (lanes.front().finished())
       return;
+    machine.group_accesses.forget();
     for (Lane& lane : lanes)
       lane.run();
   }

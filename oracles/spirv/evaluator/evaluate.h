@@ -37,6 +37,8 @@ struct Dispatch {
   uint64_t step_budget = 0;
   /// The bits of every undefined word.
   uint32_t junk = 0;
+  /// Whether a data race stops it. Barriers are taken to order only workgroup memory.
+  bool finds_races = false;
   /// Optional. Called as a lane enters a block.
   std::function<void(uint32_t lane, Id label)> on_block;
 };
@@ -51,6 +53,8 @@ struct Incident {
     Fault,
     /// A workgroup barrier where SPIR-V does not guarantee uniform control flow.
     DivergentBarrier,
+    /// Two lanes use one word, at least one writes it, and nothing orders them.
+    Race,
     /// An undefined value steered a branch or an access, or was stored in a buffer.
     UndefinedUse,
   };

@@ -30,6 +30,7 @@ Outcome at(Outcome outcome, const Incident& incident) {
 Outcome outcome_of(const Incident& stop) {
   switch (stop.reason) {
   case Incident::Reason::Unsupported:
+  case Incident::Reason::Race:
     return oracles::undecided(stop.message);
   case Incident::Reason::DivergentBarrier:
     return at(oracles::skipped(stop.message), stop);
@@ -56,19 +57,65 @@ Outcome judge(const Module& module, Dispatch dispatch, const Comparison& compare
   return at(oracles::undecided(harmless->message + ", with no effect that shows"), *harmless);
 }
 
+std::vector<uint32_t> words_in(const Evaluation& evaluation, Binding binding) {
+  const std::vector<Cell>& cells = evaluation.buffers.at(binding);
+  std::vector<uint32_t> words(cells.size());
+  std::ranges::transform(cells, words.begin(), &Cell::bits);
+  return words;
+}
+
 Outcome compare_buffers(const Evaluation& expected, const Evaluation& actual) {
-  for (const auto& [binding, cells] : expected.buffers) {
-    const std::vector<Cell>& left = actual.buffers.at(binding);
-    const auto [wanted, found] = std::ranges::mismatch(cells, left, {}, &Cell::bits, &Cell::bits);
-    if (wanted != cells.end())
-      return oracles::fail(Kind::WrongResult,
-                           fmt::format("set {}, binding {}, word {}: expected {}, got {}", binding.set, binding.binding,
-                                       wanted - cells.begin(), wanted->bits, found->bits));
-  }
+  for (const auto& [binding, cells] : expected.buffers)
+    if (Outcome outcome = compare_buffer(binding, words_in(expected, binding), words_in(actual, binding));
+        !outcome.passed())
+      return outcome;
   return oracles::pass();
 }
 
+Dispatch dispatch_of(const ShaderRun& run, uint64_t step_budget) {
+  Dispatch dispatch{.group_count = run.group_count, .step_budget = step_budget, .finds_races = true};
+  for (uint32_t n = 0; n < run.buffers.size(); ++n)
+    dispatch.buffers[{0, n}] = run.buffers[n];
+  return dispatch;
+}
+
 } // namespace
+
+Outcome compare_buffer(Binding binding, std::span<const uint32_t> expected, std::span<const uint32_t> actual) {
+  const auto [wanted, found] = std::ranges::mismatch(expected, actual);
+  if (wanted == expected.end())
+    return oracles::pass();
+  return oracles::fail(Kind::WrongResult, fmt::format("set {}, binding {}, word {}: expected {}, got {}", binding.set,
+                                                      binding.binding, wanted - expected.begin(), *wanted, *found));
+}
+
+oracles::OrOutcome<std::vector<std::vector<uint32_t>>> buffers_after(const Module& module, const ShaderRun& run,
+                                                                     const BlockWatcher& watcher) {
+  Dispatch dispatch = dispatch_of(run, original_step_budget);
+  dispatch.on_block = watcher;
+
+  const Evaluation evaluation = evaluate(module, dispatch);
+  if (evaluation.buffers.size() != run.buffers.size())
+    return std::unexpected(oracles::undecided(evaluation.stop && evaluation.buffers.empty()
+                                                  ? evaluation.stop->message
+                                                  : "the shader has a buffer that is not given"));
+  if (const auto& incident = evaluation.stop ? evaluation.stop : evaluation.undefined_use)
+    return std::unexpected(oracles::undecided(fmt::format("the input cannot be run: {}", incident->message)));
+  std::vector<std::vector<uint32_t>> buffers;
+  buffers.reserve(evaluation.buffers.size());
+  for (const auto& buffer : evaluation.buffers)
+    buffers.push_back(words_in(evaluation, buffer.first));
+  return buffers;
+}
+
+Outcome judge_buffers(const Module& module, const ShaderRun& run, std::span<const std::vector<uint32_t>> expected) {
+  return judge(module, dispatch_of(run, original_step_budget * 4), [&](const Evaluation& actual) {
+    for (uint32_t n = 0; n < expected.size(); ++n)
+      if (Outcome outcome = compare_buffer({0, n}, expected[n], words_in(actual, {0, n})); !outcome.passed())
+        return outcome;
+    return oracles::pass();
+  });
+}
 
 Outcome judge_traces(const Module& module, const oracles::Input& input, const BlockWatcher& watcher) {
   constexpr Binding trace{0, trace_binding};
@@ -78,10 +125,7 @@ Outcome judge_traces(const Module& module, const oracles::Input& input, const Bl
   // No lowering makes one step of a case cost more than a pass over the whole module, and a word is less than a step.
   dispatch.step_budget = (std::ranges::max(input.reference.steps) + 16) * module.words().size();
   return judge(module, std::move(dispatch), [&](const Evaluation& evaluation) {
-    const std::vector<Cell>& cells = evaluation.buffers.at(trace);
-    std::vector<uint32_t> words(cells.size());
-    std::ranges::transform(cells, words.begin(), &Cell::bits);
-    return oracles::compare_traces(input.reference.traces, pipeline::read_traces(words));
+    return oracles::compare_traces(input.reference.traces, pipeline::read_traces(words_in(evaluation, trace)));
   });
 }
 

@@ -13,8 +13,25 @@ using BlockWatcher = std::function<void(uint32_t lane, Id label)>;
 /// the traces wrong, and otherwise undecided. A barrier outside uniform control flow is a skip.
 oracles::Outcome judge_traces(const Module& module, const oracles::Input& input, const BlockWatcher& watcher = {});
 
-/// For modules that come from no case: runs one group of each on the same made-up buffers, and compares what they
-/// leave there. Undecided unless `original` runs cleanly.
+/// A dispatch of a module that comes from no case. Buffer n is binding n of set 0.
+struct ShaderRun {
+  ir::Dimensions group_count{1, 1, 1};
+  std::vector<std::vector<uint32_t>> buffers;
+};
+
+/// What the run leaves in its buffers. Undecided unless the module runs cleanly, with no race, and has no other
+/// buffers.
+oracles::OrOutcome<std::vector<std::vector<uint32_t>>> buffers_after(const Module& module, const ShaderRun& run,
+                                                                     const BlockWatcher& watcher = {});
+/// A pass, or a wrong result that names the first word to differ.
+oracles::Outcome compare_buffer(Binding binding, std::span<const uint32_t> expected, std::span<const uint32_t> actual);
+
+/// Compares what a module leaves in a run's buffers with what it should.
+oracles::Outcome judge_buffers(const Module& module, const ShaderRun& run,
+                               std::span<const std::vector<uint32_t>> expected);
+
+/// Runs one group of each module on the same made-up buffers, and compares what they leave there. Undecided unless
+/// `original` runs cleanly.
 oracles::Outcome judge_against(const Module& module, const Module& original);
 
 } // namespace ravel::spirv

@@ -1,5 +1,7 @@
 #include "oracles/spirv/evaluator/lane.h"
 
+#include "pipeline/spirv/validator/spelling.h"
+
 #include <algorithm>
 
 namespace ravel::spirv::evaluator {
@@ -37,7 +39,7 @@ Lane::Lane(Machine& machine, const ir::Launch& launch, uint32_t number)
   for (const auto& [builtin, offset] : layout_.builtins) {
     const std::vector<uint32_t> words = builtin_words(builtin, launch, number);
     if (words.empty())
-      stop(Reason::Unsupported, "the evaluator lacks a built-in input");
+      stop(Reason::Unsupported, "the evaluator lacks the built-in input " + spell(builtin));
     for (size_t n = 0; n < words.size(); ++n)
       cells_.at(offset + n) = {words[n]};
   }
@@ -59,7 +61,7 @@ void Lane::used_undefined(std::string_view how) {
 }
 
 void Lane::lacks(const Instruction& instruction) {
-  stop(Reason::Unsupported, fmt::format("the evaluator lacks opcode {}", std::to_underlying(instruction.opcode)));
+  stop(Reason::Unsupported, fmt::format("the evaluator lacks {}", spell(instruction.opcode)));
 }
 
 uint64_t Lane::steer(Id value) {

@@ -3,6 +3,7 @@
 #include "oracles/spirv/evaluator/arithmetic.h"
 #include "oracles/spirv/evaluator/convergence.h"
 #include "oracles/spirv/evaluator/layout.h"
+#include "oracles/spirv/evaluator/races.h"
 
 namespace ravel::spirv::evaluator {
 
@@ -14,6 +15,8 @@ struct Machine {
   std::vector<Cell> group_cells;
   /// In the order of the layout's buffers.
   std::vector<std::span<Cell>> buffers;
+  Accesses group_accesses;
+  Accesses buffer_accesses;
 };
 
 /// One invocation. lane.cpp has its control flow, and lane_values.cpp the instructions that compute or move values.
@@ -54,7 +57,7 @@ private:
   void access_chain(const Instruction& instruction);
   void store(Id pointer, std::span<const Cell> value);
   /// What a pointer points to. Empty after a stop.
-  std::span<Cell> memory(Id pointer);
+  std::span<Cell> memory(Id pointer, bool writes = false);
   /// The part of a composite that literal indexes name.
   std::span<Cell> part(Id composite, std::span<const uint32_t> indexes);
 

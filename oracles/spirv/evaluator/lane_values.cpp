@@ -1,4 +1,5 @@
 #include "oracles/spirv/evaluator/lane.h"
+#include "pipeline/spirv/validator/spelling.h"
 
 #include <algorithm>
 
@@ -117,7 +118,8 @@ void Lane::extended(const Instruction& instruction) {
   if (const Arithmetic* arithmetic = operands[0] == layout_.glsl_set ? find_glsl_arithmetic(operands[1]) : nullptr)
     apply(*arithmetic, instruction.result, operands.subspan(2));
   else if (std::ranges::count(layout_.ignored_sets, operands[0]) == 0)
-    stop(Reason::Unsupported, fmt::format("the evaluator lacks extended instruction {}", operands[1]));
+    stop(Reason::Unsupported,
+         fmt::format("the evaluator lacks the extended instruction {}", spell_extended(operands[1])));
 }
 
 void Lane::select(const Instruction& instruction) {
@@ -197,7 +199,7 @@ void Lane::access_chain(const Instruction& instruction) {
   copy(std::array{region, offset}, cells(instruction.result));
 }
 
-std::span<Cell> Lane::memory(Id pointer) {
+std::span<Cell> Lane::memory(Id pointer, bool writes) {
   const Cell region = cells(pointer)[0];
   const Cell offset = cells(pointer)[1];
   const Type& type = *layout_.slot(pointer).type->element;
@@ -213,16 +215,23 @@ std::span<Cell> Lane::memory(Id pointer) {
       stop(Reason::Unsupported, "the evaluator lacks buffer accesses with padding or parts of words");
     all = machine_.buffers[region.bits - first_buffer];
   }
-  if (size_t{offset.bits} + type.cells <= all.size())
-    return all.subspan(offset.bits, type.cells);
-  stop(Reason::Fault, "an access is out of bounds");
-  return {};
+  if (size_t{offset.bits} + type.cells > all.size()) {
+    stop(Reason::Fault, "an access is out of bounds");
+    return {};
+  }
+  const std::span<Cell> words = all.subspan(offset.bits, type.cells);
+  if (machine_.dispatch.finds_races && region.bits != lane_region)
+    for (const Cell& word : words)
+      if ((region.bits == group_region ? machine_.group_accesses : machine_.buffer_accesses)
+              .races(word, number_, writes))
+        stop(Reason::Race, "two lanes race for one word");
+  return words;
 }
 
 void Lane::store(Id pointer, std::span<const Cell> value) {
   if (cells(pointer)[0].bits >= first_buffer && std::ranges::any_of(value, &Cell::undefined))
     used_undefined("is stored in a buffer");
-  copy(value, memory(pointer));
+  copy(value, memory(pointer, true));
 }
 
 } // namespace ravel::spirv::evaluator

@@ -1,6 +1,7 @@
 #include "oracles/spirv/evaluator/layout.h"
 
 #include "ir/limits.h"
+#include "pipeline/spirv/validator/spelling.h"
 
 #include <algorithm>
 
@@ -17,7 +18,7 @@ constexpr Op type_opcodes[] = {Op::OpTypeVoid,   Op::OpTypeFunction, Op::OpTypeB
                                Op::OpTypeStruct, Op::OpTypePointer};
 
 std::unexpected<Error> lacks(const Instruction& instruction) {
-  return error("the evaluator lacks opcode {}", std::to_underlying(instruction.opcode));
+  return error("the evaluator lacks {}", spell(instruction.opcode));
 }
 
 std::unexpected<Error> too_large() { return error("the module needs more memory than the evaluator has"); }
@@ -223,7 +224,7 @@ Result<> Layout::add_variable(const Instruction& instruction) {
     break;
   }
   default:
-    return error("the evaluator lacks storage class {}", instruction.operands[0]);
+    return error("the evaluator lacks the storage class {}", spell(spv::StorageClass{instruction.operands[0]}));
   }
   lane_cells[slot(id).offset] = {region};
   lane_cells[slot(id).offset + 1] = {offset};

@@ -6,8 +6,8 @@
 #include "oracles/spirv/cures/cures.h"
 #include "oracles/spirv/evaluator/extent.h"
 #include "oracles/spirv/opt/passes.h"
-#include "oracles/spirv/tools/amber.h"
-#include "oracles/spirv/tools/stages.h"
+#include "oracles/spirv/opt/reproducer.h"
+#include "oracles/spirv/tools/leaner.h"
 #include "support/features.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -17,11 +17,6 @@
 namespace ravel::oracles {
 namespace {
 
-/// The module and the output file reach the user's shell command as `$1` and `$2`, and never as part of its text.
-std::vector<std::string> shell_words(const std::string& command, const std::string& input, const std::string& output) {
-  return {"sh", "-c", command, "sh", input, output};
-}
-
 /// A filter may use its standard input and output instead.
 OrOutcome<ArtifactPtr> run_user_command(const std::string& command, const std::string& module) {
   const auto run = [&]() -> Result<Finished> {
@@ -29,7 +24,8 @@ OrOutcome<ArtifactPtr> run_user_command(const std::string& command, const std::s
     const Path input = folder.path() / "input.spv";
     const Path output = folder.path() / "output.spv";
     RAVEL_TRY(write_file(input, module));
-    RAVEL_LET(finished, run_command({shell_words(command, input, output), module}));
+    // The files reach the command as `$1` and `$2`, and never as part of its text.
+    RAVEL_LET(finished, run_command({{"sh", "-c", command, "sh", input, output}, module}));
     if (auto written = read_file(output))
       finished.output = *std::move(written);
     if (finished.succeeded() && finished.output.empty())
@@ -105,10 +101,16 @@ void note_pass(std::string_view flag, std::string_view before, std::string_view 
       note_feature(flag, opcode, std::clamp(count, -2, 2));
 }
 
-Result<> admit_file(const Input& file, const spirv::Toolchain& toolchain) {
+/// A module with buffers is a shader for Vulkan.
+std::string environment_of_file(std::string_view module, const std::optional<spirv::ShaderRun>& run) {
+  return run ? spirv::vulkan_environment(module) : spirv::universal_environment(module);
+}
+
+Result<> admit_file(const Input& file, const spirv::Toolchain& toolchain,
+                    const std::optional<spirv::ShaderRun>& run = {}) {
   RAVEL_LET(bytes, spirv::module_of_file(file, toolchain));
   const Outcome valid =
-      spirv::validate_output(*spirv::make_module_artifact(bytes), toolchain, spirv::universal_environment(bytes));
+      spirv::validate_output(*spirv::make_module_artifact(bytes), toolchain, environment_of_file(bytes, run));
   if (valid.failed())
     return error("{}: the optimizer takes only valid modules: {}", file.name, valid.message);
   return {};
@@ -120,6 +122,7 @@ struct Subject {
   std::string environment;
   /// Whether a valid module still does what it should.
   Judge evaluate;
+  std::optional<spirv::ShaderRun> run;
 };
 
 class SpirvOptOracle final : public Oracle {
@@ -145,11 +148,14 @@ public:
         if (const auto known = toolchain_.passes_of(spirv::pass_flag(item)); !known)
           return error("spirv-opt cannot run the pass '{}': {}", item, known.error().message);
     RAVEL_TRY(try_command(request.settings));
-    return request.input.format == Format::Case ? Result<>() : admit_file(request.input, toolchain_);
+    if (request.input.format == Format::Case)
+      return refuse_file_settings(request.settings, {"buffers", "groups"});
+    RAVEL_LET(run, spirv::read_run(request.settings));
+    return admit_file(request.input, toolchain_, run);
   }
 
   OrOutcome<Plan> plan(const Request& request) override {
-    RAVEL_LET(subject, request.input.format == Format::Case ? from_case(request) : from_file(request.input));
+    RAVEL_LET(subject, request.input.format == Format::Case ? from_case(request) : from_file(request));
     Plan plan{subject.stages, {"evaluator", Owner::Ravel, subject.evaluate}};
     plan.stages.back().verify = [validate = plan.stages.back().verify](const Artifact& module) {
       const Outcome valid = validate(module);
@@ -157,25 +163,27 @@ public:
     };
 
     const std::string& command = request.settings.at("command");
-    std::vector<std::string> commands;
     if (command.empty()) {
-      for (const std::string& item : list_items(request.settings.at("passes"))) {
+      for (const std::string& item : list_items(request.settings.at("passes")))
         for (const std::vector<std::string>& flags : runs_of(item, request))
           plan.stages.push_back(pass_stage(spirv::pass_name(flags.size() == 1 ? flags[0] : item), flags, subject));
-        commands.push_back(shell_command(std::array<std::string, 6>{
-            toolchain_.program("spirv-opt"), "--target-env=" + subject.environment, spirv::pass_flag(item),
-            commands.empty() ? "repro.spv" : "out.spv", "-o", "out.spv"}));
-      }
-      if (commands.empty())
+      if (plan.stages.size() == subject.stages.size())
         return std::unexpected(skipped("there are no passes"));
     } else {
       plan.stages.push_back(target_stage(
           "command", subject, [&command](ArtifactPtr module) { return run_user_command(command, module->bytes()); }));
-      commands.push_back(fmt::format("{} < repro.spv{}", shell_command(shell_words(command, "repro.spv", "out.spv")),
-                                     command.contains("$2") || command.contains("${2") ? "" : " > out.spv"));
     }
-    const std::string run = join(commands, " && ");
-    plan.reproducer = [this, subject, run, &request] { return reproducer(subject, run, request.input); };
+    plan.reproducer = [this, subject, &request](const Circumstances& asked) -> OrOutcome<Reproducer> {
+      RAVEL_LET(module, spirv::transform(subject.stages, request.input));
+      const auto run = request.input.format == Format::Case ? spirv::run_of(request.input.subject) : subject.run;
+      return spirv::optimizer_reproducer(toolchain_, request, module->bytes(), subject.environment, run, asked.failure);
+    };
+    plan.leaner = [this, &request](uint32_t /*lane*/) { return leaner(request); };
+    plan.vet = [subject, &request] {
+      const auto module = spirv::transform(subject.stages, request.input);
+      const Outcome valid = module ? subject.stages.back().verify(**module) : module.error();
+      return valid.passed() ? subject.evaluate(**module) : valid;
+    };
     return plan;
   }
 
@@ -188,21 +196,35 @@ private:
     return subject;
   }
 
-  OrOutcome<Subject> from_file(const Input& input) const {
-    const auto bytes = spirv::module_of_file(input, toolchain_);
-    if (!bytes)
-      return std::unexpected(undecided(bytes.error().message));
+  OrOutcome<Subject> from_file(const Request& request) const {
+    const auto bytes = spirv::module_of_file(request.input, toolchain_);
+    const auto run = spirv::read_run(request.settings);
+    if (!bytes || !run)
+      return std::unexpected(undecided(bytes ? run.error().message : bytes.error().message));
     RAVEL_LET(read, spirv::read_module(*spirv::make_module_artifact(*bytes)));
-    Subject subject{.environment = spirv::universal_environment(*bytes)};
+    Subject subject{.environment = environment_of_file(*bytes, *run), .run = *run};
     subject.stages.push_back(
         {.name = "spirv",
          .transform = [bytes](ArtifactPtr) -> OrOutcome<ArtifactPtr> { return spirv::make_module_artifact(*bytes); },
          .verify = validator(subject)});
-    subject.evaluate = [original = std::make_shared<spirv::Module>(std::move(read))](const Artifact& artifact) {
+    subject.evaluate = [original = std::make_shared<spirv::Module>(std::move(read)),
+                        run = *run](const Artifact& artifact) {
       const auto module = spirv::read_module(artifact);
-      return module ? spirv::judge_against(*module, *original) : module.error();
+      if (!module || !run)
+        return module ? spirv::judge_against(*module, *original) : module.error();
+      const auto expected = spirv::buffers_after(*original, *run);
+      return expected ? spirv::judge_buffers(*module, *run, *expected) : expected.error();
     };
     return subject;
+  }
+
+  std::vector<Standalone> leaner(const Request& request) const {
+    if (request.input.format != Format::Case)
+      return spirv::tidier(request);
+    return spirv::lean_modules(
+        request, spirv::emit_options(request.settings),
+        [&](const spirv::EmitOptions& options) { return spirv::stages_to_module(request.input, options, toolchain_); },
+        {&request.input, 1});
   }
 
   Judge validator(const Subject& subject) const {
@@ -257,28 +279,6 @@ private:
     return stage;
   }
 
-  OrOutcome<Reproducer> reproducer(const Subject& subject, const std::string& run, const Input& input) const {
-    RAVEL_LET(module, spirv::transform(subject.stages, input));
-    const std::string bytes = module->bytes();
-    // Messages name ids by number.
-    const auto text = spirv::disassemble(bytes, false);
-    if (!text)
-      return std::unexpected(undecided(text.error().message));
-    const std::string assemble = shell_command(
-        std::array<std::string, 7>{toolchain_.program("spirv-as"), "--preserve-numeric-ids", "--target-env",
-                                   spirv::universal_environment(bytes), "repro.spvasm", "-o", "repro.spv"});
-    const std::string validate = shell_command(
-        std::array<std::string, 4>{toolchain_.program("spirv-val"), "--target-env", subject.environment, "out.spv"});
-    const std::string build = fmt::format("{} && {} && {} && ", assemble, run, validate);
-    const std::string disassembler = toolchain_.program("spirv-dis");
-    if (input.format != Format::Case)
-      return Reproducer{"repro.spvasm", *text, fmt::format("{}{} --raw-id out.spv", build, shell_quote(disassembler))};
-    const uint32_t minor_version = spirv::minor_version_of(bytes);
-    return Reproducer{"repro.spvasm",
-                      *text + spirv::amber_comments(input, minor_version, text->contains("OpCapability Int64")),
-                      build + spirv::amber_command("repro.spvasm", disassembler, "out.spv", minor_version)};
-  }
-
   spirv::Toolchain toolchain_;
 };
 
@@ -303,9 +303,11 @@ OracleInfo spirv_opt_oracle() {
                     .help = "instead of passes, a shell command that maps the module in $1 to one in $2",
                     .type = SettingSpec::Type::Text,
                     .replaces_target = true}});
+  std::ranges::copy(spirv::run_setting_specs(), std::back_inserter(settings));
   return {
       .name = "spirv-opt",
       .summary = "SPIRV-Tools' optimizer",
+      .component = "spirv-opt",
       .settings = std::move(settings),
       .formats = {Format::Spirv, Format::SpirvText},
       .open = open_spirv_opt,

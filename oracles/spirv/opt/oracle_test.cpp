@@ -1,4 +1,5 @@
 #include "oracles/activity.h"
+#include "oracles/reproducing/script.h"
 #include "oracles/spirv/opt/passes.h"
 #include "oracles/spirv/tools/spirv_testing.h"
 #include "support/files.h"
@@ -24,7 +25,7 @@ protected:
     return {Input::from_bytes(Format::SpirvText, std::move(text), "x.spvasm"),
             with_fallbacks(std::move(settings), info.settings)};
   }
-  std::string emitted_text() const { return must(must(make_plan(*oracle, plain)).reproducer()).text; }
+  std::string emitted_text() const { return must(must(make_plan(*oracle, plain)).reproducer({})).text; }
 
   OracleInfo info = spirv_opt_oracle();
   std::unique_ptr<Oracle> oracle = must(info.open({}));
@@ -141,20 +142,17 @@ TEST_F(SpirvOpt, JudgesAUsersModuleAgainstItself) {
 TEST_F(SpirvOpt, TheReproducerRuns) {
   if (!run_command({{"spirv-opt", "--version"}}))
     GTEST_SKIP() << "spirv-opt is not in PATH";
-  const TemporaryFolder folder = must(TemporaryFolder::create());
   for (const Settings& settings : {Settings{{"passes", "ccp,O"}}, Settings{{"command", R"(spirv-opt -O "$1" -o "$2")"}},
                                    Settings{{"command", "spirv-opt -O - -o -"}}}) {
     const Request shown = request(settings);
-    const Reproducer reproducer = must(must(make_plan(*oracle, shown)).reproducer());
-    std::filesystem::remove(folder.path() / "out.spv");
-    ASSERT_TRUE(write_file(folder.path() / reproducer.file_name, reproducer.text));
-    const std::string before_amber = reproducer.command.substr(0, reproducer.command.rfind(" && amber "));
-    const Finished finished = must(run_command({{"sh", "-c", "cd \"$0\" && " + before_amber, folder.path()}}));
-    EXPECT_TRUE(finished.succeeded()) << finished.errors;
-    const std::string script = must(read_file(folder.path() / "repro.amber"));
+    const Reproducer reproducer = must(must(make_plan(*oracle, shown)).reproducer({}));
+    const std::string before_amber = reproducer.command.substr(0, reproducer.command.rfind(" &&\n"));
+    const CommandRun run = run_beside(reproducer, before_amber + " && cat repro.amber").value();
+    const std::string& script = run.output;
+    EXPECT_FALSE(run.failed) << script;
     EXPECT_THAT(script, HasSubstr("OpLoopMerge"));
     EXPECT_THAT(script, ::testing::Not(HasSubstr("OpFunctionCall")));
-    EXPECT_THAT(script, HasSubstr("EXPECT trace1 IDX 0 EQ"));
+    EXPECT_THAT(script, HasSubstr("EXPECT output IDX 0 EQ"));
   }
 }
 

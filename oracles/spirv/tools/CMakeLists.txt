@@ -1,9 +1,15 @@
 if(NOT TARGET ravel::spirv_tools)
   return()
 endif()
-ravel_library(spirv_tools DEPS ravel_spirv_evaluator ravel_case_stages ravel::spirv_tools TEST_DEPS ravel_generators)
+ravel_library(spirv_tools DEPS ravel_spirv_evaluator ravel_case_stages ravel_reproducing ravel::spirv_tools TEST_DEPS ravel_generators)
 set(sanitized false)
 if(RAVEL_FUZZ_ENGINE OR RAVEL_SANITIZERS)
   set(sanitized true)
 endif()
-set_property(SOURCE toolchain.cpp PROPERTY COMPILE_DEFINITIONS RAVEL_SANITIZED=${sanitized})
+# A build from source has no programs.
+set(programs "")
+if(SPIRV-Tools_DIR AND NOT RAVEL_SPIRV_TOOLS_SOURCE)
+  string(REGEX REPLACE "/lib(64)?/.*" "/bin" programs "${SPIRV-Tools_DIR}")
+endif()
+set_property(SOURCE toolchain.cpp PROPERTY COMPILE_DEFINITIONS RAVEL_SANITIZED=${sanitized}
+             RAVEL_LINKED_SPIRV_TOOLS="${programs}")

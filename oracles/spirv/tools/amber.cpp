@@ -1,61 +1,103 @@
 #include "oracles/spirv/tools/amber.h"
 
-#include "oracles/stages/comments.h"
-#include "pipeline/buffers.h"
-#include "pipeline/spirv/emitter/emit.h"
+#include "oracles/reproducing/script.h"
+
+#include <algorithm>
 
 namespace ravel::spirv {
 namespace {
 
-std::string numbers(std::span<const uint32_t> words) {
+using Words = std::span<const uint32_t>;
+
+constexpr std::pair<spv::Capability, std::string_view> requirements[] = {
+    {spv::Capability::Int64, "DEVICE_FEATURE shaderInt64\n"},
+    {spv::Capability::Int16, "DEVICE_FEATURE shaderInt16\n"},
+    {spv::Capability::Int8, "DEVICE_EXTENSION VK_KHR_shader_float16_int8\n"
+                            "DEVICE_FEATURE Float16Int8Features.shaderInt8\n"},
+};
+
+std::string numbers(Words words) {
   std::string text;
   for (const uint32_t word : words)
     text += fmt::format(" {}", word);
   return text;
 }
 
-} // namespace
-
-std::string amber_dispatch(const oracles::Input& input, size_t number) {
-  const ir::Launch& launch = input.subject.launch;
-  std::string text =
-      fmt::format(R"(
-BUFFER input{0} DATA_TYPE uint32 DATA{1} END
-BUFFER trace{0} DATA_TYPE uint32 SIZE {2} FILL 0
-
-PIPELINE compute pipeline{0}
-  ATTACH shader
-  BIND BUFFER input{0} AS storage DESCRIPTOR_SET 0 BINDING {3}
-  BIND BUFFER trace{0} AS storage DESCRIPTOR_SET 0 BINDING {4}
-END
-
-RUN pipeline{0}{5}
-
-)",
-                  number, numbers(pipeline::input_buffer(input.subject.inputs)), pipeline::trace_buffer_words(launch),
-                  input_binding, trace_binding, numbers(launch.group_count));
-  for (size_t lane = 0; lane < input.reference.traces.size(); ++lane)
-    text += fmt::format("EXPECT trace{} IDX {} EQ{}\n", number, lane * pipeline::trace_slice_words * sizeof(uint32_t),
-                        numbers(pipeline::trace_words(input.reference.traces[lane])));
+/// A long run of zeros is checked only where it starts.
+std::string expectations(const std::string& buffer, Words words) {
+  constexpr ptrdiff_t long_run = 16;
+  constexpr ptrdiff_t checked_zeros = 3;
+  std::string text;
+  for (auto start = words.begin(); start != words.end();) {
+    const auto gap = std::search_n(start, words.end(), long_run, 0U);
+    const auto end = gap == words.end() ? gap : gap + checked_zeros;
+    text += fmt::format("EXPECT {} IDX {} EQ{}\n", buffer, (start - words.begin()) * 4, numbers({start, end}));
+    start = std::find_if(end, words.end(), [](uint32_t word) { return word != 0; });
+  }
   return text;
 }
 
-std::string_view amber_api(uint32_t minor_version) {
+std::string dispatch(const ExpectedRun& expected, std::string_view suffix) {
+  const auto& buffers = expected.run.buffers;
+  std::string declared;
+  std::string bound;
+  std::string checked;
+  for (size_t n = 0; n < buffers.size(); ++n) {
+    const bool is_last = n + 1 == buffers.size();
+    const std::string name = fmt::format("{}{}",
+                                         buffers.size() != 2 ? fmt::format("buffer{}_", n)
+                                         : is_last           ? "output"
+                                                             : "input",
+                                         suffix);
+    const bool filled = std::ranges::count(buffers[n], buffers[n].front()) == std::ssize(buffers[n]);
+    declared += fmt::format("BUFFER {} DATA_TYPE uint32 {}\n", name,
+                            filled ? fmt::format("SIZE {} FILL {}", buffers[n].size(), buffers[n].front())
+                                   : fmt::format("DATA{} END", numbers(buffers[n])));
+    bound += fmt::format("  BIND BUFFER {} AS storage DESCRIPTOR_SET 0 BINDING {}\n", name, n);
+    if (is_last || expected.buffers[n] != buffers[n])
+      checked += expectations(name, expected.buffers[n]);
+  }
+  return fmt::format("\n{0}\nPIPELINE compute pipeline{1}\n  ATTACH shader\n{2}END\n\nRUN pipeline{1}{3}\n{4}",
+                     declared, suffix, bound, numbers(expected.run.group_count), checked);
+}
+
+} // namespace
+
+std::string amber_script(std::string_view shader, uint32_t minor_version, std::span<const spv::Capability> capabilities,
+                         std::span<const ExpectedRun> runs) {
+  std::string text = "#!amber\n\n";
+  for (const auto& [capability, lines] : requirements)
+    if (std::ranges::count(capabilities, capability) != 0)
+      text += lines;
+  text += fmt::format("SHADER compute shader SPIRV-ASM TARGET_ENV spv1.{}\n{}END\n", minor_version, shader);
+  for (size_t n = 0; n < runs.size(); ++n)
+    text += dispatch(runs[n], runs.size() == 1 ? "" : std::to_string(n + 1));
+  return text;
+}
+
+std::vector<spv::Capability> capabilities_of(const Module& module) {
+  std::vector<spv::Capability> capabilities;
+  for (const Instruction& instruction : module.globals())
+    if (instruction.opcode == spv::Op::OpCapability)
+      capabilities.push_back(spv::Capability{instruction.operands[0]});
+  return capabilities;
+}
+
+std::string amber_line(uint32_t minor_version, std::string_view file) {
+  // The oldest Vulkan that takes each version of SPIR-V without extensions.
   constexpr std::string_view versions[] = {"1.0", "1.1", "1.1", "1.1", "1.2", "1.2", "1.3"};
-  return versions[minor_version];
+  return fmt::format("amber -d -v {} {}", versions[minor_version], file);
 }
 
-std::string amber_comments(const oracles::Input& input, uint32_t minor_version, bool has_int64) {
-  const std::string head = fmt::format("#!amber\n{}SHADER compute shader SPIRV-ASM TARGET_ENV spv1.{}",
-                                       has_int64 ? "DEVICE_FEATURE shaderInt64\n" : "", minor_version);
-  return oracles::in_comments(head, "head") + oracles::in_comments("END" + amber_dispatch(input, 1), "tail");
-}
-
-std::string amber_command(std::string_view reproducer, const std::string& disassembler, std::string_view module,
-                          uint32_t minor_version) {
-  return fmt::format("{{ {}; {} --raw-id {}; {}; }} >repro.amber && amber -v {} repro.amber",
-                     oracles::from_comments(reproducer, "head"), shell_quote(disassembler), module,
-                     oracles::from_comments(reproducer, "tail"), amber_api(minor_version));
+AmberRun amber_run(std::string_view module_file, uint32_t minor_version, std::span<const spv::Capability> capabilities,
+                   const ExpectedRun& expected) {
+  constexpr auto format = oracles::Format::SpirvText;
+  return {{fmt::format("spirv-dis --raw-id {} -o %t.out.spvasm", module_file),
+           lines_tagged(format, "amber") + " | sed '/^SHADER/r %t.out.spvasm' > %t.amber",
+           "timeout 60 " + amber_line(minor_version, "%t.amber")},
+          "\n; This script runs the compiler's output on a Vulkan driver. Try a second if the result surprises you:\n; "
+          "one may hide an undefined value, end an endless loop, or have bugs of its own.\n" +
+              as_comments(amber_script("", minor_version, capabilities, {&expected, 1}), format, "amber")};
 }
 
 } // namespace ravel::spirv

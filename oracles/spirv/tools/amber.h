@@ -1,20 +1,29 @@
 #pragma once
 
-#include "oracles/oracle.h"
+#include "oracles/spirv/evaluator/judge.h"
 
 namespace ravel::spirv {
 
-/// The AmberScript that dispatches the shader called `shader` for a case, and expects its traces. Its names end in
-/// `number`.
-std::string amber_dispatch(const oracles::Input& input, size_t number);
+/// A dispatch, with what it must leave in each buffer.
+struct ExpectedRun {
+  ShaderRun run;
+  std::vector<std::vector<uint32_t>> buffers;
+};
 
-/// The oldest version of Vulkan, as `amber -v` spells it, that takes a module of SPIR-V 1.N without extensions.
-std::string_view amber_api(uint32_t minor_version);
+/// An AmberScript that runs a shader of SPIR-V 1.N, given as text. It asks the device for the capabilities.
+std::string amber_script(std::string_view shader, uint32_t minor_version, std::span<const spv::Capability> capabilities,
+                         std::span<const ExpectedRun> runs);
+std::vector<spv::Capability> capabilities_of(const Module& module);
 
-/// Comments for the end of a reproducer whose command makes a module of SPIR-V 1.N. They hold the script round it.
-std::string amber_comments(const oracles::Input& input, uint32_t minor_version, bool has_int64);
-/// The shell command that writes that script with the module in it, as `repro.amber`, and runs it.
-std::string amber_command(std::string_view reproducer, const std::string& disassembler, std::string_view module,
-                          uint32_t minor_version);
+/// The piece of a reproducer's script that runs an AmberScript, without the validation layer, which may be missing.
+std::string amber_line(uint32_t minor_version, std::string_view file);
+
+/// For a reproducer whose script compiles a module: the lines that then run it, and the comments that those read.
+struct AmberRun {
+  std::vector<std::string> lines;
+  std::string comments;
+};
+AmberRun amber_run(std::string_view module_file, uint32_t minor_version, std::span<const spv::Capability> capabilities,
+                   const ExpectedRun& expected);
 
 } // namespace ravel::spirv

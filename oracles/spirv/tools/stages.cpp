@@ -63,7 +63,7 @@ oracles::Stage undisputed(oracles::Stage emission, const oracles::Input& input) 
 } // namespace
 
 std::vector<oracles::SettingSpec> emit_settings() {
-  return {
+  std::vector<oracles::SettingSpec> specs{
       {.name = "spirv",
        .help = "the version of the module",
        .values = {"1.3", "1.0", "1.4", "1.5", "1.6"},
@@ -78,6 +78,7 @@ std::vector<oracles::SettingSpec> emit_settings() {
        .values = {"none", "flatten", "keep"},
        .fallback = "none"},
   };
+  return only_for_cases(std::move(specs), {"spirv", "values", "order", "hints"});
 }
 
 EmitOptions emit_options(const oracles::Settings& settings) {
@@ -94,7 +95,8 @@ oracles::SettingSpec input_setting() {
   return {.name = "input",
           .help = "a campaign generates any graph and structures it, or generates declarations too",
           .values = {"structurizer", "declared"},
-          .fallback = "structurizer"};
+          .fallback = "structurizer",
+          .only_for_cases = true};
 }
 
 oracles::Source input_source(const oracles::Settings& settings) {
@@ -147,6 +149,15 @@ Outcome validate_output(const Artifact& artifact, const Toolchain& toolchain, co
 Outcome evaluate_module(const Artifact& artifact, const oracles::Input& input, const BlockWatcher& watcher) {
   const auto module = read_module(artifact);
   return module ? judge_traces(*module, input, watcher) : module.error();
+}
+
+oracles::Stage file_stage(const oracles::Input& input, const Toolchain& toolchain) {
+  return {.name = "spirv", .transform = [&input, &toolchain](const ArtifactPtr&) -> OrOutcome<ArtifactPtr> {
+            auto bytes = module_of_file(input, toolchain);
+            if (!bytes)
+              return std::unexpected(oracles::undecided("the file is no SPIR-V module", bytes.error().message));
+            return make_module_artifact(*std::move(bytes));
+          }};
 }
 
 OrOutcome<ArtifactPtr> transform(std::span<const oracles::Stage> stages, const oracles::Input& input) {

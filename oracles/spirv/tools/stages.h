@@ -37,6 +37,9 @@ oracles::Outcome validate_output(const oracles::Artifact& artifact, const Toolch
 oracles::Outcome evaluate_module(const oracles::Artifact& artifact, const oracles::Input& input,
                                  const BlockWatcher& watcher = {});
 
+/// Named `spirv`: from a user's `.spv` or `.spvasm` to a module.
+oracles::Stage file_stage(const oracles::Input& input, const Toolchain& toolchain);
+
 /// Runs all the stages, without their checks: for a reproducer.
 oracles::OrOutcome<oracles::ArtifactPtr> transform(std::span<const oracles::Stage> stages, const oracles::Input& input);
 

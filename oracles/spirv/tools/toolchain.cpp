@@ -158,6 +158,8 @@ Result<std::string> disassemble(std::string_view module, bool names) {
 
 Toolchain::Toolchain() : number_(version_in(spvSoftwareVersionString())) {}
 
+std::string Toolchain::tool_folder() const { return linked() ? RAVEL_LINKED_SPIRV_TOOLS : folder_; }
+
 Result<Toolchain> Toolchain::open(const std::string& folder) {
   Toolchain toolchain;
   if (folder.empty())

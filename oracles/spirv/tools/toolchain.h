@@ -49,6 +49,8 @@ public:
   oracles::Release release() const { return {"SPIRV-Tools", number_}; }
   /// The path of one of its programs; only the name for the linked library.
   std::string program(std::string_view name) const;
+  /// Where its programs lie.
+  std::string tool_folder() const;
   /// The linked library, or that program with its libraries.
   CodeFiles code(std::string_view name) const;
 

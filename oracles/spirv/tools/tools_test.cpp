@@ -109,7 +109,7 @@ TEST(Evaluator, RunsWhatTheEmitterNeverWrites) {
       {"%v = OpVariable %to_local Function\n%r = OpLoad %u32 %v", "an undefined value is stored in a buffer"},
       {"%r = OpShiftLeftLogical %u32 %one %forty", "an undefined value is stored in a buffer"},
       {"%r = OpUDiv %u32 %one %zero", "an undefined value is stored in a buffer"},
-      {"%r = OpConvertFToU %u32 %half", "the evaluator lacks opcode 109"},
+      {"%r = OpConvertFToU %u32 %half", "the evaluator lacks OpConvertFToU"},
       // The phis swap, so they must read before either writes.
       {"OpBranch %h\n%h = OpLabel\n%a = OpPhi %u32 %one %entry %r %h\n%r = OpPhi %u32 %two %entry %a %h\n"
        "%c = OpPhi %bool %true %entry %false %h\nOpLoopMerge %m %h None\nOpBranchConditional %c %h %m\n%m = OpLabel",

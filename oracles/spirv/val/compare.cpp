@@ -21,8 +21,8 @@ std::string without_ids(std::string_view message) {
 oracles::Outcome compare_verdicts(const std::optional<Breach>& breach, const std::optional<Complaint>& complaint,
                                   Author author) {
   const std::string detail =
-      fmt::format("spirv-val: {}\nThe in-tree validator: {}", complaint ? complaint->detail : "valid",
-                  breach ? to_string(*breach) : "valid");
+      fmt::format("spirv-val: {}\nA second validator, written from the specification: {}",
+                  complaint ? complaint->detail : "valid", breach ? to_string(*breach) : "valid");
   if (breach && breach->open)
     return oracles::undecided(fmt::format("the specification leaves this case of {} open", name(breach->rule)), detail);
   if (breach.has_value() == complaint.has_value())

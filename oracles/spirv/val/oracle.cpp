@@ -1,7 +1,8 @@
 #include "oracles/spirv/val/oracle.h"
 
 #include "oracles/activity.h"
-#include "oracles/spirv/tools/stages.h"
+#include "oracles/reproducing/script.h"
+#include "oracles/spirv/tools/leaner.h"
 #include "oracles/spirv/val/compare.h"
 #include "pipeline/spirv/validator/validate.h"
 
@@ -69,40 +70,51 @@ public:
   OrOutcome<Plan> plan(const Request& request) override {
     const Input& input = request.input;
     const auto author = input.format == Format::Case ? spirv::Author::Ravel : spirv::Author::User;
-    Plan plan;
-    plan.stages.push_back(author == spirv::Author::Ravel ? spirv::emit_stage(spirv::emit_options(request.settings))
-                                                         : read_stage(input));
-    if (author == spirv::Author::Ravel && request.settings.at("reconvergence") == "maximal") {
-      if (!knows_reconvergence_)
-        return std::unexpected(skipped("this SPIRV-Tools lacks SPV_KHR_maximal_reconvergence"));
-      plan.stages.push_back({.name = "reconvergence", .transform = ask_for_reconvergence});
-    }
+    if (author == spirv::Author::Ravel && request.settings.at("reconvergence") == "maximal" && !knows_reconvergence_)
+      return std::unexpected(skipped("this SPIRV-Tools lacks SPV_KHR_maximal_reconvergence"));
+    const auto emission = [&request](const spirv::EmitOptions& options) {
+      std::vector stages{spirv::emit_stage(options)};
+      if (request.settings.at("reconvergence") == "maximal")
+        stages.push_back({.name = "reconvergence", .transform = ask_for_reconvergence});
+      return stages;
+    };
+    const spirv::EmitOptions options = spirv::emit_options(request.settings);
+    Plan plan{author == spirv::Author::Ravel ? emission(options) : std::vector{spirv::file_stage(input, toolchain_)}};
     plan.execution = {"spirv-val", Owner::Target,
                       [this, author](const Artifact& artifact) { return compare(artifact, author); }};
-    plan.reproducer = [stages = plan.stages, &input]() -> OrOutcome<Reproducer> {
+    plan.reproducer = [this, stages = plan.stages, &input](const Circumstances& asked) -> OrOutcome<Reproducer> {
       RAVEL_LET(module, spirv::transform(stages, input));
-      const std::string bytes = module->bytes();
-      const std::string environment = spirv::universal_environment(bytes);
-      // Messages name ids by number. The linked disassembler may be older than the module.
-      const auto text = spirv::disassemble(bytes, false);
-      if (!text)
-        return Reproducer{"repro.spv", bytes, fmt::format("spirv-val --target-env {} repro.spv", environment)};
-      return Reproducer{"repro.spvasm", *text,
-                        fmt::format("spirv-as --preserve-numeric-ids --target-env {0} repro.spvasm -o repro.spv && "
-                                    "spirv-val --target-env {0} repro.spv",
-                                    environment)};
+      return reproducer(input, module->bytes(), asked.failure);
+    };
+    plan.leaner = [&request, options, emission](uint32_t /*lane*/) {
+      return request.input.format == Format::Case ? spirv::lean_modules(request, options, emission, {})
+                                                  : spirv::tidier(request);
     };
     return plan;
   }
 
 private:
-  Stage read_stage(const Input& input) const {
-    return {.name = "spirv", .transform = [this, &input](const ArtifactPtr&) -> OrOutcome<ArtifactPtr> {
-              auto bytes = spirv::module_of_file(input, toolchain_);
-              if (!bytes)
-                return std::unexpected(undecided("the file is no SPIR-V module", bytes.error().message));
-              return spirv::make_module_artifact(*std::move(bytes));
-            }};
+  /// The command expects the in-tree validator's verdict.
+  Reproducer reproducer(const Input& input, const std::string& bytes, const Outcome& failure) const {
+    const auto module = spirv::Module::read(bytes);
+    const auto breach = module && failure.kind != Kind::Crash ? spirv::validate(*module) : std::nullopt;
+    const std::string validate = fmt::format("{}{}spirv-val --target-env {} ", breach ? "! " : "", patience(failure),
+                                             spirv::universal_environment(bytes));
+    // The linked disassembler may be older than the module.
+    const auto text = spirv::reproducer_text(input, bytes);
+    Reproducer made =
+        text ? scripted(Format::SpirvText, std::array{spirv::assembling_line(bytes), validate + "%t.spv"}, '\n' + *text)
+             : Reproducer{"repro.spv", bytes, validate + "repro.spv"};
+    made.tool_folders = {toolchain_.tool_folder()};
+    made.launch_settings.emplace();
+    if (breach)
+      made.validity = fmt::format("The module is not valid, so `spirv-val` should reject it: {}. See {} in the "
+                                  "specification.",
+                                  breach->message, section(breach->rule));
+    else if (failure.kind != Kind::Crash)
+      made.validity = "The module keeps every rule of sections 2.11 and 2.16 of the specification for control flow, by "
+                      "an independent validator that was written from them.";
+    return made;
   }
 
   Outcome compare(const Artifact& artifact, spirv::Author author) const {
@@ -140,7 +152,8 @@ OracleInfo spirv_val_oracle() {
   return {
       .name = "spirv-val",
       .summary = "SPIRV-Tools' validator",
-      .settings = std::move(settings),
+      .component = "spirv-val",
+      .settings = only_for_cases(std::move(settings), {"reconvergence", "input"}),
       .formats = {Format::Spirv, Format::SpirvText},
       .open = [](const Tools& tools) -> Result<std::unique_ptr<Oracle>> {
         RAVEL_LET(toolchain, spirv::Toolchain::open(tools.spirv_tools));

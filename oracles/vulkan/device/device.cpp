@@ -168,9 +168,9 @@ public:
 
   Words dispatch(vk::Pipeline pipeline, const Job& job) {
     const Buffer input = bind(spirv::input_binding, job.input.size());
-    const Buffer trace = bind(spirv::trace_binding, job.trace_words);
+    const Buffer trace = bind(spirv::trace_binding, job.output.size());
     std::ranges::copy(job.input, input.words.begin());
-    std::ranges::fill(trace.words, 0);
+    std::ranges::copy(job.output, trace.words.begin());
 
     const auto buffers = device_->allocateCommandBuffersUnique({*commands_, vk::CommandBufferLevel::ePrimary, 1});
     const vk::CommandBuffer commands = *buffers.front();

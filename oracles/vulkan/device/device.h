@@ -43,7 +43,8 @@ struct DeviceInfo {
 struct Job {
   ir::Dimensions group_count;
   std::vector<uint32_t> input;
-  size_t trace_words = 0;
+  /// What the second buffer holds at first.
+  std::vector<uint32_t> output;
 };
 
 /// A Vulkan device that runs compute modules whose entry point is `main`, with the input buffer at binding 0 of set 0

@@ -72,7 +72,8 @@ private:
   void declare(BlockId block) {
     BlockCode& code = blocks_[block];
     code.label = builder_.new_id();
-    builder_.name(code.label, fmt::format("{}.b{}", function_.name, index(block)));
+    if (!options_.plain)
+      builder_.name(code.label, fmt::format("{}.b{}", function_.name, index(block)));
     code.incoming.resize(function_.blocks[block].parameters.size());
     for (const ir::ValueId parameter : function_.blocks[block].parameters) {
       context_.ids[parameter] = builder_.new_id();
@@ -201,7 +202,7 @@ Result<std::vector<uint32_t>> emit(const ir::Case& subject, const EmitOptions& o
   const ir::Program& program =
       options.barriers ? reconverging.emplace(emitter::reconverge_after_calls(subject.program)) : subject.program;
   emitter::Builder builder(options.minor_version);
-  emitter::Runtime runtime(builder, subject, options.barriers);
+  emitter::Runtime runtime(builder, subject, options);
   IndexVector<ir::FunctionId, Id> function_ids;
   for (const ir::Function& function : program.functions) {
     function_ids.push_back(builder.new_id());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/case.h"
+#include "pipeline/buffers.h"
 #include "support/result.h"
 
 #include <vector>
@@ -31,6 +31,10 @@ struct EmitOptions {
   /// A yielded value reaches its trace by way of the next lane, workgroup memory and two workgroup barriers. That is
   /// defined only where control flow is uniform for the group, which the caller must establish.
   bool barriers = false;
+  /// If set, plain stores take the place of the trace, and blocks have no names.
+  pipeline::PlainOutput* plain = nullptr;
+  /// With `plain`: nothing is stored at all.
+  bool silent = false;
 };
 
 /// A verified case as a Vulkan compute shader whose entry point is `main`.

@@ -1,14 +1,14 @@
 #include "pipeline/spirv/emitter/runtime.h"
 
-#include "pipeline/buffers.h"
-#include "pipeline/spirv/emitter/emit.h"
-
 namespace ravel::spirv::emitter {
 
-Runtime::Runtime(Builder& builder, const ir::Case& subject, bool barriers)
-    : builder_(builder), subject_(subject), barriers_(barriers),
-      lane_(builder.global(SpvStorageClassPrivate, builder.word(), "lane")),
-      entries_(builder.global(SpvStorageClassPrivate, builder.word(), "entries")) {}
+Runtime::Runtime(Builder& builder, const ir::Case& subject, const EmitOptions& options)
+    : builder_(builder), subject_(subject), options_(options) {
+  if (options.plain)
+    return;
+  lane_ = builder.global(SpvStorageClassPrivate, builder.word(), "lane");
+  entries_ = builder.global(SpvStorageClassPrivate, builder.word(), "entries");
+}
 
 Id Runtime::builtin(Id& variable, SpvBuiltIn which, Id type, std::string_view name) {
   if (variable == 0) {
@@ -34,7 +34,7 @@ Id Runtime::local_index(Code& code) {
   return code.word(SpvOpLoad, {builtin(local_index_, SpvBuiltInLocalInvocationIndex, builder_.word(), "local_index")});
 }
 
-void Runtime::prologue(Code& code) {
+Id Runtime::compute_lane(Code& code) {
   Id lane = local_index(code);
   uint32_t stride = subject_.launch.lanes_per_group();
   for (uint32_t dimension = 0; dimension < 3; ++dimension) {
@@ -42,7 +42,20 @@ void Runtime::prologue(Code& code) {
       lane = code.word(SpvOpIAdd, {lane, code.word(SpvOpIMul, {group_id(code, dimension), builder_.word(stride)})});
     stride *= subject_.launch.group_count[dimension];
   }
-  code.put(SpvOpStore, {lane_, lane});
+  return lane;
+}
+
+Id Runtime::lane_position(Code& code, uint32_t factor, uint32_t offset) {
+  Id position = options_.plain ? compute_lane(code) : code.word(SpvOpLoad, {lane_});
+  if (!options_.plain || factor != 1)
+    position = code.word(SpvOpIMul, {position, builder_.word(factor)});
+  return options_.plain && offset == 0 ? position : code.word(SpvOpIAdd, {position, builder_.word(offset)});
+}
+
+void Runtime::prologue(Code& code) {
+  if (options_.plain)
+    return;
+  code.put(SpvOpStore, {lane_, compute_lane(code)});
   code.put(SpvOpStore, {entries_, builder_.word(0)});
 }
 
@@ -59,7 +72,10 @@ Id Runtime::buffer_word(Code& code, Id& variable, uint32_t binding, Id position)
     builder_.annotate(SpvOpMemberDecorate, {buffer_type_, 0, SpvDecorationOffset, 0});
   }
   if (variable == 0) {
-    variable = builder_.global(storage, buffer_type_, binding == input_binding ? "input" : "trace");
+    variable = builder_.global(storage, buffer_type_,
+                               binding == input_binding ? "input"
+                               : options_.plain         ? "output"
+                                                        : "trace");
     builder_.annotate(SpvOpDecorate, {variable, SpvDecorationDescriptorSet, 0});
     builder_.annotate(SpvOpDecorate, {variable, SpvDecorationBinding, binding});
   }
@@ -70,9 +86,8 @@ Id Runtime::buffer_word(Code& code, Id& variable, uint32_t binding, Id position)
 Id Runtime::input_word(Code& code, Id position) { return buffer_word(code, input_, input_binding, position); }
 
 Id Runtime::row_word(Code& code, uint32_t position) {
-  const Id row = code.word(SpvOpIMul, {code.word(SpvOpLoad, {lane_}), builder_.word(subject_.inputs.lane_words)});
-  const Id offset = builder_.word(static_cast<uint32_t>(subject_.inputs.uniform.size()) + position);
-  return input_word(code, code.word(SpvOpIAdd, {row, offset}));
+  const auto offset = static_cast<uint32_t>(subject_.inputs.uniform.size()) + position;
+  return input_word(code, lane_position(code, subject_.inputs.lane_words, offset));
 }
 
 Id Runtime::word_array(uint32_t size) { return builder_.type(SpvOpTypeArray, {builder_.word(), builder_.word(size)}); }
@@ -141,6 +156,8 @@ Id Runtime::define_relay() {
 }
 
 void Runtime::record(Code& code, ir::Tag tag, ir::Type type, Id value) {
+  if (options_.silent)
+    return;
   Words halves{value};
   if (type == ir::Type::I1) {
     halves = {code.word(SpvOpSelect, {value, builder_.word(1), builder_.word(0)})};
@@ -148,11 +165,18 @@ void Runtime::record(Code& code, ir::Tag tag, ir::Type type, Id value) {
     const auto [low, high] = code.halves(value);
     halves = {low, high};
   }
-  if (tag == ir::Tag::Yield && barriers_) {
+  if (tag == ir::Tag::Yield && options_.barriers) {
     if (relay_ == 0)
       relay_ = define_relay();
     for (Id& half : halves)
       half = code.word(SpvOpFunctionCall, {relay_, half});
+  }
+  if (options_.plain) {
+    for (size_t half = 0; half < halves.size(); ++half) {
+      const Id position = lane_position(code, 1, options_.plain->claim(tag, half));
+      code.put(SpvOpStore, {buffer_word(code, trace_, trace_binding, position), halves[half]});
+    }
+    return;
   }
   Id& recorder = recorders_[halves.size() - 1];
   if (recorder == 0)

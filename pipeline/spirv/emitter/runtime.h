@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ir/case.h"
 #include "pipeline/spirv/emitter/builder.h"
+#include "pipeline/spirv/emitter/emit.h"
 
 namespace ravel::spirv::emitter {
 
@@ -9,7 +9,7 @@ namespace ravel::spirv::emitter {
 /// Whatever a program does not use stays out of the module, which keeps a reduced case's module short.
 class Runtime {
 public:
-  Runtime(Builder& builder, const ir::Case& subject, bool barriers);
+  Runtime(Builder& builder, const ir::Case& subject, const EmitOptions& options);
 
   /// The code that starts the entry point.
   void prologue(Code& code);
@@ -27,6 +27,9 @@ public:
 private:
   Id builtin(Id& variable, SpvBuiltIn which, Id type, std::string_view name);
   Id local_index(Code& code);
+  Id compute_lane(Code& code);
+  /// The lane's number times a factor, plus an offset.
+  Id lane_position(Code& code, uint32_t factor, uint32_t offset);
   Id buffer_word(Code& code, Id& variable, uint32_t binding, Id position);
   Id slice_start(Code& code);
   Id word_array(uint32_t size);
@@ -35,9 +38,9 @@ private:
 
   Builder& builder_;
   const ir::Case& subject_;
-  bool barriers_;
-  /// Private variables: the lane's number in the launch, and the entries in its trace.
-  Id lane_, entries_;
+  const EmitOptions& options_;
+  /// Private variables: the lane's number in the launch, and the entries in its trace. Plain stores need neither.
+  Id lane_ = 0, entries_ = 0;
   // Each of these is 0 until it is first needed.
   Id lane_id_ = 0, group_id_ = 0, local_index_ = 0, buffer_type_ = 0, input_ = 0, trace_ = 0, array_ = 0, relay_ = 0;
   /// For values of one word, and of two.

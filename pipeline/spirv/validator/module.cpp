@@ -1,5 +1,7 @@
 #include "pipeline/spirv/validator/module.h"
 
+#include "pipeline/spirv/validator/spelling.h"
+
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -14,7 +16,7 @@ constexpr size_t header_words = 5;
 /// An opcode that the reader or the validator looks into.
 struct Shape {
   Op opcode;
-  std::string_view name;
+
   uint32_t least_operands = 0;
   bool terminator = false;
 };
@@ -23,40 +25,35 @@ struct Shape {
 constexpr auto op_abort = static_cast<Op>(5121);
 
 constexpr Shape shapes[] = {
-    {Op::OpEntryPoint, "OpEntryPoint", 3},
-    {Op::OpExecutionMode, "OpExecutionMode", 2},
-    {Op::OpCapability, "OpCapability", 1},
-    {Op::OpTypeInt, "OpTypeInt", 2},
-    {Op::OpFunction, "OpFunction", 2},
-    {Op::OpFunctionParameter, "OpFunctionParameter"},
-    {Op::OpFunctionEnd, "OpFunctionEnd"},
-    {Op::OpFunctionCall, "OpFunctionCall", 1},
-    {Op::OpLoopMerge, "OpLoopMerge", 3},
-    {Op::OpSelectionMerge, "OpSelectionMerge", 2},
-    {Op::OpLabel, "OpLabel"},
-    {Op::OpBranch, "OpBranch", 1, true},
-    {Op::OpBranchConditional, "OpBranchConditional", 3, true},
-    {Op::OpSwitch, "OpSwitch", 2, true},
-    {Op::OpKill, "OpKill", 0, true},
-    {Op::OpReturn, "OpReturn", 0, true},
-    {Op::OpReturnValue, "OpReturnValue", 1, true},
-    {Op::OpUnreachable, "OpUnreachable", 0, true},
-    {Op::OpTerminateInvocation, "OpTerminateInvocation", 0, true},
-    {Op::OpIgnoreIntersectionKHR, "OpIgnoreIntersectionKHR", 0, true},
-    {Op::OpTerminateRayKHR, "OpTerminateRayKHR", 0, true},
-    {op_abort, "OpAbortKHR", 0, true},
-    {Op::OpEmitMeshTasksEXT, "OpEmitMeshTasksEXT", 0, true},
+    {Op::OpEntryPoint, 3},
+    {Op::OpExecutionMode, 2},
+    {Op::OpCapability, 1},
+    {Op::OpTypeInt, 2},
+    {Op::OpFunction, 2},
+    {Op::OpFunctionParameter},
+    {Op::OpFunctionEnd},
+    {Op::OpFunctionCall, 1},
+    {Op::OpLoopMerge, 3},
+    {Op::OpSelectionMerge, 2},
+    {Op::OpLabel},
+    {Op::OpBranch, 1, true},
+    {Op::OpBranchConditional, 3, true},
+    {Op::OpSwitch, 2, true},
+    {Op::OpKill, 0, true},
+    {Op::OpReturn, 0, true},
+    {Op::OpReturnValue, 1, true},
+    {Op::OpUnreachable, 0, true},
+    {Op::OpTerminateInvocation, 0, true},
+    {Op::OpIgnoreIntersectionKHR, 0, true},
+    {Op::OpTerminateRayKHR, 0, true},
+    {op_abort, 0, true},
+    {Op::OpEmitMeshTasksEXT, 0, true},
 };
 static_assert(std::ranges::is_sorted(shapes, {}, &Shape::opcode));
 
 Shape shape_of(Op opcode) {
   const auto* found = std::ranges::lower_bound(shapes, opcode, {}, &Shape::opcode);
   return found != std::end(shapes) && found->opcode == opcode ? *found : Shape{opcode};
-}
-
-std::string spell(Op opcode) {
-  const std::string_view name = shape_of(opcode).name;
-  return name.empty() ? fmt::format("opcode {}", std::to_underlying(opcode)) : std::string(name);
 }
 
 Result<> check_header(std::span<const uint32_t> words) {

@@ -1,4 +1,4 @@
-#include "oracles/llvm/cfg/properties.h"
+#include "oracles/llvm/toolchain/properties.h"
 
 #include "ir/cycles.h"
 #include "oracles/llvm/evaluator/machine.h"

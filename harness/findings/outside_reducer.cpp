@@ -1,0 +1,193 @@
+#include "harness/findings/outside_reducer.h"
+
+#include "harness/workers/interrupt.h"
+#include "pipeline/spirv/validator/environment.h"
+#include "support/child.h"
+#include "support/process.h"
+#include "support/text.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <set>
+
+namespace ravel::harness {
+namespace {
+
+using oracles::Format;
+
+/// It opens a pipe for its answer, and names the candidate on descriptor 3.
+constexpr std::string_view test_script = R"(#!/bin/sh
+mkfifo "$1.answer" && exec 4<>"$1.answer" && printf '%s\n' "$1" >&3 && read -r status <&4 && exit "$status"
+exit 1
+)";
+
+/// How long the others of a batch are waited for, once one candidate has come.
+constexpr int gathering_milliseconds = 5;
+constexpr int waiting_milliseconds = 200;
+
+std::string llvm_reduce(const Failure& failure) {
+  const oracles::Release& release = failure.release;
+  if (!failure.selection.tools.llvm.empty())
+    return (Path(failure.selection.tools.llvm) / "llvm-reduce").string();
+  // Debian names each release's programs after it.
+  if (release.project != "LLVM" || release.number.empty())
+    return "llvm-reduce";
+  return "llvm-reduce-" + release.number.substr(0, release.number.find('.'));
+}
+
+/// Releases differ in their passes, and refuse one that they lack.
+Result<std::string> removing_passes(const std::string& tool) {
+  static const std::set<std::string> wanted{"functions",
+                                            "basic-blocks",
+                                            "unreachable-basic-blocks",
+                                            "simplify-cfg",
+                                            "simplify-conditionals-true",
+                                            "simplify-conditionals-false",
+                                            "simplify-unconditional-branch",
+                                            "global-variables",
+                                            "metadata",
+                                            "arguments",
+                                            "instructions",
+                                            "simplify-instructions",
+                                            "operands-zero",
+                                            "operands-skip"};
+  RAVEL_LET(finished, run_command({{tool, "--print-delta-passes"}}));
+  std::vector<std::string> passes;
+  for (const std::string& line : split(finished.errors + finished.output, '\n'))
+    if (const std::string name = line.substr(0, line.find_first_of(" :")); wanted.contains(name))
+      passes.push_back(name);
+  return "--delta-passes=" + join(passes, ",");
+}
+
+Error failure_of(const std::string& tool, const Finished& finished) {
+  const std::string said = finished.errors + finished.output;
+  if (said.contains("Initial binary is invalid"))
+    return {fmt::format("{} takes only modules that SPIRV-Tools calls valid, and this is not one", tool)};
+  return {fmt::format("{} failed: {}", tool, trim(said))};
+}
+
+class Session {
+public:
+  Session(Workers& workers, const OutsideReduction& reduction, InputFile original, Path folder)
+      : workers_(workers), reduction_(reduction), best_(std::move(original)), folder_(std::move(folder)) {}
+
+  /// The tool writes its result to `output`, in that format.
+  Result<InputFile> run(const std::vector<std::string>& words, const Path& output, Format format) {
+    format_ = format;
+    std::array<int, 2> ends{-1, -1};
+    socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data());
+    const Descriptor questions(ends[0]);
+    const Descriptor theirs(ends[1]);
+    const Streams streams;
+    const std::array environment{"TMPDIR=" + folder_.string()};
+    RAVEL_LET(child, start_child(words, streams, {.environment = environment, .descriptors = {&ends[1], 1}}));
+    const Descriptor ended(static_cast<int>(syscall(SYS_pidfd_open, child, 0)));
+
+    std::array waits{pollfd{questions.get(), POLLIN, 0}, pollfd{ended.get(), POLLIN, 0}};
+    double last_heard = wall_seconds();
+    const auto goes_on = [&] {
+      return !workers_.stopping() && !interrupted() && asked_ < reduction_.max_candidates && waits[1].revents == 0 &&
+             (!reduction_.patience_seconds || wall_seconds() < last_heard + *reduction_.patience_seconds);
+    };
+    while (goes_on())
+      if (poll(waits.data(), waits.size(), waiting_milliseconds) > 0 && waits[0].revents != 0) {
+        answer(gather(questions));
+        last_heard = wall_seconds();
+      }
+    const Finished finished = finished_as(end_child(child), Waited::Ready, {.cpu_seconds = UINT32_MAX}, streams);
+    if (waits[1].revents == 0 || workers_.stopping())
+      return best_;
+    if (!finished.succeeded())
+      return std::unexpected(failure_of(words[0], finished));
+    RAVEL_LET(bytes, read_file(output));
+    return InputFile{format, std::move(bytes), best_.name};
+  }
+
+private:
+  std::vector<Path> gather(const Descriptor& questions) const {
+    std::vector<Path> paths;
+    pollfd readable{questions.get(), POLLIN, 0};
+    while (paths.size() < reduction_.jobs && poll(&readable, 1, gathering_milliseconds) > 0) {
+      std::string line(PATH_MAX, '\0');
+      line.resize(std::max<ssize_t>(recv(questions.get(), line.data(), line.size(), 0), 0));
+      paths.emplace_back(first_line(line));
+    }
+    return paths;
+  }
+
+  /// The tools offer many candidates more than once.
+  void answer(const std::vector<Path>& paths) {
+    std::vector<std::string> contents;
+    std::vector<InputFile> unseen;
+    for (const Path& path : paths)
+      if (!verdicts_.contains(contents.emplace_back(read_file(path).value_or(""))))
+        unseen.push_back({format_, contents.back(), best_.name});
+    const std::vector<bool> kept = unseen.empty() ? std::vector<bool>() : reduction_.judge(unseen);
+    asked_ += unseen.size();
+    for (size_t n = 0; n < unseen.size(); ++n) {
+      verdicts_[unseen[n].bytes] = kept[n];
+      if (kept[n])
+        best_ = unseen[n];
+    }
+    for (size_t n = 0; n < paths.size(); ++n) {
+      const std::string pipe = paths[n].string() + ".answer";
+      if (const int opened = open(pipe.c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC); opened >= 0) {
+        unlink(pipe.c_str());
+        Descriptor(opened).write(verdicts_[contents[n]] ? "0\n" : "1\n");
+      }
+    }
+  }
+
+  Workers& workers_;
+  const OutsideReduction& reduction_;
+  InputFile best_;
+  Path folder_;
+  Format format_ = Format::LlvmText;
+  std::unordered_map<std::string, bool> verdicts_;
+  size_t asked_ = 0;
+};
+
+} // namespace
+
+Result<InputFile> reduce_outside(Workers& workers, const Failure& failure, const OutsideReduction& reduction) {
+  const InputFile& original = failure.input;
+  RAVEL_LET(scratch, workers.scratch_folder());
+  const std::string script = scratch.path() / "test";
+  RAVEL_TRY(write_file(script, test_script));
+  std::filesystem::permissions(script, std::filesystem::perms::owner_all);
+  std::string input = scratch.path() / fmt::format("input{}", extension(original.format));
+  RAVEL_TRY(write_file(input, original.bytes));
+  Session session(workers, reduction, original, scratch.path());
+
+  if (original.format == Format::LlvmText || original.format == Format::LlvmBitcode) {
+    const Path output = scratch.path() / fmt::format("output{}", extension(original.format));
+    std::vector<std::string> words{
+        llvm_reduce(failure), "--test=" + script, fmt::format("-j={}", reduction.jobs), "-o", output, input};
+    if (reduction.only_removes) {
+      RAVEL_LET(passes, removing_passes(words[0]));
+      words.push_back(std::move(passes));
+    }
+    return session.run(words, output, original.format);
+  }
+  if (original.format != Format::Spirv && original.format != Format::SpirvText)
+    return original;
+  const Path tools = failure.selection.tools.spirv_tools;
+  if (original.format == Format::SpirvText) {
+    const std::string text = std::exchange(input, input + ".spv");
+    const std::string tool = tools / "spirv-as";
+    RAVEL_LET(finished, run_command({{tool, "--preserve-numeric-ids", "--target-env",
+                                      spirv::environment_of_text(original.bytes), "-o", input, text}}));
+    if (!finished.succeeded())
+      return std::unexpected(failure_of(tool, finished));
+  }
+  const Path output = scratch.path() / "output.spv";
+  return session.run(
+      {tools / "spirv-reduce", "--step-limit=100000", "--temp-file-prefix=" + input, input, "-o", output, "--", script},
+      output, Format::Spirv);
+}
+
+} // namespace ravel::harness

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "oracles/amdgpu/options.h"
+#include "oracles/amdgpu/reference.h"
+
+namespace ravel::amdgpu {
+
+/// A module, and all that is needed to compile and judge it.
+struct Compilation {
+  const llvm_ir::Toolchain& toolchain;
+  const Options& options;
+  const Reference& reference;
+  Machine& machine;
+  const std::string& module;
+  /// Whether the text holds a kernel's module and its callees', in the format of `split-file`.
+  bool is_split = false;
+  /// Whether it is known to have no undefined behaviour.
+  bool defined = false;
+  /// Runs the stages before the backend.
+  std::function<oracles::OrOutcome<oracles::ArtifactPtr>()> backend_input;
+};
+
+/// A test for LLVM's own runner. For wrong code, and given the time, it rejects the wrong instructions, and comes with
+/// the evidence that they are wrong.
+oracles::Reproducer make_reproducer(const Compilation& compilation, const oracles::Circumstances& circumstances);
+
+/// A case with no yields as a kernel with plain stores, and then as one with its trace.
+std::vector<oracles::Standalone> lean_kernels(const ir::Case& subject, const llvm_ir::EmitOptions& options,
+                                              oracles::Settings settings);
+
+} // namespace ravel::amdgpu

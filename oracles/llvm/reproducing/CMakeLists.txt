@@ -1,0 +1,1 @@
+ravel_library(llvm_reproducing DEPS ravel_llvm_toolchain ravel_reproducing)

@@ -1,0 +1,1 @@
+ravel_library(reproducing DEPS ravel_oracles)

@@ -1,0 +1,16 @@
+#pragma once
+
+// The check of a shader that comes from no case: an AmberScript, or a module with the setting `buffers`.
+
+#include "oracles/oracle.h"
+#include "oracles/spirv/tools/toolchain.h"
+#include "oracles/vulkan/device/device.h"
+
+namespace ravel::vulkan {
+
+Result<> admit_file(const oracles::Request& request, const spirv::Toolchain& toolchain);
+/// A shader that is not defined for its buffers is undecided, and never reaches the driver.
+oracles::OrOutcome<oracles::Plan> file_plan(const oracles::Request& request, const spirv::Toolchain& toolchain,
+                                            Device& device);
+
+} // namespace ravel::vulkan

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "oracles/spirv/evaluator/judge.h"
+
+namespace ravel::vulkan {
+
+/// As much of AmberScript as Ravel writes: one compute shader in SPIR-V assembly, and buffers of words in set 0.
+struct AmberScript {
+  /// An `EXPECT` of some words.
+  struct Expectation {
+    size_t line = 0;
+    size_t binding = 0;
+    size_t first_word = 0;
+    std::vector<uint32_t> words;
+  };
+  struct Run {
+    spirv::ShaderRun dispatch;
+    std::vector<Expectation> expectations;
+  };
+
+  /// Each line has the number that it has in the script.
+  std::string shader;
+  std::string environment;
+  std::vector<Run> runs;
+};
+
+/// The error names the file and the line, also for whatever else Amber would take.
+Result<AmberScript> read_amber(std::string_view text, std::string_view file_name);
+
+} // namespace ravel::vulkan
