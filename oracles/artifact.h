@@ -20,6 +20,8 @@ enum class Format : uint8_t {
   IreeModule,
   /// A script for Amber, which runs shaders on Vulkan.
   Amber,
+  /// What only another project's tool reads, such as GLSL. Its artifact knows the extension.
+  Other,
 };
 
 /// With its dot, as in `.rvl`.
@@ -35,6 +37,7 @@ public:
   virtual std::string bytes() const = 0;
   /// For a person: a binary format's disassembly.
   virtual std::string text() const { return bytes(); }
+  virtual std::string file_extension() const { return std::string(extension(format())); }
 };
 using ArtifactPtr = std::unique_ptr<Artifact>;
 

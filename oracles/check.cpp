@@ -5,9 +5,13 @@
 #include "support/process.h"
 
 #include <algorithm>
+#include <cctype>
 
 namespace ravel::oracles {
 namespace {
+
+/// Of a stage's name, within that of a file.
+constexpr size_t max_name_bytes = 40;
 
 double seconds_in_blame = 0;
 
@@ -62,20 +66,37 @@ Outcome blame_stage(const Plan& plan, const Input& input, size_t position, Outco
     else
       outcome.exact_blame = false;
   }
-  return blamed(std::move(outcome), stage.name, stage.owner);
+  outcome = blamed(std::move(outcome), stage.name, stage.owner);
+  if (!stage.project.empty() && outcome.blame == stage.name)
+    outcome.facts.projects = {stage.project};
+  return outcome;
 }
 
 /// A failure that shows after several of the target's stages, none of which was seen to be right, may be any one's.
 Outcome among(Outcome outcome, std::span<const Stage> unproven) {
   std::vector<std::string> suspects;
-  for (const Stage& stage : unproven)
-    if (stage.owner == Owner::Target)
-      suspects.push_back(stage.name);
+  std::vector<std::string> projects;
+  for (const Stage& stage : unproven) {
+    if (stage.owner != Owner::Target)
+      continue;
+    suspects.push_back(stage.name);
+    if (!stage.project.empty() && std::ranges::count(projects, stage.project) == 0)
+      projects.push_back(stage.project);
+  }
   if (suspects.size() > 1) {
     outcome.exact_blame = false;
     outcome.facts.suspects = std::move(suspects);
+    outcome.facts.projects = std::move(projects);
   }
   return outcome;
+}
+
+/// The last of the stages, with those before it whose output nothing can judge. Each of them may have made it invalid.
+std::span<const Stage> since_last_judged(std::span<const Stage> stages) {
+  size_t first = stages.size() - 1;
+  while (first > 0 && !stages[first - 1].verify && !stages[first - 1].evaluate)
+    --first;
+  return stages.subspan(first);
 }
 
 /// Finds where the program first went wrong, given where the failure showed.
@@ -116,8 +137,12 @@ Outcome find_blame(const Plan& plan, const Input& input, Stopped stopped) {
   if (in_execution && doubt && std::ranges::any_of(suspects, unproven))
     return undecided("Ravel's own output could not be evaluated: " + doubt->message, outcome.message);
 
-  if (!in_execution)
-    return blame_stage(plan, input, stopped.stage, std::move(outcome));
+  if (!in_execution) {
+    outcome = blame_stage(plan, input, stopped.stage, std::move(outcome));
+    if (!outcome.failed() || outcome.kind != Kind::InvalidOutput)
+      return outcome;
+    return among(std::move(outcome), since_last_judged(std::span(plan.stages).first(stopped.stage + 1)));
+  }
   if (plan.execution.owner == Owner::Target || plan.stages.empty()) {
     outcome.exact_blame &= !outcome.blame.empty(); // A driver is a whole compiler.
     outcome = blamed(std::move(outcome), plan.execution.name, Owner::Target);
@@ -180,6 +205,33 @@ OrOutcome<ArtifactPtr> run_until(const Plan& plan, const Input& input, std::stri
     return std::unexpected(blamed(std::move(output.error().outcome), failed.name, failed.owner));
   }
   return *std::move(output);
+}
+
+std::vector<InputFile> intermediate_files(const Plan& plan, const Input& input, const Outcome& failure) {
+  const bool is_named = std::ranges::count(plan.stages, failure.blame, &Stage::name) != 0;
+  const bool is_deadly = failure.kind == Kind::Crash || failure.timed_out;
+  std::vector<InputFile> files;
+  ArtifactPtr artifact = input.artifact();
+  std::string before = artifact->bytes();
+  for (const Stage& stage : plan.stages) {
+    // A blame that is no stage's name lies in a stage of many passes.
+    if (is_deadly && (is_named ? stage.name == failure.blame : stage.narrow != nullptr))
+      break;
+    auto output = transform(stage, std::move(artifact));
+    if (!output)
+      break;
+    artifact = *std::move(output);
+    std::string name = stage.name.substr(0, max_name_bytes);
+    std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '-');
+    if (std::string bytes = artifact->bytes(); bytes != before) {
+      files.push_back({artifact->format(), bytes,
+                       fmt::format("stage-{}-{}{}", files.size() + 1, name, artifact->file_extension())});
+      before = std::move(bytes);
+    }
+    if (stage.verify && judge(stage, stage.verify, *artifact).is_fault())
+      break;
+  }
+  return files;
 }
 
 OrOutcome<Plan> make_plan(Oracle& oracle, const Request& request) {

@@ -20,6 +20,10 @@ double blame_seconds();
 /// The output of the last stage called `stage`.
 OrOutcome<ArtifactPtr> run_until(const Plan& plan, const Input& input, std::string_view stage);
 
+/// The output of each stage that changes something, named as in `stage-2-spirv.spv`. It stops where a failure does, and
+/// runs no stage that may have crashed or hung in that.
+std::vector<InputFile> intermediate_files(const Plan& plan, const Input& input, const Outcome& failure);
+
 /// The oracle's plan, or a skip if its build lacks a setting's value, or the input is a case beyond its limits.
 OrOutcome<Plan> make_plan(Oracle& oracle, const Request& request);
 

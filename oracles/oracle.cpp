@@ -4,6 +4,8 @@
 #include "ir/print.h"
 #include "support/text.h"
 
+#include <algorithm>
+
 namespace ravel::oracles {
 
 InputFile InputFile::of(ir::Case subject) {
@@ -63,6 +65,15 @@ Settings draw_choices(Choices& choices, Settings given, const Oracle& oracle, st
     given[spec.name] = spec.values[choices.weighted(weights)];
   }
   return given;
+}
+
+std::vector<ToolSpec> all_tools(Registry registry) {
+  std::vector<ToolSpec> tools = common_tools();
+  for (const OracleInfo& info : registry)
+    for (const ToolSpec& tool : info.tools)
+      if (std::ranges::count(tools, tool.name, &ToolSpec::name) == 0)
+        tools.push_back(tool);
+  return tools;
 }
 
 Result<const OracleInfo*> find_oracle(Registry registry, std::string_view name) {

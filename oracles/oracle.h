@@ -5,26 +5,11 @@
 #include "oracles/plan.h"
 #include "oracles/release.h"
 #include "oracles/settings.h"
+#include "oracles/tools.h"
 #include "oracles/unavailable.h"
 #include "support/identity.h"
 
 namespace ravel::oracles {
-
-/// The user's own builds. An empty path stands for the linked library or the system's default.
-struct Tools {
-  /// Folders of programs.
-  std::string llvm;
-  std::string spirv_tools;
-  std::string iree;
-  /// A Vulkan driver's manifest.
-  std::string icd;
-  /// Where `scripts/get NAME` puts optional targets, each in a folder of that name.
-  std::string optional_targets;
-  /// A fuzz target that checks cases in the oracle's place. The harness acts on this, and no oracle does.
-  std::string fuzzer;
-
-  bool operator==(const Tools&) const = default;
-};
 
 /// What an oracle checks: a valid case with its reference run, or a file in another format.
 struct Input {
@@ -127,6 +112,26 @@ struct Cure {
   bool (*adjust)(Oracle&, Request&) = nullptr;
 };
 
+/// Another oracle whose verdict on a finding says where the fault lies.
+struct SecondOpinion {
+  /// It takes the finding's settings too, where it has them.
+  std::vector<ir::OracleChoice> choices;
+  /// The heading of the report's section, and what it concludes if any of them fails, or else if one passes.
+  std::string title;
+  std::string if_fails;
+  std::string if_passes;
+};
+
+/// The settings that a user's file asks for.
+struct FileSettings {
+  Settings settings;
+  /// As in `its RUN line's passes, gvn`.
+  std::string in_words;
+};
+
+struct FormInfo;
+struct Plugin;
+
 /// What is known of an oracle without opening it. Its library defines `OracleInfo NAME_oracle()` in this namespace.
 struct OracleInfo {
   std::string name;
@@ -156,9 +161,27 @@ struct OracleInfo {
   bool may_race = false;
   /// Whether its reproducers of wrong code have a use for the right code of other releases and settings.
   bool shows_contrasts = false;
+  /// The builds that a user may name for it.
+  std::vector<ToolSpec> tools;
+  std::optional<SecondOpinion> second_opinion;
+  /// The forms for `ravel emit --as` that it makes for its own cases, and those that it makes for any other case too.
+  std::vector<std::string> emits;
+  std::vector<std::string> emits_by_default;
+  /// Optional. Reads a file's own settings, unless the chosen ones overrule them. The error says why they are not
+  /// taken.
+  Result<FileSettings> (*settings_in_file)(const InputFile& file, const Settings& chosen) = nullptr;
+  /// Optional. A language that it lends to the chains of commands in users' target files.
+  std::shared_ptr<const FormInfo> form;
+  /// Optional. Gives the same oracle with a plugin's passes among its own.
+  OracleInfo (*with_plugins)(const std::vector<Plugin>& plugins) = nullptr;
+  /// The user's files that describe it, or its plugins.
+  std::vector<std::string> target_files;
 };
 
 using Registry = std::span<const OracleInfo>;
+
+/// The common tools, then those that only the oracles declare.
+std::vector<ToolSpec> all_tools(Registry registry);
 
 /// The oracle of that name, or an error that lists the names.
 Result<const OracleInfo*> find_oracle(Registry registry, std::string_view name);

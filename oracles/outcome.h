@@ -44,6 +44,8 @@ struct Facts {
   std::string rule;
   /// If the blame is not exact, each stage since the last one that is known to be right.
   std::vector<std::string> suspects;
+  /// The projects of those stages, or of the blamed one, if the stages name any.
+  std::vector<std::string> projects;
 
   bool operator==(const Facts&) const = default;
 };

@@ -27,6 +27,8 @@ struct Stage {
   /// Optional, for a stage of many passes. Given the stage's input and the failure blamed on it, returns that failure
   /// as it first shows, with `blame` set to the pass; or nothing, if no pass can be named. It must be deterministic.
   std::function<std::optional<Outcome>(ArtifactPtr, const Outcome&)> narrow;
+  /// Whose code it runs, if an oracle tests more than one project's.
+  std::string project;
 };
 
 /// The last step, which gives the verdict. If Ravel owns it (an emulator, an evaluator), a failure is blamed on an

@@ -43,6 +43,8 @@ struct Reproducer {
   std::string showing_command;
   /// The folders in which those tools lie on this machine. Without any, neither command is run here.
   std::vector<std::string> tool_folders;
+  /// The user's own files, such as a plugin, that the commands expect beside the reproducer.
+  std::vector<std::string> companions;
   /// Whether `command` is not run here either: it needs a Vulkan driver, or would run code that someone sent.
   bool runs_elsewhere = false;
   /// Why the file is valid, and if that is known, why it is defined. It is prose as in an exhibit.

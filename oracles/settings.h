@@ -4,6 +4,8 @@
 #include "support/choices.h"
 #include "support/result.h"
 
+#include <functional>
+
 namespace ravel::oracles {
 
 using ir::Settings;
@@ -35,11 +37,13 @@ struct SettingSpec {
   std::string other_prefix;
   /// Whether a value of a list or a text is known to run no program and write no file. Only such a value is taken from
   /// a file, which may have come from a stranger. Left out, no value is.
-  bool (*is_safe)(std::string_view value) = nullptr;
+  std::function<bool(std::string_view value)> is_safe;
   /// Whether its value is a shell command that runs in the place of the system under test.
   bool replaces_target = false;
   /// Whether it only says how a case is generated or written out, so that it does nothing to any other file.
   bool only_for_cases = false;
+  /// If set, it chooses a build of the tool of this name, so that a build which the user names takes its place.
+  std::string chooses_tool;
 };
 
 /// For `is_safe`, where a value is only ever a name or a number.

@@ -2,7 +2,7 @@ def counted: .about.section | test("^(Not on the newest|Unfinished)") | not;
 
 def notes: {
   "LLVM's AMDGPU backend": "None of these has been run on hardware.",
-  "Vulkan drivers": "The causes are known by their triggers, and not from the drivers' source.",
+  "Vulkan drivers": "The causes are known by their triggers, and not from the drivers' source. RADV's code has run only on the emulator.",
   "Not on the newest release":
     "Their reproducers pass there. Where a row says that the cause may remain, upstream's fix had not been merged."
 };
@@ -23,7 +23,7 @@ def table:
 
 Ravel has found **\($counted | length) bugs in the newest releases** that it tests, and **\(
   $counted | map(select(.about.effect | startswith("Wrong code"))) | length) of them are wrong code**. The releases are
-LLVM 23.1, SPIRV-Tools 2026.4, lavapipe 26, the SwiftShader of Chromium 156, and IREE 3.14. Bugs that no longer show on
+LLVM 23.1, SPIRV-Tools 2026.4, Mesa 26, the SwiftShader of Chromium 156, SPIRV-Cross 1.4.357, naga 30 and IREE 3.14. Bugs that no longer show on
 those, and the gaps of unfinished features, are listed apart and not counted.
 
 A row is a cause, and a [known issue](known-issues.md). Where it is not established that two symptoms have different

@@ -54,7 +54,10 @@ int become(char* const* words, char* const* environment, std::span<int> descript
   setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   const rlimit cpu{seconds.value_or(0), rlim_t{seconds.value_or(0)} + 1};
-  const rlimit output{max_output_bytes, max_output_bytes};
+  // A program that needs a large sparse file may lift this limit.
+  rlimit output{};
+  getrlimit(RLIMIT_FSIZE, &output);
+  output.rlim_cur = std::min<rlim_t>(output.rlim_cur, max_output_bytes);
   const rlimit no_core{0, 0};
   if (seconds)
     setrlimit(RLIMIT_CPU, &cpu);

@@ -45,6 +45,10 @@ using Misjudge = std::optional<spirv::Complaint> (*)(const spirv::Module&, std::
 /// A bad address within the stage, on each case that has an arithmetic shift.
 struct Crash {};
 
+/// As a fault's stage: the first of the target's, whose input is altered. An oracle with no fault of its own gets one
+/// there.
+constexpr std::string_view first_of_target = "(first)";
+
 struct Fault {
   std::string name;
   Theme theme;

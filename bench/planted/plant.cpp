@@ -63,6 +63,9 @@ public:
       return plan;
     if (plan.execution.name == fault_.stage)
       plant(plan.execution, request);
+    if (const auto first = std::ranges::find(plan.stages, Owner::Target, &Stage::owner);
+        first != plan.stages.end() && fault_.stage == first_of_target)
+      plant(*first, request);
     for (Stage& stage : plan.stages)
       if (stage.name == fault_.stage)
         plant(stage, request);
@@ -78,7 +81,7 @@ public:
   }
 
 private:
-  bool alters_input() const { return fault_.stage == "iree-compile"; }
+  bool alters_input() const { return fault_.stage == "iree-compile" || fault_.stage == first_of_target; }
 
   bool may_touch(const Request& request) const {
     const auto plan = sound_->plan(request);
@@ -146,6 +149,11 @@ std::vector<Fault> all_faults() {
   std::vector<Fault> faults;
   for (const auto& part : {text_faults(), case_faults(), verdict_faults()})
     faults.insert(faults.end(), part.begin(), part.end());
+  for (const OracleInfo& info : registered_oracles())
+    if (std::ranges::count(faults, info.name, &Fault::oracle) == 0)
+      faults.push_back(
+          {info.name + "-difference-is-sum", Theme::Flow, info.name, std::string(first_of_target),
+           std::ranges::count(info.emits, "llvm") != 0 ? Rewrite{"= sub ", "= add "} : Rewrite{"OpISub", "OpIAdd"}});
   return faults;
 }
 

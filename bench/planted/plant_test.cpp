@@ -71,6 +71,20 @@ TEST(Planted, ACampaignsCasesReachEachFaultOfTheStructurizer) {
   }
 }
 
+TEST(Planted, AnOracleWithNoFaultOfItsOwnCatchesTheCommonOne) {
+  const ir::Case subject = must(ir::parse_case(must(read_file("corpus/conformance/ops/wrapping-i32.rvl"))));
+  for (const Fault& fault : all_faults()) {
+    if (fault.stage != first_of_target)
+      continue;
+    const OracleInfo info = faulty(fault);
+    const auto oracle = info.open({.optional_targets = ".targets"});
+    if (!oracle && !oracle.error().broken)
+      continue;
+    const Outcome outcome = check(*oracle.value(), oracles::testing::request(info, subject));
+    EXPECT_TRUE(outcome.failed() && outcome.kind == Kind::WrongResult) << fault.name << ": " << outcome;
+  }
+}
+
 /// Each case is a known issue's own reproducer, so the known bug shows too, until its cure takes that away.
 TEST(Planted, AFaultBesideAKnownBugsTriggerIsNew) {
   const triage::KnownList shipped = triage::read_known_list("corpus/known-issues.toml").value();

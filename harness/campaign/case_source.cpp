@@ -6,6 +6,8 @@
 #include "oracles/cured_check.h"
 #include "pipeline/resume/lower.h"
 
+#include <algorithm>
+
 namespace ravel::harness {
 namespace {
 
@@ -69,7 +71,7 @@ oracles::Request CaseSource::make(oracles::Oracle& oracle, const oracles::Oracle
       continue;
     options.avoid.insert(symptom.avoid);
     if (const oracles::Cure* cure = find_cure(info, symptom.cure);
-        symptom.cure_first && cure != nullptr && cure->rewrite != nullptr)
+        symptom.cure_first && cure != nullptr && std::ranges::count(cures, cure) == 0)
       cures.push_back(cure);
   }
 
@@ -82,11 +84,17 @@ oracles::Request CaseSource::make(oracles::Oracle& oracle, const oracles::Oracle
   }
   auto input = oracles::Input::from_case(make_case(*this, wanted, number, options));
   RAVEL_ASSERT(input.has_value());
-  for (const oracles::Cure* cure : cures)
-    if (auto cured = rewritten(*cure, input->subject);
-        cured && !exhaustive && !exceeded_limit(cured->subject, options.limits))
+  // The last of a request's edits runs first, so they are reversed to run in the order of their issues.
+  std::vector<oracles::PassEdit> edits;
+  for (const oracles::Cure* cure : exhaustive ? decltype(cures)() : cures) {
+    if (auto cured = cure->rewrite != nullptr ? rewritten(*cure, input->subject) : std::nullopt;
+        cured && !exceeded_limit(cured->subject, options.limits))
       input = *std::move(cured);
-  return {*std::move(input), std::move(choice.settings)};
+    // An edit is no part of the case. A failure is examined without it, and the classifier applies it again.
+    if (!cure->edit.pass.empty())
+      edits.insert(edits.begin(), cure->edit);
+  }
+  return {.input = *std::move(input), .settings = std::move(choice.settings), .edits = std::move(edits)};
 }
 
 } // namespace ravel::harness

@@ -1,7 +1,7 @@
 #include "harness/commands/checked.h"
+#include "harness/commands/file_settings.h"
 #include "harness/commands/fuzzer_input.h"
 #include "harness/commands/oracle_options.h"
-#include "harness/commands/run_line.h"
 #include "harness/commands/terminal.h"
 #include "harness/findings/confirm.h"
 #include "harness/workers/builds.h"
@@ -54,9 +54,9 @@ public:
 
   Result<Exit> run(const Invocation& invocation) override {
     RAVEL_LET(pool_options, oracles_.pool());
-    RAVEL_LET(tools, oracles_.tools());
+    RAVEL_LET(tools, oracles_.tools(invocation.registry));
     RAVEL_LET(known, triage_.known_issues());
-    RAVEL_LET(baseline, triage_.baseline(tools));
+    RAVEL_LET(baseline, triage_.baseline(tools, invocation.registry));
     RAVEL_TRY(oracles_.selections(invocation.registry));
     known_.emplace(std::move(known.issues));
     baseline_ = baseline;
@@ -104,7 +104,7 @@ private:
   Result<FileResults> check_file(Pool& pool, Builds& builds, const std::string& file) {
     RAVEL_LET(loaded, load_with_fuzzer_inputs(file, oracles_, pool.registry()));
     RAVEL_LET(selections, select_for(loaded, oracles_, pool.registry()));
-    const Opening opening = open_oracles(pool, with_run_line(std::move(selections), loaded, pool.registry()));
+    const Opening opening = open_oracles(pool, with_file_settings(selections, loaded, pool.registry()));
     FileResults results;
     for (const Missing& oracle : opening.missing)
       results.left_out.push_back(oracle.broken ? LeftOut{file, oracle.name, oracle.reason}
@@ -167,9 +167,8 @@ private:
     if (run.outcome.verdict == Verdict::Skipped)
       return loaded.subject && !is_chosen(loaded, run.selection.choice.name);
     // A finding from the user's own build says nothing about the default one.
-    const bool build_left_out =
-        !checked.found_on.empty() && !tool_options(loaded.finding->selection.tools).empty() &&
-        !builds.changes_with(run.selection, {.optional_targets = run.selection.tools.optional_targets});
+    const bool build_left_out = !checked.found_on.empty() && !tool_options(loaded.finding->selection.tools).empty() &&
+                                !builds.changes_with(run.selection, run.selection.tools.defaults());
     return run.outcome.passed() && !build_left_out;
   }
 

@@ -1,14 +1,17 @@
 #include "harness/commands/command_line.h"
 
 #include "harness/commands/configuration.h"
+#include "harness/commands/oracle_options.h"
 #include "harness/findings/finding.h"
 #include "harness/printable/printable.h"
+#include "oracles/chain/target_files.h"
 #include "support/text.h"
 
 #include <CLI/CLI.hpp>
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 
@@ -71,8 +74,14 @@ void salvage_options(const Entry& entry) {
   }
 }
 
-Result<Exit> run(const Entry& entry, std::span<const Entry> entries, const Invocation& invocation) {
+Result<Exit> run(const Entry& entry, std::span<const Entry> entries, Invocation invocation) {
   RAVEL_TRY(configure(entry, entries));
+  const auto targets = std::ranges::find(entry.options, target_option, &Option::name);
+  RAVEL_LET(registry,
+            chain::with_target_files(invocation.registry, targets == entry.options.end()
+                                                              ? std::vector<std::string>()
+                                                              : *std::get<std::vector<std::string>*>(targets->target)));
+  invocation.registry = registry;
   std::clearerr(stdout);
   try {
     RAVEL_LET(status, entry.command->run(invocation));

@@ -34,15 +34,15 @@ public:
   explicit Toy(oracles::Tools tools) : tools_(std::move(tools)) {}
 
   /// A build named with `--llvm` has only the bug that its file `opt` names.
-  std::string version() const override { return tools_.llvm.empty() ? "Toy 2" : "Toy 1"; }
-  oracles::Release release() const override { return {"Toy", tools_.llvm.empty() ? "2" : "1"}; }
+  std::string version() const override { return tools_.path("llvm").empty() ? "Toy 2" : "Toy 1"; }
+  oracles::Release release() const override { return {"Toy", tools_.path("llvm").empty() ? "2" : "1"}; }
   CodeFiles code() const override {
-    if (tools_.llvm.ends_with("nameless"))
+    if (tools_.path("llvm").ends_with("nameless"))
       std::abort();
-    return tools_.llvm.empty() ? CodeFiles() : CodeFiles{Path(tools_.llvm) / "opt"};
+    return tools_.path("llvm").empty() ? CodeFiles() : CodeFiles{Path(tools_.path("llvm")) / "opt"};
   }
   Result<> offers(const std::string& key, const std::string& value) const override {
-    if (tools_.llvm.ends_with("lacking") && key == "opt" && value == "1")
+    if (tools_.path("llvm").ends_with("lacking") && key == "opt" && value == "1")
       return error("this toy has no level 1");
     return {};
   }
@@ -50,7 +50,7 @@ public:
 
   oracles::OrOutcome<oracles::Plan> plan(const oracles::Request& request) override {
     using namespace oracles;
-    const std::string bug = tools_.llvm.empty() ? request.settings.at("bug") : bug_of_build();
+    const std::string bug = tools_.path("llvm").empty() ? request.settings.at("bug") : bug_of_build();
     if (bug == "declines")
       return std::unexpected(skipped("it declines everything"));
     if (bug == "unsure" || (bug == "often-unsure" && request.settings.at("opt") == "1"))
@@ -73,7 +73,7 @@ public:
 
 private:
   std::string bug_of_build() const {
-    const std::string named = read_file(Path(tools_.llvm) / "opt").value_or("");
+    const std::string named = read_file(Path(tools_.path("llvm")) / "opt").value_or("");
     return named.empty() ? "none" : named;
   }
 
@@ -111,7 +111,8 @@ inline std::vector<oracles::OracleInfo> toy_registry() {
            .settings = {bug, opt, command},
            .open = [](const oracles::Tools& tools) -> Result<std::unique_ptr<oracles::Oracle>> {
              return std::make_unique<Toy>(tools);
-           }},
+           },
+           .tools = oracles::common_tools({"llvm"})},
           {.name = "absent", .summary = "never there", .open = missing},
           {.name = "vulkan", .summary = "never there either", .open = missing}};
 }

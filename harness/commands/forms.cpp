@@ -8,17 +8,13 @@ bool is_reproducer(std::string_view form) { return form == "amber" || form == "r
 
 Result<Selection> oracle_for_form(std::string_view form, const Loaded& loaded, const OracleOptions& options,
                                   Registry registry) {
-  // The first of each is the default.
-  static const std::map<std::string_view, std::vector<std::string>> makers{
-      {"resume", {"structurizer"}}, {"structured", {"structurizer"}},
-      {"bytecode", {"vm"}},         {"llvm", {"llvm-cfg", "amdgpu", "llvm-spirv", "llvm-coro"}},
-      {"amdgpu", {"amdgpu"}},       {"spirv", {"spirv-opt", "spirv-val", "vulkan"}},
-      {"amber", {"vulkan"}},        {"iree", {"iree"}}};
+  const auto own = find_oracle(registry, loaded.oracle ? loaded.oracle->name : "");
+  const bool own_emits = own && std::ranges::count((*own)->emits, form) != 0;
   Loaded chosen = loaded;
-  if (const auto found = makers.find(form);
-      found != makers.end() && !options.named() &&
-      (!loaded.oracle || std::ranges::count(found->second, loaded.oracle->name) == 0))
-    chosen.oracle = {found->second[0]};
+  for (const oracles::OracleInfo& info : registry)
+    if (!options.overrules() && !own_emits && std::ranges::count(info.emits_by_default, form) != 0 &&
+        (!own || *own != &info))
+      chosen.oracle = {info.name};
   if (!chosen.oracle && !options.named())
     return error("--as takes {}; a reproducer or a pass also needs --oracle", form_names);
   RAVEL_LET(selections, select_for(chosen, options, registry));

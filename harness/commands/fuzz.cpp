@@ -134,7 +134,7 @@ public:
     RAVEL_LET(selections, oracles_.selections(invocation.registry));
     RAVEL_LET(pool_options, oracles_.pool());
     RAVEL_LET(known, triage_.known_issues());
-    RAVEL_LET(baseline, triage_.baseline(selections.at(0).tools));
+    RAVEL_LET(baseline, triage_.baseline(selections.at(0).tools, invocation.registry));
     RAVEL_LET(shard, parse_shard(shard_));
     RAVEL_LET(source, case_source());
     RAVEL_LET(limits, campaign_limits(source));

@@ -55,7 +55,7 @@ Result<Loaded> load_input(const std::string& target, InputFile input, const Orac
     return error(
         "{}: no oracle takes a code object; run code_object_fuzzer on it, and shrink it with -minimize_crash=1",
         input.name);
-  RAVEL_LET(tools, options.tools());
+  RAVEL_LET(tools, options.tools(registry));
   const Result<std::string> text = tools.fuzzer.empty() ? decode_here(target, input, options, registry)
                                                         : decode_with_fuzzer(tools.fuzzer, input.bytes);
   if (!text)
@@ -99,7 +99,7 @@ Result<Loaded> load_unnamed_format(const Path& path, std::string target, const O
 } // namespace
 
 Result<Loaded> load_with_fuzzer_inputs(const Path& path, const OracleOptions& options, Registry registry) {
-  RAVEL_LET(tools, options.tools());
+  RAVEL_LET(tools, options.tools(registry));
   RAVEL_LET(binary, tools.fuzzer.empty() ? FuzzerBinary() : describe_fuzzer(tools.fuzzer));
   std::error_code status;
   RAVEL_LET(loaded, std::filesystem::is_directory(path, status) || named_format(path)

@@ -86,6 +86,9 @@ Result<ir::Case> load_case(const Path& path) {
 
 Result<std::vector<Selection>> select_for(const Loaded& loaded, const OracleOptions& options, Registry registry) {
   auto selections = options.selections(registry, loaded.oracle);
+  if (!selections && loaded.finding && !options.named() && !loaded.finding->selection.tools.target_files.empty())
+    return error("{}: it was found with a target file, {}; name yours with --target", loaded.input.name,
+                 loaded.finding->selection.tools.target_files[0]);
   if (!selections)
     return error("{}: {}", loaded.input.name, selections.error().message);
   const auto cannot_take = [&](const Selection& selection) {

@@ -29,6 +29,24 @@ Result<> check_choice(Registry registry, const ir::OracleChoice& choice) {
   return info->summary.empty() ? Result<>() : validate(choice, info->settings);
 }
 
+Result<const oracles::ToolSpec*> find_tool(std::span<const oracles::ToolSpec> specs, std::string_view name) {
+  std::vector<std::string> names;
+  for (const oracles::ToolSpec& spec : specs) {
+    if (spec.name == name)
+      return &spec;
+    names.push_back(spec.name);
+  }
+  return error("no tool is called '{}'; there are {}", name, join(names, ", "));
+}
+
+/// The absolute path of a file or a folder.
+Result<std::string> existing(const std::string& path, bool is_folder) {
+  std::error_code status;
+  if (is_folder ? !std::filesystem::is_directory(path, status) : !std::filesystem::is_regular_file(path, status))
+    return error("{}: no such {}", path, is_folder ? "folder" : "file");
+  return std::filesystem::absolute(path).string();
+}
+
 Result<> check_pattern(Registry registry, const triage::Pattern& pattern) {
   // Its settings need to suit only one of its oracles.
   Result<> valid;
@@ -43,13 +61,15 @@ Result<> check_pattern(Registry registry, const triage::Pattern& pattern) {
 } // namespace
 
 std::vector<Option> OracleOptions::after(std::vector<Option> own) {
+  own.push_back(
+      {"--oracle", "NAME[:KEY=VALUE,...]", "An oracle to use; repeat it for several. See 'ravel oracles'", &oracles_});
+  for (const oracles::ToolSpec& tool : oracles::common_tools())
+    own.push_back(
+        {"--" + tool.name, tool.is_folder() ? "BINDIR" : "FILE", "Use " + tool.help, &common_tools_[tool.name]});
   own.insert(
       own.end(),
-      {{"--oracle", "NAME[:KEY=VALUE,...]", "An oracle to use; repeat it for several. See 'ravel oracles'", &oracles_},
-       {"--llvm", "BINDIR", "Use the opt and llc in this folder", &tools_.llvm},
-       {"--spirv-tools", "BINDIR", "Use the spirv-val and spirv-opt in this folder", &tools_.spirv_tools},
-       {"--iree", "BINDIR", "Use the IREE tools in this folder", &tools_.iree},
-       {"--icd", "FILE", "Use the Vulkan driver with this manifest", &tools_.icd},
+      {{"--tool", "NAME=PATH", "Use this build of any tool that 'ravel oracles' lists; repeat it for several", &tools_},
+       {target_option, "FILE", "Test the commands or the plugin that this TOML file describes", &target_files_},
        {"--jobs", "N", "Workers to run at once (default: one for each core)", &jobs_},
        {"--timeout", "TIME", "CPU time for a small case; larger ones get more (default: 10s)", &timeout_},
        {"--memory", "MB", "Memory that a worker may hold (default: 2560)", &memory_}});
@@ -57,23 +77,35 @@ std::vector<Option> OracleOptions::after(std::vector<Option> own) {
 }
 
 Option OracleOptions::fuzzer_option() {
-  return {"--fuzzer", "BINARY", "Decode and check through this fuzz target, with its own libraries", &tools_.fuzzer};
+  return {"--fuzzer", "BINARY", "Decode and check through this fuzz target, with its own libraries", &fuzzer_};
 }
 
-Result<oracles::Tools> OracleOptions::tools() const {
-  oracles::Tools tools = tools_;
-  for (std::string* path : {&tools.llvm, &tools.spirv_tools, &tools.iree, &tools.icd, &tools.fuzzer}) {
-    if (path->empty())
-      continue;
-    std::error_code status;
-    const bool is_file = path == &tools.icd || path == &tools.fuzzer;
-    if (is_file ? !std::filesystem::is_regular_file(*path, status) : !std::filesystem::is_directory(*path, status))
-      return error("{}: no such {}", *path, is_file ? "file" : "folder");
-    *path = std::filesystem::absolute(*path).string();
+Result<oracles::Tools> OracleOptions::tools(Registry registry) const {
+  const std::vector<oracles::ToolSpec> specs = all_tools(registry);
+  std::map<std::string, std::string> named = common_tools_;
+  std::erase_if(named, [](const auto& tool) { return tool.second.empty(); });
+  for (const std::string& text : tools_) {
+    const size_t sign = text.find('=');
+    if (sign == std::string::npos || sign + 1 == text.size())
+      return error("--tool takes NAME=PATH, not '{}'", text);
+    if (!named.emplace(text.substr(0, sign), text.substr(sign + 1)).second)
+      return error("--tool {}: that tool is named twice", text);
   }
-  if (!tools.fuzzer.empty() && tool_options(tools).size() > 2)
-    return error("--fuzzer has its own libraries, so it excludes --llvm, --spirv-tools, --iree and --icd");
-  tools.optional_targets = (home_folder() / ".targets").string();
+
+  oracles::Tools tools{.optional_targets = home_folder() / ".targets"};
+  for (const auto& [name, path] : named) {
+    RAVEL_LET(spec, find_tool(specs, name));
+    RAVEL_LET(whole, existing(path, spec->is_folder()));
+    tools.paths[name] = std::move(whole);
+  }
+  for (const oracles::OracleInfo& info : registry)
+    tools.target_files.insert(tools.target_files.end(), info.target_files.begin(), info.target_files.end());
+  if (fuzzer_.empty())
+    return tools;
+  RAVEL_LET(fuzzer, existing(fuzzer_, false));
+  if (!named.empty())
+    return error("--fuzzer has its own libraries, so it excludes {}", tool_options(tools).front());
+  tools.fuzzer = std::move(fuzzer);
   return tools;
 }
 
@@ -86,7 +118,7 @@ Result<PoolOptions> OracleOptions::pool() const {
 }
 
 Result<std::vector<Selection>> OracleOptions::selections(Registry registry) const {
-  RAVEL_LET(chosen_tools, tools());
+  RAVEL_LET(chosen_tools, tools(registry));
   std::vector<Selection> chosen;
   for (const std::string& text : oracles_) {
     RAVEL_LET(choice, ir::parse_oracle_choice(text));
@@ -94,8 +126,11 @@ Result<std::vector<Selection>> OracleOptions::selections(Registry registry) cons
     if (std::ranges::count(chosen, choice, &Selection::choice) == 0)
       chosen.push_back({std::move(choice), chosen_tools});
   }
-  for (const oracles::OracleInfo& info : named() ? Registry() : registry)
-    chosen.push_back({{info.name}, chosen_tools});
+  for (const oracles::OracleInfo& info : oracles_.empty() ? registry : Registry())
+    if (target_files_.empty() || !info.target_files.empty())
+      chosen.push_back({{info.name}, chosen_tools});
+  for (Selection& selection : chosen)
+    selection.tools.target_files = find_oracle(registry, selection.choice.name).value()->target_files;
   return chosen;
 }
 
@@ -104,13 +139,14 @@ Result<std::vector<Selection>> OracleOptions::selections(Registry registry,
   RAVEL_LET(chosen, selections(registry));
   if (!from_file)
     return chosen;
-  if (!named())
+  if (!overrules())
     chosen = {{{from_file->name}, chosen.at(0).tools}};
   for (Selection& selection : chosen) {
     ir::Settings& settings = selection.choice.settings;
     if (selection.choice.name != from_file->name)
       continue;
     RAVEL_LET(info, find_oracle(registry, from_file->name));
+    selection.tools.target_files = info->target_files;
     RAVEL_TRY(refuse_unsafe(*from_file, settings, info->settings));
     settings.insert(from_file->settings.begin(), from_file->settings.end());
     RAVEL_TRY(check_choice(registry, selection.choice));
@@ -119,12 +155,11 @@ Result<std::vector<Selection>> OracleOptions::selections(Registry registry,
 }
 
 bool OracleOptions::asks_for(std::string_view oracle) const {
-  for (const auto& [user, build] : {std::pair("llvm-cfg", &tools_.llvm),
-                                    {"spirv-val", &tools_.spirv_tools},
-                                    {"iree", &tools_.iree},
-                                    {"vulkan", &tools_.icd}})
-    if (oracle == user && !build->empty())
+  for (const oracles::ToolSpec& tool : oracles::common_tools()) {
+    const auto names_it = [&](const std::string& text) { return text.starts_with(tool.name + '='); };
+    if (tool.oracle == oracle && (!common_tools_.at(tool.name).empty() || std::ranges::any_of(tools_, names_it)))
       return true;
+  }
   return named();
 }
 
@@ -178,10 +213,10 @@ std::vector<std::string> TriageOptions::list_options() const {
   return words;
 }
 
-Result<std::optional<oracles::Tools>> TriageOptions::baseline(const oracles::Tools& tools) const {
+Result<std::optional<oracles::Tools>> TriageOptions::baseline(const oracles::Tools& tools, Registry registry) const {
   if (against_.empty())
     return std::nullopt;
-  RAVEL_LET(other, with_baseline(tools, against_));
+  RAVEL_LET(other, with_baseline(tools, against_, registry));
   return other;
 }
 

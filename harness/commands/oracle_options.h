@@ -7,6 +7,8 @@
 
 namespace ravel::harness {
 
+constexpr const char* target_option = "--target";
+
 /// The options of every command that runs oracles: which, on what tools, and in what workers.
 class OracleOptions {
 public:
@@ -15,15 +17,17 @@ public:
   /// For the commands that take a fuzzer's input.
   Option fuzzer_option();
 
-  Result<oracles::Tools> tools() const;
+  Result<oracles::Tools> tools(Registry registry) const;
   Result<PoolOptions> pool() const;
-  /// Whether the user named any oracle.
-  bool named() const { return !oracles_.empty(); }
+  /// Whether the user named any oracle, or a file that describes one.
+  bool named() const { return !oracles_.empty() || !target_files_.empty(); }
+  /// Whether the user named one with `--oracle`, which overrules a file's own choice.
+  bool overrules() const { return !oracles_.empty(); }
   /// Whether a selected oracle must be present. To name a build is to ask for the oracle that always uses it.
   bool asks_for(std::string_view oracle) const;
   /// Whether a run that lacks this oracle cannot be green: it was asked for, or is broken.
   bool needs(const Missing& oracle) const { return oracle.broken || asks_for(oracle.name); }
-  /// Those named, or else all.
+  /// Those named, or else those of the target files, or else all.
   Result<std::vector<Selection>> selections(Registry registry) const;
   /// For a file that carries a choice: those named, each over the file's settings if it is the same oracle, or else
   /// the file's own.
@@ -31,7 +35,13 @@ public:
 
 private:
   std::vector<std::string> oracles_;
-  oracles::Tools tools_;
+  /// The command line reads these files before it runs a command.
+  std::vector<std::string> target_files_;
+  /// Each is `NAME=PATH`.
+  std::vector<std::string> tools_;
+  /// From the options of the common tools.
+  std::map<std::string, std::string> common_tools_;
+  std::string fuzzer_;
   std::optional<uint64_t> jobs_;
   std::string timeout_ = "10s";
   std::optional<uint64_t> memory_;
@@ -48,7 +58,7 @@ public:
   void report_inert_issues(Workers& workers, KnownOnBuilds& known) const;
   /// The options that give the same lists.
   std::vector<std::string> list_options() const;
-  Result<std::optional<oracles::Tools>> baseline(const oracles::Tools& tools) const;
+  Result<std::optional<oracles::Tools>> baseline(const oracles::Tools& tools, Registry registry) const;
 
 private:
   std::vector<std::string> known_;

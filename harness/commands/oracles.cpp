@@ -11,16 +11,24 @@ std::string text_of(const Opened& oracle) {
   for (const oracles::SettingSpec& spec : oracle.info->settings)
     text += fmt::format("    {}={}{}\n        {}\n", spec.name, spec.values.empty() ? "..." : join(spec.values, "|"),
                         spec.fallback.empty() ? "" : " (default: " + spec.fallback + ")", spec.help);
-  return text;
+  for (const oracles::ToolSpec& tool : oracle.info->tools)
+    text += fmt::format("    --tool {}=PATH\n        use {}\n", tool.name, tool.help);
+  return printable(text);
 }
 
 Json json_of(const Opened& oracle) {
-  Json out{{"name", oracle.label},      {"present", true},
-           {"version", oracle.version}, {"summary", oracle.info->summary},
-           {"settings", Json::array()}, {"formats", Json::array({".rvl"})}};
+  Json out{{"name", oracle.label},
+           {"present", true},
+           {"version", oracle.version},
+           {"summary", oracle.info->summary},
+           {"settings", Json::array()},
+           {"tools", Json::array()},
+           {"formats", Json::array({".rvl"})}};
   for (const oracles::SettingSpec& spec : oracle.info->settings)
     out["settings"].push_back(
         {{"name", spec.name}, {"help", spec.help}, {"values", spec.values}, {"default", spec.fallback}});
+  for (const oracles::ToolSpec& tool : oracle.info->tools)
+    out["tools"].push_back({{"name", tool.name}, {"help", tool.help}});
   for (oracles::Format format : oracle.info->formats)
     out["formats"].push_back(extension(format));
   return out;

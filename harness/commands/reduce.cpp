@@ -1,6 +1,6 @@
+#include "harness/commands/file_settings.h"
 #include "harness/commands/forms.h"
 #include "harness/commands/fuzzer_input.h"
-#include "harness/commands/run_line.h"
 #include "harness/commands/terminal.h"
 #include "harness/commands/user_predicate.h"
 #include "harness/findings/confirm.h"
@@ -60,9 +60,9 @@ public:
   Result<Exit> run(const Invocation& invocation) override {
     RAVEL_LET(loaded, load_with_fuzzer_inputs(file_, oracles_, invocation.registry));
     RAVEL_LET(pool_options, oracles_.pool());
-    RAVEL_LET(tools, oracles_.tools());
+    RAVEL_LET(tools, oracles_.tools(invocation.registry));
     RAVEL_LET(known, triage_.known_issues());
-    RAVEL_LET(baseline, triage_.baseline(tools));
+    RAVEL_LET(baseline, triage_.baseline(tools, invocation.registry));
     RAVEL_TRY(check_destination(out_));
 
     std::vector<oracles::OracleInfo> user_test;
@@ -81,7 +81,7 @@ public:
     }
 
     Pool pool(test_.empty() ? invocation.registry : Registry(user_test), pool_options);
-    RAVEL_LET(failure, first_failure(pool, loaded, with_run_line(selections, loaded, invocation.registry)));
+    RAVEL_LET(failure, first_failure(pool, loaded, with_file_settings(selections, loaded, pool.registry())));
     if (!failure)
       return Exit::NothingDecided;
     RAVEL_LET(folder, out_.empty() ? make_numbered_folder("ravel-reduced") : Path(out_));

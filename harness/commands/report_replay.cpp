@@ -103,13 +103,13 @@ Result<Reply> FindingReplay::build_under_test(const Finding& finding, const Inpu
   Reply probed = pool_.run({.task = Job::Task::Probe, .selection = here, .input = reduced, .admit = true});
   const std::string& version = probed.text;
   if (!versions_.contains(version))
-    return error("{} has {} here, which the runs did not test; name their build, as with --llvm or --icd",
-                 here.choice.name, version);
+    return error("{} has {} here, which the runs did not test; name their build, as with --tool", here.choice.name,
+                 version);
   // A patched build has the version of the release that it is based on.
   RAVEL_LET(build, here_.digest(here));
   if (!builds_.empty() && !builds_.contains(build))
-    return error("{} has another build of {} here than the runs tested; name theirs, as with --llvm or --icd",
-                 here.choice.name, version);
+    return error("{} has another build of {} here than the runs tested; name theirs, as with --tool", here.choice.name,
+                 version);
   // Runs of release 0.1.0 do not say which build they tested.
   const std::vector<std::string> found_with = tool_options(finding.selection.tools);
   if (builds_.empty() && version == finding.version && tool_options(here.tools).size() < found_with.size())

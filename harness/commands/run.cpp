@@ -59,7 +59,7 @@ private:
     if (reply.refusal)
       return std::unexpected(*reply.refusal);
     if (trace_ && reply.text.empty() && reply.outcome.passed())
-      fmt::print(stderr, "{} lists no steps; only amdgpu and vm do\n", selections[0].choice.name);
+      fmt::print(stderr, "{} lists no steps; only one with an emulator or a VM does\n", selections[0].choice.name);
     Json result = Json(reply.outcome);
     result.update({{"format", results_format_version}, {"trace", reply.text}});
     fmt::print("{}", invocation.json ? json_text(result)

@@ -16,7 +16,7 @@ struct Build {
   std::string name;
   std::vector<std::string> oracles;
   /// Left out, the linked libraries and the system's driver.
-  std::string oracles::Tools::* tool = nullptr;
+  std::string tool;
   std::string path;
   /// On an old release a reproducer may meet a second bug, which the cure leaves. One of each issue's must be claimed.
   bool is_old = false;
@@ -29,10 +29,10 @@ class ShippedIssues : public ::testing::TestWithParam<Build> {};
 TEST_P(ShippedIssues, EachClaimsItsOwnReproducersAndNoOthers) {
   const Build& build = GetParam();
   oracles::Tools tools{.optional_targets = std::filesystem::absolute(".targets")};
-  if (build.tool != nullptr) {
+  if (!build.tool.empty()) {
     if (!std::filesystem::exists(build.path))
       GTEST_SKIP() << "needs " << build.path;
-    tools.*build.tool = std::filesystem::absolute(build.path);
+    tools.paths[build.tool] = std::filesystem::absolute(build.path);
   }
   // Each issue stands alone, so that none is hidden behind another.
   const triage::KnownList shipped = triage::read_known_list("corpus/known-issues.toml").value();
@@ -80,18 +80,18 @@ const std::vector<std::string> of_llvm{"llvm-cfg", "amdgpu", "llvm-spirv", "llvm
 
 INSTANTIATE_TEST_SUITE_P(
     , ShippedIssues,
-    ::testing::Values(Build{"LinkedLlvm", of_llvm}, Build{"LinkedSpirvTools", {"spirv-val", "spirv-opt"}},
-                      Build{"SystemDriver", {"vulkan"}}, Build{"Iree", {"iree"}},
-                      Build{"Llvm23", of_llvm, &oracles::Tools::llvm, ".targets/llvm-23/bin"},
-                      Build{"Llvm19", of_llvm, &oracles::Tools::llvm, ".targets/llvm-19/bin"},
-                      Build{"Llvm16", of_llvm, &oracles::Tools::llvm, ".targets/llvm-16/bin", true},
-                      Build{"Llvm14", of_llvm, &oracles::Tools::llvm, ".targets/llvm-14/bin", true},
-                      Build{"NewSpirvTools",
-                            {"spirv-val", "spirv-opt"},
-                            &oracles::Tools::spirv_tools,
-                            ".targets/spirv-tools-latest/bin"},
-                      Build{"NewMesa", {"vulkan"}, &oracles::Tools::icd, ".targets/mesa-latest/icd.json"},
-                      Build{"SwiftShader", {"vulkan"}, &oracles::Tools::icd, ".targets/swiftshader/icd.json"}),
+    ::testing::Values(
+        Build{"LinkedLlvm", of_llvm}, Build{"LinkedSpirvTools", {"spirv-val", "spirv-opt"}},
+        Build{"SystemDriver", {"vulkan"}}, Build{"Iree", {"iree"}}, Build{"Translators", {"spirv-cross", "naga"}},
+        Build{"NewRadv", {"radv"}},
+        Build{"SystemRadv", {"radv"}, "icd", "/usr/share/vulkan/icd.d/radeon_icd.x86_64.json"},
+        Build{"Llvm23", of_llvm, "llvm", ".targets/llvm-23/bin"},
+        Build{"Llvm19", of_llvm, "llvm", ".targets/llvm-19/bin"},
+        Build{"Llvm16", of_llvm, "llvm", ".targets/llvm-16/bin", true},
+        Build{"Llvm14", of_llvm, "llvm", ".targets/llvm-14/bin", true},
+        Build{"NewSpirvTools", {"spirv-val", "spirv-opt"}, "spirv-tools", ".targets/spirv-tools-latest/bin"},
+        Build{"NewMesa", {"vulkan"}, "icd", ".targets/mesa-latest/icd.json"},
+        Build{"SwiftShader", {"vulkan"}, "icd", ".targets/swiftshader/icd.json"}),
     ::testing::PrintToStringParamName());
 
 } // namespace

@@ -61,9 +61,17 @@ Result<std::vector<Row>> read_matrix(const Path& file, Registry registry) {
         return triage::error_at(file, table.source(), "the row needs 'oracle'");
     }
   }
-  for (const oracles::OracleInfo& info : registry)
-    if (std::ranges::none_of(rows, [&](const Row& row) { return row.choice.name == info.name; }))
-      rows.push_back({{info.name}});
+  for (const oracles::OracleInfo& info : registry) {
+    if (std::ranges::any_of(rows, [&](const Row& row) { return row.choice.name == info.name; }))
+      continue;
+    rows.push_back({{info.name}});
+    // Each other route of a chain runs other commands, which the default says nothing of.
+    if (const auto routes = std::ranges::find(info.settings, "route", &oracles::SettingSpec::name);
+        routes != info.settings.end())
+      for (const std::string& route : routes->values)
+        if (route != routes->fallback)
+          rows.push_back({{info.name, {{routes->name, route}}}});
+  }
   return rows;
 }
 

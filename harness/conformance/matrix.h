@@ -19,7 +19,8 @@ struct Row {
   uint32_t yield_graphs = 0;
 };
 
-/// Reads the format of docs/conformance.md. An oracle that it leaves out gets a row with its default settings.
+/// Reads the format of docs/conformance.md. An oracle that it leaves out gets a row with its default settings, and one
+/// for each other route.
 Result<std::vector<Row>> read_matrix(const Path& file, Registry registry);
 
 /// Names an unknown oracle, setting or value. The settings of an oracle that this build lacks cannot be checked.

@@ -99,7 +99,7 @@ std::string replay_command(const Results& results, const TestResult& test, std::
   for (const char c : test.name())
     pattern += std::string(std::string_view("*?[\\").contains(c) ? "\\" : "") + c;
   std::vector<std::string> words{std::string(program), "conform", "--oracle", test.configuration, "--filter", pattern};
-  append(words, tool_options(results.tools));
+  append(words, replay_options(results.tools));
   append(words, results.suite_options);
   return shell_command(words);
 }

@@ -57,12 +57,12 @@ TestResult read_test(const Json& in) {
 }
 
 Results read_root(const Json& in) {
-  const Json& tools = in.at("tools");
+
   Results results{.ravel = in.at("ravel"),
                   .shards = in.at("shards"),
                   .shard_count = in.at("shard_count"),
                   .filters = in.at("filters"),
-                  .tools = {tools.at("llvm"), tools.at("spirv_tools"), tools.at("iree"), tools.at("icd")},
+                  .tools = read_tools(in.at("tools")),
                   .completed = in.at("completed"),
                   .seconds = in.at("seconds"),
                   .missing = in.at("missing"),
@@ -86,25 +86,24 @@ Results read_root(const Json& in) {
 } // namespace
 
 std::string results_json(const Results& results) {
-  const oracles::Tools& tools = results.tools;
-  Json out{
-      {"format", results_format_version},
-      {"ravel", results.ravel},
-      {"shards", results.shards},
-      {"shard_count", results.shard_count},
-      {"filters", results.filters},
-      {"suite_options", results.suite_options},
-      {"tools", {{"llvm", tools.llvm}, {"spirv_tools", tools.spirv_tools}, {"iree", tools.iree}, {"icd", tools.icd}}},
-      {"completed", results.completed},
-      {"green", results.green()},
-      {"seconds", rounded(results.seconds)},
-      {"counts", counts_json(results.counts())},
-      {"missing", results.missing},
-      {"problems", results.problems},
-      {"configurations", Json::object()},
-      {"tests", Json::array()},
-      {"findings", Json::array()},
-      {"changes", Json::array()}};
+
+  Json out{{"format", results_format_version},
+           {"ravel", results.ravel},
+           {"shards", results.shards},
+           {"shard_count", results.shard_count},
+           {"filters", results.filters},
+           {"suite_options", results.suite_options},
+           {"tools", tools_json(results.tools)},
+           {"completed", results.completed},
+           {"green", results.green()},
+           {"seconds", rounded(results.seconds)},
+           {"counts", counts_json(results.counts())},
+           {"missing", results.missing},
+           {"problems", results.problems},
+           {"configurations", Json::object()},
+           {"tests", Json::array()},
+           {"findings", Json::array()},
+           {"changes", Json::array()}};
   std::map<std::string, Counts> counts = results.counts_by_configuration();
   for (const auto& [configuration, version] : results.versions)
     out["configurations"][configuration] = {{"version", version}, {"counts", counts_json(counts[configuration])}};

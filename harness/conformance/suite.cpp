@@ -48,10 +48,12 @@ public:
     for (Selection selection : scope_.selections) {
       if (selection.choice.name != choice.name || !admit_under(selection, choice))
         continue;
-      // A driver that the user names takes the place of every device.
-      for (const auto& setting : choice.settings)
-        if (setting.first != "device" || selection.tools.icd.empty())
-          selection.choice.settings.insert(setting);
+      // A build that the user names takes the place of every one that a setting would choose.
+      ir::Settings settings = choice.settings;
+      for (const oracles::SettingSpec& spec : find_oracle(registry_, choice.name).value()->settings)
+        if (selection.tools.paths.contains(spec.chooses_tool))
+          settings.erase(spec.name);
+      selection.choice.settings.merge(settings);
       const std::string configuration = to_string(selection.choice);
       if (!wanted(name, configuration))
         continue;

@@ -1,6 +1,7 @@
 #include "harness/findings/confirm.h"
 
 #include "oracles/triage/signature.h"
+#include "support/text.h"
 
 #include <algorithm>
 
@@ -49,17 +50,22 @@ OnBaseline compare_outcomes(const oracles::Outcome& failure, const oracles::Outc
                                                                                             : OnBaseline::Differs;
 }
 
-Result<oracles::Tools> with_baseline(oracles::Tools tools, const Path& baseline) {
+Result<oracles::Tools> with_baseline(oracles::Tools tools, const Path& baseline, Registry registry) {
+  const Path folder = std::filesystem::absolute(baseline);
   bool found = false;
-  for (const auto& [program, folder] :
-       {std::pair("opt", &tools.llvm), {"spirv-opt", &tools.spirv_tools}, {"iree-compile", &tools.iree}})
-    if (std::error_code status; std::filesystem::exists(baseline / program, status)) {
-      *folder = std::filesystem::absolute(baseline).string();
+  std::vector<std::string> programs;
+  for (const oracles::ToolSpec& tool : all_tools(registry)) {
+    const Path place = tool.is_folder() ? Path(tool.place) / tool.program : Path(tool.place);
+    if (place.parent_path() != "bin")
+      continue;
+    const Path program = folder / programs.emplace_back(place.filename());
+    if (std::error_code status; exists(program, status)) {
+      tools.paths[tool.name] = tool.is_folder() ? folder : program;
       found = true;
     }
+  }
   if (!found)
-    return error("{}: the baseline has no opt, spirv-opt or iree-compile; name a build's bin folder",
-                 baseline.string());
+    return error("{}: the baseline has none of {}; name a build's bin folder", baseline.string(), join(programs, ", "));
   return tools;
 }
 

@@ -16,6 +16,6 @@ void confirm(Workers& workers, Failure& failure);
 OnBaseline compare_outcomes(const oracles::Outcome& failure, const oracles::Outcome& on_baseline);
 
 /// `tools` with the baseline's folder in place of each tool that it holds.
-Result<oracles::Tools> with_baseline(oracles::Tools tools, const Path& baseline);
+Result<oracles::Tools> with_baseline(oracles::Tools tools, const Path& baseline, Registry registry);
 
 } // namespace ravel::harness

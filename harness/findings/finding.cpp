@@ -5,6 +5,7 @@
 #include "support/hash.h"
 #include "support/text.h"
 
+#include <algorithm>
 #include <cctype>
 
 namespace ravel::harness {
@@ -30,13 +31,20 @@ std::string finding_id(std::string_view title, std::string_view signature) {
 
 std::vector<std::string> tool_options(const oracles::Tools& tools) {
   std::vector<std::string> words;
-  for (const auto& [option, path] : {std::pair("--llvm", tools.llvm),
-                                     {"--spirv-tools", tools.spirv_tools},
-                                     {"--iree", tools.iree},
-                                     {"--icd", tools.icd},
-                                     {"--fuzzer", tools.fuzzer}})
-    if (!path.empty())
-      words.insert(words.end(), {option, path});
+  for (const auto& [name, path] : tools.paths)
+    if (std::ranges::count(oracles::common_tools(), name, &oracles::ToolSpec::name) != 0)
+      words.insert(words.end(), {"--" + name, path});
+    else
+      words.insert(words.end(), {"--tool", fmt::format("{}={}", name, path)});
+  if (!tools.fuzzer.empty())
+    words.insert(words.end(), {"--fuzzer", tools.fuzzer});
+  return words;
+}
+
+std::vector<std::string> replay_options(const oracles::Tools& tools) {
+  std::vector<std::string> words = tool_options(tools);
+  for (const std::string& file : tools.target_files)
+    words.insert(words.end(), {"--target", file});
   return words;
 }
 
@@ -45,7 +53,7 @@ std::string replay_command(const Finding& finding, const Path& folder, std::stri
   const ir::OracleChoice& choice = finding.selection.choice;
   if (!finding.reduced_file.ends_with(".rvl") || finding.has_unsafe_setting)
     words.insert(words.end(), {"--oracle", to_string(choice)});
-  for (std::string& word : tool_options(finding.selection.tools))
+  for (std::string& word : replay_options(finding.selection.tools))
     words.push_back(std::move(word));
   return shell_command(words);
 }

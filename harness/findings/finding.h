@@ -116,6 +116,8 @@ std::string finding_id(std::string_view title, std::string_view signature);
 
 /// The options that make `ravel` use these tools.
 std::vector<std::string> tool_options(const oracles::Tools& tools);
+/// The same, with the user's target files.
+std::vector<std::string> replay_options(const oracles::Tools& tools);
 /// The shell command that checks the finding again. `folder` is the finding's own.
 std::string replay_command(const Finding& finding, const Path& folder, std::string_view program = "ravel");
 

@@ -79,6 +79,8 @@ Result<> write_finding_files(const FindingFiles& files, const Path& folder) {
   }
   if (files.reproducer)
     RAVEL_TRY(write_file(folder / finding.reproducer_file, files.reproducer->text));
+  for (const InputFile& file : files.intermediates)
+    RAVEL_TRY(write_file(folder / file.name, file.bytes));
   RAVEL_TRY(write_picture(files, folder));
   RAVEL_TRY(write_file(folder / "report.md", write_up(files)));
   return write_record(finding, folder);

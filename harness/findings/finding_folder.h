@@ -17,6 +17,8 @@ struct FindingFiles {
   /// The reproducer's own failure and trials, if it has been checked. It may be a file apart from the case.
   std::optional<oracles::Outcome> shown;
   std::vector<Trial> shown_trials;
+  /// What each stage made of the reduced input.
+  std::vector<InputFile> intermediates;
 };
 
 /// Writes a finding's folder, or replaces it. At every moment the folder is whole or absent.

@@ -1,26 +1,49 @@
 #include "harness/findings/finding_json.h"
 
+#include "support/replace.h"
+
 #include <stdexcept>
 
 namespace ravel::harness {
 
+/// No tool has such a name.
+constexpr const char* target_files_key = "--target";
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Trial, change, result, other_release, how)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Variant, file, outcome)
 
+Json tools_json(const oracles::Tools& tools) {
+  // A tool's key has `_` for each `-` of its name, and a common tool has its key even if no build was named.
+  Json out{{"fuzzer", tools.fuzzer}};
+  for (const oracles::ToolSpec& tool : oracles::common_tools())
+    out[replace_all(tool.name, "-", "_")] = "";
+  for (const auto& [name, path] : tools.paths)
+    out[replace_all(name, "-", "_")] = path;
+  if (!tools.target_files.empty())
+    out[target_files_key] = tools.target_files;
+  return out;
+}
+
+oracles::Tools read_tools(const Json& in) {
+  oracles::Tools tools;
+  for (const auto& [key, value] : in.items())
+    if (key == "fuzzer")
+      tools.fuzzer = value;
+    else if (key == target_files_key)
+      value.get_to(tools.target_files);
+    else
+      tools = tools.with(replace_all(key, "_", "-"), value);
+  return tools;
+}
+
 void to_json(Json& out, const Finding& finding) {
-  const oracles::Tools& tools = finding.selection.tools;
   out = finding.outcome;
   out.update({{"id", finding.id},
               {"signature", finding.signature},
               {"title", finding.title},
               {"oracle", finding.selection.choice.name},
               {"settings", finding.selection.choice.settings},
-              {"tools",
-               {{"llvm", tools.llvm},
-                {"spirv_tools", tools.spirv_tools},
-                {"iree", tools.iree},
-                {"icd", tools.icd},
-                {"fuzzer", tools.fuzzer}}},
+              {"tools", tools_json(finding.selection.tools)},
               {"version", finding.version},
               {"known", !finding.is_new()},
               {"known_issue", finding.known_issue},
@@ -48,13 +71,11 @@ void to_json(Json& out, const Finding& finding) {
 
 void from_json(const Json& in, Finding& finding) {
   using Names = std::set<std::string>;
-  const Json& tools = in.at("tools");
+
   finding = {.id = in.at("id"),
              .signature = in.at("signature"),
              .title = in.value("title", ""),
-             .selection = {{in.at("oracle"), in.at("settings")},
-                           {tools.at("llvm"), tools.at("spirv_tools"), tools.at("iree"), tools.at("icd"), "",
-                            tools.value("fuzzer", "")}},
+             .selection = {{in.at("oracle"), in.at("settings")}, read_tools(in.at("tools"))},
              .version = in.at("version"),
              .outcome = in,
              .known_issue = in.at("known_issue"),

@@ -5,6 +5,9 @@
 
 namespace ravel::harness {
 
+Json tools_json(const oracles::Tools& tools);
+oracles::Tools read_tools(const Json& in);
+
 void to_json(Json& out, const Finding& finding);
 void from_json(const Json& in, Finding& finding);
 

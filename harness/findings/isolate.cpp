@@ -105,7 +105,7 @@ private:
   /// The same failure with the older of its own build and the linked one, whose reducer then prints what both can read.
   Failure on_older_build(const Failure& failure) const {
     Failure linked = failure;
-    linked.selection.tools.llvm.clear();
+    linked.selection.tools = failure.selection.tools.defaults();
     linked.release = workers_.run({.task = Job::Task::Probe, .selection = linked.selection}).release;
     const auto major = [](const Failure& one) {
       return parse_unsigned(one.release.number.substr(0, one.release.number.find('.')));

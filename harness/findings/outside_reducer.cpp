@@ -1,7 +1,7 @@
 #include "harness/findings/outside_reducer.h"
 
 #include "harness/workers/interrupt.h"
-#include "pipeline/spirv/validator/environment.h"
+#include "oracles/reproducing/reducer_command.h"
 #include "support/child.h"
 #include "support/process.h"
 #include "support/text.h"
@@ -11,8 +11,6 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-#include <set>
 
 namespace ravel::harness {
 namespace {
@@ -28,47 +26,6 @@ exit 1
 /// How long the others of a batch are waited for, once one candidate has come.
 constexpr int gathering_milliseconds = 5;
 constexpr int waiting_milliseconds = 200;
-
-std::string llvm_reduce(const Failure& failure) {
-  const oracles::Release& release = failure.release;
-  if (!failure.selection.tools.llvm.empty())
-    return (Path(failure.selection.tools.llvm) / "llvm-reduce").string();
-  // Debian names each release's programs after it.
-  if (release.project != "LLVM" || release.number.empty())
-    return "llvm-reduce";
-  return "llvm-reduce-" + release.number.substr(0, release.number.find('.'));
-}
-
-/// Releases differ in their passes, and refuse one that they lack.
-Result<std::string> removing_passes(const std::string& tool) {
-  static const std::set<std::string> wanted{"functions",
-                                            "basic-blocks",
-                                            "unreachable-basic-blocks",
-                                            "simplify-cfg",
-                                            "simplify-conditionals-true",
-                                            "simplify-conditionals-false",
-                                            "simplify-unconditional-branch",
-                                            "global-variables",
-                                            "metadata",
-                                            "arguments",
-                                            "instructions",
-                                            "simplify-instructions",
-                                            "operands-zero",
-                                            "operands-skip"};
-  RAVEL_LET(finished, run_command({{tool, "--print-delta-passes"}}));
-  std::vector<std::string> passes;
-  for (const std::string& line : split(finished.errors + finished.output, '\n'))
-    if (const std::string name = line.substr(0, line.find_first_of(" :")); wanted.contains(name))
-      passes.push_back(name);
-  return "--delta-passes=" + join(passes, ",");
-}
-
-Error failure_of(const std::string& tool, const Finished& finished) {
-  const std::string said = finished.errors + finished.output;
-  if (said.contains("Initial binary is invalid"))
-    return {fmt::format("{} takes only modules that SPIRV-Tools calls valid, and this is not one", tool)};
-  return {fmt::format("{} failed: {}", tool, trim(said))};
-}
 
 class Session {
 public:
@@ -102,7 +59,7 @@ public:
     if (waits[1].revents == 0 || workers_.stopping())
       return best_;
     if (!finished.succeeded())
-      return std::unexpected(failure_of(words[0], finished));
+      return std::unexpected(oracles::reducer_failure(words[0], finished));
     RAVEL_LET(bytes, read_file(output));
     return InputFile{format, std::move(bytes), best_.name};
   }
@@ -159,35 +116,12 @@ Result<InputFile> reduce_outside(Workers& workers, const Failure& failure, const
   const std::string script = scratch.path() / "test";
   RAVEL_TRY(write_file(script, test_script));
   std::filesystem::permissions(script, std::filesystem::perms::owner_all);
-  std::string input = scratch.path() / fmt::format("input{}", extension(original.format));
-  RAVEL_TRY(write_file(input, original.bytes));
-  Session session(workers, reduction, original, scratch.path());
-
-  if (original.format == Format::LlvmText || original.format == Format::LlvmBitcode) {
-    const Path output = scratch.path() / fmt::format("output{}", extension(original.format));
-    std::vector<std::string> words{
-        llvm_reduce(failure), "--test=" + script, fmt::format("-j={}", reduction.jobs), "-o", output, input};
-    if (reduction.only_removes) {
-      RAVEL_LET(passes, removing_passes(words[0]));
-      words.push_back(std::move(passes));
-    }
-    return session.run(words, output, original.format);
-  }
-  if (original.format != Format::Spirv && original.format != Format::SpirvText)
+  RAVEL_LET(command,
+            reducer_command(original, oracles::ReducerOptions{failure.selection.tools, failure.release, scratch.path(),
+                                                              script, reduction.jobs, reduction.only_removes}));
+  if (!command)
     return original;
-  const Path tools = failure.selection.tools.spirv_tools;
-  if (original.format == Format::SpirvText) {
-    const std::string text = std::exchange(input, input + ".spv");
-    const std::string tool = tools / "spirv-as";
-    RAVEL_LET(finished, run_command({{tool, "--preserve-numeric-ids", "--target-env",
-                                      spirv::environment_of_text(original.bytes), "-o", input, text}}));
-    if (!finished.succeeded())
-      return std::unexpected(failure_of(tool, finished));
-  }
-  const Path output = scratch.path() / "output.spv";
-  return session.run(
-      {tools / "spirv-reduce", "--step-limit=100000", "--temp-file-prefix=" + input, input, "-o", output, "--", script},
-      output, Format::Spirv);
+  return Session(workers, reduction, original, scratch.path()).run(command->words, command->output, command->format);
 }
 
 } // namespace ravel::harness

@@ -86,8 +86,17 @@ void add_proof(Workers& workers, FindingFiles& files) {
                                .time_factor = reproducing_time_factor,
                                .circumstances = {shown.outcome, contrasts, true, isolated.has_value()}})
                          .reproducer;
-  if (files.reproducer)
-    files.shown = shown.outcome;
+  files.intermediates = workers
+                            .run({.task = Job::Task::Intermediates,
+                                  .selection = reduced.selection,
+                                  .input = reduced.input,
+                                  .circumstances = {reduced.outcome}})
+                            .intermediates;
+  if (!files.reproducer)
+    return;
+  files.shown = shown.outcome;
+  if (auto opinion = tries ? second_opinion(workers, reduced) : std::nullopt)
+    files.reproducer->exhibits.insert(files.reproducer->exhibits.begin(), *std::move(opinion));
 }
 
 } // namespace ravel::harness

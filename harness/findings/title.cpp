@@ -158,9 +158,11 @@ std::string symptom_of(const oracles::Outcome& outcome, const std::string& pass)
 
 std::string title_of(const FindingFiles& files, const oracles::OracleInfo& info) {
   const oracles::Outcome& outcome = files.finding.outcome;
-  const std::string project = files.finding.internal() ? "Ravel" : files.original.release.project;
+  const std::string project =
+      files.finding.internal() ? "Ravel" : triage::blamed_projects(files.original.release.project, outcome);
   // Where no pass can be named, the blame is often the oracle's last step, which the component says better.
-  const bool says_nothing = outcome.blame == info.name || outcome.blame == "driver" || outcome.blame == "spirv";
+  const bool says_nothing = outcome.blame == info.name || outcome.blame == "driver" || outcome.blame == "spirv" ||
+                            !outcome.facts.suspects.empty() || lower_case(project) == outcome.blame;
   std::string symptom = symptom_of(outcome, says_nothing ? "" : outcome.blame);
   std::string_view component = info.component;
   if (symptom.starts_with(info.component + ' ') || files.finding.internal())

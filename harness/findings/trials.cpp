@@ -3,40 +3,44 @@
 #include "oracles/triage/signature.h"
 #include "support/text.h"
 
+#include <glob.h>
+
 #include <algorithm>
 #include <set>
 
 namespace ravel::harness {
 namespace {
 
-std::set<Path> folders_in(const Path& parent, std::string_view prefix) {
-  std::set<Path> found;
-  std::error_code unreadable;
-  for (const auto& entry : std::filesystem::directory_iterator(parent, unreadable))
-    if (entry.path().filename().string().starts_with(prefix))
-      found.insert(entry.path());
-  return found;
+/// The paths that a pattern fits, in order.
+std::vector<Path> fitting(const std::string& pattern) {
+  glob_t found{};
+  glob(pattern.c_str(), 0, nullptr, &found);
+  std::vector<Path> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  globfree(&found);
+  return paths;
 }
 
 /// Each differs from `tools` in one tool. None uses a fuzz target, whose libraries are its own.
-std::vector<oracles::Tools> installed_variants(oracles::Tools tools) {
-  using oracles::Tools;
-  std::vector<Tools> variants;
+std::vector<oracles::Tools> installed_variants(oracles::Tools tools, std::span<const oracles::ToolSpec> specs) {
+  std::vector<oracles::Tools> variants;
   if (!std::exchange(tools.fuzzer, {}).empty())
     variants.push_back(tools);
-  const auto vary = [&](std::string Tools::* tool, const Path& path, const Path& needed) {
-    if (std::error_code status; (path.empty() || std::filesystem::exists(needed, status)) && tools.*tool != path)
-      variants.emplace_back(tools).*tool = path.string();
-  };
-  std::set<Path> folders = folders_in("/usr/lib", "llvm-");
-  folders.merge(folders_in(tools.optional_targets, ""));
-  for (const Path& folder : folders) {
-    vary(&Tools::llvm, folder / "bin", folder / "bin/llc");
-    vary(&Tools::spirv_tools, folder / "bin", folder / "bin/spirv-opt");
-    vary(&Tools::icd, folder / "icd.json", folder / "icd.json");
+  std::set<Path> fetched;
+  std::error_code unreadable;
+  for (const auto& entry : std::filesystem::directory_iterator(tools.optional_targets, unreadable))
+    fetched.insert(entry.path());
+  for (const oracles::ToolSpec& spec : specs) {
+    std::vector<Path> paths = fitting(spec.installed);
+    for (const Path& folder : fetched)
+      if (!spec.place.empty())
+        paths.push_back(folder / spec.place);
+    std::erase_if(paths,
+                  [&](const Path& path) { return !exists(spec.is_folder() ? path / spec.program : path, unreadable); });
+    paths.emplace_back();
+    for (const Path& path : paths)
+      if (path != tools.path(spec.name))
+        variants.push_back(tools.with(spec.name, path));
   }
-  for (const auto tool : {&Tools::llvm, &Tools::spirv_tools, &Tools::icd})
-    vary(tool, {}, {});
   return variants;
 }
 
@@ -68,7 +72,8 @@ Selection Variation::of(Selection selection) const {
 
 std::vector<Variation> other_builds(Workers& workers, const Failure& failure) {
   std::vector<Variation> builds;
-  const std::vector<oracles::Tools> variants = installed_variants(failure.selection.tools);
+  const std::vector<oracles::Tools> variants =
+      installed_variants(failure.selection.tools, info_of(workers, failure).tools);
   std::vector<Job> probes;
   probes.reserve(variants.size());
   for (const oracles::Tools& tools : variants)
@@ -114,6 +119,35 @@ std::set<std::string> try_cures(Workers& workers, const Failure& failure) {
     if (reply.outcome.passed())
       names.insert(reply.applied.begin(), reply.applied.end());
   return names;
+}
+
+std::optional<oracles::Exhibit> second_opinion(Workers& workers, const Failure& failure) {
+  const std::optional<oracles::SecondOpinion>& opinion = info_of(workers, failure).second_opinion;
+  if (!opinion || failure.input.format != oracles::Format::Case)
+    return std::nullopt;
+  std::string listing;
+  std::set<oracles::Verdict> verdicts;
+  for (const ir::OracleChoice& choice : opinion->choices) {
+    Selection other{choice, failure.selection.tools.defaults()};
+    const Reply probed =
+        workers.run({.task = Job::Task::Probe, .selection = other, .input = failure.input, .admit = true});
+    if (probed.refusal || !probed.outcome.passed())
+      continue;
+    for (const oracles::SettingSpec& spec : find_oracle(workers.registry(), other.choice.name).value()->settings)
+      if (const auto own = failure.selection.choice.settings.find(spec.name);
+          own != failure.selection.choice.settings.end())
+        other.choice.settings.insert(*own);
+    const oracles::Outcome outcome = workers.run({.selection = other, .input = failure.input}).outcome;
+    verdicts.insert(outcome.verdict);
+    listing += fmt::format("{}: {}{}{}\n", probed.text, name(outcome.verdict), outcome.passed() ? "" : ": ",
+                           first_line(outcome.message));
+  }
+  return oracles::Exhibit{.title = opinion->title,
+                          .prose = verdicts.contains(oracles::Verdict::Fail) ? opinion->if_fails
+                                   : verdicts.contains(oracles::Verdict::Pass)
+                                       ? opinion->if_passes
+                                       : "That could not be checked where this was found.",
+                          .listing = std::move(listing)};
 }
 
 std::vector<oracles::Contrast> find_contrasts(Workers& workers, const Failure& failure,

@@ -32,4 +32,7 @@ std::set<std::string> try_cures(Workers& workers, const Failure& failure);
 std::vector<oracles::Contrast> find_contrasts(Workers& workers, const Failure& failure,
                                               std::span<const Variation> variations);
 
+/// What the oracles of the failure's `SecondOpinion` say of its input, if it has one.
+std::optional<oracles::Exhibit> second_opinion(Workers& workers, const Failure& failure);
+
 } // namespace ravel::harness

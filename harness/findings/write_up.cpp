@@ -164,6 +164,8 @@ std::string ravels_own(const FindingFiles& files) {
   if (finding.selection.choice.name != user_predicate_name) {
     Finding anywhere = finding;
     anywhere.selection.tools = {};
+    for (const Path file : finding.selection.tools.target_files)
+      anywhere.selection.tools.target_files.push_back(file.filename());
     text += markdown::block(replay_command(anywhere, {}), "sh") + '\n';
   }
   if (files.reduced.format == oracles::Format::Case)

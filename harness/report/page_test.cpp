@@ -25,7 +25,7 @@ protected:
     outcome.facts.traces = {{{.value = 1}, {.value = 2}}, {{.value = 1}, {.value = 3}}};
     const Finding finding{.id = hostile,
                           .signature = hostile_lines,
-                          .selection = {{hostile, {{"command", hostile_lines}}}, {.llvm = hostile}},
+                          .selection = {{hostile, {{"command", hostile_lines}}}, {.paths = {{"llvm", hostile}}}},
                           .version = hostile,
                           .outcome = outcome,
                           .reduced_file = hostile + ".rvl",

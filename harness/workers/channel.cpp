@@ -13,7 +13,7 @@ namespace ir {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OracleChoice, name, settings)
 }
 namespace oracles {
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tools, llvm, spirv_tools, iree, icd, optional_targets, fuzzer)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tools, paths, optional_targets, fuzzer, target_files)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InputFile, format, bytes, name)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Release, project, number)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Standalone, file, settings)
@@ -31,7 +31,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Selection, choice, tools)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, task, selection, input, stage, first, count, screen, admit, fresh, time_factor,
                                    blame, cures, cures_optional, vetted, circumstances)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, refusal, broken, outcome, settings, input, text, reproducer, leaner,
-                                   batch_size, target_seconds, harness_seconds, blame_seconds, release, applied)
+                                   batch_size, target_seconds, harness_seconds, blame_seconds, release, applied,
+                                   intermediates)
 
 namespace {
 

@@ -35,6 +35,8 @@ struct Job {
     Reproduce,
     /// The reply holds the input's leaner forms, for the lane in `circumstances`.
     Lean,
+    /// The reply holds the stages' outputs, as far as the failure in `circumstances` lets them run.
+    Intermediates,
     /// A check, with at most one of `cures`. If it passes, the reply has the last stage's output, as for `Emit`.
     Contrast,
     /// Generates and checks `count` cases, from number `first`.
@@ -92,6 +94,7 @@ struct Reply {
   oracles::Release release;
   /// Those of the job's cures that changed something.
   std::vector<std::string> applied;
+  std::vector<InputFile> intermediates;
 };
 
 } // namespace ravel::harness

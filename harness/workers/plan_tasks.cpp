@@ -40,6 +40,8 @@ OrOutcome<void> try_task(oracles::Oracle& oracle, const oracles::OracleInfo& inf
   if (job.task == Job::Task::Reproduce) {
     RAVEL_LET(reproducer, reproduce(plan, info, request, job.circumstances));
     reply.reproducer = std::move(reproducer);
+  } else if (job.task == Job::Task::Intermediates) {
+    reply.intermediates = intermediate_files(plan, request.input, job.circumstances.failure);
   } else if (job.task == Job::Task::Lean) {
     if (plan.leaner)
       reply.leaner = plan.leaner(job.circumstances.failure.lane.value_or(0));

@@ -116,6 +116,7 @@ private:
     CodeFiles files = command.empty() ? oracle_->code() : code_behind_shell(command);
     for (const auto& [key, value] : unsafe_settings(settings, info_->settings))
       files.merge(code_named_in(value));
+    files.insert(info_->target_files.begin(), info_->target_files.end());
     std::string lines;
     for (const Path& file : files)
       lines += file.string() + '\n';

@@ -1,8 +1,8 @@
 // What the oracle asks of a build, and what it does with chips that it cannot emulate.
 
 #include "ir/oracle_choice.h"
-#include "oracles/amdgpu/emulator/chip.h"
 #include "oracles/amdgpu/oracle.h"
+#include "oracles/emulator/chip.h"
 #include "oracles/llvm/toolchain/tools_testing.h"
 #include "oracles/oracle_testing.h"
 
@@ -19,7 +19,7 @@ using testing::must;
 
 const OracleInfo info = amdgpu_oracle();
 
-std::unique_ptr<Oracle> open(const std::string& folder) { return must(info.open({.llvm = folder})); }
+std::unique_ptr<Oracle> open(const std::string& folder) { return must(info.open({.paths = {{"llvm", folder}}})); }
 
 Request simplest(std::string_view settings) {
   return testing::request(info, must(ir::parse_case(ir::simplest_case)),
@@ -53,7 +53,7 @@ TEST(AmdgpuBuilds, AreMissingWithoutAnLlcForTheTarget) {
   for (const std::string& llc :
        {std::string(), WrappedTools::when("*amdgcn*", "echo 'unable to get target' >&2; false")}) {
     const WrappedTools lacking(RAVEL_LLVM_TOOLS, {{"llc", llc}});
-    EXPECT_THAT(info.open({.llvm = lacking.folder()}).error().message,
+    EXPECT_THAT(info.open({.paths = {{"llvm", lacking.folder()}}}).error().message,
                 HasSubstr("needs an llc with the AMDGPU target"));
   }
 }
@@ -62,7 +62,7 @@ TEST(AmdgpuBuilds, AreBrokenIfTheirLlcFailsForAnotherReason) {
   for (const std::string& llc :
        {std::string("kill -SEGV $$"), WrappedTools::when("*amdgcn*", "echo 'error: internal' >&2; false")}) {
     const WrappedTools damaged(RAVEL_LLVM_TOOLS, {{"llc", llc}});
-    EXPECT_TRUE(info.open({.llvm = damaged.folder()}).error().broken) << llc;
+    EXPECT_TRUE(info.open({.paths = {{"llvm", damaged.folder()}}}).error().broken) << llc;
   }
 }
 

@@ -1,7 +1,7 @@
 #include "oracles/amdgpu/exercise.h"
 
 #include "oracles/amdgpu/loader/loader.h"
-#include "oracles/amdgpu/machine.h"
+#include "oracles/amdgpu/loader/machine.h"
 #include "pipeline/llvm/emit.h"
 #include "support/assert.h"
 #include "support/features.h"
@@ -31,7 +31,7 @@ void exercise_code_object(std::string_view bytes) {
   constexpr size_t flags_offset = 48;
   const auto* chip = std::ranges::find(chips, bytes.size() > flags_offset ? bytes[flags_offset] : 0, &Chip::elf_number);
   const auto kernel = chip == chips.end() ? error("") : load_kernel(bytes, llvm_ir::kernel_name, *chip);
-  if (!kernel || kernel->descriptor.scratch_bytes > max_scratch_bytes || kernel->image.size() > max_image_bytes)
+  if (!kernel || kernel->allocation.scratch_bytes > max_scratch_bytes || kernel->image.size() > max_image_bytes)
     return;
 
   constexpr std::array addresses{buffer_address(0), buffer_address(1)};

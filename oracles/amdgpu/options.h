@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oracles/amdgpu/emulator/chip.h"
+#include "oracles/emulator/chip.h"
 #include "oracles/llvm/toolchain/codegen.h"
 #include "oracles/settings.h"
 #include "pipeline/llvm/emit.h"

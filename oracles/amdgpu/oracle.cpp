@@ -111,22 +111,24 @@ private:
 namespace ravel::oracles {
 
 OracleInfo amdgpu_oracle() {
-  return {
-      .name = "amdgpu",
-      .summary = "LLVM's AMDGPU pipelines and backend",
-      .component = "AMDGPU",
-      .settings = amdgpu::setting_specs(),
-      .formats = {Format::LlvmText, Format::LlvmBitcode},
-      .open = [](const Tools& tools) -> OrUnavailable<std::unique_ptr<Oracle>> {
-        const llvm_ir::Target oldest{std::string(amdgpu::amdgpu_triple), std::string(amdgpu::chips[0].name)};
-        RAVEL_LET(toolchain, llvm_ir::open_with_backend(tools.llvm, "AMDGPU", {.target = oldest, .level = 0}));
-        return std::make_unique<amdgpu::AmdgpuOracle>(std::move(toolchain));
-      },
-      .time_share = 8,
-      .applies = amdgpu::is_for_amdgpu,
-      .cures = cures::of_amdgpu(),
-      .shows_contrasts = true,
-  };
+  return {.name = "amdgpu",
+          .summary = "LLVM's AMDGPU pipelines and backend",
+          .component = "AMDGPU",
+          .settings = amdgpu::setting_specs(),
+          .formats = {Format::LlvmText, Format::LlvmBitcode},
+          .open = [](const Tools& tools) -> OrUnavailable<std::unique_ptr<Oracle>> {
+            const llvm_ir::Target oldest{std::string(amdgpu::amdgpu_triple), std::string(amdgpu::chips[0].name)};
+            RAVEL_LET(toolchain,
+                      llvm_ir::open_with_backend(tools.path("llvm"), "AMDGPU", {.target = oldest, .level = 0}));
+            return std::make_unique<amdgpu::AmdgpuOracle>(std::move(toolchain));
+          },
+          .time_share = 8,
+          .applies = amdgpu::is_for_amdgpu,
+          .cures = cures::of_amdgpu(),
+          .shows_contrasts = true,
+          .tools = common_tools({"llvm"}),
+          .emits = {"llvm"},
+          .emits_by_default = {"amdgpu"}};
 }
 
 } // namespace ravel::oracles

@@ -1,8 +1,8 @@
 #include "fuzzers/generators/generate.h"
 #include "ir/oracle_choice.h"
-#include "oracles/amdgpu/emulator/chip.h"
 #include "oracles/amdgpu/loader/assembler_testing.h"
 #include "oracles/amdgpu/oracle.h"
+#include "oracles/emulator/chip.h"
 #include "oracles/oracle_testing.h"
 #include "oracles/reproducing/script.h"
 #include "support/files.h"
@@ -294,7 +294,7 @@ TEST_F(Amdgpu, LogsInstructionsWhenAsked) {
 }
 
 TEST_F(Amdgpu, TheToolsAndTheReproducerGiveTheLinkedLibrarysCode) {
-  const auto tools = must(info.open({.llvm = RAVEL_LLVM_TOOLS}));
+  const auto tools = must(info.open({.paths = {{"llvm", RAVEL_LLVM_TOOLS}}}));
   for (const char* pipeline : {"backend", "default", "thinlto", "lto"}) {
     const Request request = looping(fmt::format("cpu=gfx1200,wave=64,inline=off,pipeline={}", pipeline));
     const Plan plan = must(make_plan(*tools, request));
@@ -318,14 +318,14 @@ TEST_F(Amdgpu, BlamesTheToolsRefusalAsTheLibrarysWouldBe) {
   const ir::Case subject =
       must(ir::parse_case(must(read_file("corpus/regressions/amdgpu-global-isel-fold-barrier.rvl"))));
   const Request request = testing::request(info, subject, subject.oracle->settings);
-  EXPECT_EQ(check(*must(info.open({.llvm = RAVEL_LLVM_TOOLS})), request).blame, "legalizer");
+  EXPECT_EQ(check(*must(info.open({.paths = {{"llvm", RAVEL_LLVM_TOOLS}}})), request).blame, "legalizer");
 }
 
 TEST_F(Amdgpu, ReportsAKnownHang) {
   if (!oracle->version().starts_with("LLVM 22."))
     GTEST_SKIP() << "needs the bug in LLVM 22";
   const Request request = user(must(read_file("corpus/files/amdgpu-hang.ll")), "");
-  for (const Tools& tools : {Tools{}, Tools{.llvm = RAVEL_LLVM_TOOLS}}) {
+  for (const Tools& tools : {Tools{}, Tools{.paths = {{"llvm", RAVEL_LLVM_TOOLS}}}}) {
     const Outcome outcome = check(*must(info.open(tools)), request);
     EXPECT_EQ(outcome.kind, Kind::Hang) << outcome;
     EXPECT_EQ(outcome.blame, "fix-irreducible");

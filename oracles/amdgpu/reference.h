@@ -1,7 +1,7 @@
 #pragma once
 
 #include "oracles/amdgpu/evidence/story.h"
-#include "oracles/amdgpu/machine.h"
+#include "oracles/amdgpu/loader/machine.h"
 #include "oracles/oracle.h"
 
 namespace ravel::amdgpu {

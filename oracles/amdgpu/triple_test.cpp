@@ -10,7 +10,7 @@ using ::testing::HasSubstr;
 using testing::must;
 
 const OracleInfo info = amdgpu_oracle();
-const Tools builds[] = {{}, {.llvm = RAVEL_LLVM_TOOLS}};
+const Tools builds[] = {{}, {.paths = {{"llvm", RAVEL_LLVM_TOOLS}}}};
 
 /// A module of an empty kernel, and whatever stands before it.
 Request beside_kernel(std::string_view text) {

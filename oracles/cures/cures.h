@@ -17,5 +17,19 @@ oracles::Cure partial_subgroup();
 oracles::Cure value_from_loop();
 oracles::Cure recursive_argument();
 oracles::Cure unsigned_min_max();
+oracles::Cure header_in_two_roles();
+oracles::Cure break_from_switch();
+oracles::Cure default_among_cases();
+oracles::Cure fallthrough();
+oracles::Cure unreachable_as_return();
+oracles::Cure signed_operations();
+oracles::Cure dead_blocks();
+oracles::Cure undefined_values();
+oracles::Cure both_edges_to_merge();
+oracles::Cure switch_without_cases();
+oracles::Cure merge_before_latch();
+
+/// All that apply to a case which is written as SPIR-V.
+std::vector<oracles::Cure> of_spirv();
 
 } // namespace ravel::cures

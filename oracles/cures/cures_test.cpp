@@ -33,8 +33,11 @@ void for_each_cured(const oracles::Cure& cure, const std::function<void(const In
 }
 
 TEST(Cures, KeepEveryTraceAndValidDeclarations) {
-  for (const oracles::Cure& cure : {both_edges_alike(), constant_multiply_add(), crossed_arms(), endless_loop(),
-                                    merge_heads_loop(), value_from_loop(), recursive_argument(), unsigned_min_max()})
+  for (const oracles::Cure& cure :
+       {both_edges_alike(), constant_multiply_add(), crossed_arms(), endless_loop(), merge_heads_loop(),
+        value_from_loop(), recursive_argument(), unsigned_min_max(), signed_operations(), header_in_two_roles(),
+        break_from_switch(), default_among_cases(), fallthrough(), dead_blocks(), unreachable_as_return(),
+        both_edges_to_merge(), switch_without_cases(), merge_before_latch()})
     for_each_cured(cure, [&](const Input& input, const ir::Case& cured) {
       ASSERT_TRUE(ir::verify(cured)) << cure.name;
       EXPECT_EQ(evaluate_case(cured, input), oracles::pass()) << cure.name;

@@ -123,23 +123,61 @@ bool restructure(ir::Function& function) {
   return true;
 }
 
+std::vector<ir::BlockId> blocks_within(const ir::Function& function, const ir::Dominators& dominators,
+                                       ir::BlockId header) {
+  std::vector<ir::BlockId> blocks;
+  std::ranges::copy_if(dominators.dominated(header), std::back_inserter(blocks),
+                       [&](ir::BlockId block) { return !dominators.dominates(*function.blocks[header].merge, block); });
+  return blocks;
+}
+
+std::optional<ir::BlockId> loop_round(const ir::Function& function, const ir::Dominators& dominators,
+                                      ir::BlockId block) {
+  for (auto at = dominators.immediate(block); at; at = dominators.immediate(*at))
+    if (const ir::Block& header = function.blocks[*at];
+        header.continue_target && !dominators.dominates(*header.merge, block))
+      return at;
+  return std::nullopt;
+}
+
+std::optional<ir::BlockId> falls_through_to(const ir::Function& function, const ir::Dominators& dominators,
+                                            ir::BlockId header, ir::BlockId start) {
+  const ir::Block& choice = function.blocks[header];
+  const auto is_case = [&](ir::BlockId block) {
+    return block != choice.merge && dominators.immediate(block) == header &&
+           std::ranges::count(choice.terminator.edges, block, &ir::Edge::target) != 0;
+  };
+  if (!is_case(start))
+    return std::nullopt;
+  for (const ir::BlockId block : dominators.dominated(start))
+    for (const ir::Edge& edge : function.blocks[block].terminator.edges)
+      if (edge.target != start && is_case(edge.target))
+        return edge.target;
+  return std::nullopt;
+}
+
+ir::BlockId add_block_before(ir::Function& function, ir::BlockId header, ir::BlockId target) {
+  const ir::Dominators dominators(ir::structural_graph(function));
+  const ir::BlockId added = function.blocks.add({});
+  ir::Edge onward{target};
+  for (const ir::Type type : types_of(function, function.blocks[target].parameters))
+    onward.arguments.push_back(ir::add_parameter(function, added, type));
+  function.blocks[added].terminator = ir::Terminator::br(std::move(onward));
+  for (const ir::BlockId block : dominators.dominated(header))
+    for (ir::Edge& edge : function.blocks[block].terminator.edges)
+      if (edge.target == target && !dominators.dominates(target, block))
+        edge.target = added;
+  return added;
+}
+
 bool separate_merge(ir::Function& function, ir::BlockId header) {
   const std::optional<ir::BlockId> loop = function.blocks[header].merge;
   if (!loop || !function.blocks[*loop].continue_target)
     return false;
-  const ir::Dominators dominators(ir::structural_graph(function));
-  if (!dominators.reachable(header))
+  if (!ir::Dominators(ir::structural_graph(function)).reachable(header))
     return false;
-  const ir::BlockId merge = function.blocks.add({});
-  ir::Edge onward{*loop};
-  for (const ir::Type type : types_of(function, function.blocks[*loop].parameters))
-    onward.arguments.push_back(ir::add_parameter(function, merge, type));
-  function.blocks[merge].terminator = ir::Terminator::br(std::move(onward));
+  const ir::BlockId merge = add_block_before(function, header, *loop);
   function.blocks[header].merge = merge;
-  for (const ir::BlockId block : dominators.dominated(header))
-    for (ir::Edge& edge : function.blocks[block].terminator.edges)
-      if (edge.target == loop && !dominators.dominates(*loop, block))
-        edge.target = merge;
   return true;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ir/dominators.h"
 #include "ir/edit.h"
 #include "oracles/oracle.h"
 
@@ -41,6 +42,21 @@ oracles::Cure before_spirv(std::string name, StructuredRewrite rewrite);
 
 /// Gives the function the structurizer's declarations in place of its own.
 bool restructure(ir::Function& function);
+
+// These three take the dominators of the structural graph.
+
+/// The blocks of a header's construct, itself included.
+std::vector<ir::BlockId> blocks_within(const ir::Function& function, const ir::Dominators& dominators,
+                                       ir::BlockId header);
+/// The header of the innermost loop that has a block, other than one that the block heads.
+std::optional<ir::BlockId> loop_round(const ir::Function& function, const ir::Dominators& dominators,
+                                      ir::BlockId block);
+/// The case of a switch that the one which begins at `start` falls through to.
+std::optional<ir::BlockId> falls_through_to(const ir::Function& function, const ir::Dominators& dominators,
+                                            ir::BlockId header, ir::BlockId start);
+
+/// Adds a block that leads to `target`, and takes the edges that enter that from the blocks which a header dominates.
+ir::BlockId add_block_before(ir::Function& function, ir::BlockId header, ir::BlockId target);
 
 /// If a construct's merge block is the header of a loop, gives the construct a merge block of its own, and says so.
 bool separate_merge(ir::Function& function, ir::BlockId header);

@@ -221,7 +221,8 @@ OracleInfo iree_oracle() {
       },
       .time_share = 3,
       .cures = {cures::constant_multiply_add()},
-  };
+      .tools = common_tools({"iree"}),
+      .emits_by_default = {"iree"}};
 }
 
 } // namespace ravel::oracles

@@ -68,7 +68,7 @@ TEST(IreeRegisters, FindsAnArgumentInTheRegisterOfALiveValue) {
 }
 
 TEST(IreeTools, SaysHowToGetThem) {
-  EXPECT_EQ(iree_oracle().open({.iree = "nowhere"}).error().message,
+  EXPECT_EQ(iree_oracle().open({.paths = {{"iree", "nowhere"}}}).error().message,
             "iree-compile is not in nowhere: run `scripts/get iree`, or name your own build with --iree BINDIR");
 }
 
@@ -206,7 +206,7 @@ TEST_F(IreeTest, DoesNotBlameARunnerThatCannotLoadTheResumer) {
   for (const char* program : {"iree-compile", "iree-opt"})
     std::filesystem::create_symlink(std::filesystem::absolute(".targets/iree/bin") / program, folder.path() / program);
   std::filesystem::create_symlink("/bin/false", folder.path() / "iree-run-module");
-  const Outcome outcome = check(*must(info.open({.iree = folder.path()})), request());
+  const Outcome outcome = check(*must(info.open({.paths = {{"iree", folder.path()}}})), request());
   EXPECT_EQ(outcome.verdict, Verdict::Undecided) << outcome;
   EXPECT_THAT(outcome.message, HasSubstr("resume=iree"));
 }

@@ -66,7 +66,8 @@ OrOutcome<Returned> read_output(const std::string& output) {
 } // namespace
 
 oracles::OrUnavailable<Toolchain> Toolchain::open(const oracles::Tools& tools) {
-  Toolchain toolchain(tools.iree.empty() ? Path(tools.optional_targets) / "iree" / "bin" : Path(tools.iree));
+  Toolchain toolchain(tools.path("iree").empty() ? Path(tools.optional_targets) / "iree" / "bin"
+                                                 : Path(tools.path("iree")));
   for (const char* program : {"iree-compile", "iree-opt", "iree-run-module"})
     if (std::error_code ignored; !std::filesystem::exists(toolchain.folder_ / program, ignored))
       return error("{} is not in {}: run `scripts/get iree`, or name your own build with --iree BINDIR", program,

@@ -1,1 +1,1 @@
-ravel_library(reproducing DEPS ravel_oracles)
+ravel_library(reproducing DEPS ravel_oracles ravel_spirv_validator)

@@ -90,6 +90,10 @@ std::optional<CommandRun> run_beside(const Reproducer& reproducer, const std::st
                               !std::filesystem::is_directory(reproducer.tool_folders[0], absent) ||
                               !write_file(folder->path() / reproducer.file_name, reproducer.text))
     return std::nullopt;
+  for (const Path file : reproducer.companions) {
+    std::error_code taken;
+    create_symlink(file, folder->path() / file.filename(), taken);
+  }
   std::string path;
   for (const std::string& tools : reproducer.tool_folders)
     path += std::filesystem::absolute(tools).string() + ':';

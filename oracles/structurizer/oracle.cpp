@@ -37,7 +37,7 @@ OracleInfo structurizer_oracle() {
       .open = [](const Tools&) -> Result<std::unique_ptr<Oracle>> { return std::make_unique<StructurizerOracle>(); },
       .time_share = 1,
       .most_drawn_blocks = ir::max_blocks,
-  };
+      .emits_by_default = {"resume", "structured"}};
 }
 
 } // namespace ravel::oracles

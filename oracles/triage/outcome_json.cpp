@@ -12,7 +12,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TraceEntry, tag, value)
 namespace ravel::oracles {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaneTraces, expected, actual)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Facts, traces, output, frame, rule, suspects)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Facts, traces, output, frame, rule, suspects, projects)
 
 namespace {
 

@@ -83,10 +83,15 @@ std::set<std::string> features(const ir::Case& subject) {
   return found;
 }
 
+std::string blamed_projects(std::string_view project, const Outcome& outcome) {
+  return outcome.facts.projects.empty() ? std::string(project) : join(outcome.facts.projects, " or ");
+}
+
 std::string signature(std::string_view project, const Outcome& outcome, const std::set<std::string>& needs) {
+  const std::string blamed = blamed_projects(project, outcome);
   if (is_own_assertion(outcome))
-    return fmt::format("{}: crash: {}", project, normalise(outcome.message));
-  std::string text = fmt::format("{}: {}", project, symptom(outcome));
+    return fmt::format("{}: crash: {}", blamed, normalise(outcome.message));
+  std::string text = fmt::format("{}: {}", blamed, symptom(outcome));
   if (!needs.empty())
     text += fmt::format(" ({})", join(std::vector(needs.begin(), needs.end()), ", "));
   return text;

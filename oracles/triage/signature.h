@@ -38,4 +38,7 @@ std::set<std::string> features(const ir::Case& subject);
 /// settings that reduction could not remove from wrong code.
 std::string signature(std::string_view project, const oracles::Outcome& outcome, const std::set<std::string>& needs);
 
+/// The oracle's project, unless the failure names its own, as in `SPIRV-Cross or glslang`.
+std::string blamed_projects(std::string_view project, const oracles::Outcome& outcome);
+
 } // namespace ravel::triage

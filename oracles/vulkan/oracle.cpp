@@ -191,7 +191,10 @@ OracleInfo vulkan_oracle() {
           .cures = {cures::unsigned_min_max(), cures::crossed_arms(), cures::value_from_loop(), cures::endless_loop(),
                     cures::merge_heads_loop(), cures::partial_subgroup(), cures::both_edges_alike(),
                     cures::continue_from_switches()},
-          .may_race = true};
+          .may_race = true,
+          .tools = common_tools({"icd"}),
+          .emits = {"spirv"},
+          .emits_by_default = {"amber"}};
 }
 
 } // namespace ravel::oracles

@@ -240,7 +240,8 @@ TEST_F(Vulkan, TheVersionIsThatOfTheDriverInUse) {
     GTEST_SKIP() << admitted.error().message;
   EXPECT_THAT(oracle->version(), HasSubstr("SwiftShader"));
   oracle.reset();
-  const auto named = must(info.open({.icd = ".targets/swiftshader/icd.json", .optional_targets = ".targets"}));
+  const auto named =
+      must(info.open({.paths = {{"icd", ".targets/swiftshader/icd.json"}}, .optional_targets = ".targets"}));
   EXPECT_EQ(check(*named, request(counting_loop, {{"device", "mesa-latest"}})), pass());
   EXPECT_THAT(named->version(), HasSubstr("SwiftShader"));
 }
@@ -248,8 +249,10 @@ TEST_F(Vulkan, TheVersionIsThatOfTheDriverInUse) {
 TEST_F(Vulkan, NamesAMissingDeviceOrDriver) {
   EXPECT_THAT(oracle->admit(request(counting_loop, {{"device", "abacus"}})).error().message,
               HasSubstr("no Vulkan device has 'abacus' in its name; the devices are: "));
-  EXPECT_EQ(info.open({.icd = "no/such.json"}).error().message, "--icd no/such.json: there is no such file");
-  EXPECT_THAT(info.open({.icd = "CMakePresets.json"}).error().message, HasSubstr("cannot use this driver"));
+  EXPECT_EQ(info.open({.paths = {{"icd", "no/such.json"}}}).error().message,
+            "--icd no/such.json: there is no such file");
+  EXPECT_THAT(info.open({.paths = {{"icd", "CMakePresets.json"}}}).error().message,
+              HasSubstr("cannot use this driver"));
 }
 
 } // namespace

@@ -10,5 +10,5 @@ runs:
     - shell: bash
       run: |
         apt-get update --quiet=2
-        apt-get install --yes --quiet=2 ./ravel_*.deb ca-certificates python3-pip
-        /usr/share/ravel/scripts/get iree swiftshader
+        apt-get install --yes --quiet=2 ./ravel_*.deb ca-certificates python3-pip cargo-web
+        /usr/share/ravel/scripts/get iree swiftshader radv spirv-cross glslang naga

@@ -1,6 +1,6 @@
 #include "oracles/amdgpu/evidence/history.h"
 
-#include "oracles/amdgpu/emulator/wave.h"
+#include "oracles/emulator/wave.h"
 
 #include <fmt/core.h>
 

@@ -3,7 +3,7 @@
 // What one wave did, as one of its lanes saw it: each instruction with the words that it read and wrote, and for each
 // word that it read, the instruction that had written it.
 
-#include "oracles/amdgpu/emulator/dispatch.h"
+#include "oracles/emulator/dispatch.h"
 
 namespace ravel::amdgpu {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oracles/amdgpu/emulator/dispatch.h"
+#include "oracles/emulator/dispatch.h"
 #include "oracles/reproducer.h"
 
 namespace ravel::amdgpu {

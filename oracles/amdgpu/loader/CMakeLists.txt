@@ -1,5 +1,5 @@
 if(NOT TARGET ravel::llvm)
   return()
 endif()
-ravel_library(amdgpu_loader DEPS ravel_amdgpu_emulator ravel_llvm_toolchain)
+ravel_library(amdgpu_loader DEPS ravel_emulator ravel_llvm_toolchain)
 set_target_properties(ravel_amdgpu_loader PROPERTIES RAVEL_READS_BINARIES ON)

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "oracles/amdgpu/emulator/setup.h"
 #include "oracles/amdgpu/loader/disassembler.h"
 #include "oracles/amdgpu/loader/loader.h"
+#include "oracles/emulator/hsa_launcher.h"
 #include "oracles/llvm/toolchain/codegen.h"
 #include "oracles/llvm/toolchain/module.h"
 #include "support/text.h"
@@ -33,13 +33,14 @@ class Rig {
 public:
   explicit Rig(Target target)
       : kernel_{.chip = target.chip,
-                .descriptor = {.local_bytes = 1024,
+                .allocation = {.local_bytes = 1024,
                                .scratch_bytes = 64,
                                .wave_lanes = target.lanes,
                                .sgprs = 32,
                                .vgprs = 16,
                                .agprs = 4,
-                               .has_scratch = true}},
+                               .has_scratch = true},
+                .launcher = std::make_shared<HsaLauncher>(KernelDescriptor{})},
         dispatch_{.launch = {.group_size = {target.lanes, 1, 1}}, .buffers = {{0x1000, std::string(256, '\0')}}},
         device_(make_device(kernel_, dispatch_, {.multiplier = 0x12345677})),
         decoder_(target, make_disassembler(target)), wave{.device = device_, .lanes = target.lanes} {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oracles/amdgpu/emulator/decoder.h"
+#include "oracles/emulator/decoder.h"
 
 namespace ravel::amdgpu {
 

@@ -35,6 +35,18 @@ std::string decoding_features(Target target) {
 bool encode_alike(std::string_view theirs, std::string_view ours, std::string_view text, const Chip& chip) {
   if (theirs == ours)
     return true;
+  // ACO fills in the bits of a wait that no counter has on this chip.
+  if (text.starts_with("s_waitcnt ") && theirs.size() == sizeof(uint32_t) && ours.size() == sizeof(uint32_t)) {
+    const uint32_t unused = chip.generation == 9 ? 0x3080 : chip.generation == 10 ? 0x80 : 0x8;
+    return ((llvm::support::endian::read32le(theirs.data()) ^ llvm::support::endian::read32le(ours.data())) &
+            ~unused) == 0;
+  }
+  // ACO leaves a constant in the field of a vector address that is off.
+  const size_t address = chip.generation >= 12 ? 8 : 4;
+  if ((text.starts_with("scratch_") || text.starts_with("buffer_")) && text.contains(" off,") &&
+      theirs.size() == ours.size() && ours.size() > address)
+    return theirs.substr(0, address) == ours.substr(0, address) &&
+           theirs.substr(address + 1) == ours.substr(address + 1);
   constexpr size_t vop3_bytes = 8;
   if (chip.generation < 10 || theirs.size() != ours.size() || ours.size() < vop3_bytes ||
       theirs.substr(vop3_bytes) != ours.substr(vop3_bytes))

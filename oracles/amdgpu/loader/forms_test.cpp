@@ -198,13 +198,14 @@ TEST(Loader, ReadsTheDescriptorThatTheAssemblerWrites) {
       .amdhsa_uses_dynamic_stack 1
       .end_amdhsa_kernel)");
   const Kernel kernel = load_kernel(object.value(), "k", *target.chip).value();
-  const Descriptor& d = kernel.descriptor;
+  const KernelDescriptor& d = dynamic_cast<const HsaLauncher&>(*kernel.launcher).descriptor;
+  const Allocation& a = kernel.allocation;
   EXPECT_EQ(kernel.entry, 256);
-  EXPECT_EQ((std::array{d.vgprs, d.agprs, d.sgprs, d.scratch_bytes, d.local_bytes, d.user_sgprs, d.user_data,
-                        d.lane_id_dimensions, d.wave_lanes}),
+  EXPECT_EQ((std::array{a.vgprs, a.agprs, a.sgprs, a.scratch_bytes, a.local_bytes, d.user_sgprs, d.user_data,
+                        d.lane_id_dimensions, a.wave_lanes}),
             (std::array<uint32_t, 9>{12, 12, 24, 48, 64, 4, 0b1010, 2, 64}));
   EXPECT_EQ(d.group_id, (std::array{true, false, true}));
-  EXPECT_TRUE(d.dynamic_stack);
+  EXPECT_TRUE(a.dynamic_stack);
 
   EXPECT_EQ(load_kernel(*object, "other", *target.chip).error().message,
             "the code object has no descriptor for the kernel");

@@ -1,5 +1,7 @@
 #include "oracles/amdgpu/loader/loader.h"
 
+#include "oracles/emulator/hsa_launcher.h"
+
 #include <llvm/Object/ELF.h>
 
 #include <cstring>
@@ -76,14 +78,15 @@ public:
     if (!descriptor || *descriptor > kernel_.image.size() || kernel_.image.size() - *descriptor < descriptor_bytes)
       return error("the code object has no descriptor for the kernel");
     kernel_.chip = &chip;
-    kernel_.descriptor = parse_descriptor(std::string_view(kernel_.image).substr(*descriptor), chip);
-    const Descriptor& sizes = kernel_.descriptor;
-    if (std::max({sizes.local_bytes, sizes.scratch_bytes, sizes.argument_bytes}) > max_segment_bytes)
+    const KernelDescriptor described = parse_descriptor(std::string_view(kernel_.image).substr(*descriptor), chip);
+    kernel_.launcher = std::make_shared<HsaLauncher>(described);
+    const Allocation& sizes = kernel_.allocation = described.allocation;
+    if (std::max({sizes.local_bytes, sizes.scratch_bytes, described.argument_bytes}) > max_segment_bytes)
       return error("the kernel's descriptor asks for a segment of more than {} MiB", max_segment_bytes >> 20);
-    kernel_.entry = *descriptor + kernel_.descriptor.entry_offset;
+    kernel_.entry = *descriptor + described.entry_offset;
     // Before version 5, LLVM allows for a stack of unknown depth by adding a guess of 16 KiB, and may not say so.
     if (file_.getHeader().e_ident[elf::EI_ABIVERSION] < elf::ELFABIVERSION_AMDGPU_HSA_V5)
-      kernel_.descriptor.dynamic_stack |= kernel_.descriptor.scratch_bytes >= 16384;
+      kernel_.allocation.dynamic_stack |= sizes.scratch_bytes >= 16384;
     return std::move(kernel_);
   }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oracles/amdgpu/emulator/kernel.h"
+#include "oracles/emulator/kernel.h"
 #include "support/result.h"
 
 namespace ravel::amdgpu {

@@ -57,6 +57,24 @@ Wide permuted(Wide data, Wide selectors) {
   }
   return result;
 }
+Wide replicated(Wide x) {
+  Wide result = 0;
+  for (Wide n = 0; n < 64; ++n)
+    result += power(n) * bits(x, n / 2, 1);
+  return result;
+}
+Wide float_class(Wide x, Wide exponent_bits, Wide fraction_bits) {
+  const Wide fraction = bits(x, 0, fraction_bits);
+  const Wide exponent = bits(x, fraction_bits, exponent_bits);
+  const bool negative = bits(x, fraction_bits + exponent_bits, 1) == 1;
+  if (exponent == power(exponent_bits) - 1)
+    return fraction != 0 ? bits(x, fraction_bits - 1, 1) : negative ? 2 : 9;
+  if (exponent > 0)
+    return negative ? 3 : 8;
+  if (fraction > 0)
+    return negative ? 4 : 7;
+  return negative ? 5 : 6;
+}
 
 /// What SCC or the lane's bit of the mask becomes, given the exact result.
 enum class Flag : uint8_t { Unchanged, Nonzero, Carry, Overflow, Bit64, Less, NotLess, Result };
@@ -84,6 +102,10 @@ std::vector<Model> scalar_models() {
       {"s_cselect_b32", "wwwc", Unchanged, IS(c ? a : b)},
       {"s_cselect_b64", "qqqc", Unchanged, IS(c ? a : b)},
       {"s_cmov_b32", "=wwc", Unchanged, IS(c ? b : a)},
+      {"s_cmovk_i32", "=WKc", Unchanged, IS(c ? b : a)},
+      {"s_bitreplicate_b64_b32", "qw", Unchanged, IS(replicated(a))},
+      {"v_cmp_class_f16", "-hh", Result, IS(bits(b, float_class(a, 5, 10), 1))},
+      {"v_cmp_class_f32", "-ww", Result, IS(bits(b, float_class(a, 8, 23), 1))},
       {"s_cmov_b64", "=qqc", Unchanged, IS(c ? b : a)},
       {"s_pack_ll_b32_b16", "www", Unchanged, IS((bits(b, 0, 16) * 65536) + bits(a, 0, 16))},
       {"s_pack_lh_b32_b16", "www", Unchanged, IS((bits(b, 16, 16) * 65536) + bits(a, 0, 16))},

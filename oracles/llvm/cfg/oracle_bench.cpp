@@ -18,7 +18,7 @@ using testing::must;
 void linked_against_script(benchmark::State& state) {
   const OracleInfo info = llvm_cfg_oracle();
   const auto linked = must(info.open({}));
-  const auto tools = must(info.open({.llvm = RAVEL_LLVM_TOOLS}));
+  const auto tools = must(info.open({.paths = {{"llvm", RAVEL_LLVM_TOOLS}}}));
   const TemporaryFolder folder = must(TemporaryFolder::create());
   const fuzzers::GeneratorOptions sizes{.limits = linked->limits(with_fallbacks({{"yields", "no"}}, info.settings)),
                                         .most_drawn_blocks = info.most_drawn_blocks};

@@ -24,7 +24,7 @@ Oracle& linked() {
 }
 
 Oracle& tools() {
-  static const auto oracle = must(info.open({.llvm = RAVEL_LLVM_TOOLS}));
+  static const auto oracle = must(info.open({.paths = {{"llvm", RAVEL_LLVM_TOOLS}}}));
   return *oracle;
 }
 
@@ -193,7 +193,7 @@ TEST(LlvmCfg, RefusesBadInputWithLlvmsMessage) {
                 HasSubstr("Only PHI nodes may reference their own value"));
     EXPECT_THAT(oracle->offers("passes", "sroa,frob").error().message, HasSubstr("'frob'"));
   }
-  EXPECT_THAT(info.open({.llvm = "no/such/folder"}).error().message, HasSubstr("no/such/folder/opt"));
+  EXPECT_THAT(info.open({.paths = {{"llvm", "no/such/folder"}}}).error().message, HasSubstr("no/such/folder/opt"));
 }
 
 TEST(LlvmCfg, APassesDiagnosticOnAFileIsBadInput) {

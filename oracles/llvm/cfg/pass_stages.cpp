@@ -163,6 +163,7 @@ std::vector<oracles::Stage> pass_stages(const Toolchain& toolchain, std::vector<
         .verify = [runner, n](const Artifact& module) { return check_promises(runner->passes[n], module); },
         .narrow = [runner, n](const ArtifactPtr& /*input*/,
                               const Outcome& failure) { return blame_pass(*runner, n, failure); },
+        .project = runner->passes[n].plugin,
     });
   return stages;
 }

@@ -130,7 +130,11 @@ std::vector<std::string> opened_items(std::string_view list) {
 }
 
 /// What releases call an item, the newest first.
-std::vector<std::string> spellings_of(const std::string& item) {
+std::vector<std::string> spellings_of(const std::string& item, bool of_plugin) {
+  // `opt` finds the level of its own passes by their names, but not that of a plugin's.
+  if (of_plugin)
+    return {item, fmt::format("function({})", item), fmt::format("function(loop-mssa({}))", item),
+            fmt::format("cgscc({})", item)};
   const Row* row = row_of(item);
   if (!row)
     return {item.starts_with("loop(") || item.starts_with("loop-mssa(") ? fmt::format("function({})", item) : item};
@@ -178,7 +182,31 @@ std::vector<std::string> draw_list(Choices& choices) {
   return list;
 }
 
+/// Nothing is known of what these passes keep, so they stay out of the stretch in which others have preconditions.
+void add_plugins_passes(Choices& choices, std::span<const oracles::Plugin> plugins, std::vector<std::string>& list) {
+  if (choices.one_in(4))
+    list.clear();
+  for (uint32_t count = choices.between(1, 3); count > 0; --count) {
+    std::vector<size_t> structurizing;
+    for (size_t n = 0; n < list.size(); ++n)
+      if (const Row* row = row_of(list[n]); row != nullptr && row->role == Structurizing)
+        structurizing.push_back(n);
+    size_t place = choices.below(list.size() + 1);
+    if (!structurizing.empty() && place > structurizing.front() && place <= structurizing.back())
+      place = structurizing.front();
+    list.insert(list.begin() + static_cast<ptrdiff_t>(place),
+                choices.pick(plugins[choices.below(plugins.size())].passes));
+  }
+}
+
 } // namespace
+
+std::string PassCatalog::plugin_of(const std::string& item) const {
+  for (const oracles::Plugin& plugin : plugins_)
+    if (std::ranges::count(plugin.passes, item) != 0)
+      return plugin.name;
+  return {};
+}
 
 void PassCatalog::ask_about(std::span<const std::string> items) const {
   std::vector<std::string> unknown;
@@ -186,7 +214,7 @@ void PassCatalog::ask_about(std::span<const std::string> items) const {
   for (const std::string& item : items)
     if (!spellings_.contains(item) && std::ranges::count(unknown, item) == 0) {
       unknown.push_back(item);
-      pipeline += "," + spellings_of(item)[0];
+      pipeline += "," + spellings_of(item, !plugin_of(item).empty())[0];
     }
   // A build has nearly all of them, so they are tried together, and in halves if that fails.
   if (unknown.size() > 1 && !toolchain_.admit(Passes{pipeline})) {
@@ -195,13 +223,14 @@ void PassCatalog::ask_about(std::span<const std::string> items) const {
     return;
   }
   for (const std::string& item : unknown)
-    for (const std::string& spelling : spellings_of(item)) {
+    for (const std::string& spelling : spellings_of(item, !plugin_of(item).empty())) {
       const Result<> admitted = unknown.size() > 1 ? Result<>() : toolchain_.admit(Passes{"no-op-module," + spelling});
       if (admitted) {
         spellings_[item] = spelling;
         break;
       }
-      spellings_[item] = error("{} cannot run '{}': {}", toolchain_.version(), item, admitted.error().message);
+      spellings_[item] = error("{} cannot run '{}': {}", toolchain_.version(), item,
+                               plugin_of(item).empty() ? admitted.error().message : "the plugin has no such pass");
     }
 }
 
@@ -218,7 +247,7 @@ Result<std::vector<Pass>> PassCatalog::read(std::string_view list) const {
       passes.push_back({std::string(row->name), spelling,
                         row->role == Structurizing ? Reach::ControlFlow : Reach::Function, row->needs, row->promises});
     else
-      passes.push_back({item, spelling});
+      passes.push_back({.name = item, .spelling = spelling, .plugin = plugin_of(item)});
   }
   return passes;
 }
@@ -228,6 +257,8 @@ std::string PassCatalog::draw(Choices& choices) const {
   ask_about(all);
   std::vector<std::string> list = draw_list(choices);
   std::erase_if(list, [&](const std::string& item) { return !spellings_.at(item); });
+  if (!plugins_.empty())
+    add_plugins_passes(choices, plugins_, list);
   return join(list, ",");
 }
 

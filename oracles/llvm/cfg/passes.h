@@ -3,6 +3,7 @@
 #include "oracles/llvm/evaluator/compare.h"
 #include "oracles/llvm/toolchain/properties.h"
 #include "oracles/llvm/toolchain/toolchain.h"
+#include "oracles/plugin.h"
 #include "support/choices.h"
 
 #include <map>
@@ -22,24 +23,31 @@ struct Pass {
   Reach reach = Reach::Module;
   std::span<const Property> needs;
   std::span<const Property> promises;
+  /// The name of the plugin that has it, if one does.
+  std::string plugin;
 };
 
 /// The passes of one build of LLVM. It asks the build about each pass when that is first needed.
 class PassCatalog {
 public:
-  /// The toolchain must outlive the catalog.
-  explicit PassCatalog(const Toolchain& toolchain) : toolchain_(toolchain) {}
+  /// The toolchain, which loads the plugins, must outlive the catalog. So must they.
+  explicit PassCatalog(const Toolchain& toolchain, std::span<const oracles::Plugin> plugins = {})
+      : toolchain_(toolchain), plugins_(plugins) {}
 
   /// The passes of a list. `function(...)` and `module(...)` are opened, so that those within are checked one by one.
   /// The error names a pass that the build lacks. The default list, `structurizing_passes`, just leaves that out.
   Result<std::vector<Pass>> read(std::string_view list) const;
-  /// A list of the build's passes, in which no precondition can be broken.
+  /// A list of the build's passes, in which no precondition can be broken. If there are plugins, it has some of theirs.
   std::string draw(Choices& choices) const;
 
 private:
   void ask_about(std::span<const std::string> items) const;
 
+  /// Empty for an item that is no plugin's.
+  std::string plugin_of(const std::string& item) const;
+
   const Toolchain& toolchain_;
+  std::span<const oracles::Plugin> plugins_;
   /// For each item that has been asked about, what the build calls it, or why it cannot run it.
   mutable std::map<std::string, Result<std::string>> spellings_;
 };

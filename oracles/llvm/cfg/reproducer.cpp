@@ -4,6 +4,8 @@
 #include "oracles/reproducing/script.h"
 #include "support/text.h"
 
+#include <algorithm>
+
 namespace ravel::llvm_ir {
 namespace {
 
@@ -18,24 +20,41 @@ struct Check {
 };
 
 std::string filter(const Toolchain& toolchain, const PassTest& test) {
-  return test.command.empty() ? tool_line(toolchain.command(test.passes)) : tool_line({"sh", "-c", test.command});
+  if (!test.command.empty())
+    return tool_line({"sh", "-c", test.command});
+  std::vector<std::string> beside;
+  beside.reserve(test.plugins.size());
+  for (const std::string& library : test.plugins)
+    beside.push_back("./" + Path(library).filename().string());
+  return tool_line(toolchain.with_plugins(beside).command(test.passes));
+}
+
+/// The lines that leave the tool's output in `%t.out.ll`.
+std::vector<std::string> compiling(const Toolchain& toolchain, const PassTest& test, std::string_view patience = {}) {
+  return test.script ? test.script->lines
+                     : std::vector{fmt::format("{}{} < %s > %t.out.ll", patience, filter(toolchain, test))};
+}
+
+std::vector<std::string> followed(std::vector<std::string> lines, std::string line) {
+  lines.push_back(std::move(line));
+  return lines;
 }
 
 /// The verifier accepts an output that only lacks what the pass has promised.
 std::vector<Check> checks_in_compiling(const Toolchain& toolchain, const PassTest& test,
                                        const oracles::Outcome& failure) {
-  const std::string compile = fmt::format("{}{} < %s > %t.out.ll", patience(failure), filter(toolchain, test));
+  const std::vector<std::string> compile = compiling(toolchain, test, patience(failure));
   const std::string opt = tool_line(toolchain.command("opt"));
-  std::vector<Check> checks{{{compile}}};
+  std::vector<Check> checks{Check{compile}};
   if (failure.kind != oracles::Kind::InvalidOutput)
     return checks;
-  if (!test.command.empty())
+  if (test.script ? test.script->output.has_value() : !test.command.empty())
     checks[0].lines.push_back(opt + " -passes=verify -disable-output %t.out.ll");
   if (failure.message.contains("irreducible"))
-    checks.push_back({{compile, opt + " -passes='print<cycles>' -disable-output %t.out.ll 2>&1 | FileCheck %s"},
+    checks.push_back({followed(compile, opt + " -passes='print<cycles>' -disable-output %t.out.ll 2>&1 | FileCheck %s"),
                       "; No cycle may be left with two entries.\n; CHECK-NOT: entries({{[^)]+ [^)]+}})\n"});
   if (failure.message.contains("switch"))
-    checks.push_back({{compile, "FileCheck %s < %t.out.ll"}, "; CHECK-NOT: switch i{{[0-9]+}}\n"});
+    checks.push_back({followed(compile, "FileCheck %s < %t.out.ll"), "; CHECK-NOT: switch i{{[0-9]+}}\n"});
   return checks;
 }
 
@@ -47,7 +66,7 @@ std::vector<Check> checks_in_running(const Toolchain& toolchain, const PassTest&
   std::vector<Check> checks;
   for (const std::string_view constant : {"", "0", "-1"}) {
     Check& check = checks.emplace_back();
-    check.lines = {filter(toolchain, test) + " < %s > %t.out.ll"};
+    check.lines = compiling(toolchain, test);
     if (test.passes.target)
       check.lines.emplace_back(R"(sed -i '/^target /d; s/"target-/"unused-/g' %t.out.ll)");
     if (!constant.empty()) {
@@ -75,16 +94,21 @@ Reproducer pass_reproducer(const Toolchain& toolchain, const PassTest& test,
                                        test.command.empty() && !shows_in_running(failure) ? " -disable-verify" : "",
                                        test.main == PassTest::Main::None ? "" : " | sed '/^define.*@main(/,$d'");
 
+  const oracles::ToolScript script = test.script.value_or(oracles::ToolScript{.showing = {show}});
+
   std::vector<Reproducer> choices;
   for (const Check& check : shows_in_running(failure) && test.main != PassTest::Main::None
                                 ? checks_in_running(toolchain, test, failure)
                                 : checks_in_compiling(toolchain, test, failure)) {
-    Reproducer& made = choices.emplace_back(oracles::scripted(
-        Format::LlvmText, check.lines, fmt::format("{}\n{}", check.comments, without_bom(test.module))));
-    if (failure.kind != oracles::Kind::Crash)
-      made.showing_command = oracles::as_command({&show, 1}, Format::LlvmText);
-    made.tool_folders = toolchain.tool_folders();
-    made.runs_elsewhere = test.main == PassTest::Main::Prints && !circumstances.from_case;
+    Reproducer& made = choices.emplace_back(
+        oracles::scripted(Format::LlvmText, check.lines,
+                          fmt::format("{}\n{}{}", check.comments, without_bom(test.module), script.comments)));
+    if (failure.kind != oracles::Kind::Crash && !script.needs_own_files)
+      made.showing_command = oracles::as_command(script.showing, Format::LlvmText);
+    made.tool_folders = script.tool_folders;
+    std::ranges::copy(toolchain.tool_folders(), std::back_inserter(made.tool_folders));
+    made.companions = test.plugins;
+    made.runs_elsewhere = script.needs_own_files || (test.main == PassTest::Main::Prints && !circumstances.from_case);
     made.validity = validity_in_words(test.defined);
   }
   return first_that_fails(std::move(choices), circumstances);

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "oracles/form.h"
 #include "oracles/llvm/toolchain/toolchain.h"
-#include "oracles/reproducer.h"
 
 namespace ravel::llvm_ir {
 
@@ -17,6 +17,10 @@ struct PassTest {
   std::string command;
   /// Whether the module is known to have no undefined behaviour.
   bool defined = false;
+  /// The libraries that `opt` must load for the passes.
+  std::vector<std::string> plugins;
+  /// If set, these lines run in their place.
+  std::optional<oracles::ToolScript> script;
 };
 
 oracles::Reproducer pass_reproducer(const Toolchain& toolchain, const PassTest& test,

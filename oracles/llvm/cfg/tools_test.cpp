@@ -17,7 +17,7 @@ using ::testing::Not;
 
 const OracleInfo info = llvm_cfg_oracle();
 
-std::unique_ptr<Oracle> open(const std::string& folder) { return must(info.open({.llvm = folder})); }
+std::unique_ptr<Oracle> open(const std::string& folder) { return must(info.open({.paths = {{"llvm", folder}}})); }
 
 Request counting(const std::string& passes) {
   return testing::request(info, ir::testing::parse(R"(
@@ -132,7 +132,7 @@ TEST(LlvmCfgTools, LeaveOutWhatTheBuildLacks) {
 
 TEST(LlvmCfgTools, AreMissingIfTheyOnlyPrintTheirVersion) {
   const WrappedTools broken(RAVEL_LLVM_TOOLS, {{"opt", WrappedTools::when("*passes*", "kill -ILL $$")}});
-  EXPECT_THAT(info.open({.llvm = broken.folder()}).error().message, HasSubstr("Illegal instruction"));
+  EXPECT_THAT(info.open({.paths = {{"llvm", broken.folder()}}}).error().message, HasSubstr("Illegal instruction"));
 }
 
 } // namespace

@@ -243,7 +243,7 @@ define i1 @begin(ptr, ptr, i32) {
 }
 
 TEST_P(CoroOracle, TheUsersProgramsPassAndRunTheReproducer) {
-  oracle = must(info.open({.llvm = RAVEL_LLVM_TOOLS}));
+  oracle = must(info.open({.paths = {{"llvm", RAVEL_LLVM_TOOLS}}}));
   const Request asked = request(ir::testing::parse(nested));
   EXPECT_EQ(check(*oracle, asked), pass());
 
@@ -293,7 +293,7 @@ TEST(CoroBuilds, AreBrokenIfOptDiesOnACoroutine) {
   const llvm_ir::testing::WrappedTools damaged(
       RAVEL_LLVM_TOOLS,
       {{"opt", R"sh(ir=$(cat); case "$ir" in *coro*) kill -SEGV $$ ;; esac; echo "$ir" | "$tool" "$@")sh"}});
-  EXPECT_TRUE(oracles::llvm_coro_oracle().open({.llvm = damaged.folder()}).error().broken);
+  EXPECT_TRUE(oracles::llvm_coro_oracle().open({.paths = {{"llvm", damaged.folder()}}}).error().broken);
 }
 
 } // namespace

@@ -200,7 +200,7 @@ private:
 };
 
 oracles::OrUnavailable<std::unique_ptr<oracles::Oracle>> open(const oracles::Tools& tools) {
-  RAVEL_LET(toolchain, llvm_ir::open_with_backend(tools.llvm, "X86", codegen_for(machines[0], 0)));
+  RAVEL_LET(toolchain, llvm_ir::open_with_backend(tools.path("llvm"), "X86", codegen_for(machines[0], 0)));
   RAVEL_LET(dialect, find_dialect(toolchain));
   const auto linker = run_command({{"ld", "--version"}});
   if (!linker)
@@ -224,7 +224,9 @@ OracleInfo llvm_coro_oracle() {
 
           .open = coro::open,
           .time_share = 2,
-          .cures = {cures::recursive_argument()}};
+          .cures = {cures::recursive_argument()},
+          .tools = common_tools({"llvm"}),
+          .emits = {"llvm"}};
 }
 
 } // namespace ravel::oracles

@@ -1,6 +1,6 @@
 // What an AMDGPU lane can ask about its launch, and the control-flow intrinsics that code generation adds.
 
-#include "oracles/amdgpu/abi/launch_fields.h"
+#include "oracles/emulator/abi/launch_fields.h"
 #include "oracles/llvm/evaluator/decoder.h"
 #include "oracles/llvm/evaluator/promises.h"
 

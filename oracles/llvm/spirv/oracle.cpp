@@ -215,7 +215,8 @@ private:
 };
 
 oracles::OrUnavailable<std::unique_ptr<oracles::Oracle>> open(const oracles::Tools& tools) {
-  RAVEL_LET(llvm, llvm_ir::open_with_backend(tools.llvm, "SPIRV", {.target = {std::string(llvm_ir::shader_triple)}}));
+  RAVEL_LET(llvm,
+            llvm_ir::open_with_backend(tools.path("llvm"), "SPIRV", {.target = {std::string(llvm_ir::shader_triple)}}));
   const ir::Case simplest = ir::parse_case(ir::simplest_case).value();
   const auto admitted = llvm.admit(*llvm_ir::module_artifact(emit_shader(simplest, llvm_ir::Values::Phis)), "shader");
   if (!admitted && admitted.error().broken)
@@ -223,7 +224,7 @@ oracles::OrUnavailable<std::unique_ptr<oracles::Oracle>> open(const oracles::Too
   if (!admitted)
     return error("needs the SPIR-V intrinsics of LLVM 22, which {} lacks: {}", llvm.version(),
                  first_line(admitted.error().message));
-  RAVEL_LET(spirv_tools, spirv::Toolchain::open(tools.spirv_tools));
+  RAVEL_LET(spirv_tools, spirv::Toolchain::open(tools.path("spirv-tools")));
   return std::make_unique<BackendOracle>(std::move(llvm), std::move(spirv_tools));
 }
 
@@ -239,7 +240,9 @@ OracleInfo llvm_spirv_oracle() {
           .settings = llvm_spirv::settings(),
           .formats_if_chosen = {Format::LlvmText},
           .open = llvm_spirv::open,
-          .time_share = 1};
+          .time_share = 1,
+          .tools = common_tools({"llvm", "spirv-tools"}),
+          .emits = {"llvm"}};
 }
 
 } // namespace ravel::oracles

@@ -137,7 +137,7 @@ TEST_F(LlvmSpirvOracle, AWrongShaderIsRavelsOwnFault) {
 }
 
 TEST_F(LlvmSpirvOracle, TheLibraryWritesWhatLlcDoesWhateverItCompiledBefore) {
-  const auto programs = must(info.open({.llvm = RAVEL_LLVM_TOOLS}));
+  const auto programs = must(info.open({.paths = {{"llvm", RAVEL_LLVM_TOOLS}}}));
   for (const std::string_view text : {everything, counting_loop, everything}) {
     const Request job = request(text);
     EXPECT_EQ(output_of(*oracle, job, "spirv"), output_of(*programs, job, "spirv"));
@@ -145,7 +145,7 @@ TEST_F(LlvmSpirvOracle, TheLibraryWritesWhatLlcDoesWhateverItCompiledBefore) {
 }
 
 TEST_F(LlvmSpirvOracle, TheReproducerBuildsAndValidatesTheModuleBeforeItRunsIt) {
-  oracle = must(info.open({.llvm = RAVEL_LLVM_TOOLS}));
+  oracle = must(info.open({.paths = {{"llvm", RAVEL_LLVM_TOOLS}}}));
   const Request job = request(counting_loop, {{"switches", "lowered"}});
   const Reproducer reproducer = must(must(make_plan(*oracle, job)).reproducer({}));
   const std::string before_amber = reproducer.command.substr(0, reproducer.command.rfind(" &&\n"));

@@ -100,10 +100,16 @@ Result<Toolchain> Toolchain::open(const std::string& folder) {
                toolchain.version(), llvm_tool_failure(plain).message);
 }
 
+Toolchain Toolchain::with_plugins(std::vector<std::string> libraries) const {
+  Toolchain changed = *this;
+  changed.plugins_ = std::move(libraries);
+  return changed;
+}
+
 CodeFiles Toolchain::code() const {
   if (linked())
     return linked_code("libLLVM");
-  CodeFiles files;
+  CodeFiles files(plugins_.begin(), plugins_.end());
   for (const char* tool : {"opt", "llc", "llvm-link"})
     files.merge(code_behind({command(tool)[0], "--version"}));
   return files;
@@ -168,6 +174,8 @@ std::vector<std::string> Toolchain::command(std::string_view tool) const {
 
 std::vector<std::string> Toolchain::command(const Passes& passes) const {
   std::vector<std::string> words = command("opt");
+  for (const std::string& library : plugins_)
+    words.push_back("-load-pass-plugin=" + library);
   const Target target = passes.target.value_or(Target{});
   for (const auto& [flag, value] : {std::pair("-mtriple=", target.triple),
                                     {"-mcpu=", target.cpu},

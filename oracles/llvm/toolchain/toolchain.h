@@ -42,6 +42,9 @@ public:
   /// The same if `folder` is empty.
   static Result<Toolchain> open(const std::string& folder);
 
+  /// The same build, whose `opt` loads these libraries of passes and no others.
+  Toolchain with_plugins(std::vector<std::string> libraries) const;
+
   bool linked() const { return folder_.empty(); }
   /// As in `LLVM 22.1.8`.
   std::string version() const { return "LLVM " + number_; }
@@ -91,6 +94,7 @@ private:
   std::string number_;
   /// What every tool needs to read Ravel's IR.
   std::vector<std::string> flags_;
+  std::vector<std::string> plugins_;
   std::shared_ptr<Shared> shared_;
 };
 

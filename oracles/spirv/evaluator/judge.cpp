@@ -15,6 +15,9 @@ using Comparison = std::function<Outcome(const Evaluation&)>;
 /// Both Booleans, each as a small and as a large number.
 constexpr uint32_t junk_words[] = {0xdeadbeef, 0, 1, 0x5a5a5a5a};
 
+/// For one lane. The evaluator takes about a second for so many.
+constexpr uint64_t affordable_steps = 50'000'000;
+
 // For modules that come from no case.
 constexpr size_t made_up_words = 16'384;
 constexpr uint64_t original_step_budget = 1'000'000;
@@ -123,10 +126,15 @@ Outcome judge_traces(const Module& module, const oracles::Input& input, const Bl
   dispatch.buffers[{0, input_binding}] = pipeline::input_buffer(input.subject.inputs);
   dispatch.buffers[trace].resize(pipeline::trace_buffer_words(input.subject.launch));
   // No lowering makes one step of a case cost more than a pass over the whole module, and a word is less than a step.
-  dispatch.step_budget = (std::ranges::max(input.reference.steps) + 16) * module.words().size();
-  return judge(module, std::move(dispatch), [&](const Evaluation& evaluation) {
+  const uint64_t proof_of_hang = (std::ranges::max(input.reference.steps) + 16) * module.words().size();
+  dispatch.step_budget = std::min(proof_of_hang, affordable_steps);
+  Outcome outcome = judge(module, std::move(dispatch), [&](const Evaluation& evaluation) {
     return oracles::compare_traces(input.reference.traces, pipeline::read_traces(words_in(evaluation, trace)));
   });
+  const bool was_stopped = outcome.failed() && outcome.kind == Kind::Hang;
+  return was_stopped && proof_of_hang > affordable_steps
+             ? oracles::undecided("a lane runs for long, and the case is too large to show that it never ends")
+             : outcome;
 }
 
 Outcome judge_against(const Module& module, const Module& original) {

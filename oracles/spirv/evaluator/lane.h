@@ -51,6 +51,7 @@ private:
   void apply(const Arithmetic& arithmetic, Id result, std::span<const Id> operands);
   void extended(const Instruction& instruction);
   void select(const Instruction& instruction);
+  void fold_booleans(const Instruction& instruction);
   void construct(const Instruction& instruction);
   void shuffle(const Instruction& instruction);
   void index_vector(const Instruction& instruction);

@@ -77,6 +77,9 @@ void Lane::compute(const Instruction& instruction) {
     return copy(cells(operands[0]), cells(result));
   case Op::OpSelect:
     return select(instruction);
+  case Op::OpAll:
+  case Op::OpAny:
+    return fold_booleans(instruction);
   case Op::OpCompositeConstruct:
     return construct(instruction);
   case Op::OpCompositeExtract:
@@ -133,6 +136,19 @@ void Lane::select(const Instruction& instruction) {
     if (condition.undefined)
       result[n].undefined = if_true[n].undefined || if_false[n].undefined || if_true[n].bits != if_false[n].bits;
   }
+}
+
+/// One defined component that is true settles `OpAny`, and one that is false settles `OpAll`.
+void Lane::fold_booleans(const Instruction& instruction) {
+  const uint64_t settling = instruction.opcode == Op::OpAny ? 1 : 0;
+  Scalar result{settling ^ 1, false};
+  for (uint32_t n = 0; n < layout_.slot(instruction.operands[0]).type->count; ++n) {
+    const Scalar component = read(instruction.operands[0], n);
+    if (component.bits == settling && !component.undefined)
+      return write(instruction.result, 0, component);
+    result = {component.bits == settling ? settling : result.bits, result.undefined || component.undefined};
+  }
+  write(instruction.result, 0, result);
 }
 
 void Lane::construct(const Instruction& instruction) {

@@ -108,16 +108,18 @@ Result<> Layout::add_type(const Instruction& instruction) {
     }
     const uint32_t bytes =
         decoration(instruction.result, spv::Decoration::ArrayStride).value_or(4 * type.element->cells);
-    if (bytes % 4 != 0)
+    // No buffer can hold a Boolean, so the strides and offsets round one mean nothing.
+    if (bytes % 4 != 0 && type.element->width != 1)
       return error("the evaluator lacks buffers of parts of words");
     type.stride = std::max(bytes / 4, type.element->cells);
     type.dense = type.element->dense && type.stride == type.element->cells;
     cells = uint64_t{type.count} * type.stride;
   } else if (instruction.opcode == Op::OpTypeStruct) {
+    const bool has_boolean = std::ranges::any_of(operands, [&](Id member) { return slot(member).type->width == 1; });
     for (uint32_t n = 0; n < operands.size() && cells <= max_cells; ++n) {
       const Type* member = slot(operands[n]).type;
-      const uint32_t bytes =
-          decoration(instruction.result, spv::Decoration::Offset, n).value_or(static_cast<uint32_t>(4 * cells));
+      const auto offset = has_boolean ? std::nullopt : decoration(instruction.result, spv::Decoration::Offset, n);
+      const uint32_t bytes = offset.value_or(static_cast<uint32_t>(4 * cells));
       if (bytes % 4 != 0)
         return error("the evaluator lacks buffers of parts of words");
       type.members.push_back({member, bytes / 4});

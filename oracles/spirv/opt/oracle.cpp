@@ -7,7 +7,7 @@
 #include "oracles/spirv/evaluator/extent.h"
 #include "oracles/spirv/opt/passes.h"
 #include "oracles/spirv/opt/reproducer.h"
-#include "oracles/spirv/tools/leaner.h"
+#include "oracles/spirv/tools/form.h"
 #include "support/features.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -101,29 +101,7 @@ void note_pass(std::string_view flag, std::string_view before, std::string_view 
       note_feature(flag, opcode, std::clamp(count, -2, 2));
 }
 
-/// A module with buffers is a shader for Vulkan.
-std::string environment_of_file(std::string_view module, const std::optional<spirv::ShaderRun>& run) {
-  return run ? spirv::vulkan_environment(module) : spirv::universal_environment(module);
-}
-
-Result<> admit_file(const Input& file, const spirv::Toolchain& toolchain,
-                    const std::optional<spirv::ShaderRun>& run = {}) {
-  RAVEL_LET(bytes, spirv::module_of_file(file, toolchain));
-  const Outcome valid =
-      spirv::validate_output(*spirv::make_module_artifact(bytes), toolchain, environment_of_file(bytes, run));
-  if (valid.failed())
-    return error("{}: the optimizer takes only valid modules: {}", file.name, valid.message);
-  return {};
-}
-
-/// What a plan has before the optimizer comes in.
-struct Subject {
-  std::vector<Stage> stages;
-  std::string environment;
-  /// Whether a valid module still does what it should.
-  Judge evaluate;
-  std::optional<spirv::ShaderRun> run;
-};
+const std::string& environment_of(const Subject& subject) { return subject.placeholders.at("target-env"); }
 
 class SpirvOptOracle final : public Oracle {
 public:
@@ -148,14 +126,11 @@ public:
         if (const auto known = toolchain_.passes_of(spirv::pass_flag(item)); !known)
           return error("spirv-opt cannot run the pass '{}': {}", item, known.error().message);
     RAVEL_TRY(try_command(request.settings));
-    if (request.input.format == Format::Case)
-      return refuse_file_settings(request.settings, {"buffers", "groups"});
-    RAVEL_LET(run, spirv::read_run(request.settings));
-    return admit_file(request.input, toolchain_, run);
+    return spirv::admit_subject(request, toolchain_);
   }
 
   OrOutcome<Plan> plan(const Request& request) override {
-    RAVEL_LET(subject, request.input.format == Format::Case ? from_case(request) : from_file(request));
+    RAVEL_LET(subject, spirv::subject_of(request, toolchain_));
     Plan plan{subject.stages, {"evaluator", Owner::Ravel, subject.evaluate}};
     plan.stages.back().verify = [validate = plan.stages.back().verify](const Artifact& module) {
       const Outcome valid = validate(module);
@@ -173,62 +148,18 @@ public:
       plan.stages.push_back(target_stage(
           "command", subject, [&command](ArtifactPtr module) { return run_user_command(command, module->bytes()); }));
     }
-    plan.reproducer = [this, subject, &request](const Circumstances& asked) -> OrOutcome<Reproducer> {
-      RAVEL_LET(module, spirv::transform(subject.stages, request.input));
-      const auto run = request.input.format == Format::Case ? spirv::run_of(request.input.subject) : subject.run;
-      return spirv::optimizer_reproducer(toolchain_, request, module->bytes(), subject.environment, run, asked.failure);
+    plan.reproducer = [subject, &request](const Circumstances& asked) {
+      return subject.reproducer(spirv::optimizer_script(request.settings, environment_of(subject), asked.failure),
+                                asked);
     };
-    plan.leaner = [this, &request](uint32_t /*lane*/) { return leaner(request); };
-    plan.vet = [subject, &request] {
-      const auto module = spirv::transform(subject.stages, request.input);
-      const Outcome valid = module ? subject.stages.back().verify(**module) : module.error();
-      return valid.passed() ? subject.evaluate(**module) : valid;
-    };
+    plan.leaner = subject.leaner;
+    plan.vet = subject.vet;
     return plan;
   }
 
 private:
-  OrOutcome<Subject> from_case(const Request& request) const {
-    const spirv::EmitOptions options = spirv::emit_options(request.settings);
-    Subject subject{spirv::stages_to_module(request.input, options, toolchain_),
-                    spirv::vulkan_environment(options.minor_version)};
-    subject.evaluate = subject.stages.back().evaluate;
-    return subject;
-  }
-
-  OrOutcome<Subject> from_file(const Request& request) const {
-    const auto bytes = spirv::module_of_file(request.input, toolchain_);
-    const auto run = spirv::read_run(request.settings);
-    if (!bytes || !run)
-      return std::unexpected(undecided(bytes ? run.error().message : bytes.error().message));
-    RAVEL_LET(read, spirv::read_module(*spirv::make_module_artifact(*bytes)));
-    Subject subject{.environment = environment_of_file(*bytes, *run), .run = *run};
-    subject.stages.push_back(
-        {.name = "spirv",
-         .transform = [bytes](ArtifactPtr) -> OrOutcome<ArtifactPtr> { return spirv::make_module_artifact(*bytes); },
-         .verify = validator(subject)});
-    subject.evaluate = [original = std::make_shared<spirv::Module>(std::move(read)),
-                        run = *run](const Artifact& artifact) {
-      const auto module = spirv::read_module(artifact);
-      if (!module || !run)
-        return module ? spirv::judge_against(*module, *original) : module.error();
-      const auto expected = spirv::buffers_after(*original, *run);
-      return expected ? spirv::judge_buffers(*module, *run, *expected) : expected.error();
-    };
-    return subject;
-  }
-
-  std::vector<Standalone> leaner(const Request& request) const {
-    if (request.input.format != Format::Case)
-      return spirv::tidier(request);
-    return spirv::lean_modules(
-        request, spirv::emit_options(request.settings),
-        [&](const spirv::EmitOptions& options) { return spirv::stages_to_module(request.input, options, toolchain_); },
-        {&request.input, 1});
-  }
-
   Judge validator(const Subject& subject) const {
-    return [this, environment = subject.environment](const Artifact& module) {
+    return [this, environment = environment_of(subject)](const Artifact& module) {
       return spirv::validate_output(module, toolchain_, environment);
     };
   }
@@ -262,7 +193,7 @@ private:
 
   /// Each item has an optimizer of its own, so that no pass is given another's invalid output.
   Stage pass_stage(std::string name, const std::vector<std::string>& flags, const Subject& subject) const {
-    const std::string& environment = subject.environment;
+    const std::string& environment = environment_of(subject);
     Stage stage = target_stage(std::move(name), subject,
                                [this, flags, environment](ArtifactPtr module) -> OrOutcome<ArtifactPtr> {
                                  RAVEL_LET(output, toolchain_.optimize(module->bytes(), flags, environment));
@@ -283,7 +214,7 @@ private:
 };
 
 Result<std::unique_ptr<Oracle>> open_spirv_opt(const Tools& tools) {
-  RAVEL_LET(toolchain, spirv::Toolchain::open(tools.spirv_tools));
+  RAVEL_LET(toolchain, spirv::Toolchain::open(tools.path("spirv-tools")));
   return std::make_unique<SpirvOptOracle>(std::move(toolchain));
 }
 
@@ -311,8 +242,11 @@ OracleInfo spirv_opt_oracle() {
       .settings = std::move(settings),
       .formats = {Format::Spirv, Format::SpirvText},
       .open = open_spirv_opt,
-      .applies = [](const Input& file) { return admit_file(file, spirv::Toolchain()); },
-      .cures = {cures::unsigned_min_max(), cures::crossed_arms(), cures::hoisted_load(), cures::inlined_unreachable()}};
+      .applies = [](const Input& file) { return spirv::admit_module(file, spirv::Toolchain()); },
+      .cures = {cures::unsigned_min_max(), cures::crossed_arms(), cures::hoisted_load(), cures::inlined_unreachable()},
+      .tools = common_tools({"spirv-tools"}),
+      .emits_by_default = {"spirv"},
+      .form = spirv::form_info()};
 }
 
 } // namespace ravel::oracles

@@ -87,7 +87,7 @@ case "$*" in
 *) cat >"$output" ;;
 esac)sh");
 
-  const auto mock = must(info.open({.spirv_tools = folder.path()}));
+  const auto mock = must(info.open({.paths = {{"spirv-tools", folder.path()}}}));
   EXPECT_EQ(mock->version(), "SPIRV-Tools 2099.1");
   const Outcome outcome = check(*mock, plain);
   EXPECT_TRUE(outcome.kind == Kind::WrongResult && outcome.blame == "second" && outcome.exact_blame) << outcome;
@@ -103,7 +103,8 @@ TEST_F(SpirvOpt, AnOutputThatCannotBeWrittenIsNoBugOfTheOptimizer) {
   for (const char* script :
        {R"(for output; do :; done; : >"$output")", "echo 'error: could not write to file' >&2; exit 1"}) {
     program("spirv-opt", script);
-    EXPECT_EQ(check(*must(info.open({.spirv_tools = folder.path()})), plain).verdict, Verdict::Undecided) << script;
+    EXPECT_EQ(check(*must(info.open({.paths = {{"spirv-tools", folder.path()}}})), plain).verdict, Verdict::Undecided)
+        << script;
   }
 }
 
@@ -136,7 +137,7 @@ TEST_F(SpirvOpt, JudgesAUsersModuleAgainstItself) {
   const Request library = file_request("OpCapability Shader\nOpCapability Linkage\nOpMemoryModel Logical GLSL450");
   EXPECT_EQ(check(*oracle, library).verdict, Verdict::Undecided);
   EXPECT_THAT(oracle->admit(file_request("OpCapability Linkage\nOpMemoryModel Logical GLSL450")).error().message,
-              HasSubstr("x.spvasm: the optimizer takes only valid modules"));
+              HasSubstr("x.spvasm: this oracle takes only valid modules"));
 }
 
 TEST_F(SpirvOpt, TheReproducerRuns) {

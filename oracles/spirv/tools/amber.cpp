@@ -57,6 +57,8 @@ std::string dispatch(const ExpectedRun& expected, std::string_view suffix) {
     if (is_last || expected.buffers[n] != buffers[n])
       checked += expectations(name, expected.buffers[n]);
   }
+  if (expected.subgroup_size)
+    bound += fmt::format("  SUBGROUP shader\n    REQUIRED_SIZE {}\n  END\n", *expected.subgroup_size);
   return fmt::format("\n{0}\nPIPELINE compute pipeline{1}\n  ATTACH shader\n{2}END\n\nRUN pipeline{1}{3}\n{4}",
                      declared, suffix, bound, numbers(expected.run.group_count), checked);
 }
@@ -69,6 +71,8 @@ std::string amber_script(std::string_view shader, uint32_t minor_version, std::s
   for (const auto& [capability, lines] : requirements)
     if (std::ranges::count(capabilities, capability) != 0)
       text += lines;
+  if (!runs.empty() && runs[0].subgroup_size)
+    text += "DEVICE_EXTENSION VK_EXT_subgroup_size_control\nDEVICE_FEATURE SubgroupSizeControl.subgroupSizeControl\n";
   text += fmt::format("SHADER compute shader SPIRV-ASM TARGET_ENV spv1.{}\n{}END\n", minor_version, shader);
   for (size_t n = 0; n < runs.size(); ++n)
     text += dispatch(runs[n], runs.size() == 1 ? "" : std::to_string(n + 1));
@@ -83,10 +87,13 @@ std::vector<spv::Capability> capabilities_of(const Module& module) {
   return capabilities;
 }
 
-std::string amber_line(uint32_t minor_version, std::string_view file) {
-  // The oldest Vulkan that takes each version of SPIR-V without extensions.
+std::string_view oldest_vulkan(uint32_t minor_version) {
   constexpr std::string_view versions[] = {"1.0", "1.1", "1.1", "1.1", "1.2", "1.2", "1.3"};
-  return fmt::format("amber -d -v {} {}", versions[minor_version], file);
+  return versions[minor_version];
+}
+
+std::string amber_line(uint32_t minor_version, std::string_view file) {
+  return fmt::format("amber -d -v {} {}", oldest_vulkan(minor_version), file);
 }
 
 AmberRun amber_run(std::string_view module_file, uint32_t minor_version, std::span<const spv::Capability> capabilities,

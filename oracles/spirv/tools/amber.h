@@ -8,6 +8,8 @@ namespace ravel::spirv {
 struct ExpectedRun {
   ShaderRun run;
   std::vector<std::vector<uint32_t>> buffers;
+  /// If set, the pipeline requires subgroups of this size.
+  std::optional<uint32_t> subgroup_size;
 };
 
 /// An AmberScript that runs a shader of SPIR-V 1.N, given as text. It asks the device for the capabilities.
@@ -15,6 +17,8 @@ std::string amber_script(std::string_view shader, uint32_t minor_version, std::s
                          std::span<const ExpectedRun> runs);
 std::vector<spv::Capability> capabilities_of(const Module& module);
 
+/// The oldest Vulkan that takes SPIR-V 1.N without extensions, as in `1.2`.
+std::string_view oldest_vulkan(uint32_t minor_version);
 /// The piece of a reproducer's script that runs an AmberScript, without the validation layer, which may be missing.
 std::string amber_line(uint32_t minor_version, std::string_view file);
 

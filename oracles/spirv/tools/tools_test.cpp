@@ -36,6 +36,7 @@ OpDecorate %buffer Binding 0
 %u64 = OpTypeInt 64 0
 %float = OpTypeFloat 32
 %pair = OpTypeVector %u32 2
+%bools = OpTypeVector %bool 2
 %words = OpTypeRuntimeArray %u32
 %block = OpTypeStruct %u32 %words
 %to_block = OpTypePointer StorageBuffer %block
@@ -82,6 +83,10 @@ TEST(Evaluator, RunsWhatTheEmitterNeverWrites) {
       {"%r = OpSRem %u32 %minus7 %three", "-1"},
       {"%r = OpSMod %u32 %minus7 %three", "2"},
       {"%r = OpSNegate %u32 %minus7", "7"},
+      {"%a = OpCompositeConstruct %pair %two %two\n%b = OpCompositeConstruct %pair %two %one\n%c = OpIEqual %bools %a "
+       "%b\n%all = OpAll %bool %c\n%any = OpAny %bool %c\n%s = OpSelect %u32 %all %one %two\n%r = OpSelect %u32 %any "
+       "%s %three",
+       "2"},
       {"%r = OpBitReverse %u32 %two", "1073741824"},
       {"%r = OpBitFieldUExtract %u32 %minus7 %two %three", "6"},
       {"%r = OpBitFieldSExtract %u32 %minus7 %two %three", "-2"},

@@ -149,18 +149,18 @@ OracleInfo spirv_val_oracle() {
                       .values = {"valid", "near-valid"},
                       .fallback = "valid",
                       .weights = {1, 3}});
-  return {
-      .name = "spirv-val",
-      .summary = "SPIRV-Tools' validator",
-      .component = "spirv-val",
-      .settings = only_for_cases(std::move(settings), {"reconvergence", "input"}),
-      .formats = {Format::Spirv, Format::SpirvText},
-      .open = [](const Tools& tools) -> Result<std::unique_ptr<Oracle>> {
-        RAVEL_LET(toolchain, spirv::Toolchain::open(tools.spirv_tools));
-        return std::make_unique<SpirvValOracle>(std::move(toolchain));
-      },
-      .time_share = 1,
-  };
+  return {.name = "spirv-val",
+          .summary = "SPIRV-Tools' validator",
+          .component = "spirv-val",
+          .settings = only_for_cases(std::move(settings), {"reconvergence", "input"}),
+          .formats = {Format::Spirv, Format::SpirvText},
+          .open = [](const Tools& tools) -> Result<std::unique_ptr<Oracle>> {
+            RAVEL_LET(toolchain, spirv::Toolchain::open(tools.path("spirv-tools")));
+            return std::make_unique<SpirvValOracle>(std::move(toolchain));
+          },
+          .time_share = 1,
+          .tools = common_tools({"spirv-tools"}),
+          .emits = {"spirv"}};
 }
 
 } // namespace ravel::oracles

@@ -96,7 +96,7 @@ TEST_F(SpirvVal, AgreementPassesEitherWay) {
 }
 
 TEST_F(SpirvVal, MaximalReconvergenceAddsItsRules) {
-  auto newer = info.open({.spirv_tools = ".targets/spirv-tools-latest/bin"});
+  auto newer = info.open({.paths = {{"spirv-tools", ".targets/spirv-tools-latest/bin"}}});
   if (!newer)
     GTEST_SKIP() << "run scripts/get spirv-tools-latest";
   for (const auto& [graph, valid] : {std::pair{"m3 1 2 | 3 | 3 | ret", true}, {"m4 1 2 | 3 | 3 | 4 | ret", false}}) {

@@ -20,7 +20,8 @@ oracles::SettingSpec device_setting() {
   return {.name = "device",
           .help = "swiftshader or mesa-latest, from scripts/get, or part of a device's name",
           .type = oracles::SettingSpec::Type::Text,
-          .is_safe = oracles::any_value};
+          .is_safe = oracles::any_value,
+          .chooses_tool = "icd"};
 }
 
 Result<Device*> Devices::get(const std::string& setting, bool validation) {
@@ -31,7 +32,7 @@ Result<Device*> Devices::get(const std::string& setting, bool validation) {
 
   // These name a driver, so the user's own takes their place: a finding on one can be replayed on any other.
   const bool names_driver = setting == "swiftshader" || setting == "mesa-latest";
-  DeviceChoice choice{tools_.icd, setting, validation};
+  DeviceChoice choice{tools_.path("icd"), setting, validation};
   if (const Path manifest = Path(tools_.optional_targets) / setting / "icd.json";
       names_driver && choice.icd.empty() && !tools_.optional_targets.empty() && is_file(manifest))
     choice.icd = manifest.string();

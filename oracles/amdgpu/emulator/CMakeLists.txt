@@ -1,1 +1,0 @@
-ravel_library(amdgpu_emulator DEPS ravel_amdgpu_abi)

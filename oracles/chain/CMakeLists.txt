@@ -1,0 +1,1 @@
+ravel_library(chain DEPS ravel_reproducing ravel_triage)

@@ -1,0 +1,2 @@
+ravel_subfolders()
+ravel_library(emulator DEPS ravel_amdgpu_abi)

@@ -1,0 +1,202 @@
+// Instructions that act on the wave as a whole: branches, calls, waits, and moves between a lane and an SGPR.
+
+#include "oracles/emulator/vector_unit.h"
+#include "support/text.h"
+
+namespace ravel::amdgpu {
+namespace {
+
+using Role = UndefinedUse::Role;
+
+void nothing(Wave& /*wave*/, const Instruction& /*instruction*/) {}
+void end_program(Wave& wave, const Instruction& /*instruction*/) { wave.running = false; }
+void trap(Wave& wave, const Instruction& /*instruction*/) { wave.fault("a trap", wave.first_active()); }
+void past_the_end(Wave& wave, const Instruction& /*instruction*/) {
+  wave.fault("execution left the code", wave.first_active());
+}
+
+void branch(Wave& wave, const Instruction& instruction) {
+  wave.next_pc += 4 * static_cast<uint64_t>(static_cast<int16_t>(instruction.operands[0].value));
+}
+
+template <uint16_t Register, bool IfZero>
+void branch_on(Wave& wave, const Instruction& instruction) {
+  const Shadowed value = wave.read(scalar_operand(Register, Register == scc_register ? 1 : wave.lanes / 32));
+  const bool settled = value.undefined == 0 || (value.bits & ~value.undefined) != 0;
+  if (wave.use({(value.bits == 0) == IfZero, !settled}, Role::Branch, wave.first_active()) != 0)
+    branch(wave, instruction);
+}
+
+void get_pc(Wave& wave, const Instruction& instruction) {
+  wave.write(instruction.operands[0], {image_address + wave.next_pc});
+}
+
+void set_pc(Wave& wave, const Instruction& instruction) {
+  wave.next_pc = wave.use(wave.read(instruction.operands.back()), Role::Branch, wave.first_active()) - image_address;
+}
+
+void swap_pc(Wave& wave, const Instruction& instruction) {
+  const uint64_t return_address = image_address + wave.next_pc;
+  set_pc(wave, instruction);
+  wave.write(instruction.operands[0], {return_address});
+}
+
+void wait(Wave& wave, const Instruction& instruction) { wave.counters.wait(instruction.waits); }
+
+void read_lane(Wave& wave, const Instruction& instruction) {
+  const Shadowed lane = wave.read(instruction.operands[2]);
+  Shadowed value = wave.read(instruction.operands[1], lane.bits & (wave.lanes - 1));
+  value.undefined |= (lane.undefined & (wave.lanes - 1)) == 0 ? 0 : ~0U;
+  wave.write(instruction.operands[0], value);
+}
+
+void write_lane(Wave& wave, const Instruction& instruction) {
+  const uint64_t lane = wave.use(wave.read(instruction.operands[2]), Role::Address, wave.first_active());
+  wave.vectors[instruction.operands[0].number].set(lane & (wave.lanes - 1),
+                                                   wave.read(as_source(instruction.operands[1], {.bits = 32})));
+}
+
+void read_first_lane(Wave& wave, const Instruction& instruction) {
+  wave.write(instruction.operands[0], wave.read(instruction.operands[1], wave.first_active()));
+}
+
+/// Counts the bits of one half of a mask that belong to lanes before each lane, and adds the second source.
+template <uint32_t FirstLane>
+void count_lanes_before(Wave& wave, const Instruction& instruction) {
+  const Operand mask = as_source(instruction.operands[1], {.bits = 32});
+  const Operand addend = as_source(instruction.operands[2], {.bits = 32});
+  for_lanes_in(wave.exec, [&](uint32_t lane) {
+    const auto before = static_cast<uint32_t>(low_bits(lane) >> FirstLane);
+    const Shadowed bits = wave.read(mask, lane);
+    const Shadowed start = wave.read(addend, lane);
+    wave.vectors[instruction.operands[0].number].set(
+        lane, {static_cast<uint32_t>(std::popcount(bits.bits & before) + start.bits),
+               ((bits.undefined & before) | start.undefined) == 0 ? 0 : ~0U});
+  });
+}
+
+/// The index goes to the low byte of M0. The last operand is added by the decoder, and says what is indexed.
+void start_indexing(Wave& wave, const Instruction& instruction) {
+  const Operand m0 = scalar_operand(m0_register);
+  wave.indexed_operands = static_cast<uint32_t>(instruction.operands.back().value);
+  const Shadowed indexed = Field{.shift = 0, .width = 8}.insert(wave.read(m0), wave.read(instruction.operands[0]));
+  wave.write(m0, Field{.shift = 12, .width = 4}.insert(indexed, {wave.indexed_operands}));
+}
+
+void stop_indexing(Wave& wave, const Instruction& /*instruction*/) { wave.indexed_operands = 0; }
+
+struct ControlRow {
+  std::string_view name;
+  void (*execute)(Wave&, const Instruction&);
+  size_t operands = 0;
+};
+
+constexpr ControlRow control_rows[] = {
+    {"s_endpgm", end_program},
+    {"s_trap", trap, 1},
+    {"s_code_end", past_the_end},
+    {"s_branch", branch, 1},
+    {"s_cbranch_scc0", branch_on<scc_register, true>, 1},
+    {"s_cbranch_scc1", branch_on<scc_register, false>, 1},
+    {"s_cbranch_vccz", branch_on<vcc_register, true>, 1},
+    {"s_cbranch_vccnz", branch_on<vcc_register, false>, 1},
+    {"s_cbranch_execz", branch_on<exec_register, true>, 1},
+    {"s_cbranch_execnz", branch_on<exec_register, false>, 1},
+    {"s_getpc_b64", get_pc, 1},
+    {"s_setpc_b64", set_pc, 1},
+    {"s_swappc_b64", swap_pc, 2},
+    {"v_readlane_b32", read_lane, 3},
+    {"v_writelane_b32", write_lane, 3},
+    {"v_readfirstlane_b32", read_first_lane, 2},
+    {"v_mbcnt_lo_u32_b32", count_lanes_before<0>, 3},
+    {"v_mbcnt_hi_u32_b32", count_lanes_before<32>, 3},
+    {"s_set_gpr_idx_on", start_indexing, 1},
+    {"s_set_gpr_idx_off", stop_indexing},
+};
+
+/// Scheduling hints, cache control, hazard padding, and waits for what loads no register.
+constexpr std::string_view without_effect[] = {
+    "s_nop",
+    "v_nop",
+    "s_clause",
+    "s_delay_alu",
+    "s_setprio",
+    "s_inst_prefetch",
+    "s_set_inst_prefetch_distance",
+    "s_waitcnt_depctr",
+    "s_wait_alu",
+    "s_waitcnt_vscnt",
+    "s_wait_storecnt",
+    "s_wait_expcnt",
+    "s_wait_samplecnt",
+    "s_wait_bvhcnt",
+    "buffer_gl0_inv",
+    "buffer_gl1_inv",
+    "buffer_wbinvl1_vol",
+    "global_inv",
+    "global_wb",
+};
+
+/// A counter in the operand of one of gfx12's waits.
+struct WaitRow {
+  std::string_view name;
+  Queue queue;
+  uint32_t shift;
+};
+
+constexpr WaitRow wait_rows[] = {
+    {"s_wait_loadcnt", Queue::VectorMemory, 0}, {"s_wait_dscnt", Queue::Local, 0},
+    {"s_wait_kmcnt", Queue::Scalar, 0},         {"s_wait_loadcnt_dscnt", Queue::VectorMemory, 8},
+    {"s_wait_loadcnt_dscnt", Queue::Local, 0},  {"s_wait_storecnt_dscnt", Queue::Local, 0},
+};
+
+bool decode_wait(Statement& statement, Instruction& instruction) {
+  const auto limit = [&](Queue queue, std::optional<int64_t> count) {
+    if (count)
+      instruction.waits[std::to_underlying(queue)] = *count & 63;
+    instruction.execute = wait;
+  };
+  if (statement.mnemonic == "s_waitcnt" && statement.operands.empty()) {
+    const auto shared = statement.take_number("lgkmcnt");
+    limit(Queue::VectorMemory, statement.take_number("vmcnt"));
+    limit(Queue::Local, shared);
+    limit(Queue::Scalar, shared);
+    statement.take("expcnt");
+  }
+  for (const WaitRow& row : wait_rows)
+    if (row.name == statement.mnemonic && statement.operands.size() == 1)
+      limit(row.queue, statement.operands[0].value >> row.shift);
+  return instruction.execute == wait;
+}
+
+Operand indexing_mode(std::string_view names) {
+  Operand mode{.kind = Operand::Kind::Constant};
+  for (const std::string& name : split(names, ','))
+    mode.value |= name == "DST" ? indexed_result : 1U << ((name.back() - '0') & 3);
+  return mode;
+}
+
+} // namespace
+
+bool decode_control(Statement& statement, Target /*target*/, Instruction& instruction) {
+  if (std::ranges::find(without_effect, statement.mnemonic) != std::end(without_effect) ||
+      (statement.mnemonic == "s_sendmsg" && statement.take("sendmsg") == "MSG_DEALLOC_VGPRS")) {
+    statement.modifiers.clear();
+    instruction.execute = nothing;
+    return true;
+  }
+  if (decode_wait(statement, instruction))
+    return true;
+  const auto* row = std::ranges::find(control_rows, statement.mnemonic, &ControlRow::name);
+  if (row == std::end(control_rows) || row->operands != statement.operands.size())
+    return false;
+  if (const auto mode = statement.take("gpr_idx"))
+    instruction.operands.push_back(indexing_mode(*mode));
+  if (statement.mnemonic.starts_with("s_cbranch_vcc"))
+    instruction.operands.push_back(scalar_operand(vcc_register));
+  instruction.ignores_exec = row->execute == read_lane || row->execute == write_lane;
+  instruction.execute = row->execute;
+  return true;
+}
+
+} // namespace ravel::amdgpu

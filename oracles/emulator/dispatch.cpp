@@ -1,0 +1,177 @@
+#include "oracles/emulator/dispatch.h"
+
+#include "oracles/emulator/log.h"
+#include "oracles/emulator/setup.h"
+#include "support/features.h"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+namespace ravel::amdgpu {
+namespace {
+
+constexpr Junk usual_junk{.multiplier = 0x9e3779b1};
+/// The opposite in every bit, the two values that code most often tests for, and an unrelated pattern.
+constexpr Junk other_junk[] = {{usual_junk.multiplier, ~0U}, {0, 0}, {0, ~0U}, {0x85ebca6b, 0}};
+
+/// A kernel's instructions, each decoded when a wave first reaches it.
+class Code {
+public:
+  Code(const Kernel& kernel, Decoder& decoder) : kernel_(kernel), decoder_(decoder), by_word_(kernel.code_bytes / 4) {}
+
+  /// Makes the instruction at the wave's `next_pc` its current one, or stops the wave.
+  void fetch(Wave& wave) {
+    if (wave.next_pc % 4 != 0 || wave.next_pc / 4 >= by_word_.size()) [[unlikely]]
+      return wave.fault("execution left the code", wave.first_active());
+    wave.pc = wave.next_pc;
+    wave.current = by_word_[wave.pc / 4];
+    if (!wave.current) [[unlikely]]
+      admit(wave);
+  }
+
+private:
+  /// Makes the checks that need making only once.
+  void admit(Wave& wave) {
+    wave.current = decoder_.at(std::string_view(kernel_.image).substr(wave.pc, kernel_.code_bytes - wave.pc));
+    if (!wave.current)
+      return wave.stop(Stop::Reason::Unsupported, "bytes that the disassembler does not know", wave.first_active());
+    const Instruction& instruction = *wave.current;
+    if (!instruction.execute)
+      return wave.stop(
+          Stop::Reason::Unsupported,
+          fmt::format("{} {}",
+                      instruction.misread ? "the linked LLVM's disassembler may have misread a" : "the emulator lacks",
+                      parse_statement(instruction.text).mnemonic),
+          wave.first_active());
+    if (!std::ranges::all_of(instruction.operands, [&](const Operand& operand) { return wave.owns(operand); }))
+      return wave.fault("a register beyond the declared count", wave.first_active(),
+                        fmt::format("the descriptor allocates {} SGPRs, {} VGPRs and {} AGPRs",
+                                    kernel_.allocation.sgprs, kernel_.allocation.vgprs, kernel_.allocation.agprs));
+    by_word_[wave.pc / 4] = wave.current;
+    if (wants_features())
+      note_feature("executed", hash_text(instruction.text.substr(0, instruction.text.find(' '))),
+                   up_to(std::popcount(wave.exec), 2), instruction.text.contains("exec"));
+  }
+
+  const Kernel& kernel_;
+  Decoder& decoder_;
+  std::vector<const Instruction*> by_word_;
+};
+
+/// Faults if the instruction reads or overwrites a register that a load has yet to fill.
+void check_waits(Wave& wave) {
+  const Instruction& instruction = *wave.current;
+  std::optional<Queue> behind = instruction.loads_through;
+  for (const Operand& operand : instruction.operands) {
+    const LaneMask touched = operand.is_vector() && !instruction.ignores_exec ? wave.exec : ~LaneMask{0};
+    if (const LaneMask unready = wave.counters.unready_lanes(operand, touched, std::exchange(behind, std::nullopt)))
+      return wave.fault("a loaded value is used before a sufficient wait",
+                        operand.is_vector() ? std::countr_zero(unready) : wave.first_active(),
+                        fmt::format("a load into {} may be in flight",
+                                    operand.is_vector() ? vector_name(operand.number) : scalar_name(operand.number)));
+  }
+}
+
+/// The sum allows for lanes that never run together. Correct code at O0 was seen to take up to 16 instructions for
+/// each step. A step may also pass through the flow blocks of the whole kernel, and scratch may be cleared by the byte.
+uint64_t instruction_budget(const Kernel& kernel, std::span<const uint64_t> steps) {
+  const uint64_t per_step = 64 + (kernel.code_bytes / 256);
+  return 100'000 + (uint64_t{64} * kernel.allocation.scratch_bytes) +
+         (per_step * std::accumulate(steps.begin(), steps.end(), uint64_t{0}));
+}
+
+void run_wave(Wave& wave, Code& code, uint64_t budget, const std::function<void(Wave&)>& execute) {
+  uint64_t executed = 0;
+  for (; wave.running && executed < budget; ++executed) {
+    code.fetch(wave);
+    if (wave.running && wave.counters.any_in_flight())
+      check_waits(wave);
+    if (!wave.running)
+      break;
+    wave.next_pc = wave.pc + wave.current->size;
+    if (execute) [[unlikely]]
+      execute(wave);
+    else
+      wave.current->execute(wave, *wave.current);
+  }
+  wave.device.completion.instructions += executed;
+  if (wave.running)
+    wave.stop(Stop::Reason::Hang, "a wave does not finish", wave.first_active(),
+              fmt::format("it was stopped there after {} instructions", budget));
+}
+
+Device run_once(const Kernel& kernel, Code& code, const Dispatch& dispatch, Junk junk, bool logged,
+                Experiment experiment = {}) {
+  if (logged)
+    experiment.execute = [&](Wave& wave) { dispatch.log(execute_logged(wave)); };
+  Device device = make_device(kernel, dispatch, junk);
+  Wave wave{.device = device, .lanes = kernel.allocation.wave_lanes};
+  const uint32_t group_lanes = dispatch.launch.lanes_per_group();
+  for (uint32_t first = 0; first < dispatch.launch.lanes() && !device.completion.stop;) {
+    if (first % group_lanes == 0)
+      start_group(device);
+    const uint32_t count = std::min(wave.lanes, group_lanes - (first % group_lanes));
+    if (logged)
+      dispatch.log(fmt::format("wave of lanes {} to {}:", first, first + count - 1));
+    start_wave(wave, first, count);
+    if (const auto only = experiment.only_lane) {
+      wave.running = *only - first < count;
+      wave.write(scalar_operand(exec_register, 2), {LaneMask{1} << ((*only - first) % max_wave_lanes)});
+    }
+    run_wave(wave, code, instruction_budget(kernel, std::span(dispatch.steps).subspan(first, count)),
+             experiment.execute);
+    first += count;
+  }
+  device.memory.resize(dispatch.buffers.size());
+  device.completion.buffers = std::move(device.memory);
+  return device;
+}
+
+bool stopped_by(const Completion& completion, Stop::Reason reason) {
+  return completion.stop && completion.stop->reason == reason;
+}
+
+/// Blames the first use at which two runs went apart.
+Stop undefined_use_fault(const Device& first, const Device& second) {
+  const auto differing = std::ranges::mismatch(first.undefined_uses, second.undefined_uses).in1;
+  const UndefinedUse& use = differing == first.undefined_uses.end() ? first.undefined_uses.back() : *differing;
+  constexpr std::string_view roles[] = {"a result", "a branch", "an address"};
+  return {.message = fmt::format("{} depends on an undefined value", roles[std::to_underlying(use.role)]),
+          .detail = describe(first.kernel, use.instruction, use.pc, use.lane) +
+                    "\nthe outcome changes with what registers and scratch held before the kernel started",
+          .lane = use.lane,
+          .pc = use.pc,
+          .junk = true};
+}
+
+} // namespace
+
+Completion run(const Kernel& kernel, Decoder& decoder, const Dispatch& dispatch) {
+  decoder.trim();
+  decoder.note_emitted(std::string_view(kernel.image).substr(0, kernel.code_bytes));
+  Code code(kernel, decoder);
+  Device first = run_once(kernel, code, dispatch, usual_junk, dispatch.log != nullptr);
+  if (first.undefined_uses.empty() || stopped_by(first.completion, Stop::Reason::Unsupported))
+    return std::move(first.completion);
+  for (const Junk junk : other_junk) {
+    const Device second = run_once(kernel, code, dispatch, junk, false);
+    // A hang is dear to repeat, and where the wave happens to be stopped means nothing.
+    if (stopped_by(first.completion, Stop::Reason::Hang) && stopped_by(second.completion, Stop::Reason::Hang))
+      break;
+    if (first.completion.stop == second.completion.stop && first.completion.buffers == second.completion.buffers)
+      continue;
+    first.completion.stop = stopped_by(second.completion, Stop::Reason::Unsupported)
+                                ? second.completion.stop
+                                : undefined_use_fault(first, second);
+    break;
+  }
+  return std::move(first.completion);
+}
+
+Completion run(const Kernel& kernel, Decoder& decoder, const Dispatch& dispatch, const Experiment& experiment) {
+  Code code(kernel, decoder);
+  return run_once(kernel, code, dispatch, experiment.zeroed ? Junk{} : usual_junk, false, experiment).completion;
+}
+
+} // namespace ravel::amdgpu

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "oracles/emulator/chip.h"
+
+#include <map>
+#include <memory>
+#include <string>
+
+namespace ravel::amdgpu {
+
+/// The registers and memory that a kernel has asked for. To reach beyond them is a fault.
+struct Allocation {
+  uint32_t local_bytes = 0;
+  /// For each lane.
+  uint32_t scratch_bytes = 0;
+  uint32_t wave_lanes = 64;
+  // Registers allocated, which is those used rounded up to the chip's granule.
+  uint32_t sgprs = 0;
+  uint32_t vgprs = 0;
+  uint32_t agprs = 0;
+  bool has_scratch = false;
+  /// The stack can outgrow `scratch_bytes`, and the launcher must allow for that.
+  bool dynamic_stack = false;
+};
+
+class Launcher;
+
+/// Where every kernel's image is loaded.
+constexpr uint64_t image_address = 0x7f10'4000'0000;
+
+/// Machine code that is ready to run.
+struct Kernel {
+  const Chip* chip = nullptr;
+  Allocation allocation;
+  /// Code, then constant data, relocated.
+  std::string image;
+  size_t code_bytes = 0;
+  /// Whether the data includes variables, which the kernel may write.
+  bool has_variables = false;
+  /// Offsets into the image.
+  uint64_t entry = 0;
+  std::map<uint64_t, std::string> functions;
+  std::shared_ptr<const Launcher> launcher;
+
+  Target target() const { return {chip, allocation.wave_lanes}; }
+  /// As in `kernel+0x1c`.
+  std::string place(uint64_t offset) const;
+};
+
+} // namespace ravel::amdgpu

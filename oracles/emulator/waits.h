@@ -1,0 +1,56 @@
+#pragma once
+
+#include "oracles/emulator/operand.h"
+
+#include <optional>
+#include <utility>
+
+namespace ravel::amdgpu {
+
+/// Memory instructions that return their data one way.
+enum class Queue : uint8_t {
+  /// In order. Counted by vmcnt, or gfx12's loadcnt. On gfx9 stores take places in it too.
+  VectorMemory,
+  /// In order. Counted by lgkmcnt, or gfx12's dscnt.
+  Local,
+  /// In any order, so only a wait for none proves anything. Counted by lgkmcnt, or gfx12's kmcnt.
+  Scalar,
+};
+constexpr size_t queue_count = 3;
+
+/// For each queue, how many instructions a wait lets stay in flight.
+using WaitLimits = std::array<std::optional<uint8_t>, queue_count>;
+
+/// Which registers still wait for a load. The emulator moves the data at once; this says whether hardware would have.
+class WaitCounters {
+public:
+  /// Takes the next place in a queue.
+  void issue(Queue queue) { ++issued_[std::to_underlying(queue)]; }
+  /// The instruction issued last loads into these lanes of these registers.
+  void expect(Queue queue, const Operand& destination, LaneMask lanes);
+  void wait(const WaitLimits& limits);
+
+  bool any_in_flight() const { return in_flight_; }
+  /// Those of `lanes` in which a load has yet to fill the operand. Loads in the queue `behind` land before whatever
+  /// follows them in it, so they do not count.
+  LaneMask unready_lanes(const Operand& operand, LaneMask lanes, std::optional<Queue> behind) const;
+
+private:
+  struct Load {
+    uint64_t place = 0;
+    LaneMask lanes = 0;
+    uint32_t bits = 0;
+    Queue queue = Queue::VectorMemory;
+  };
+  static size_t slot(const Operand& operand) { return operand.number + (operand.is_vector() ? scalar_registers : 0); }
+
+  // Places in each queue, counted from 1.
+  std::array<uint64_t, queue_count> issued_{};
+  std::array<uint64_t, queue_count> last_load_{};
+  std::array<uint64_t, queue_count> finished_{};
+  bool in_flight_ = false;
+  /// The latest load into each register.
+  std::array<Load, scalar_registers + vector_registers> loads_{};
+};
+
+} // namespace ravel::amdgpu

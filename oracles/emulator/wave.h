@@ -1,0 +1,130 @@
+#pragma once
+
+#include "oracles/emulator/dispatch.h"
+
+namespace ravel::amdgpu {
+
+/// What fills registers, scratch and LDS until they are written.
+struct Junk {
+  uint32_t multiplier = 0;
+  uint32_t flipped = 0;
+
+  uint32_t at(uint32_t position) const {
+    const uint32_t product = (position + 1) * multiplier;
+    return product ^ (product >> 15) ^ flipped;
+  }
+  void fill(VectorWord& word, uint32_t position) const;
+};
+
+/// A value with undefined bits where it can be observed.
+struct UndefinedUse {
+  enum class Role : uint8_t { Result, Branch, Address };
+
+  Role role = Role::Result;
+  const Instruction* instruction = nullptr;
+  uint64_t pc = 0;
+  /// Numbered over the whole launch.
+  uint32_t lane = 0;
+  uint64_t bits = 0;
+
+  bool operator==(const UndefinedUse&) const = default;
+};
+
+/// The scratch that a launcher gives each lane of a kernel with a dynamic stack, beyond its declared size.
+constexpr uint32_t dynamic_stack_bytes = 256 * 1024;
+/// Where the queue's scratch starts, and the offset of a wave's share. Waves run in turn, so they use the same one.
+constexpr uint64_t scratch_address = 0x7d00'ffff'0000;
+constexpr uint32_t wave_scratch_offset = 0x40'0000;
+/// The last two words of the scratch buffer's descriptor, and the swizzle bit of the second. Only that they arrive
+/// unchanged is checked.
+constexpr uint64_t scratch_buffer_format = 0x00e0'4000'ffff'ffff;
+constexpr uint64_t scratch_buffer_swizzle = uint64_t{1} << 63;
+
+/// What the waves of one run of a dispatch share.
+struct Device {
+  const Kernel& kernel;
+  const Dispatch& dispatch;
+  Junk junk;
+  /// The dispatch's buffers, then the image, then what the launcher adds.
+  std::vector<Buffer> memory;
+  /// The current group's LDS, by word.
+  std::vector<Shadowed> local;
+  std::vector<UndefinedUse> undefined_uses;
+  Completion completion;
+  /// Where a kernel must point its scratch instructions, if the hardware does not.
+  uint64_t wave_scratch_address = scratch_address + wave_scratch_offset;
+};
+
+struct Wave {
+  Device& device;
+  uint32_t lanes;
+  /// The number of lane 0 in the whole launch.
+  uint32_t first_lane = 0;
+
+  /// Offsets into the image. While an instruction runs, `next_pc` starts out just past it.
+  uint64_t pc = 0;
+  uint64_t next_pc = 0;
+  const Instruction* current = nullptr;
+  bool running = true;
+
+  std::array<uint32_t, scalar_registers> scalars{};
+  std::array<uint32_t, scalar_registers> undefined_scalars{};
+  /// Only those that the kernel is given hold anything.
+  std::vector<VectorWord> vectors;
+  /// By word. It grows as it is used.
+  std::vector<VectorWord> scratch;
+  WaitCounters counters;
+  /// gfx9's register indexing: a bit for each source that M0 offsets, and bit 3 for the result.
+  uint32_t indexed_operands = 0;
+  /// If set, it is told where in its scratch a lane reaches. For an offset that all lanes share it is told once.
+  std::function<void(uint32_t lane, uint32_t offset)> on_scratch;
+
+  /// EXEC, and the same expanded.
+  LaneMask exec = 0;
+  Lanes active{};
+
+  /// A scalar register, a pair, or a constant.
+  Shadowed read(const Operand& operand) const {
+    if (!operand.is_scalar())
+      return {operand.value, 0};
+    const size_t n = operand.number;
+    if (operand.words == 1)
+      return {scalars[n], undefined_scalars[n]};
+    return {scalars[n] | (uint64_t{scalars[n + 1]} << 32),
+            undefined_scalars[n] | (uint64_t{undefined_scalars[n + 1]} << 32)};
+  }
+  /// One lane's view of any operand of up to two words.
+  Shadowed read(const Operand& operand, uint32_t lane) const;
+  /// To a scalar register or a pair.
+  void write(const Operand& operand, Shadowed value);
+  /// Copies the active lanes.
+  void copy_active(VectorWord& to, const VectorWord& from) const {
+    blend(to.bits.data(), from.bits.data(), active.data(), lanes);
+    if ((from.tainted & exec) != 0)
+      blend(to.undefined.data(), from.undefined.data(), active.data(), lanes);
+    to.tainted = (to.tainted & ~exec) | (from.tainted & exec);
+  }
+
+  /// Whether the kernel is given all of the operand's registers.
+  bool owns(const Operand& operand) const;
+  /// The lane to name when the whole wave is at fault.
+  uint32_t first_active() const { return exec == 0 ? 0 : static_cast<uint32_t>(std::countr_zero(exec)); }
+
+  /// The bits of a value that can be observed. If any are undefined, that is recorded.
+  uint64_t use(Shadowed value, UndefinedUse::Role role, uint32_t lane) {
+    if (value.undefined != 0) [[unlikely]]
+      record_undefined_use(value.bits, role, lane);
+    return value.bits;
+  }
+  void record_undefined_use(uint64_t bits, UndefinedUse::Role role, uint32_t lane);
+  /// Ends the dispatch, unless it has ended already.
+  void stop(Stop::Reason reason, std::string_view message, uint32_t lane, std::string_view particulars = {});
+  void fault(std::string_view message, uint32_t lane, std::string_view particulars = {}) {
+    stop(Stop::Reason::Fault, message, lane, particulars);
+  }
+};
+
+/// As in `lane 3, kernel+0x1c: v_mov_b32_e32 v0, 0`.
+std::string describe(const Kernel& kernel, const Instruction* instruction, uint64_t pc, uint32_t lane);
+
+} // namespace ravel::amdgpu

@@ -1,0 +1,1 @@
+ravel_spirv_chain(naga)

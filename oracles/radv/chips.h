@@ -1,0 +1,24 @@
+#pragma once
+
+#include "oracles/emulator/chip.h"
+
+namespace ravel::radv {
+
+struct Family {
+  amdgpu::Chip chip;
+  /// What the shim and `RADV_FORCE_FAMILY` call it. Mesa 22 knows a chip that had no such name yet by its number.
+  std::string_view name;
+  /// Whether a shader is given the count of groups itself, and not its address.
+  bool count_by_value = true;
+};
+
+inline constexpr std::array<Family, 6> families{{
+    {{.name = "gfx1030", .generation = 10}, "navi21"},
+    {{.name = "gfx900", .generation = 9}, "vega10", false},
+    {{.name = "gfx1010", .generation = 10}, "navi10", false},
+    {{.name = "gfx1100", .generation = 11, .packed_ids = true, .architected_scratch = true}, "navi31"},
+    {{.name = "gfx1150", .generation = 11, .packed_ids = true, .architected_scratch = true}, "strix1"},
+    {{.name = "gfx1201", .generation = 12, .packed_ids = true, .architected_scratch = true}, "gfx1201"},
+}};
+
+} // namespace ravel::radv

@@ -1,0 +1,123 @@
+#include "oracles/radv/execute.h"
+
+#include "oracles/emulator/radv_launcher.h"
+#include "oracles/radv/listing.h"
+#include "oracles/spirv/tools/shader_run.h"
+#include "oracles/spirv/tools/toolchain.h"
+#include "pipeline/buffers.h"
+
+#include <cstring>
+
+namespace ravel::radv {
+namespace {
+
+using amdgpu::ShaderInputs;
+using oracles::Outcome;
+using Buffers = std::vector<std::vector<uint32_t>>;
+
+amdgpu::Dispatch dispatch_of(const ir::Launch& launch, const Buffers& buffers, std::vector<uint64_t> steps) {
+  amdgpu::Dispatch dispatch{.launch = launch, .steps = std::move(steps)};
+  for (const std::vector<uint32_t>& words : buffers)
+    dispatch.buffers.push_back({amdgpu::binding_address(dispatch.buffers.size()), spirv::bytes_of(words)});
+  return dispatch;
+}
+
+bool reads(const spirv::Module& module, spv::BuiltIn wanted) {
+  return std::ranges::any_of(module.globals(), [&](const spirv::Instruction& instruction) {
+    return instruction.opcode == spv::Op::OpDecorate && instruction.operands.size() == 3 &&
+           spv::Decoration{instruction.operands[1]} == spv::Decoration::BuiltIn &&
+           spv::BuiltIn{instruction.operands[2]} == wanted;
+  });
+}
+
+/// Each choice of inputs that fills the shader's input registers, the likeliest first.
+std::vector<ShaderInputs> fitting_inputs(const Shader& shader, const Family& family, const spirv::Module& module) {
+  using enum ShaderInputs::GroupCount;
+  enum : uint8_t { Z = 1, Y = 2, X = 4, Info = 8, Count = 16, Set = 32, All = 63 };
+  // From gfx12 on, the ids take no SGPRs.
+  const uint32_t possible =
+      All & ~(family.chip.generation >= 12 ? X | Y | Z : 0) & ~(reads(module, spv::BuiltIn::NumWorkgroups) ? 0 : Count);
+  std::vector<ShaderInputs> fitting;
+  for (int32_t used = All; used >= 0; --used) {
+    const ShaderInputs inputs{.scratch_base = shader.has_scratch_base,
+                              .descriptor_set = (used & Set) != 0,
+                              .group_count = (used & Count) == 0     ? Absent
+                                             : family.count_by_value ? ByValue
+                                                                     : ByAddress,
+                              .group_id = {(used & X) != 0, (used & Y) != 0, (used & Z) != 0},
+                              .group_info = (used & Info) != 0};
+    if ((used & ~possible) == 0 && inputs.registers(family.chip) == shader.input_sgprs)
+      fitting.push_back(inputs);
+  }
+  return fitting;
+}
+
+Outcome run_once(amdgpu::Machine& machine, const amdgpu::Kernel& kernel, const Trial& trial) {
+  const auto completion = machine.run(kernel, trial.dispatch);
+  if (!completion)
+    return completion.error();
+  Buffers buffers;
+  for (const amdgpu::Buffer& buffer : completion->buffers)
+    std::memcpy(buffers.emplace_back(buffer.bytes.size() / 4).data(), buffer.bytes.data(), buffer.bytes.size());
+  return trial.judge(buffers);
+}
+
+} // namespace
+
+Trial trial_of_case(const oracles::Input& input) {
+  return {dispatch_of(input.subject.launch, spirv::run_of(input.subject).buffers, input.reference.steps),
+          [&traces = input.reference.traces](std::span<const std::vector<uint32_t>> buffers) {
+            const Outcome outcome = oracles::compare_traces(traces, pipeline::read_traces(buffers[1]));
+            return outcome.passed() ? spirv::compare_buffer({0, 1}, pipeline::trace_buffer(traces), buffers[1])
+                                    : outcome;
+          }};
+}
+
+oracles::OrOutcome<Trial> trial_of_file(const spirv::Module& module, const spirv::ShaderRun& run) {
+  ir::Launch launch{.group_count = run.group_count};
+  const auto is_size = [](const spirv::Instruction& instruction) {
+    return instruction.opcode == spv::Op::OpExecutionMode && instruction.operands.size() == 5 &&
+           spv::ExecutionMode{instruction.operands[1]} == spv::ExecutionMode::LocalSize;
+  };
+  const auto size = std::ranges::find_if(module.globals(), is_size);
+  if (size == module.globals().end() || run.buffers.size() > 2)
+    return std::unexpected(oracles::undecided("radv takes a shader with a LocalSize and at most two buffers"));
+  std::copy_n(size->operands.begin() + 2, 3, launch.group_size.begin());
+
+  // A block counts as all its instructions, which the longest block bounds.
+  size_t longest = 1;
+  for (const spirv::Function& function : module.functions())
+    for (const spirv::Block& block : function.blocks)
+      longest = std::max(longest, block.instructions.size());
+  std::map<uint32_t, uint64_t> blocks;
+  RAVEL_LET(expected, buffers_after(module, run, [&](uint32_t lane, spirv::Id /*label*/) { ++blocks[lane]; }));
+  std::vector<uint64_t> steps(launch.lanes());
+  for (const auto& [lane, count] : blocks)
+    steps[lane % steps.size()] += count * longest;
+  return Trial{dispatch_of(launch, run.buffers, std::move(steps)),
+               [expected](std::span<const std::vector<uint32_t>> buffers) {
+                 Outcome outcome;
+                 for (uint32_t n = 0; n < expected.size() && outcome.passed(); ++n)
+                   outcome = spirv::compare_buffer({0, n}, expected[n], buffers[n]);
+                 return outcome;
+               }};
+}
+
+Outcome execute(amdgpu::Machine& machine, std::string_view output, const Family& family, const spirv::Module& module,
+                const Trial& trial) {
+  auto shader = read_shader(output, family.chip);
+  if (!shader)
+    return oracles::undecided(shader.error().message);
+  std::optional<Outcome> first;
+  for (const ShaderInputs& inputs : fitting_inputs(*shader, family, module)) {
+    shader->kernel.launcher = std::make_shared<amdgpu::RadvLauncher>(inputs);
+    Outcome outcome = run_once(machine, shader->kernel, trial);
+    if (!outcome.failed())
+      return outcome;
+    if (!first)
+      first = std::move(outcome);
+  }
+  return first.value_or(oracles::undecided("the shader expects input registers that Ravel does not know"));
+}
+
+} // namespace ravel::radv

@@ -1,0 +1,146 @@
+#include "oracles/radv/oracle.h"
+
+#include "oracles/cures/cures.h"
+#include "oracles/radv/execute.h"
+#include "oracles/radv/reproducer.h"
+#include "oracles/radv/unscheduled_spills.h"
+#include "oracles/spirv/tools/form.h"
+
+namespace ravel::oracles {
+namespace {
+
+using radv::Family;
+
+/// The driver's statistics and listings.
+class Listing final : public Artifact {
+public:
+  explicit Listing(std::string text) : text_(std::move(text)) {}
+  Format format() const override { return Format::Other; }
+  std::string bytes() const override { return text_; }
+  std::string file_extension() const override { return ".txt"; }
+
+private:
+  std::string text_;
+};
+
+const Family& family_of(std::string_view chip) {
+  return *std::ranges::find(radv::families, chip, [](const Family& family) { return family.chip.name; });
+}
+
+radv::Options options_of(const Settings& settings) {
+  const Family& family = family_of(settings.at("chip"));
+  return {&family, family.chip.has_wave32() && settings.at("wave") == "32" ? 32U : 64U,
+          settings.at("validation") == "on", settings.at("scheduler") == "on"};
+}
+
+class RadvOracle final : public Oracle {
+public:
+  explicit RadvOracle(std::unique_ptr<radv::Driver> driver) : driver_(std::move(driver)) {}
+
+  std::string version() const override { return "RADV, Mesa " + driver_->version(); }
+  Release release() const override { return {"RADV", driver_->version()}; }
+  CodeFiles code() const override { return driver_->code(); }
+  Source source(const Settings& settings) const override { return spirv::input_source(settings); }
+  ir::Limits limits(const Settings& /*settings*/) const override { return spirv::emit_limits; }
+
+  Result<> offers(const std::string& key, const std::string& value) const override {
+    if (key == "chip")
+      return driver_->knows(family_of(value));
+    if (key == "validation" && value == "on" && !driver_->can_validate())
+      return error("validation=on: this build of ACO has no validator");
+    return {};
+  }
+
+  Result<> admit(const Request& request) override {
+    if (request.input.format != Format::Case && request.settings.at("buffers").empty())
+      return error("{}: radv needs the shader's buffers, as in --oracle radv:buffers=...", request.input.name);
+    return spirv::admit_subject(request, toolchain_);
+  }
+
+  OrOutcome<Plan> plan(const Request& request) override {
+    RAVEL_LET(subject, spirv::subject_of(request, toolchain_));
+    const radv::Options options = options_of(request.settings);
+    const bool is_case = request.input.format == Format::Case;
+    const spirv::ShaderRun run =
+        is_case ? spirv::run_of(request.input.subject)
+                : spirv::read_run(request.settings).value_or(std::nullopt).value_or(spirv::ShaderRun());
+    // The execution needs the module too, and is given only the code.
+    const auto compiled = std::make_shared<ArtifactPtr>();
+
+    Plan plan{.stages = subject.stages, .leaner = subject.leaner, .vet = subject.vet};
+    plan.stages.push_back({.name = "radv",
+                           .owner = Owner::Target,
+                           .transform = [this, options, compiled](ArtifactPtr module) -> OrOutcome<ArtifactPtr> {
+                             RAVEL_LET(output, driver_->compile(module->bytes(), options));
+                             *compiled = std::move(module);
+                             return std::make_unique<Listing>(std::move(output));
+                           }});
+    plan.execution = {"emulator", Owner::Ravel,
+                      [this, &request, options, compiled, run, is_case](const Artifact& listing) {
+                        const auto module = spirv::read_module(**compiled);
+                        auto trial = !module   ? std::unexpected(module.error())
+                                     : is_case ? radv::trial_of_case(request.input)
+                                               : radv::trial_of_file(*module, run);
+                        if (!trial)
+                          return trial.error();
+                        trial->dispatch.log = request.log;
+                        return radv::execute(machine_, listing.bytes(), *options.family, *module, *trial);
+                      }};
+    plan.reproducer = [this, &request, options, run,
+                       stages = subject.stages](const Circumstances& asked) -> OrOutcome<Reproducer> {
+      RAVEL_LET(module, spirv::transform(stages, request.input));
+      return radv::reproducer(*driver_, options, request.input, *module, run, asked.failure);
+    };
+    return plan;
+  }
+
+private:
+  std::unique_ptr<radv::Driver> driver_;
+  spirv::Toolchain toolchain_;
+  amdgpu::Machine machine_;
+};
+
+} // namespace
+
+OracleInfo radv_oracle() {
+  std::vector<std::string> chips;
+  chips.reserve(radv::families.size());
+  for (const Family& family : radv::families)
+    chips.emplace_back(family.chip.name);
+  std::vector<SettingSpec> settings{
+      {.name = "chip", .help = "the GPU to compile for", .values = chips, .fallback = chips[0]},
+      {.name = "wave", .help = "lanes in a wave; gfx900 always has 64", .values = {"64", "32"}, .fallback = "64"},
+      {.name = "validation",
+       .help = "ACO checks its own IR and its allocation of registers",
+       .values = {"off", "on"},
+       .fallback = "off",
+       .weights = {7, 1}},
+      {.name = "scheduler",
+       .help = "ACO reorders instructions before it allocates registers",
+       .values = {"on", "off"},
+       .fallback = "on",
+       .weights = {1, 0}}};
+  std::ranges::copy(spirv::form_info()->settings, std::back_inserter(settings));
+  return {
+      .name = "radv",
+      .summary = "Mesa's RADV and ACO, on the emulator",
+      .settings = std::move(settings),
+      .formats_if_chosen = {Format::Spirv, Format::SpirvText},
+      .open = [](const Tools& tools) -> OrUnavailable<std::unique_ptr<Oracle>> {
+        RAVEL_LET(driver, radv::Driver::open(tools));
+        return std::make_unique<RadvOracle>(std::move(driver));
+      },
+      .cures = {cures::crossed_arms(), cures::endless_loop(), cures::both_edges_alike(), cures::undefined_values(),
+                cures::value_from_loop(), cures::continue_from_switches(), cures::unscheduled_spills()},
+      .tools = radv::Driver::tool_specs(),
+      .second_opinion =
+          SecondOpinion{.choices = {{"vulkan", {{"device", "llvmpipe"}}}, {"vulkan", {{"device", "mesa-latest"}}}},
+                        .title = "Does lavapipe fail too?",
+                        .if_fails = "Yes. If it is of the same release, that points at what the two drivers share: "
+                                    "`spirv_to_nir` and NIR's passes.",
+                        .if_passes =
+                            "No. If it is of the same release, that points at ACO, or at a pass that only RADV runs."},
+      .emits = {"spirv"}};
+}
+
+} // namespace ravel::oracles

@@ -1,0 +1,61 @@
+#include "oracles/radv/reproducer.h"
+
+#include "oracles/radv/listing.h"
+#include "oracles/reproducing/script.h"
+#include "oracles/spirv/tools/amber.h"
+#include "oracles/spirv/tools/leaner.h"
+#include "support/text.h"
+
+namespace ravel::radv {
+namespace {
+
+std::vector<oracles::Exhibit> listings(std::string_view output, const Options& options) {
+  return {{.title = "The machine code",
+           .prose = fmt::format("This is for {} in waves of {}. It was run on an emulator, and on no GPU.",
+                                options.family->chip.name, options.wave_lanes),
+           .listing = std::string(section(output, assembly_section))},
+          {.title = "The NIR that ACO was given", .listing = std::string(section(output, nir_section)), .folded = true},
+          {.title = "ACO's IR", .listing = std::string(section(output, aco_section)), .folded = true}};
+}
+
+} // namespace
+
+oracles::OrOutcome<oracles::Reproducer> reproducer(Driver& driver, const Options& options, const oracles::Input& input,
+                                                   const oracles::Artifact& module, const spirv::ShaderRun& run,
+                                                   const oracles::Outcome& failure) {
+  const std::string bytes = module.bytes();
+  const auto text = spirv::reproducer_text(input, bytes);
+  if (!text)
+    return std::unexpected(oracles::undecided(text.error().message));
+  RAVEL_LET(parsed, spirv::read_module(module));
+  RAVEL_LET(expected, buffers_after(parsed, run));
+
+  // Wrong code needs the chip itself. Any other failure shows with a stand-in, which leaves the buffers as they were.
+  const bool is_run = shows_in_running(failure);
+  spirv::AmberRun amber = spirv::amber_run("%t.spv", spirv::minor_version_of(bytes), capabilities_of(parsed),
+                                           {run, is_run ? expected : run.buffers, options.wave_lanes});
+  std::string& last = amber.lines.back();
+  if (!is_run)
+    last = fmt::format("env {}{} {}",
+                       driver.shim().empty() ? "" : fmt::format("LD_PRELOAD={} ", driver.shim().filename().string()),
+                       join(driver.environment(options), " "), last);
+  if (failure.kind == oracles::Kind::InvalidOutput) {
+    last += " 2> %t.errors";
+    amber.lines.emplace_back("test -z \"$(grep 'ACO ERROR' %t.errors)\"");
+  }
+  amber.lines.insert(amber.lines.begin(), spirv::assembling_line(bytes));
+  const std::string needs = is_run ? fmt::format("\n; It needs RADV on a {} GPU, such as {}.\n",
+                                                 options.family->chip.name, options.family->name)
+                                   : "\n; It needs RADV, and no GPU.\n";
+
+  oracles::Reproducer made = scripted(oracles::Format::SpirvText, amber.lines, needs + '\n' + *text + amber.comments);
+  made.runs_elsewhere = true;
+  made.validity = spirv::validity_in_words(spirv::vulkan_environment(bytes), true);
+  made.launch_settings = spirv::with_run({}, run);
+  if (failure.kind != oracles::Kind::Crash && !failure.timed_out)
+    if (const auto output = driver.compile(bytes, {options.family, options.wave_lanes, false, options.schedules}))
+      made.exhibits = listings(*output, options);
+  return made;
+}
+
+} // namespace ravel::radv
