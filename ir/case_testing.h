@@ -7,7 +7,7 @@
 
 namespace ravel::ir::testing {
 
-/// The case that a test spells out, without its `ravel 1` line. A mistake in it fails the test.
+/// The case that a test spells out, without its `ravel` line. A mistake in it fails the test.
 inline Case parse(std::string_view text) {
   auto parsed = parse_case(fmt::format("ravel {}\n{}", case_format_version, text));
   if (!parsed)

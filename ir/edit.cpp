@@ -16,8 +16,8 @@ ValueId append(Function& function, BlockId block, Op op, Type result, std::vecto
 }
 
 ValueId append_constant(Function& function, BlockId block, Type type, uint64_t bits) {
-  const ValueId constant =
-      append(function, block, Op::Const, type == Type::Ref ? Type::I32 : type, {}, bits & bit_mask(type));
+  const ValueId constant = append(function, block, Op::Const, type == Type::Ref ? Type::I32 : type, {},
+                                  is_aggregate(type) ? 0 : bits & bit_mask(type));
   return type == Type::Ref ? append(function, block, Op::Box, type, {constant}) : constant;
 }
 

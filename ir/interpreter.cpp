@@ -1,5 +1,8 @@
 #include "ir/interpreter.h"
 
+#include "ir/compute.h"
+#include "ir/memory.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,22 +10,30 @@
 namespace ravel::ir {
 namespace {
 
-struct Value {
-  uint64_t bits = 0;
-  bool poison = false;
-};
+/// The cells that the program's largest value takes.
+uint32_t widest_value(const Program& program) {
+  uint32_t widest = 1;
+  for (const Function& function : program.functions)
+    for (const Type type : function.value_types)
+      if (!is_scalar(type))
+        widest = std::max(widest, scalar_count(type));
+  return widest;
+}
 
 /// Runs lanes one after another, reusing its memory.
 class Machine {
 public:
-  Machine(const Case& subject, const RunOptions& options) : subject_(subject), options_(options) {}
+  Machine(const Case& subject, const RunOptions& options)
+      : subject_(subject), options_(options), floats_{subject.program.ieee_floats},
+        stride_(widest_value(subject.program)) {}
 
   std::expected<LaneRun, Stop> run(uint32_t lane) {
     lane_ = lane;
     run_ = {};
     stop_.reset();
     frames_.clear();
-    array_.assign(subject_.program.array_words, {});
+    memory_.reset(subject_, lane);
+    saved_.assign(subject_.program.frame.size() * stride_, {.poison = true});
     if (options_.observer != nullptr)
       options_.observer->on_lane(lane);
     moving_.clear();
@@ -52,10 +63,8 @@ private:
       const Instruction& instruction = block.instructions[frame.position];
       const OpInfo& row = table_[static_cast<size_t>(instruction.op)];
       ++run_.steps;
-      if (row.effect == Effect::Pure) {
-        set(instruction.results[0], compute(instruction, row));
+      if (row.compute != nullptr && compute_integer(instruction, row))
         continue;
-      }
       if (row.effect == Effect::Calls) {
         call(instruction);
         return;
@@ -70,19 +79,23 @@ private:
       finish(block.terminator);
   }
 
-  Value compute(const Instruction& instruction, const OpInfo& row) const {
+  /// The usual case, made short: an op that gives one integer. Returns false for any other.
+  bool compute_integer(const Instruction& instruction, const OpInfo& row) {
     const Function& function = *frames_.back().function;
+    const Type type = function.type(instruction.results[0]);
+    if (!is_scalar(type) || !is_integer(type) || instruction.op == Op::Poison)
+      return false;
     Operands in{.immediate = instruction.immediate};
-    bool poison = instruction.op == Op::Poison;
     for (size_t n = 0; n < instruction.operands.size(); ++n) {
-      const Value operand = get(instruction.operands[n]);
+      const Cell& operand = get(instruction.operands[n]);
+      if (operand.poison || operand.reach != 1)
+        return false;
       in.bits[n] = operand.bits;
-      const bool unchosen = instruction.op == Op::Select && n == (in.bits[0] != 0 ? 2 : 1);
-      poison |= operand.poison && !unchosen;
     }
     if (!instruction.operands.empty())
       in.type = function.type(instruction.operands[0]);
-    return {row.compute(in) & bit_mask(function.type(instruction.results[0])), poison};
+    set(instruction.results[0], {row.compute(in) & bit_mask(type)});
+    return true;
   }
 
   void perform(const Instruction& instruction) {
@@ -101,17 +114,70 @@ private:
     case Op::LaneInput:
       return give(inputs.row(lane_)[instruction.immediate]);
     case Op::Load:
-      return set(instruction.results[0], array_[masked(array_.size())]);
+      return set(instruction.results[0], memory_.array()[masked(memory_.array().size())]);
     case Op::Store:
-      array_[masked(array_.size())] = get(instruction.operands[1]);
+      memory_.array()[masked(memory_.array().size())] = get(instruction.operands[1]);
       return;
     case Op::Emit:
       return record(Tag::Emit, instruction.operands[0]);
     case Op::Yielded:
       return record(Tag::Yield, instruction.operands[0]);
+    case Op::Read:
+    case Op::Write:
+      return access(instruction);
+    case Op::Save:
+      std::copy_n(cells(instruction.operands[0]), stride_, &saved_[instruction.immediate * stride_]);
+      return;
+    case Op::Restore:
+      std::copy_n(&saved_[instruction.immediate * stride_], stride_, cells(instruction.results[0]));
+      return announce(instruction.results[0]);
+    case Op::Advance:
+      return point(instruction.results[0], observe(instruction.operands[0]),
+                   sign_extend(observe(instruction.operands[1]), Type::I32) *
+                       static_cast<int64_t>(instruction.immediate));
     default:
-      std::unreachable();
+      if (instruction.op == Op::Const && kind(type(instruction.results[0])) == TypeKind::Pointer)
+        return point(instruction.results[0], instruction.immediate, 0);
+      // Elsewhere a division by poison is undefined behaviour, whether or not its result is used.
+      if (info(instruction.op).features.contains(Feature::Division))
+        for (const ValueId operand : instruction.operands)
+          if (std::ranges::any_of(std::span(cells(operand), length(type(operand))), &Cell::poison))
+            return stop(Stop::Reason::Poison);
+      if (!compute(*frames_.back().function, instruction, {&values_[base_], stride_}, floats_))
+        return stop(Stop::Reason::OpenFloat);
+      announce(instruction.results[0]);
     }
+  }
+
+  void point(ValueId result, uint64_t pointer, int64_t bytes) {
+    if (const auto moved = memory_.advance(pointer, type(result), bytes))
+      set(result, {*moved});
+    else if (!stop_)
+      stop(Stop::Reason::OutOfBounds);
+  }
+
+  void access(const Instruction& instruction) {
+    const bool writes = instruction.op == Op::Write;
+    const ValueId value = writes ? instruction.operands[1] : instruction.results[0];
+    const Type pointer_type = type(instruction.operands[0]);
+    const uint64_t pointer = observe(instruction.operands[0]);
+    std::array<uint8_t, max_value_bytes> room{};
+    const auto bytes = std::span(room).first(byte_size(type(value)));
+    const auto parts = std::span(cells(value), length(type(value)));
+    if (stop_ || (writes && std::ranges::any_of(parts, &Cell::poison)))
+      return stop(Stop::Reason::Poison);
+    if (!memory_.allows(pointer, pointer_type, bytes.size(), instruction.immediate))
+      return stop(Stop::Reason::OutOfBounds);
+    if (writes) {
+      if (!to_bytes(parts.data(), type(value), floats_, bytes.data()))
+        return stop(Stop::Reason::OpenFloat);
+      return memory_.write(pointer, pointer_type, bytes);
+    }
+    if (memory_.read(pointer, pointer_type, bytes))
+      std::ranges::fill(parts, Cell{.poison = true});
+    else if (!from_bytes(bytes.data(), type(value), floats_, parts.data()))
+      return stop(Stop::Reason::OpenFloat);
+    announce(value);
   }
 
   void call(const Instruction& instruction) {
@@ -156,8 +222,8 @@ private:
 
   void push_frame(FunctionId id) {
     const Function& function = subject_.program.functions[id];
-    base_ = frames_.empty() ? 0 : base_ + frames_.back().function->value_types.size();
-    values_.resize(std::max(values_.size(), base_ + function.value_types.size()));
+    base_ = frames_.empty() ? 0 : base_ + (frames_.back().function->value_types.size() * stride_);
+    values_.resize(std::max(values_.size(), base_ + (function.value_types.size() * stride_)));
     frames_.push_back({id, &function, base_});
     enter(entry_block);
   }
@@ -185,21 +251,35 @@ private:
 
   // Arguments move all at once, so all are read before any is written.
   void gather(std::span<const ValueId> values) {
-    moving_.resize(values.size());
+    moving_.resize(values.size() * stride_);
     for (size_t n = 0; n < values.size(); ++n)
-      moving_[n] = get(values[n]);
+      move_cells(cells(values[n]), &moving_[n * stride_]);
   }
   void scatter(std::span<const ValueId> values) {
-    for (size_t n = 0; n < values.size(); ++n)
-      set(values[n], moving_[n]);
+    for (size_t n = 0; n < values.size(); ++n) {
+      move_cells(&moving_[n * stride_], cells(values[n]));
+      announce(values[n]);
+    }
+  }
+  void move_cells(const Cell* from, Cell* to) const {
+    *to = *from;
+    if (stride_ > 1)
+      std::copy_n(from + 1, stride_ - 1, to + 1);
   }
 
-  Value get(ValueId id) const { return values_[base_ + index(id)]; }
-
-  void set(ValueId id, Value value) {
-    Value& slot = values_[base_ + index(id)] = value;
-    if (options_.observer != nullptr)
-      options_.observer->on_value(frames_.back().id, id, slot.bits);
+  Type type(ValueId id) const { return frames_.back().function->type(id); }
+  Cell* cells(ValueId id) { return &values_[base_ + (size_t{index(id)} * stride_)]; }
+  const Cell& get(ValueId id) { return *cells(id); }
+  void set(ValueId id, Cell scalar) {
+    *cells(id) = scalar;
+    announce(id);
+  }
+  void announce(ValueId id) {
+    if (options_.observer == nullptr)
+      return;
+    options_.observer->on_value(frames_.back().id, id, cells(id)->bits);
+    if (stride_ > 1 && !is_scalar(type(id)))
+      options_.observer->on_composite(frames_.back().id, id, {cells(id), scalar_count(type(id))});
   }
 
   /// Reads a value where poison is an error.
@@ -222,23 +302,32 @@ private:
 
   const Case& subject_;
   const RunOptions& options_;
+  const FloatRules floats_;
+  const uint32_t stride_;
   const std::span<const OpInfo> table_ = op_table();
   uint32_t lane_ = 0;
   LaneRun run_;
   std::optional<Stop> stop_;
   std::vector<Frame> frames_;
   size_t base_ = 0;
-  std::vector<Value> values_;
-  std::vector<Value> moving_;
-  std::vector<Value> array_;
+  std::vector<Cell> values_;
+  std::vector<Cell> moving_;
+  LaneMemory memory_;
+  /// The slots of the program's frame.
+  std::vector<Cell> saved_;
 };
 
 } // namespace
 
 Violation to_violation(const Stop& stop) {
-  constexpr std::string_view reasons[] = {"reaches 'unreachable'", "does not finish within its step budget",
-                                          "passes the limit on a trace's length", "passes the limit on call depth",
-                                          "uses poison at a branch, an index or a trace"};
+  constexpr std::string_view reasons[] = {
+      "reaches 'unreachable'",
+      "does not finish within its step budget",
+      "passes the limit on a trace's length",
+      "passes the limit on call depth",
+      "uses poison at a branch, an index or a trace",
+      "leaves the bounds of a memory, or makes an access that is not aligned as it says",
+      "computes a float that has no one answer; docs/case-format.md has the rules"};
   return {stop.place, fmt::format("lane {} {}", stop.lane, reasons[static_cast<size_t>(stop.reason)])};
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ir/case.h"
+#include "ir/cell.h"
 #include "ir/limits.h"
 #include "ir/verify.h"
 
@@ -10,7 +11,7 @@ namespace ravel::ir {
 
 /// Why a lane has no trace.
 struct Stop {
-  enum class Reason : uint8_t { Unreachable, Steps, TraceLength, CallDepth, Poison };
+  enum class Reason : uint8_t { Unreachable, Steps, TraceLength, CallDepth, Poison, OutOfBounds, OpenFloat };
   Reason reason = Reason::Unreachable;
   uint32_t lane = 0;
   Place place;
@@ -26,8 +27,11 @@ public:
   virtual void on_block(FunctionId /*function*/, BlockId /*block*/) {}
   /// A lane is about to take this edge of the block's terminator.
   virtual void on_edge(FunctionId /*function*/, BlockId /*block*/, uint32_t /*edge*/) {}
-  /// An instruction or a block parameter gets a value. The observer may change it, within its type.
+  /// An instruction or a block parameter gets a value. The observer may change it, within its type. Of a vector or an
+  /// aggregate, this is the first scalar.
   virtual void on_value(FunctionId /*function*/, ValueId /*value*/, uint64_t& /*bits*/) {}
+  /// Follows `on_value` for a vector or an aggregate, with all its scalars.
+  virtual void on_composite(FunctionId /*function*/, ValueId /*value*/, std::span<const Cell> /*scalars*/) {}
 };
 
 struct RunOptions {

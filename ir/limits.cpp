@@ -2,6 +2,8 @@
 
 #include "ir/call_graph.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace ravel::ir {
@@ -11,11 +13,6 @@ bool calls_indirectly(const Function& function) {
   return std::ranges::any_of(function.blocks, [](const Block& block) {
     return std::ranges::count(block.instructions, Op::CallIndirect, &Instruction::op) != 0;
   });
-}
-
-bool uses_i64(const Function& function) {
-  return std::ranges::count(function.value_types, Type::I64) + std::ranges::count(function.result_types, Type::I64) !=
-         0;
 }
 
 } // namespace
@@ -29,8 +26,8 @@ std::optional<std::string> exceeded_limit(const Case& subject, const Limits& lim
   if (subject.launch.lanes_per_group() > limits.group_lanes ||
       !std::ranges::equal(subject.launch.group_size, limits.group_size, std::less_equal()))
     return "the group is too large for the target";
-  if (!limits.i64 && std::ranges::any_of(program.functions, uses_i64))
-    return "the target has no i64";
+  if (const Features lacking = features_of(program).without(limits.features); !lacking.empty())
+    return fmt::format("the target has no {}", name(lacking.list()[0]));
   if (!limits.indirect_calls && std::ranges::any_of(program.functions, calls_indirectly))
     return "the target has no indirect calls";
   const CallGraph calls(program);

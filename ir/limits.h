@@ -17,14 +17,17 @@ constexpr uint32_t max_trace_entries = 256;
 constexpr uint32_t max_call_depth = 64;
 constexpr uint32_t max_group_lanes = 1024;
 constexpr uint32_t max_lanes = 65'536;
+/// In the array, and in a lane's global memory.
 constexpr uint32_t max_array_words = 4096;
+/// Over all lanes.
+constexpr uint32_t max_global_words = 1 << 20;
 constexpr uint32_t max_input_words = 65'536;
 /// Over all functions.
 constexpr uint32_t max_blocks = 2'000'000;
 
 /// What one target can take. The generator stays within it, and any other case is skipped.
 struct Limits {
-  bool i64 = true;
+  Features features = basic_features;
   bool recursion = true;
   bool indirect_calls = true;
   bool yields = true;
@@ -35,6 +38,8 @@ struct Limits {
   bool uniform_yields = false;
   /// Asks the generator for at least one yield that runs. A case without one is not skipped.
   bool prefer_yields = false;
+  /// Whether yields cost the target no more than other blocks do, because their lowering keeps its frame in memory.
+  bool cheap_yields = false;
   /// Over all functions.
   uint32_t blocks = max_blocks;
   uint32_t lanes = max_lanes;

@@ -2,6 +2,7 @@
 
 #include "ir/types.h"
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <span>
@@ -16,30 +17,76 @@ enum class Op : uint8_t {
   Add, Sub, Mul, And, Or, Xor, Not, Shl, LShr, AShr, UMin, UMax, SMin, SMax, PopCount,
   Eq, Ne, ULt, ULe, SLt, SLe,
   Select, ZExt, SExt, Trunc, Box, Unbox,
-  LaneId, GroupId, Input, InputAt, LaneInput, Load, Store, Emit, Yielded,
+  UDiv, URem, SDiv, SRem,
+  Abs, UMulHigh, SMulHigh, UAddSat, USubSat, SAddSat, SSubSat,
+  UAddOverflow, USubOverflow, UMulOverflow, SAddOverflow, SSubOverflow, SMulOverflow,
+  Clz, Ctz, BitReverse, ByteSwap, FShl, FShr, UField, SField, SetField,
+  FAdd, FSub, FMul, Fma, FDiv, FSqrt, FNeg, FAbs, FMin, FMax, FFloor, FCeil, FTrunc, FRound,
+  FEq, FNe, FLt, FLe, SToF, UToF, FToS, FToU, FConvert,
+  Bitcast, Compose, Extract, Insert, ExtractAt, InsertAt, Shuffle,
+  Advance, Flatten, Read, Write,
+  LaneId, GroupId, Input, InputAt, LaneInput, Load, Store, Emit, Yielded, Save, Restore,
   Call, CallIndirect,
   // clang-format on
 };
 
-/// The type of an operand or result. An op has one type variable, T.
+/// The type of an operand or result. An op has one type variable, T. Where T is a vector, the slots from `Mask` to
+/// `OtherFloat` are vectors of its length.
 enum class Slot : uint8_t {
   None,
   T,
-  I1,
   I32,
   Ref,
+  FlatPointer,
+  /// An `i1`.
+  Mask,
   /// An integer type wider than T.
   Wider,
   /// An integer type narrower than T.
   Narrower,
+  AnyWord,
+  OtherFloat,
+  /// A `Mask`, or one `i1` for all of T.
+  Condition,
+  /// Any number or vector of numbers.
+  Stored,
+  /// Another such type, of T's size.
+  SameSize,
+  /// T's member at the immediate.
+  Member,
+  /// One operand for each member of T.
+  Members,
+  /// A vector of T's elements, of any length.
+  Shuffled,
 };
 
-/// What T may be.
-enum class TypeClass : uint8_t { Unused, Word /* i32, i64 */, Integer /* i1, i32, i64 */, Any };
+/// What T may be. Up to `Any`, a class has the vectors of its scalars too.
+enum class TypeClass : uint8_t {
+  Unused,
+  Word,
+  /// A word or an `i1`.
+  Integer,
+  Float,
+  Number,
+  /// A word, or a pointer that is not flat.
+  Ordered,
+  /// That, or an `i1`.
+  Comparable,
+  NoRef,
+  Any,
+  ScalarInteger,
+  Vector,
+  Composite,
+  Pointer,
+  /// A pointer that can be written through.
+  Writable,
+  /// A pointer to private or to global memory.
+  Flattenable,
+};
 
 enum class Immediate : uint8_t {
   None,
-  /// The constant, zero-extended.
+  /// The constant, zero-extended. Each element of a vector holds it, and an aggregate can only be zero.
   Bits,
   /// How an emitter spells a copy, below `copy_spellings`. Each takes it modulo the spellings that it knows.
   Spelling,
@@ -49,24 +96,38 @@ enum class Immediate : uint8_t {
   InputWord,
   /// Below the number of words in a lane's row.
   LaneWord,
+  /// Below the number of T's members.
+  Member,
+  /// A hexadecimal digit for each element of the result, the lowest for the first, that picks one of both operands'.
+  Picks,
+  /// A power of two, up to `max_alignment`.
+  Bytes,
+  /// A slot of the program's frame that has the type T.
+  FrameSlot,
 };
 constexpr uint32_t copy_spellings = 8;
+/// Every memory starts at a multiple of this.
+constexpr uint32_t max_alignment = 16;
+
+constexpr uint32_t shuffle_pick(uint64_t picks, uint32_t position) { return (picks >> (4 * position)) & 15; }
 
 enum class Effect : uint8_t {
   /// The result depends on the operands alone.
   Pure,
   /// Reads the launch or the inputs, which never change.
   ReadsLaunch,
-  ReadsArray,
-  WritesArray,
+  ReadsMemory,
+  WritesMemory,
   WritesTrace,
   /// Operands and results follow the callee. `call_indirect` first takes an `i32`, which is masked to pick a callee.
   Calls,
 };
 
-/// What a pure op computes from.
+constexpr size_t max_operands = 4;
+
+/// What a pure op computes one element from.
 struct Operands {
-  std::array<uint64_t, 3> bits{};
+  std::array<uint64_t, max_operands> bits{};
   uint64_t immediate = 0;
   /// The first operand's type.
   Type type = Type::I32;
@@ -75,19 +136,21 @@ struct Operands {
 struct OpInfo {
   Op op;
   std::string_view name;
+  /// Those that it needs beyond the features of its types.
+  Features features;
   TypeClass types;
   Slot result;
-  std::array<Slot, 3> operands;
-  /// For pure ops. The caller masks the result to its type.
+  std::array<Slot, max_operands> operands;
+  /// For pure ops on integers, element by element. The caller masks the result to its type.
   uint64_t (*compute)(const Operands&) = nullptr;
   Immediate immediate = Immediate::None;
   Effect effect = Effect::Pure;
   /// Appears only in the pipeline's output, never in a generated case.
   bool pipeline_only = false;
 
-  constexpr size_t operand_count() const {
-    return operands[0] == Slot::None ? 0 : operands[1] == Slot::None ? 1 : operands[2] == Slot::None ? 2 : 3;
-  }
+  constexpr size_t operand_count() const { return std::ranges::find(operands, Slot::None) - operands.begin(); }
+  /// Whether ir/floats.cpp has its meaning.
+  constexpr bool on_floats() const { return types == TypeClass::Float || result == Slot::OtherFloat; }
 };
 
 std::span<const OpInfo> op_table();
@@ -96,7 +159,7 @@ std::optional<Op> find_op(std::string_view name);
 
 /// Whether T may be `type`.
 bool admits(TypeClass types, Type type);
-/// Whether a value of type `type` may stand in `slot` when T is `t`.
-bool fits(Slot slot, Type t, Type type);
+/// Whether a value of type `type` may stand in `slot` when T is `t`. `position` says which member is meant.
+bool fits(Slot slot, Type t, Type type, uint64_t position = 0);
 
 } // namespace ravel::ir

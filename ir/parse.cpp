@@ -3,6 +3,7 @@
 #include "ir/interpreter.h"
 #include "ir/oracle_choice.h"
 #include "ir/parse_function.h"
+#include "ir/parse_type.h"
 
 namespace ravel::ir {
 namespace {
@@ -79,7 +80,24 @@ private:
       RAVEL_TRY(once("array"));
       return word(subject_.program.array_words);
     }
-    return in_.expected("'func', 'oracle', 'group_size', 'group_count', 'array', 'input', 'lane' or 'expect'");
+    if (in_.accept("global")) {
+      RAVEL_TRY(once("global"));
+      return word(subject_.program.global_words);
+    }
+    if (in_.accept("frame")) {
+      do {
+        RAVEL_LET(type, parse_type(in_));
+        subject_.program.frame.push_back(type);
+      } while (in_.accept(","));
+      return {};
+    }
+    if (in_.accept("floats")) {
+      RAVEL_TRY(once("floats"));
+      subject_.program.ieee_floats = in_.accept("ieee");
+      return subject_.program.ieee_floats || in_.accept("exact") ? Result<>() : in_.expected("'exact' or 'ieee'");
+    }
+    return in_.expected(
+        "'func', 'oracle', 'group_size', 'group_count', 'array', 'global', 'floats', 'input', 'lane' or 'expect'");
   }
 
   Result<> once(const std::string& line) {
@@ -176,6 +194,8 @@ private:
     RAVEL_TRY(with_line("group_count"));
     partial.program.array_words = subject_.program.array_words;
     RAVEL_TRY(with_line("array"));
+    partial.program.global_words = subject_.program.global_words;
+    RAVEL_TRY(with_line("global"));
     partial.inputs.uniform = subject_.inputs.uniform;
     RAVEL_TRY(with_line("input"));
     partial.inputs = subject_.inputs;

@@ -10,7 +10,7 @@ constexpr std::string_view simplest_case =
     "ravel 1\nfunc @main -> i32 {\n^entry:\n%zero: i32 = const 0\nreturn %zero\n}\n";
 
 /// The newest version of the `.rvl` format.
-constexpr uint32_t case_format_version = 1;
+constexpr uint32_t case_format_version = 2;
 /// Whether a text says that it is a case in a newer format than that.
 bool is_newer_case(std::string_view text);
 

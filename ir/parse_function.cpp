@@ -1,6 +1,7 @@
 #include "ir/parse_function.h"
 
 #include "ir/limits.h"
+#include "ir/parse_type.h"
 
 namespace ravel::ir {
 namespace {
@@ -51,12 +52,7 @@ private:
     return in_.expect(")");
   }
 
-  Result<Type> type() {
-    for (Type candidate : {Type::I1, Type::I32, Type::I64, Type::Ref})
-      if (in_.accept(name(candidate)))
-        return candidate;
-    return in_.expected("a type (i1, i32, i64 or ref)");
-  }
+  Result<Type> type() { return parse_type(in_); }
 
   Result<ValueId> use() { return values_.use(in_, '%', "a value"); }
   Result<BlockId> target() { return blocks_.use(in_, '^', "a block"); }
@@ -151,16 +147,20 @@ private:
       RAVEL_TRY(indirect ? in_.expect("]") : Result<>());
       return parenthesized(parsed.operands, &FunctionParser::use);
     }
+    if (row.operands[0] == Slot::Members)
+      return list(parsed.operands, &FunctionParser::use);
     for (size_t n = 0; n < row.operand_count(); ++n) {
       RAVEL_TRY(n > 0 ? in_.expect(",") : Result<>());
       RAVEL_LET(operand, use());
       parsed.operands.push_back(operand);
     }
     // A copy's spelling may be left out.
-    if (row.immediate == Immediate::None || (!parsed.operands.empty() && !in_.accept(",")))
+    if (row.immediate == Immediate::None || (row.immediate == Immediate::Spelling && in_.peek() != ','))
       return {};
+    RAVEL_TRY(parsed.operands.empty() ? Result<>() : in_.expect(","));
     const bool typed = row.immediate == Immediate::Bits && !parsed.results.empty();
-    RAVEL_LET(immediate, in_.number(typed ? function_.value_types.back() : Type::I32));
+    const Type type = typed ? function_.value_types.back() : Type::I32;
+    RAVEL_LET(immediate, kind(type) == TypeKind::Float ? in_.real(type) : in_.number(type));
     parsed.immediate = immediate;
     return {};
   }

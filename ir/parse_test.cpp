@@ -38,8 +38,8 @@ TEST(Parse, ReadsAFileAsPeopleSaveIt) {
 }
 
 TEST(Parse, NamesTheLineColumnAndCause) {
-  EXPECT_EQ(message(""), "f.rvl:1:1: expected 'ravel 1', with which a case starts, found the end of the line");
-  EXPECT_EQ(message("ravel 2"), "f.rvl:1:7: the case is in format 2, newer than this Ravel's 1; upgrade Ravel");
+  EXPECT_EQ(message(""), "f.rvl:1:1: expected 'ravel 2', with which a case starts, found the end of the line");
+  EXPECT_EQ(message("ravel 3"), "f.rvl:1:7: the case is in format 3, newer than this Ravel's 2; upgrade Ravel");
   EXPECT_EQ(message("ravel 1\ninput 1 2 3\n\n"),
             "f.rvl:2:1: there are 3 uniform input words; pad them to a power of two, at most 65536");
   EXPECT_EQ(message("ravel 1\ngroup_size 2 1 1\nlane 0: 1"),

@@ -1,5 +1,6 @@
 #include "ir/print.h"
 
+#include "ir/floats.h"
 #include "ir/oracle_choice.h"
 #include "ir/parse.h"
 
@@ -51,7 +52,9 @@ std::string oracle_line(const OracleChoice& choice) {
 }
 
 std::string header(const Case& subject) {
-  std::string text = fmt::format("ravel {}\n", case_format_version);
+  // A case that an older Ravel can read says so.
+  const bool basic = features_of(subject.program).subset_of(basic_features);
+  std::string text = fmt::format("ravel {}\n", basic ? 1 : case_format_version);
   if (subject.oracle)
     text += oracle_line(*subject.oracle);
   if (subject.launch.lanes_per_group() != 1)
@@ -60,6 +63,12 @@ std::string header(const Case& subject) {
     text += "group_count" + words(subject.launch.group_count) + "\n";
   if (subject.program.array_words != 0)
     text += fmt::format("array {}\n", subject.program.array_words);
+  if (subject.program.global_words != 0)
+    text += fmt::format("global {}\n", subject.program.global_words);
+  if (subject.program.ieee_floats)
+    text += "floats ieee\n";
+  if (!subject.program.frame.empty())
+    text += "frame " + list(subject.program.frame, [](Type type) { return name(type); }) + "\n";
   if (!subject.inputs.uniform.empty())
     text += "input" + words(subject.inputs.uniform) + "\n";
   for (uint32_t lane = 0; subject.inputs.lane_words != 0 && lane < subject.launch.lanes(); ++lane)
@@ -70,6 +79,17 @@ std::string header(const Case& subject) {
 }
 
 } // namespace
+
+std::string immediate(const Function& function, const Instruction& instruction) {
+  const uint64_t bits = instruction.immediate;
+  if (instruction.op == Op::Shuffle)
+    return fmt::format("0x{:0{}x}", bits, length(function.type(instruction.results[0])));
+  if (instruction.op != Op::Const || kind(function.type(instruction.results[0])) != TypeKind::Float)
+    return std::to_string(bits);
+  const Type type = function.type(instruction.results[0]);
+  const double value = float_value(bits, type);
+  return float_bits(value, type) == bits ? fmt::format("{}", value) : fmt::format("{:#x}", bits);
+}
 
 std::string print(const Program& program, const Function& function, const Instruction& instruction) {
   const OpInfo& row = info(instruction.op);
@@ -84,7 +104,7 @@ std::string print(const Program& program, const Function& function, const Instru
   if (!instruction.operands.empty())
     text += " " + uses(instruction.operands);
   if (row.immediate != Immediate::None)
-    text += (instruction.operands.empty() ? " " : ", ") + std::to_string(instruction.immediate);
+    text += (instruction.operands.empty() ? " " : ", ") + immediate(function, instruction);
   return text;
 }
 

@@ -89,6 +89,13 @@ struct Program {
   IndexVector<FunctionId, Function> functions;
   /// The size of each lane's zeroed array of `i32`, which all its functions share: a power of two, or 0 if unused.
   uint32_t array_words = 0;
+  /// The size of each lane's own global memory, which only pointers reach: a power of two, or 0 if unused. It starts as
+  /// the lane's row of inputs, over and over.
+  uint32_t global_words = 0;
+  /// Whether floats round as IEEE 754 says, with its infinities and NaNs. Otherwise every result must be exact.
+  bool ieee_floats = false;
+  /// The type of each slot that `save` and `restore` name. Each lane has its own, and they start as poison.
+  std::vector<Type> frame;
 
   bool operator==(const Program&) const = default;
 };
@@ -122,6 +129,8 @@ void for_each_definition(BlockType& block, Visit&& visit) {
       visit(value);
 }
 
+/// Those of its types and its ops, whether or not they can run.
+Features features_of(const Program& program);
 size_t block_count(const Program& program);
 size_t instruction_count(const Program& program);
 std::vector<Type> types_of(const Function& function, std::span<const ValueId> values);

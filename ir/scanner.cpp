@@ -1,9 +1,11 @@
 #include "ir/scanner.h"
 
+#include "ir/floats.h"
 #include "support/text.h"
 
 #include <algorithm>
 #include <cctype>
+#include <cstdlib>
 #include <iomanip>
 #include <sstream>
 
@@ -84,6 +86,18 @@ Result<uint64_t> Scanner::number(Type type) {
   if (!magnitude || *magnitude > (sign != 0 ? (bit_mask(type) / 2) + 1 : bit_mask(type)))
     return error_at(start, fmt::format("'{:.40}' is not a number that fits in {}", token, ir::name(type)));
   return (sign != 0 ? 0 - *magnitude : *magnitude) & bit_mask(type);
+}
+
+Result<uint64_t> Scanner::real(Type type) {
+  if (rest_.starts_with("0x"))
+    return number(type);
+  const std::string token(rest_.substr(0, rest_.find_first_of(" \t;")));
+  char* end = nullptr;
+  const double value = std::strtod(token.c_str(), &end);
+  if (token.empty() || end != token.c_str() + token.size())
+    return expected("a number such as 1.5, inf or nan");
+  take(token.size());
+  return float_bits(value, type);
 }
 
 Result<std::string> Scanner::text() {

@@ -33,6 +33,8 @@ public:
   Result<std::string_view> name(char sigil, std::string_view what);
   /// A number that fits the type as signed or unsigned, zero-extended.
   Result<uint64_t> number(Type type);
+  /// The bits of the nearest float to a decimal number, `inf`, `-inf` or `nan`. After `0x` stand the bits themselves.
+  Result<uint64_t> real(Type type);
   /// Text in double quotes with backslash escapes, or else all up to the end of the statement.
   Result<std::string> text();
 

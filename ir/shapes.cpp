@@ -145,14 +145,6 @@ ShapeSet called_shapes(const Program& program) {
 
 } // namespace
 
-std::vector<Shape> ShapeSet::list() const {
-  std::vector<Shape> members;
-  for (Shape shape : shapes)
-    if (contains(shape))
-      members.push_back(shape);
-  return members;
-}
-
 std::span<const Shape> all_shapes() { return shapes; }
 std::string_view name(Shape shape) { return rows[std::to_underlying(shape)].name; }
 std::string_view summary(Shape shape) { return rows[std::to_underlying(shape)].summary; }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ir/case.h"
+#include "support/enum_set.h"
 
 #include <initializer_list>
 #include <span>
@@ -35,30 +36,7 @@ constexpr uint32_t many_live_values = 129;
 constexpr uint32_t many_arguments = 33;
 constexpr uint32_t wave_lanes = 32;
 
-class ShapeSet {
-public:
-  constexpr ShapeSet() = default;
-  constexpr ShapeSet(std::initializer_list<Shape> shapes) {
-    for (Shape shape : shapes)
-      insert(shape);
-  }
-
-  constexpr bool empty() const { return bits_ == 0; }
-  constexpr bool contains(Shape shape) const { return (bits_ & bit(shape)) != 0; }
-  constexpr bool subset_of(ShapeSet other) const { return (bits_ & ~other.bits_) == 0; }
-  constexpr bool intersects(ShapeSet other) const { return (bits_ & other.bits_) != 0; }
-  constexpr void insert(Shape shape) { bits_ |= bit(shape); }
-  constexpr void insert(ShapeSet other) { bits_ |= other.bits_; }
-  constexpr void insert_if(bool condition, Shape shape) { bits_ |= condition ? bit(shape) : 0; }
-  /// In the order of `all_shapes`.
-  std::vector<Shape> list() const;
-
-  auto operator<=>(const ShapeSet&) const = default;
-
-private:
-  static constexpr uint64_t bit(Shape shape) { return uint64_t{1} << std::to_underlying(shape); }
-  uint64_t bits_ = 0;
-};
+using ShapeSet = EnumSet<Shape>;
 
 std::span<const Shape> all_shapes();
 /// As in `branch-to-two-entries`.

@@ -15,14 +15,15 @@ bool is_conditional(const Terminator& terminator) {
   return terminator.kind == TerminatorKind::CondBr || terminator.kind == TerminatorKind::Switch;
 }
 
-bool is_compare(Op op) { return info(op).result == Slot::I1; }
+bool is_compare(Op op) { return info(op).result == Slot::Mask; }
 
 /// Whether its result can differ between lanes whatever its operands are.
 bool varies(Op op) {
-  return op == Op::LaneId || op == Op::LaneInput || op == Op::Load || info(op).effect == Effect::Calls;
+  return op == Op::LaneId || op == Op::LaneInput || info(op).effect == Effect::ReadsMemory ||
+         info(op).effect == Effect::Calls;
 }
 
-/// A callee is taken to.
+/// A call counts as a read, whatever its callee does.
 bool reads_memory(Op op) { return info(op).effect != Effect::Pure && op != Op::LaneId && op != Op::GroupId; }
 
 class ValueShapes {

@@ -6,6 +6,7 @@
 #include "ir/edit.h"
 
 #include <algorithm>
+#include <map>
 
 namespace ravel::ir {
 namespace {
@@ -180,7 +181,7 @@ private:
   }
 
   ValueId filler(Type type) {
-    std::optional<ValueId>& value = fillers_[static_cast<size_t>(type)];
+    std::optional<ValueId>& value = fillers_[type];
     if (!value) {
       value = function_.value_types.add(type);
       if (unassigned_ == Unassigned::Poison)
@@ -203,7 +204,7 @@ private:
   IndexVector<ValueId, std::optional<ValueId>> current_;
   std::vector<Scope> scopes_;
   std::vector<std::pair<ValueId, std::optional<ValueId>>> shadowed_;
-  std::array<std::optional<ValueId>, 4> fillers_;
+  std::map<Type, std::optional<ValueId>> fillers_;
   std::vector<Instruction> prologue_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "ir/dominators.h"
 #include "ir/limits.h"
+#include "ir/typing.h"
 #include "support/result.h"
 
 #include <algorithm>
@@ -10,13 +11,6 @@
 
 namespace ravel::ir {
 namespace {
-
-std::string spell(std::span<const Type> types) {
-  std::string text;
-  for (Type type : types)
-    text += fmt::format("{}{}", text.empty() ? "" : ", ", name(type));
-  return "(" + text + ")";
-}
 
 Result<> verify_launch(const Launch& launch) {
   const auto product = [](const Dimensions& size) { return static_cast<double>(size[0]) * size[1] * size[2]; };
@@ -44,6 +38,10 @@ Result<> verify_sizes(const Case& subject) {
                  lanes);
   if (std::popcount(subject.program.array_words) > 1 || subject.program.array_words > max_array_words)
     return error("the array's size must be a power of two, at most {}", max_array_words);
+  if (std::popcount(subject.program.global_words) > 1 || subject.program.global_words > max_array_words)
+    return error("the size of global memory must be a power of two, at most {}", max_array_words);
+  if (size_t{subject.program.global_words} * lanes > max_global_words)
+    return error("the lanes' global memory is past the limit of {} words in all", max_global_words);
   if (subject.program.functions.empty())
     return error("the case has no function");
   if (block_count(subject.program) > max_blocks)
@@ -88,8 +86,9 @@ public:
 
   Result<> body() {
     if (place_.function == entry_function && (!function_.parameters().empty() || function_.result_types.size() != 1 ||
-                                              function_.result_types[0] == Type::Ref))
+                                              !admits(TypeClass::ScalarInteger, function_.result_types[0])))
       return error("the first function must have no parameters and one integer result");
+    RAVEL_TRY(memories());
     RAVEL_TRY(find_definitions());
     const Dominators dominators(control_flow_graph(function_));
     for (BlockId id : function_.blocks.ids()) {
@@ -120,6 +119,21 @@ private:
     /// The first instruction that may use it.
     uint32_t from;
   };
+
+  /// A pointer needs a memory to lead to.
+  Result<> memories() const {
+    const Program& program = subject_.program;
+    for (const auto& types : {std::span(function_.value_types), std::span(function_.result_types)})
+      for (const Type type : types) {
+        if ((type == Type::PrivatePointer || type == Type::FlatPointer) && program.array_words == 0)
+          return error("a {} needs an 'array' line", name(type));
+        if ((type == Type::GlobalPointer || type == Type::FlatPointer) && program.global_words == 0)
+          return error("a {} needs a 'global' line", name(type));
+        if (type == Type::UniformPointer && subject_.inputs.uniform.empty())
+          return error("a {} needs an 'input' line", name(type));
+      }
+    return {};
+  }
 
   Result<> find_definitions() {
     for (BlockId id : function_.blocks.ids()) {
@@ -169,27 +183,19 @@ private:
 
   Result<> op(const Instruction& instruction) const {
     const OpInfo& row = info(instruction.op);
-    const size_t results = row.result == Slot::None ? 0 : 1;
-    if (instruction.operands.size() != row.operand_count() || instruction.results.size() != results ||
-        !instruction.callees.empty())
-      return error("'{}' takes {} operand(s) and gives {} result(s)", row.name, row.operand_count(), results);
-    Type t = results == 1 ? function_.type(instruction.results[0]) : Type::I32;
-    if (const auto* slot = std::ranges::find(row.operands, Slot::T); slot != row.operands.end())
-      t = function_.type(instruction.operands[slot - row.operands.begin()]);
-    bool typed = row.types == TypeClass::Unused || admits(row.types, t);
-    for (size_t n = 0; n < instruction.operands.size(); ++n)
-      typed = typed && fits(row.operands[n], t, function_.type(instruction.operands[n]));
-    if (!typed || (results == 1 && !fits(row.result, t, function_.type(instruction.results[0]))))
-      return error("'{}' cannot take {} and give {}", row.name, spell(types_of(function_, instruction.operands)),
-                   spell(types_of(function_, instruction.results)));
-    if ((row.effect == Effect::ReadsArray || row.effect == Effect::WritesArray) && subject_.program.array_words == 0)
+    RAVEL_TRY(check_types(function_, instruction));
+    if (row.features.contains(Feature::Ieee) && !subject_.program.ieee_floats)
+      return error("'{}' is seldom exact, so it needs the line 'floats ieee'", row.name);
+    if ((instruction.op == Op::Load || instruction.op == Op::Store) && subject_.program.array_words == 0)
       return error("'{}' needs an 'array' line", row.name);
     if (instruction.op == Op::InputAt && subject_.inputs.uniform.empty())
       return error("'{}' needs an 'input' line", row.name);
-    return immediate(row, instruction.immediate, t);
+    return immediate(instruction);
   }
 
-  Result<> immediate(const OpInfo& row, uint64_t value, Type t) const {
+  Result<> immediate(const Instruction& instruction) const {
+    const OpInfo& row = info(instruction.op);
+    const uint64_t value = instruction.immediate;
     const auto below = [&](uint64_t bound, std::string_view what) -> Result<> {
       if (value < bound)
         return {};
@@ -199,7 +205,17 @@ private:
     case Immediate::None:
       return value == 0 ? Result<>() : error("'{}' takes no number", row.name);
     case Immediate::Bits:
-      return value <= bit_mask(t) ? Result<>() : error("{} does not fit in {}", value, name(t));
+    case Immediate::Member:
+    case Immediate::Picks:
+      return {}; // These depend on the types, and were checked with them.
+    case Immediate::Bytes:
+      return std::has_single_bit(value) && value <= max_alignment
+                 ? Result<>()
+                 : error("'{}' ends with a number of bytes, which is a power of two up to {}", row.name, max_alignment);
+    case Immediate::FrameSlot:
+      RAVEL_TRY(below(subject_.program.frame.size(), "slots in the frame"));
+      return match(instruction.op == Op::Save ? instruction.operands : instruction.results,
+                   std::span(&subject_.program.frame[value], 1), "the slot holds");
     case Immediate::Spelling:
       return below(copy_spellings, "spellings");
     case Immediate::Dimension:
@@ -230,7 +246,7 @@ private:
       RAVEL_TRY(match(arguments, callee, callee.parameters(), "the callee takes"));
       RAVEL_TRY(match(instruction.results, callee.result_types, "the callee gives"));
     }
-    return immediate(info(instruction.op), instruction.immediate, Type::I32);
+    return immediate(instruction);
   }
 
   Result<> terminator(const Terminator& end) const {
@@ -254,7 +270,7 @@ private:
     case Return:
       return match(end.operands, function_.result_types, "the function returns");
     case Yield:
-      if (end.operands.size() != 1 || function_.type(end.operands[0]) == Type::Ref)
+      if (end.operands.size() != 1 || !admits(TypeClass::ScalarInteger, function_.type(end.operands[0])))
         return error("'yield' takes one integer");
       return {};
     }

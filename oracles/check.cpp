@@ -104,6 +104,15 @@ Outcome find_blame(const Plan& plan, const Input& input, Stopped stopped) {
   // The stages from here on have not been shown to be right.
   size_t first_suspect = 0;
   std::optional<Outcome> doubt;
+  // Wrong behaviour counts against the target only if what Ravel gave it is known to be right.
+  const auto doubts_own_output = [&](size_t end) {
+    return doubt &&
+           std::ranges::any_of(std::span(plan.stages).first(end).subspan(first_suspect),
+                               [](const Stage& stage) { return stage.owner == Owner::Ravel && stage.evaluate; });
+  };
+  const auto unproven = [&](const Outcome& failure) {
+    return undecided("Ravel's own output could not be evaluated: " + doubt->message, failure.message);
+  };
   ArtifactPtr artifact = input.artifact();
   for (size_t n = 0; n < stopped.stage; ++n) {
     const Stage& stage = plan.stages[n];
@@ -117,6 +126,8 @@ Outcome find_blame(const Plan& plan, const Input& input, Stopped stopped) {
       continue;
     Outcome evaluated = judge(stage, stage.evaluate, *artifact);
     if (evaluated.is_fault()) {
+      if (stage.owner == Owner::Target && doubts_own_output(n))
+        return unproven(evaluated);
       Outcome outcome = blame_stage(plan, input, n, std::move(evaluated));
       outcome.exact_blame &= !doubt;
       return among(std::move(outcome), std::span(plan.stages).first(n + 1).subspan(first_suspect));
@@ -131,12 +142,9 @@ Outcome find_blame(const Plan& plan, const Input& input, Stopped stopped) {
 
   const bool in_execution = stopped.stage == plan.stages.size();
   Outcome outcome = std::move(stopped.outcome);
-  // Wrong behaviour counts against the target only if what Ravel gave it is known to be right.
   const auto suspects = std::span(plan.stages).first(stopped.stage).subspan(first_suspect);
-  const auto unproven = [](const Stage& stage) { return stage.owner == Owner::Ravel && stage.evaluate; };
-  if (in_execution && doubt && std::ranges::any_of(suspects, unproven))
-    return undecided("Ravel's own output could not be evaluated: " + doubt->message, outcome.message);
-
+  if (in_execution && doubts_own_output(stopped.stage))
+    return unproven(outcome);
   if (!in_execution) {
     outcome = blame_stage(plan, input, stopped.stage, std::move(outcome));
     if (!outcome.failed() || outcome.kind != Kind::InvalidOutput)

@@ -1,12 +1,25 @@
 #include "pipeline/buffers.h"
 
+#include "ir/memory.h"
+
 #include <algorithm>
 
 namespace ravel::pipeline {
 
-std::vector<uint32_t> input_buffer(const ir::Inputs& inputs) {
-  std::vector<uint32_t> words = inputs.uniform;
-  words.insert(words.end(), inputs.per_lane.begin(), inputs.per_lane.end());
+GlobalLayout::GlobalLayout(const ir::Case& subject) {
+  constexpr size_t unit = ir::max_alignment / sizeof(uint32_t);
+  start = (subject.inputs.uniform.size() + subject.inputs.per_lane.size() + unit - 1) / unit * unit;
+  stride = std::max<size_t>(subject.program.global_words, unit);
+}
+
+std::vector<uint32_t> input_buffer(const ir::Case& subject) {
+  std::vector<uint32_t> words = subject.inputs.uniform;
+  words.insert(words.end(), subject.inputs.per_lane.begin(), subject.inputs.per_lane.end());
+  if (const GlobalLayout layout(subject); subject.program.global_words != 0) {
+    words.resize(layout.start + (layout.stride * subject.launch.lanes()));
+    for (uint32_t lane = 0; lane < subject.launch.lanes(); ++lane)
+      std::ranges::copy(ir::first_global_words(subject, lane), &words[layout.start + (layout.stride * lane)]);
+  }
   if (words.empty())
     words.push_back(0);
   return words;

@@ -3,7 +3,6 @@
 #include "ir/edit.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace ravel::pipeline {
 
@@ -11,25 +10,29 @@ using ir::Type;
 using ir::ValueId;
 
 void Frame::make_room(std::span<const Type> types) {
-  Counts needed{};
-  for (const Type type : types) {
-    const auto kind = std::to_underlying(type);
-    slots_[kind] = std::max(slots_[kind], ++needed[kind]);
-  }
+  Counts needed;
+  for (const Type type : types)
+    slots_[type] = std::max(slots_[type], ++needed[type]);
 }
 
 std::vector<Type> Frame::types() const {
   std::vector<Type> types{Type::I32};
-  for (size_t kind = 0; kind < slots_.size(); ++kind)
-    types.insert(types.end(), slots_[kind], static_cast<Type>(kind));
+  for (const auto& [type, count] : slots_)
+    types.insert(types.end(), count, type);
   return types;
 }
 
-size_t Frame::size() const { return std::reduce(slots_.begin(), slots_.end(), size_t{1}); }
+size_t Frame::size() const {
+  size_t total = 1;
+  for (const auto& slots : slots_)
+    total += slots.second;
+  return total;
+}
 
 Frame::Counts Frame::first_slots() const {
-  Counts first{};
-  std::exclusive_scan(slots_.begin(), slots_.end(), first.begin(), size_t{1});
+  Counts first;
+  for (size_t next = 1; const auto& [type, count] : slots_)
+    first[type] = std::exchange(next, next + count);
   return first;
 }
 
@@ -37,16 +40,14 @@ std::vector<ValueId> Frame::pack(ir::Function& function, ir::BlockId block, uint
                                  std::span<const ValueId> values) const {
   std::vector<ValueId> frame(size());
   frame[0] = ir::append_constant(function, block, Type::I32, tag);
-  const Counts first = first_slots();
-  Counts used{};
-  for (const ValueId value : values) {
-    const auto kind = std::to_underlying(function.type(value));
-    frame[first[kind] + used[kind]++] = value;
-  }
-  for (size_t kind = 0; kind < slots_.size(); ++kind)
-    if (used[kind] < slots_[kind])
-      std::ranges::fill(std::span(frame).subspan(first[kind] + used[kind], slots_[kind] - used[kind]),
-                        ir::append(function, block, ir::Op::Poison, static_cast<Type>(kind)));
+  Counts first = first_slots();
+  Counts used;
+  for (const ValueId value : values)
+    frame[first[function.type(value)] + used[function.type(value)]++] = value;
+  for (const auto& [type, count] : slots_)
+    if (used[type] < count)
+      std::ranges::fill(std::span(frame).subspan(first[type] + used[type], count - used[type]),
+                        ir::append(function, block, ir::Op::Poison, type));
   return frame;
 }
 
@@ -55,7 +56,7 @@ std::vector<ValueId> Frame::unpack(std::span<const ValueId> frame, std::span<con
   std::vector<ValueId> values;
   values.reserve(types.size());
   for (const Type type : types)
-    values.push_back(frame[next[std::to_underlying(type)]++]);
+    values.push_back(frame[next[type]++]);
   return values;
 }
 

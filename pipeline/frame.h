@@ -3,6 +3,7 @@
 #include "ir/program.h"
 
 #include <array>
+#include <map>
 
 namespace ravel::pipeline {
 
@@ -23,8 +24,7 @@ public:
   std::vector<ir::ValueId> unpack(std::span<const ir::ValueId> frame, std::span<const ir::Type> types) const;
 
 private:
-  /// By type.
-  using Counts = std::array<size_t, std::to_underlying(ir::Type::Ref) + 1>;
+  using Counts = std::map<ir::Type, size_t>;
   Counts first_slots() const;
 
   Counts slots_{};

@@ -1,5 +1,7 @@
 #include "reducers/editing.h"
 
+#include <algorithm>
+
 namespace ravel::reducers {
 
 using namespace ir;
@@ -17,11 +19,22 @@ void replace_uses(Function& function, ValueId old_value, ValueId new_value) {
     for_each_use(block, [&](ValueId& value) { value = value == old_value ? new_value : value; });
 }
 
-std::vector<Instruction> define_constant(Function& function, ValueId value, uint64_t bits) {
-  if (function.type(value) != Type::Ref)
-    return {{Op::Const, {value}, {}, bits}};
-  const ValueId contents = function.value_types.add(Type::I32);
-  return {{Op::Const, {contents}, {}, bits}, {Op::Box, {value}, {contents}}};
+std::vector<Instruction> define_constant(Function& function, ValueId value, std::span<const uint64_t> scalars) {
+  const Type type = function.type(value);
+  const uint64_t first = scalars.empty() ? 0 : scalars[0];
+  const bool alike = std::ranges::all_of(scalars, [&](uint64_t bits) { return bits == first; });
+  if (type != Type::Ref && alike && (first == 0 || !is_aggregate(type)))
+    return {{Op::Const, {value}, {}, first}};
+  std::vector<Instruction> code;
+  Instruction whole{type == Type::Ref ? Op::Box : Op::Compose, {value}};
+  for (uint32_t n = 0; n < length(type); ++n) {
+    const ValueId part = function.value_types.add(type == Type::Ref ? Type::I32 : member(type, n));
+    const auto own = scalars.empty() ? scalars : scalars.subspan(scalars_before(type, n), length(member(type, n)));
+    std::ranges::move(define_constant(function, part, own), std::back_inserter(code));
+    whole.operands.push_back(part);
+  }
+  code.push_back(std::move(whole));
+  return code;
 }
 
 void replace_instruction(Block& block, size_t position, const std::vector<Instruction>& replacement) {

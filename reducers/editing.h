@@ -15,8 +15,9 @@ struct Site {
 std::vector<Site> all_blocks(const ir::Case& subject);
 
 void replace_uses(ir::Function& function, ir::ValueId old_value, ir::ValueId new_value);
-/// Instructions that give `value` these bits, whatever its type.
-std::vector<ir::Instruction> define_constant(ir::Function& function, ir::ValueId value, uint64_t bits);
+/// Instructions that give `value` these scalars, whatever its type. With no scalars it is zero.
+std::vector<ir::Instruction> define_constant(ir::Function& function, ir::ValueId value,
+                                             std::span<const uint64_t> scalars);
 void replace_instruction(ir::Block& block, size_t position, const std::vector<ir::Instruction>& replacement);
 /// Also removes the argument of each edge that leads there.
 void remove_parameter(ir::Function& function, ir::BlockId block, size_t position);

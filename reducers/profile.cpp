@@ -25,6 +25,13 @@ public:
       seen[function][value] = bits;
   }
 
+  void on_composite(FunctionId function, ValueId value, std::span<const Cell> scalars) override {
+    if (lane_ != profile_.failing_lane_)
+      return;
+    if (const auto [entry, is_new] = profile_.composites_.try_emplace({function, value}); is_new)
+      std::ranges::transform(scalars, std::back_inserter(entry->second), &Cell::bits);
+  }
+
 private:
   Profile& profile_;
   uint32_t lane_ = 0;
@@ -44,6 +51,13 @@ Profile::Profile(const Case& subject, uint32_t failing_lane)
   const auto finished = run(subject, {.observer = &recorder});
   RAVEL_ASSERT(finished.has_value());
   longest_run_ = std::ranges::max(finished->steps);
+}
+
+std::vector<uint64_t> Profile::first_scalars(FunctionId function, ValueId value) const {
+  if (const auto found = composites_.find({function, value}); found != composites_.end())
+    return found->second;
+  const auto& scalar = values_[failing_lane_][function][value];
+  return scalar ? std::vector{*scalar} : std::vector<uint64_t>();
 }
 
 uint64_t Profile::first_value(FunctionId function, ValueId value, uint32_t lane) const {

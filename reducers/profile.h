@@ -2,6 +2,8 @@
 
 #include "ir/interpreter.h"
 
+#include <map>
+
 namespace ravel::reducers {
 
 /// What the lanes of a valid case did. It tells the passes which edits leave the failing lane's run as it was.
@@ -21,11 +23,15 @@ public:
     return edges_[function][block];
   }
 
-  /// The value that a lane first gave it. Zero if it gave none, or if it is not the failing lane of a large launch.
+  /// The value that a lane first gave it, or its first scalar. Zero if it gave none, or if it is not the failing lane
+  /// of a large launch.
   uint64_t first_value(ir::FunctionId function, ir::ValueId value, uint32_t lane) const;
   uint64_t first_value(ir::FunctionId function, ir::ValueId value) const {
     return first_value(function, value, failing_lane_);
   }
+  /// The scalars that the failing lane first gave a value of any type. Empty if it gave none.
+  std::vector<uint64_t> first_scalars(ir::FunctionId function, ir::ValueId value) const;
+
   /// Launches up to this size have every lane's values recorded.
   static constexpr uint32_t max_recorded_lanes = 128;
 
@@ -35,6 +41,8 @@ private:
   uint32_t failing_lane_;
   uint64_t longest_run_ = 0;
   IndexVector<ir::FunctionId, IndexVector<ir::BlockId, std::vector<EdgeCounts>>> edges_;
+  /// The failing lane's vectors and aggregates.
+  std::map<std::pair<ir::FunctionId, ir::ValueId>, std::vector<uint64_t>> composites_;
   /// By lane; empty for a lane that is not recorded.
   std::vector<IndexVector<ir::FunctionId, IndexVector<ir::ValueId, std::optional<uint64_t>>>> values_;
 };

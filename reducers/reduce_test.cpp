@@ -19,6 +19,11 @@ Case generated(uint64_t seed, uint32_t blocks) {
   return fuzzers::generate_case(choices, {.blocks = blocks});
 }
 
+Case with_any_features(uint64_t seed) {
+  Choices choices(seed);
+  return fuzzers::generate_case(choices, {.limits = {.features = ir::all_features}, .blocks = 6, .lanes = 2});
+}
+
 Predicate where(const std::function<bool(const Case&)>& interesting) {
   return [=](std::span<const Case> candidates) {
     std::vector<Answer> answers;
@@ -37,8 +42,8 @@ bool irreducible(const Case& subject) {
 }
 
 TEST(Passes, GiveCasesThatVerify) {
-  for (uint64_t seed = 0; seed < 40; ++seed) {
-    const Case subject = generated(seed, 12);
+  for (uint64_t seed = 0; seed < 120; ++seed) {
+    const Case subject = seed < 40 ? generated(seed, 12) : with_any_features(seed);
     const Profile profile(subject, 1);
     Choices choices(seed);
     for (const Pass& pass : passes()) {
@@ -135,6 +140,27 @@ TEST(Reduce, DropsALoopThatOnlyComputesTheValuesThatMatter) {
   };
   const Case reduced = reduce(subject, where(counts_down)).reduced;
   EXPECT_EQ(block_count(reduced.program), 1) << print(reduced);
+}
+
+TEST(Reduce, DropsTheFeaturesThatThePredicateDoesNotNeed) {
+  using ir::Feature;
+  for (const Feature needed :
+       {Feature::Vectors, Feature::Aggregates, Feature::Division, Feature::F32, Feature::Pointers}) {
+    // A value of the feature's own reaches the trace.
+    const auto has_it = [&](const Case& candidate) {
+      Case swept = candidate;
+      swept.program.global_words = 0;
+      repair(swept, Sweep::Blocks);
+      return features_of(swept.program).contains(needed);
+    };
+    uint64_t seed = 0;
+    while (!has_it(with_any_features(seed)) || features_of(with_any_features(seed).program).list().size() < 5)
+      ++seed;
+    const Case reduced = reduce(with_any_features(seed), where(has_it)).reduced;
+    // The bits of a zero can be seen only under IEEE's rules.
+    EXPECT_EQ(features_of(reduced.program).without({Feature::Ieee}), ir::Features{needed}) << print(reduced);
+    EXPECT_LE(instruction_count(reduced.program), 4) << print(reduced);
+  }
 }
 
 TEST(Reduce, GivesUpAfterItsWorkWhateverTheWidth) {

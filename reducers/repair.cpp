@@ -12,7 +12,7 @@ using namespace ir;
 
 bool has_effect(const Instruction& instruction) {
   const Effect effect = info(instruction.op).effect;
-  return effect == Effect::WritesArray || effect == Effect::WritesTrace || effect == Effect::Calls;
+  return effect == Effect::WritesMemory || effect == Effect::WritesTrace || effect == Effect::Calls;
 }
 
 /// The values that some effect or terminator depends on, and the function's parameters.

@@ -9,6 +9,17 @@ namespace {
 
 using namespace ir;
 
+size_t weight(Type type) {
+  if (is_scalar(type))
+    return type == Type::I1 || type == Type::I32                         ? 0
+           : type == Type::I64 || type == Type::Ref || type == Type::F32 ? 1
+                                                                         : 1 + features_of(type).list().size();
+  size_t total = 0;
+  for (uint32_t n = 0; n < length(type); ++n)
+    total += 1 + weight(member(type, n));
+  return total;
+}
+
 void add(Size& size, const Block& block) {
   const Terminator& end = block.terminator;
   size.edges += end.edges.size();
@@ -17,9 +28,12 @@ void add(Size& size, const Block& block) {
   size.parameters += block.parameters.size();
   size.instructions += block.instructions.size();
   for (const Instruction& instruction : block.instructions) {
-    // A box is how a constant reference is spelled.
-    if (instruction.op != Op::Box && (!instruction.operands.empty() || !instruction.callees.empty()))
+    // These two are how a constant reference or composite is spelled.
+    if (instruction.op != Op::Box && instruction.op != Op::Compose &&
+        (!instruction.operands.empty() || !instruction.callees.empty()))
       ++size.computations;
+    if (!info(instruction.op).features.empty() || instruction.op == Op::ExtractAt || instruction.op == Op::InsertAt)
+      ++size.special_ops;
     if (instruction.op == Op::CallIndirect)
       ++size.special_control;
     if (info(instruction.op).effect == Effect::ReadsLaunch)
@@ -39,9 +53,10 @@ Size size_of(const Case& subject) {
     for (const Block& block : function.blocks)
       add(size, block);
     for (Type type : function.value_types)
-      size.special_values += type == Type::I64 || type == Type::Ref ? 1 : 0;
+      size.special_values += weight(type);
   }
-  size.words = subject.program.array_words;
+  size.special_ops += subject.program.ieee_floats ? 1 : 0;
+  size.words = subject.program.array_words + subject.program.global_words + subject.program.frame.size();
   for (const auto* words : {&subject.inputs.uniform, &subject.inputs.per_lane}) {
     size.words += words->size();
     for (uint32_t word : *words)

@@ -21,11 +21,13 @@ struct Size {
   /// Of blocks and functions, with functions' results.
   size_t parameters = 0;
   size_t instructions = 0;
-  /// Values of type `i64` or `ref`.
+  /// Values of other types than `i1` and `i32`, with more for each scalar and each feature that they have.
   size_t special_values = 0;
+  /// Ops beyond the basic ones, indexes that are found at run time, and IEEE floats.
+  size_t special_ops = 0;
   /// Instructions that read the launch, with those that differ by lane counted twice.
   size_t reads = 0;
-  /// Of the inputs and the array, with one for each dimension of the launch that is in use.
+  /// Of the inputs and the memories, with one for each dimension of the launch that is in use.
   size_t words = 0;
   /// The bits needed for all numbers.
   size_t digits = 0;

@@ -66,7 +66,7 @@ bool must(const std::expected<void, E>& result) {
   return true;
 }
 
-void compile(const std::vector<Case>& cases, Bill& bill) {
+void compile(const std::vector<Case>& cases, resume::Storage storage, Bill& bill) {
   const auto texts = bill.charge("print", cases, [](const Case& in) { return print(in); });
   bill.charge("parse", texts, [](const std::string& in) { return must(ir::parse_case(in)); });
   bill.charge("verify", cases, [](const Case& in) { return must(ir::verify(in)); });
@@ -75,8 +75,8 @@ void compile(const std::vector<Case>& cases, Bill& bill) {
   const auto modules = bill.charge("bytecode", cases, [](const Case& in) { return must(vm::compile(in)); });
   bill.charge("bytecode verifier", modules, [](const vm::Module& in) { return must(vm::Executable::create(in)); });
 
-  const auto lowered = bill.charge("resume", cases, [](Case in) {
-    in.program = must(resume::lower(std::move(in.program)));
+  const auto lowered = bill.charge("resume", cases, [storage](Case in) {
+    in.program = must(resume::lower(std::move(in.program), storage));
     return in;
   });
   bill.charge("llvm", lowered, [](const Case& in) { return llvm_ir::emit(in); });
@@ -94,10 +94,10 @@ using Maker = std::function<std::vector<Case>(uint32_t blocks, uint32_t count, B
 using Costs = std::map<std::string_view, Cost>;
 
 /// Keeps each stage's least cost for one block.
-void measure(const Maker& make, uint32_t size, uint32_t count, Costs& least) {
+void measure(const Maker& make, resume::Storage storage, uint32_t size, uint32_t count, Costs& least) {
   Bill bill;
   const std::vector<Case> cases = make(size, count, bill);
-  compile(cases, bill);
+  compile(cases, storage, bill);
   double blocks = 0;
   for (const Case& subject : cases)
     blocks += static_cast<double>(block_count(subject.program));
@@ -107,12 +107,13 @@ void measure(const Maker& make, uint32_t size, uint32_t count, Costs& least) {
   }
 }
 
-void report(std::string_view input, const Maker& make, uint32_t small_size, uint32_t large_count) {
+void report(std::string_view input, const Maker& make, uint32_t small_size, uint32_t large_count,
+            resume::Storage storage = resume::Storage::Values) {
   Costs small;
   Costs large;
   for (uint32_t round = 0; round < rounds; ++round) {
-    measure(make, small_size, factor * large_count, small);
-    measure(make, factor * small_size, large_count, large);
+    measure(make, storage, small_size, factor * large_count, small);
+    measure(make, storage, factor * small_size, large_count, large);
   }
   for (const auto& [stage, cost] : large)
     fmt::print("{}\t{}\t{:.1f}\t{:.1f}\n", input, stage, factor * cost.seconds / small[stage].seconds,
@@ -155,6 +156,7 @@ int main() {
   fmt::print("input\tstage\ttime_ratio\tmemory_ratio\n");
   report("generated", generated(false), 300, 20);
   report("generated yields", generated(true), 30, 40);
+  report("generated yields, frame in memory", generated(true), 30, 40, ravel::resume::Storage::Memory);
   report("diamonds", chain_of(graphs::diamond), 2000, 1);
   report("loops", chain_of(graphs::loop), 2000, 1);
   report("irreducible", chain_of(graphs::irreducible_cycle), 2000, 1);

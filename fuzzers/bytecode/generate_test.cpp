@@ -16,7 +16,7 @@ namespace {
 TEST(GenerateBytecode, LiftedCasesAreValidAndWithinTheLimits) {
   const ir::Limits all_limits[] = {
       {},
-      {.i64 = false, .recursion = false, .indirect_calls = false, .yields = false},
+      {.features = {}, .recursion = false, .indirect_calls = false, .yields = false},
       {.recursive_yields = false, .prefer_yields = true, .blocks = 12, .lanes = 3},
       {.blocks = 1},
   };

@@ -44,7 +44,7 @@ BytecodeStyle draw_style(Choices& choices, const GeneratorOptions& options, bool
   BytecodeStyle style;
   for (const ir::Type type : vm::bank_types)
     style.bank_sizes[type] = choices.between(1, choices.one_in(8) ? 16 : 4);
-  if (!limits.i64)
+  if (!limits.features.contains(ir::Feature::I64))
     style.bank_sizes[ir::Type::I64] = 0;
   // A segment lifts to one or two blocks.
   const uint32_t blocks = std::min({options.blocks.value_or(choices.between(4, 40)), limits.blocks, 20'000U});

@@ -2,6 +2,7 @@
 
 #include "fuzzers/generators/body.h"
 #include "fuzzers/generators/routes.h"
+#include "fuzzers/generators/swarm_types.h"
 #include "ir/edit.h"
 
 #include <fmt/core.h>
@@ -147,10 +148,13 @@ std::optional<ir::Case> assemble(std::span<const ir::Function> skeletons, const 
   ir::Case subject{.launch = launch};
   ir::Program& program = subject.program;
   program.array_words = swarm.array_words;
+  program.global_words = swarm.has(ir::Feature::Pointers) ? pointed_words : 0;
+  program.ieee_floats = swarm.has(ir::Feature::Ieee);
   for (const ir::Function& skeleton : skeletons)
     program.functions.add(bare_graph(skeleton, program.functions.size()));
   const Roles roles = Casting(program, swarm, choices, idle_block).cast();
   InputPlan plan{.most_alike = std::min(4 + static_cast<uint32_t>(ir::block_count(program)) / 8, 16U),
+                 .least_uniform = program.global_words,
                  .uniform_branches = swarm.uniform_percent != 0 || swarm.limits.uniform_yields};
   for (FunctionId id : program.functions.ids())
     write_body(program.functions[id], id, roles, swarm, plan, choices);

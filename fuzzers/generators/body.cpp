@@ -1,6 +1,7 @@
 #include "fuzzers/generators/body.h"
 
 #include "fuzzers/generators/conditions.h"
+#include "fuzzers/generators/pointers.h"
 #include "ir/edit.h"
 #include "ir/ssa.h"
 
@@ -128,19 +129,17 @@ private:
         write_call(id, {role_.recursive_call->callee}, true);
       for (uint32_t i = choices_.between(swarm_.observation == Observation::Hash ? 0 : 1, swarm_.statements); i > 0;
            --i)
-        write_statement(id);
+        write_statement();
       observe(id);
     }
     write_terminator(id, empty);
   }
 
-  void write_effect(BlockId block, Op op, std::vector<ValueId> operands) {
-    function_.blocks[block].instructions.push_back({op, {}, std::move(operands)});
-  }
-
-  void write_statement(BlockId block) {
-    if (swarm_.array_words != 0 && choices_.one_in(3)) {
-      write_array_access(block);
+  void write_statement() {
+    if (swarm_.has(ir::Feature::Pointers) && choices_.percent(40))
+      return write_pointer_access(values_);
+    if (swarm_.array_words != 0 && !swarm_.has(ir::Feature::Pointers) && choices_.one_in(3)) {
+      write_array_access();
       return;
     }
     // Whatever was computed earlier, perhaps in a loop that has been left, gets another use.
@@ -165,17 +164,17 @@ private:
       values_.assign(variable.id, choices_.pick(std::array{Op::Xor, Op::Xor, Op::Eq, Op::Ne, Op::And, Op::Or}),
                      {variable.id, change});
     else
-      values_.assign(variable.id, choices_.pick(std::array{Op::Add, Op::Sub, Op::Xor}), {variable.id, change});
+      values_.mix(variable.id, change);
   }
 
-  void write_array_access(BlockId block) {
+  void write_array_access() {
     const ValueId place = choices_.one_in(4) ? values_.constant(Type::I32, choices_.below(swarm_.array_words))
                                              : values_.operand(Type::I32, draw_uniform());
     const ValueId old = values_.op(Op::Load, Type::I32, {place});
     if (choices_.one_in(3))
       values_.absorb({old, false});
     else
-      write_effect(block, Op::Store, {place, values_.op(Op::Add, Type::I32, {old, values_.data(false)})});
+      values_.effect(Op::Store, {place, values_.op(Op::Add, Type::I32, {old, values_.data(false)})});
   }
 
   void write_call(BlockId block, const std::vector<FunctionId>& callees, bool recursive) {
@@ -203,7 +202,8 @@ private:
   /// A variable, as an integer.
   ValueId shown() {
     const ValueId variable = choices_.pick(values_.variables()).id;
-    return values_.type(variable) == Type::Ref ? values_.convert(variable, Type::I32) : variable;
+    return admits(ir::TypeClass::ScalarInteger, values_.type(variable)) ? variable
+                                                                        : values_.convert(variable, Type::I32);
   }
 
   void observe(BlockId block) {
@@ -212,14 +212,14 @@ private:
     // A trace holds few entries, so large programs emit in fewer of their blocks.
     const uint32_t odds = (swarm_.observation == Observation::EveryBlock ? 1 : 4) + swarm_.blocks / 100;
     if (swarm_.observation >= Observation::SomeEmits && swarm_.caution < max_caution && choices_.one_in(odds))
-      write_effect(block, Op::Emit, {choices_.one_in(4) ? values_.constant(Type::I32, index(block)) : shown()});
+      values_.effect(Op::Emit, {choices_.one_in(4) ? values_.constant(Type::I32, index(block)) : shown()});
   }
 
   void write_terminator(BlockId id, bool empty) {
     ir::Terminator terminator = function_.blocks[id].terminator;
     const bool uniform = role_.uniform || draw_uniform();
     if (terminator.kind == TerminatorKind::Return)
-      terminator.operands = write_results(id);
+      terminator.operands = write_results();
     else if (terminator.kind == TerminatorKind::Yield)
       terminator.operands = {shown()};
     else if (terminator.kind == TerminatorKind::Switch)
@@ -269,18 +269,20 @@ private:
     return arguments;
   }
 
-  std::vector<ValueId> write_results(BlockId block) {
+  std::vector<ValueId> write_results() {
     const ValueId total = values_.variables()[0].id;
     for (const Value& variable : values_.variables().subspan(1))
       values_.hash(variable.id);
-    if (is_entry_)
+    if (is_entry_ && swarm_.has(ir::Feature::Pointers))
+      hash_memories(values_);
+    else if (is_entry_)
       for (uint32_t word = 0; word < std::min(swarm_.array_words, 4U); ++word)
         values_.hash(values_.op(Op::Load, Type::I32, {values_.constant(Type::I32, word)}));
     // One return is enough to keep them live.
     for (; !spilled_.empty(); spilled_.pop_back())
       values_.assign(total, spilled_.size() % 2 == 0 ? Op::Add : Op::Xor, {total, spilled_.back()});
     if (role_.results.empty())
-      write_effect(block, Op::Emit, {total});
+      values_.effect(Op::Emit, {total});
     std::vector<ValueId> results;
     results.reserve(role_.results.size());
     for (Type type : role_.results)

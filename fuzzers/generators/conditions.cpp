@@ -1,5 +1,7 @@
 #include "fuzzers/generators/conditions.h"
 
+#include "ir/floats.h"
+
 #include <algorithm>
 #include <bit>
 
@@ -9,6 +11,15 @@ using ir::BlockId;
 using ir::Op;
 using ir::Type;
 using ir::ValueId;
+
+namespace {
+
+/// A small `i32` as a word or a float.
+ValueId same_number(ir::Term word, Type type) {
+  return kind(type) == ir::TypeKind::Float ? word.to(Op::SToF, type).id : word.resized(type).id;
+}
+
+} // namespace
 
 /// In a block that no lane gets to, any edge will do.
 bool Conditions::may_take(BlockId block, size_t edge) const {
@@ -45,6 +56,8 @@ ValueId Conditions::free(bool uniform, uint32_t chance) {
   case Condition::Input:
     break;
   case Condition::Data:
+    if (swarm_.rich() && balanced && choices_.percent(40))
+      return values_.any_relation(uniform);
     return values_.test(values_.data(uniform), uniform, chance);
   case Condition::Flag:
     if (const auto flag = values_.existing(Type::I1, uniform); flag && balanced)
@@ -69,7 +82,7 @@ ValueId Conditions::free(bool uniform, uint32_t chance) {
 
 /// A variable of the guard's own, which starts at an input word or 0. It mostly starts afresh each time that the
 /// cycle is entered.
-ValueId Conditions::counter(BlockId block, bool uniform, std::optional<Word> start) {
+ValueId Conditions::counter(BlockId block, bool uniform, std::optional<Word> start, Type type) {
   BlockId home = ir::entry_block;
   if (swarm_.caution == 0 && choices_.percent(65)) {
     const ir::CycleId cycle = *analysis_.cycles.innermost(block);
@@ -84,28 +97,36 @@ ValueId Conditions::counter(BlockId block, bool uniform, std::optional<Word> sta
     variable = values_.op(Op::Const, Type::I32, {}, start->base + (choices_.below(8) & start->mask));
   else
     variable = values_.input(uniform, *start);
+  variable = same_number(values_.term(variable), type);
   values_.write_to(block);
   values_.offer({variable, uniform});
   return variable;
+}
+
+ValueId Conditions::count(Guard kind, BlockId block, bool uniform, Word trips, bool negate) {
+  const Type drawn = swarm_.rich() && swarm_.caution == 0 ? element(choices_.pick(swarm_.types)) : Type::I32;
+  const Type type = is_number(drawn) ? drawn : Type::I32;
+  const bool real = ir::kind(type) == ir::TypeKind::Float;
+  const uint64_t one = real ? ir::float_bits(1, type) : 1;
+  if (kind == Guard::CountDown) {
+    const ValueId left = counter(block, uniform, trips, type);
+    values_.assign(left, real ? Op::FSub : Op::Sub, one);
+    return values_.compare(real ? Op::FLt : Op::SLt, values_.constant(type, 0), left, negate);
+  }
+  const ValueId done = counter(block, uniform, std::nullopt, type);
+  values_.assign(done, real ? Op::FAdd : Op::Add, one);
+  // A uniform count against a lane's own bound: lanes leave with different values of it.
+  values_.offer({done, true});
+  const Op op = real ? Op::FLt : choices_.one_in(2) ? Op::ULt : Op::SLt;
+  return values_.compare(op, done, same_number(values_.term(values_.input(uniform, trips)), type), negate);
 }
 
 ValueId Conditions::bounded_guard(Guard kind, BlockId block, bool uniform, bool negate) {
   const bool brief = swarm_.caution > 0 || analysis_.cycles[*analysis_.cycles.innermost(block)].depth > 1;
   // All lanes share a uniform count, so it must let them go round.
   const Word trips{uniform ? 2U : 1U, brief ? (uniform ? 1U : 3U) : choices_.pick(std::array{3U, 3U, 7U})};
-  if (kind == Guard::CountDown) {
-    const ValueId left = counter(block, uniform, trips);
-    values_.assign(left, Op::Sub, 1);
-    return values_.compare(Op::SLt, values_.constant(Type::I32, 0), left, negate);
-  }
-  if (kind == Guard::CountUp) {
-    const ValueId done = counter(block, uniform, std::nullopt);
-    values_.assign(done, Op::Add, 1);
-    // A uniform count against a lane's own bound: lanes leave with different values of it.
-    values_.offer({done, true});
-    const Op op = choices_.one_in(2) ? Op::ULt : Op::SLt;
-    return values_.compare(op, done, values_.input(uniform, trips), negate);
-  }
+  if (kind == Guard::CountDown || kind == Guard::CountUp)
+    return count(kind, block, uniform, trips, negate);
   if (kind == Guard::BitStream) {
     const ValueId stream = counter(block, uniform, Word{0, brief ? 0xffU : 0xffffU});
     const ValueId digit = values_.op(Op::And, stream, 3);

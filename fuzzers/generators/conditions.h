@@ -22,7 +22,8 @@ private:
   uint32_t appeal(ir::BlockId block, size_t edge) const;
   ir::ValueId known(bool truth, bool uniform);
   ir::ValueId free(bool uniform, uint32_t chance);
-  ir::ValueId counter(ir::BlockId block, bool uniform, std::optional<Word> start);
+  ir::ValueId counter(ir::BlockId block, bool uniform, std::optional<Word> start, ir::Type type = ir::Type::I32);
+  ir::ValueId count(Guard kind, ir::BlockId block, bool uniform, Word trips, bool negate);
   ir::ValueId guard(ir::BlockId block, bool uniform, bool negate);
   ir::ValueId bounded_guard(Guard kind, ir::BlockId block, bool uniform, bool negate);
 

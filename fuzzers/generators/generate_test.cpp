@@ -44,7 +44,7 @@ TEST(Generate, ASeedAlwaysGivesTheSameCase) {
   uint64_t hash = 0;
   for (uint64_t seed = 0; seed < 300; ++seed)
     hash = hash_combine(hash, hash_text(ir::print(from_seed(seed).subject)));
-  EXPECT_EQ(hash, 9795101554017000227U);
+  EXPECT_EQ(hash, 920913520789821438U);
 }
 
 TEST(Generate, ReachesItsTargets) {
@@ -85,9 +85,12 @@ TEST(Generate, ObeysLimits) {
   for (uint64_t seed = 0; seed < 600; ++seed) {
     Choices choices(seed);
     ir::Limits limits;
-    for (bool* flag : {&limits.i64, &limits.recursion, &limits.indirect_calls, &limits.yields, &limits.recursive_yields,
-                       &limits.uniform_yields, &limits.prefer_yields})
+    for (bool* flag : {&limits.cheap_yields, &limits.recursion, &limits.indirect_calls, &limits.yields,
+                       &limits.recursive_yields, &limits.uniform_yields, &limits.prefer_yields})
       *flag = choices.one_in(2);
+    limits.features = {};
+    for (const ir::Feature feature : ir::all_features.list())
+      limits.features.insert_if(choices.percent(70), feature);
     limits.blocks = choices.between(1, 40);
     limits.lanes = choices.between(1, 40);
     limits.group_lanes = choices.between(1, 40);

@@ -8,7 +8,27 @@
 namespace ravel::fuzzers {
 namespace {
 
-uint32_t draw_word(Word word, Choices& choices) {
+/// Whatever part of it a program takes, at whatever width, is likely to be 0, -1, or the least or the most number.
+uint32_t edgy_word(Choices& choices, bool extreme) {
+  constexpr std::array<uint32_t, 4> extremes{0, 0xffffffff, 0x80000000, 0x7fffffff};
+  const uint32_t kind = choices.below(8);
+  if (kind < 2 || extreme)
+    return choices.pick(extremes);
+  if (kind < 4) {
+    const uint32_t power = 1U << choices.below(32);
+    const uint32_t near = power + choices.below(3) - 1;
+    return choices.one_in(2) ? near : -near;
+  }
+  uint32_t word = choices.bits32();
+  for (uint32_t shift = 0; kind < 6 && shift < 32; shift += 8)
+    if (!choices.one_in(4))
+      word = (word & ~(0xffU << shift)) | (choices.pick(extremes) >> 24 << shift);
+  return word;
+}
+
+uint32_t draw_word(Word word, Choices& choices, bool extreme = false) {
+  if (word.edgy)
+    return edgy_word(choices, extreme);
   constexpr std::array<uint32_t, 6> corners{0, 1, 0x7fffffff, 0x80000000, 0xffffffff, 0xffff};
   return word.base + ((choices.one_in(24) ? choices.pick(corners) : choices.bits32()) & word.mask);
 }
@@ -21,7 +41,8 @@ public:
         step_budget_(step_budget(subject.program)) {
     subject.inputs.lane_words = static_cast<uint32_t>(plan.per_lane.size());
     subject.inputs.per_lane.assign(plan.per_lane.size() * subject.launch.lanes(), 0);
-    subject.inputs.uniform.assign(plan.uniform.empty() ? 0 : std::bit_ceil(plan.uniform.size()), 0);
+    const size_t uniform = std::max<size_t>(plan.uniform.size(), plan.least_uniform);
+    subject.inputs.uniform.assign(uniform == 0 ? 0 : std::bit_ceil(uniform), 0);
   }
 
   bool search(bool must_yield) {
@@ -37,8 +58,9 @@ private:
     return std::span(subject_.inputs.per_lane).subspan(lane * plan_.per_lane.size(), plan_.per_lane.size());
   }
   void draw_row(uint32_t lane) {
+    // An op's corner mostly needs all its operands at a limit, so in every other lane they are there together.
     for (size_t i = 0; i < plan_.per_lane.size(); ++i)
-      row(lane)[i] = draw_word(plan_.per_lane[i], choices_);
+      row(lane)[i] = draw_word(plan_.per_lane[i], choices_, lane % 2 != 0);
   }
 
   /// The number of new edges that the lane takes, if it finishes.

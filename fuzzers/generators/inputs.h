@@ -8,6 +8,8 @@ namespace ravel::fuzzers {
 struct Word {
   uint32_t base = 0;
   uint32_t mask = ~0U;
+  /// It is data for arithmetic, and no branch depends on its bits being well mixed. So it is often an extreme.
+  bool edgy = false;
 
   bool operator==(const Word&) const = default;
 };
@@ -18,6 +20,8 @@ struct InputPlan {
   std::vector<Word> per_lane;
   /// Once there are this many words of one kind, they are shared.
   uint32_t most_alike = 4;
+  /// The fewest uniform words, for pointers to reach.
+  uint32_t least_uniform = 0;
   /// Whether some branches hang on uniform words alone, which makes those worth a search.
   bool uniform_branches = false;
 

@@ -73,6 +73,10 @@ void Statistics::add(const Generated& generated, Choices& choices) {
   blocks_.push_back(ir::block_count(subject.program));
   for (ir::Shape shape : ir::shapes_of(subject).list())
     shapes_[shape] += 1;
+  const ir::Features features = features_of(subject.program);
+  for (ir::Feature feature : features.list())
+    features_[std::to_underlying(feature)] += 1;
+  basic_ += features.subset_of(ir::basic_features) ? 1 : 0;
   families_[std::to_underlying(generated.family)] += 1;
   retried_ += generated.retries != 0 ? 1 : 0;
   trivial_ += generated.trivial ? 1 : 0;
@@ -119,6 +123,10 @@ std::string to_string(const Statistics& statistics) {
   text += "\nFamilies\n";
   for (size_t family = 0; family < family_names.size(); ++family)
     row(statistics.share(static_cast<Family>(family)), family_names[family]);
+  text += "\nFeatures\n";
+  row(statistics.basic(), "none but i64");
+  for (ir::Feature feature : ir::all_features.list())
+    row(statistics.share(feature), name(feature));
   text += "\nShapes\n";
   for (ir::Shape shape : ir::all_shapes())
     row(statistics.share(shape), fmt::format("{:30}{}", name(shape), summary(shape)));

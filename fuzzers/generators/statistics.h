@@ -14,6 +14,9 @@ public:
 
   size_t cases() const { return blocks_.size(); }
   double share(ir::Shape shape) const;
+  double share(ir::Feature feature) const { return mean(features_[std::to_underlying(feature)]); }
+  /// Of the cases that have no feature beyond the basic ones.
+  double basic() const { return mean(basic_); }
   double share(Family family) const { return mean(families_[std::to_underlying(family)]); }
   /// Of the blocks that have a path from the start of their function, those that some lane runs.
   double blocks_run() const { return mean(blocks_run_); }
@@ -37,6 +40,8 @@ private:
   std::vector<size_t> blocks_;
   std::map<ir::Shape, double> shapes_;
   std::array<double, family_names.size()> families_{};
+  std::array<double, ir::feature_names.size()> features_{};
+  double basic_ = 0;
   double blocks_run_ = 0;
   double edges_run_ = 0;
   double retried_ = 0;

@@ -1,5 +1,7 @@
 #include "fuzzers/generators/swarm.h"
 
+#include "fuzzers/generators/swarm_types.h"
+
 #include <algorithm>
 
 namespace ravel::fuzzers {
@@ -45,11 +47,12 @@ void draw_graphs(Swarm& swarm, Choices& choices, const GeneratorOptions& options
     swarm.spilled_values = choices.between(ir::many_live_values, 280);
   if (options.blocks)
     return;
-  // Each live value takes a phi at each lowered yield, and compilers take quadratic time in those. Without these two
-  // bounds, 1 case in 150 cost LLVM's AMDGPU backend more than all the others together.
+  // Unless the frame is in memory, each live value takes a phi at each lowered yield, and compilers take quadratic time
+  // in those. Without these two bounds, 1 case in 150 cost LLVM's AMDGPU backend more than all the others together.
   if (swarm.spilled_values != 0)
-    swarm.blocks = std::min(swarm.blocks, swarm.yield_percent != 0 ? 5U : 24U);
-  swarm.yield_percent = std::min(swarm.yield_percent, std::max(1U, 100 * usual_most_yields / swarm.blocks));
+    swarm.blocks = std::min(swarm.blocks, swarm.yield_percent != 0 && !swarm.limits.cheap_yields ? 5U : 24U);
+  if (!swarm.limits.cheap_yields)
+    swarm.yield_percent = std::min(swarm.yield_percent, std::max(1U, 100 * usual_most_yields / swarm.blocks));
 }
 
 void draw_calls(Swarm& swarm, Choices& choices) {
@@ -69,7 +72,9 @@ void draw_calls(Swarm& swarm, Choices& choices) {
 void draw_recipes(Swarm& swarm, Choices& choices) {
   for (const ir::OpInfo& op : ir::op_table()) {
     // Compares are left to `Values::test`, which keeps them from always coming out one way.
-    if (op.effect != ir::Effect::Pure || op.pipeline_only || op.operand_count() == 0 || op.result == ir::Slot::I1)
+    // Floats, composites and pointers have files of their own.
+    if (op.compute == nullptr || op.operand_count() == 0 || op.result == ir::Slot::Mask || op.op == Op::Flatten ||
+        !swarm.has(op.op))
       continue;
     if ((op.op == Op::Copy && swarm.copy_percent == 0) || (op.op == Op::Unbox && !swarm.uses(Type::Ref)))
       continue;
@@ -80,7 +85,7 @@ void draw_recipes(Swarm& swarm, Choices& choices) {
       if (op.types == ir::TypeClass::Unused ? t != Type::I32 : !ir::admits(op.types, t))
         continue;
       for (Type result : swarm.types)
-        if (auto& recipes = swarm.recipes[std::to_underlying(result)]; ir::fits(op.result, t, result))
+        if (auto& recipes = swarm.recipes[result]; ir::fits(op.result, t, result))
           recipes.insert(recipes.end(), weight, {op.op, t});
     }
   }
@@ -88,16 +93,22 @@ void draw_recipes(Swarm& swarm, Choices& choices) {
 
 void draw_data(Swarm& swarm, Choices& choices) {
   swarm.types = {Type::I32, Type::I1};
-  if (draw_feature(choices, swarm, Shape::I64, 30) && swarm.limits.i64)
+  if (draw_feature(choices, swarm, Shape::I64, 30) && swarm.limits.features.contains(ir::Feature::I64)) {
     swarm.types.push_back(Type::I64);
+    swarm.features.insert(ir::Feature::I64);
+  }
   if (draw_feature(choices, swarm, Shape::Ref, swarm.yield_percent != 0 ? 50 : 12))
     swarm.types.push_back(Type::Ref);
   if (draw_feature(choices, swarm, Shape::Array, 14))
     swarm.array_words = choices.pick(std::array{2U, 4U, 4U, 8U, 16U, 64U});
+  draw_rich_types(swarm, choices);
   swarm.observation = static_cast<Observation>(choices.weighted(std::array{35U, 30U, 20U, 15U}));
   swarm.hoist_constants = choices.percent(50);
   swarm.variables = choices.pick(std::array{1U, 2U, 2U, 3U, 3U, 4U, 5U, 8U});
   swarm.statements = choices.pick(std::array{1U, 1U, 1U, 2U, 2U, 4U});
+  // A small graph compiles quickly, which leaves time for more of the types and ops that such a case is for.
+  if (swarm.rich() && swarm.blocks <= 8)
+    swarm.statements *= 3;
   swarm.uniform_percent = choices.pick(std::array{0U, 0U, 0U, 15U, 15U, 30U, 30U, 50U, 50U, 100U});
   if (!swarm.allows(Shape::DivergentBranch))
     swarm.uniform_percent = 100;
@@ -122,6 +133,14 @@ void draw_conditions(Swarm& swarm, Choices& choices) {
 } // namespace
 
 bool Swarm::uses(Type type) const { return std::ranges::count(types, type) != 0; }
+
+std::vector<Type> Swarm::scalars(ir::TypeKind kind) const {
+  std::vector<Type> found;
+  for (const ir::ScalarInfo& row : ir::scalar_table)
+    if (row.kind == kind && row.features.subset_of(features))
+      found.push_back(row.type);
+  return found;
+}
 
 bool wants_yield(const GeneratorOptions& options) {
   const ir::Limits& limits = options.limits;

@@ -2,6 +2,8 @@
 
 #include "fuzzers/generators/generate.h"
 
+#include <map>
+
 namespace ravel::fuzzers {
 
 /// What lets the trace see a lane's path, besides the result.
@@ -37,10 +39,16 @@ struct Swarm {
   uint64_t graph_style = 0;
   uint32_t yield_percent = 0;
 
-  /// The types in use; `i32` comes first.
+  /// What the case may use of the language.
+  ir::Features features;
+  /// The types of its variables, phis and arguments; `i32` comes first. A type is repeated to give it weight.
   std::vector<ir::Type> types;
   /// By result type. A recipe is repeated to give it weight.
-  std::array<std::vector<Recipe>, 4> recipes;
+  std::map<ir::Type, std::vector<Recipe>> recipes;
+  /// How often an integer comes from an idiom.
+  uint32_t idiom_percent = 0;
+  /// Every pointer that is passed on is a multiple of this.
+  uint32_t alignment = 1;
   uint32_t array_words = 0;
   bool indirect_calls = false;
   bool recursion = false;
@@ -67,6 +75,12 @@ struct Swarm {
 
   bool allows(ir::Shape shape) const { return !avoid.contains(shape); }
   bool uses(ir::Type type) const;
+  bool has(ir::Feature feature) const { return features.contains(feature); }
+  bool has(ir::Op op) const { return ir::info(op).features.subset_of(features); }
+  /// Whether it has any feature that a VM lacks. The other cases spend all their size on control flow.
+  bool rich() const { return !features.subset_of(ir::basic_features); }
+  /// The scalar types of this kind that its features allow.
+  std::vector<ir::Type> scalars(ir::TypeKind kind) const;
 };
 constexpr uint32_t max_caution = 2;
 

@@ -1,5 +1,9 @@
 #include "fuzzers/generators/values.h"
 
+#include "fuzzers/generators/composites.h"
+#include "fuzzers/generators/floats.h"
+#include "fuzzers/generators/idioms.h"
+#include "fuzzers/generators/pointers.h"
 #include "ir/edit.h"
 
 #include <algorithm>
@@ -8,6 +12,7 @@ namespace ravel::fuzzers {
 
 using ir::Op;
 using ir::Type;
+using ir::TypeKind;
 using ir::ValueId;
 
 Values::Values(ir::Function& function, const Swarm& swarm, InputPlan& plan, bool reads_ids, Choices& choices)
@@ -15,10 +20,9 @@ Values::Values(ir::Function& function, const Swarm& swarm, InputPlan& plan, bool
       offers_at_end_(function.blocks.size()) {}
 
 void Values::enter(ir::BlockId block, ir::BlockId dominator, bool stay_empty) {
-  for (size_t type = 0; type < offers_.size(); ++type) {
-    offers_at_end_[entered_][type] = static_cast<uint32_t>(offers_[type].size());
-    offers_[type].resize(offers_at_end_[dominator][type]);
-  }
+  offers_at_end_[entered_] = offered_.size();
+  for (; offered_.size() > offers_at_end_[dominator]; offered_.pop_back())
+    offers_[offered_.back()].pop_back();
   block_ = entered_ = block;
   stay_empty_ = stay_empty;
 }
@@ -31,8 +35,12 @@ ValueId Values::op(Op op, ValueId value, uint64_t bits) {
   return this->op(op, type(value), {value, constant(type(value), bits)});
 }
 
-void Values::assign(ValueId variable, Op op, std::vector<ValueId> operands) {
-  function_.blocks[block_].instructions.push_back({op, {variable}, std::move(operands)});
+void Values::effect(Op op, std::vector<ValueId> operands, uint64_t immediate) {
+  function_.blocks[block_].instructions.push_back({op, {}, std::move(operands), immediate});
+}
+
+void Values::assign(ValueId variable, Op op, std::vector<ValueId> operands, uint64_t immediate) {
+  function_.blocks[block_].instructions.push_back({op, {variable}, std::move(operands), immediate});
 }
 
 void Values::assign(ValueId variable, Op op, uint64_t bits) {
@@ -52,11 +60,19 @@ ValueId Values::constant(Type type, uint64_t bits) {
 ValueId Values::any_constant(Type type) {
   if (type == Type::Ref)
     return op(Op::Box, type, {any_constant(Type::I32)});
+  if (is_aggregate(type) || (is_vector(type) && choices_.one_in(2)))
+    return constant_composite(*this, type);
+  if (kind(type) == TypeKind::Float)
+    return float_constant(*this, type);
+  if (kind(type) == TypeKind::Pointer)
+    return pointer_constant(*this, type);
+  if (swarm_.rich() && choices_.one_in(3))
+    return constant(type, telling_bits(type, choices_));
   // Small numbers fit in an instruction, and the others are where widths and signs go wrong.
   const uint64_t top = ir::bit_mask(type) / 2;
   const std::array<uint64_t, 8> corners{0, ~uint64_t{0}, top, top + 1, 0xff, 0xffff, 0xffffff, 0xffffffff};
-  const uint32_t kind = choices_.below(8);
-  return constant(type, kind < 4 ? choices_.between(1, 64) : kind == 4 ? choices_.pick(corners) : choices_.bits64());
+  const uint32_t form = choices_.below(8);
+  return constant(type, form < 4 ? choices_.between(1, 64) : form == 4 ? choices_.pick(corners) : choices_.bits64());
 }
 
 ValueId Values::copy(ValueId value) { return op(Op::Copy, type(value), {value}, choices_.below(ir::copy_spellings)); }
@@ -69,12 +85,24 @@ ValueId Values::convert(ValueId value, Type to) {
     return convert(op(Op::Unbox, Type::I32, {value}), to);
   if (to == Type::Ref)
     return op(Op::Box, to, {convert(value, Type::I32)});
+  if (!is_scalar(from) || !is_scalar(to))
+    return convert_composite(*this, value, to);
+  if (kind(from) == TypeKind::Pointer)
+    return convert(read_through(*this, value), to);
+  if (kind(from) == TypeKind::Float)
+    return convert(float_to_words(*this, value), to);
+  if (kind(to) == TypeKind::Pointer)
+    return word_to_pointer(*this, convert(value, Type::I32), to);
+  if (kind(to) == TypeKind::Float)
+    return words_to_float(*this, convert(value, Type::I32), to);
   if (from == Type::I1 && choices_.one_in(2))
     return op(Op::Select, to, {value, constant(to, choices_.between(65, 999)), any_constant(to)});
   if (ir::bit_width(from) < ir::bit_width(to))
     return op(choices_.one_in(2) ? Op::ZExt : Op::SExt, to, {value});
   if (from == Type::I64)
     value = op(Op::Add, from, {value, op(Op::LShr, value, 32)});
+  if (to != Type::I1 && bit_width(to) < 32 && choices_.one_in(2))
+    value = op(Op::Xor, from, {value, op(Op::LShr, value, bit_width(from) / 2)});
   return op(Op::Trunc, to, {value});
 }
 
@@ -82,7 +110,10 @@ ValueId Values::compare(Op op, ValueId a, ValueId b, bool negate) {
   if (!negate)
     return this->op(op, Type::I1, {a, b});
   return op == Op::Eq ? this->op(Op::Ne, Type::I1, {a, b})
-                      : this->op(op == Op::ULt ? Op::ULe : Op::SLe, Type::I1, {b, a});
+                      : this->op(op == Op::ULt   ? Op::ULe
+                                 : op == Op::SLt ? Op::SLe
+                                                 : Op::FLe,
+                                 Type::I1, {b, a});
 }
 
 ValueId Values::input(bool uniform, Word word) {
@@ -106,7 +137,21 @@ ValueId Values::data(bool uniform) {
   return uniform || variables_.empty() || variables_[0].id == hidden_ ? source(uniform) : variables_[0].id;
 }
 
+std::optional<ValueId> Values::rich_test(ValueId word, uint32_t chance) {
+  const Type type = element(choices_.pick(swarm_.types));
+  if (kind(type) == TypeKind::Float)
+    return float_test(*this, word, type, chance);
+  if (kind(type) != TypeKind::Word || bit_width(type) >= 32)
+    return std::nullopt;
+  const ir::Term part = (term(word) >> (uint64_t{8} * choices_.below(5 - (bit_width(type) / 8)))).resized(type);
+  const uint64_t bound = uint64_t{chance} << (bit_width(type) - 5);
+  return choices_.one_in(2) ? part.with(Op::ULt, bound).id : part.with(Op::SLt, bound + sign_bit(type)).id;
+}
+
 ValueId Values::test(ValueId word, bool uniform, uint32_t chance) {
+  if (swarm_.rich() && choices_.percent(40))
+    if (const auto flag = rich_test(word, chance))
+      return *flag;
   const bool negate = choices_.one_in(2);
   if (negate)
     chance = certain - chance;
@@ -137,7 +182,7 @@ ValueId Values::test(ValueId word, bool uniform, uint32_t chance) {
 }
 
 std::optional<ValueId> Values::existing(Type type, bool uniform) {
-  const std::vector<Value>& offers = offers_[std::to_underlying(type)];
+  const std::vector<Value>& offers = offers_[type];
   for (uint32_t tries = 0; tries < 4 && !variables_.empty(); ++tries) {
     // Recent offers come from nearby, such as the loop that has just been left.
     const size_t recent = std::min<size_t>(offers.size(), choices_.one_in(4) ? 64 : 4);
@@ -153,21 +198,89 @@ ValueId Values::operand(Type type, bool uniform) {
   if (choices_.percent(type == Type::I1 ? 20 + swarm_.reuse_percent : 75))
     if (const auto value = existing(type, uniform))
       return *value;
-  return type == Type::I1 ? test(data(uniform), uniform) : convert(source(uniform || choices_.one_in(4)), type);
+  if (type == Type::I1)
+    return test(data(uniform), uniform);
+  if (swarm_.rich() && choices_.percent(60))
+    return fresh(type, uniform);
+  return convert(source(uniform || choices_.one_in(4)), type);
+}
+
+ValueId Values::fresh(Type type, bool uniform) {
+  if (swarm_.has(ir::Feature::Pointers) && kind(type) == TypeKind::Word && choices_.one_in(3))
+    return read_anywhere(*this, type, uniform);
+  if (!is_scalar(type))
+    return fresh_composite(*this, type, uniform);
+  const auto word = [&] { return term(input(uniform || choices_.one_in(5), {.edgy = true})); };
+  if (kind(type) != TypeKind::Word)
+    return convert(word().id, type);
+  const ir::Term low = word().resized(type);
+  return bit_width(type) <= 32 ? low.id : (low | (word().resized(type) << 32)).id;
+}
+
+ValueId Values::relation(Type type, bool uniform) {
+  if (kind(type) == TypeKind::Float)
+    return float_relation(*this, type, uniform);
+  std::vector<Op> compares;
+  for (const ir::OpInfo& row : ir::op_table())
+    if (row.result == ir::Slot::Mask && swarm_.has(row.op) && admits(row.types, type))
+      compares.push_back(row.op);
+  const Op compare = choices_.pick(compares);
+  const ValueId first = operand(type, uniform);
+  const ValueId second = choices_.one_in(3) ? any_constant(type) : operand(type, uniform);
+  return term(first).with(compare, {term(second == first ? fresh(type, uniform) : second)}).id;
+}
+
+ValueId Values::any_relation(bool uniform) {
+  const Type type = choices_.pick(swarm_.types);
+  const bool compares = is_number(type) || admits(ir::TypeClass::Ordered, type);
+  const ValueId mask = relation(compares ? type : Type::I32, uniform);
+  return is_scalar(this->type(mask)) ? mask : any_member(*this, mask, uniform);
+}
+
+std::optional<ValueId> Values::rich_expression(Type type, bool uniform) {
+  // The recipes of these types only choose between values, or copy one.
+  const bool has_own = kind(type) != TypeKind::Word && type != Type::I1 && type != Type::Ref;
+  if (has_own && !swarm_.recipes.at(type).empty() && choices_.one_in(4))
+    return std::nullopt;
+  if (is_aggregate(type) || (is_vector(type) && choices_.percent(35)))
+    return composite_expression(*this, type, uniform);
+  if (kind(type) == TypeKind::Float)
+    return float_expression(*this, type, uniform);
+  if (kind(type) == TypeKind::Pointer)
+    return pointer_expression(*this, type, uniform);
+  if (kind(type) == TypeKind::Flag && is_vector(type))
+    return relation(with_element(type, choices_.pick(swarm_.scalars(TypeKind::Word))), uniform);
+  if (type == Type::I1 && choices_.percent(30))
+    return any_relation(uniform);
+  if (kind(type) == TypeKind::Word && choices_.percent(swarm_.idiom_percent))
+    return idiom(*this, type, uniform);
+  // Otherwise the types that have few variables would be computed on too seldom.
+  if (const Type other = choices_.pick(swarm_.types);
+      type == Type::I32 && other != type && other != Type::I1 && other != Type::Ref)
+    return convert(expression(other, uniform, 0), type);
+  return std::nullopt;
 }
 
 ValueId Values::expression(Type type, bool uniform, uint32_t depth) {
+  if (const auto value = swarm_.rich() && swarm_.uses(type) ? rich_expression(type, uniform) : std::nullopt)
+    return *value;
   if (type == Type::I1 && choices_.percent(70))
     return test(data(uniform), uniform);
-  const Recipe recipe = choices_.pick(swarm_.recipes[std::to_underlying(type)]);
+  return swarm_.uses(type) ? from_recipe(type, uniform, depth) : operand(type, uniform);
+}
+
+ValueId Values::from_recipe(Type type, bool uniform, uint32_t depth) {
+  const Recipe recipe = choices_.pick(swarm_.recipes.at(type));
   const ir::OpInfo& info = ir::info(recipe.op);
   std::vector<ValueId> operands;
   for (ir::Slot slot : std::span(info.operands).first(info.operand_count())) {
-    const Type wanted = slot == ir::Slot::T     ? recipe.t
-                        : slot == ir::Slot::I1  ? Type::I1
-                        : slot == ir::Slot::Ref ? Type::Ref
-                                                : Type::I32;
-    if (!operands.empty() && wanted != Type::I1 && choices_.percent(45))
+    const Type wanted = slot == ir::Slot::T           ? recipe.t
+                        : slot == ir::Slot::Condition ? Type::I1
+                        : slot == ir::Slot::Ref       ? Type::Ref
+                                                      : Type::I32;
+    if (slot == ir::Slot::Condition && is_vector(type) && is_number(type) && choices_.one_in(2))
+      operands.push_back(relation(type, uniform));
+    else if (!operands.empty() && wanted != Type::I1 && choices_.percent(45))
       operands.push_back(any_constant(wanted));
     else
       operands.push_back(depth > 0 && choices_.one_in(4) ? expression(wanted, uniform, depth - 1)
@@ -186,7 +299,22 @@ ValueId Values::change_for(Value variable, Type type) {
   return change;
 }
 
-void Values::offer(Value value) { offers_[std::to_underlying(type(value.id))].push_back(value); }
+void Values::offer(Value value) { offers_[offered_.emplace_back(type(value.id))].push_back(value); }
+
+void Values::mix(ValueId variable, ValueId value) {
+  const Type wanted = type(variable);
+  if (is_aggregate(wanted))
+    return mix_aggregate(*this, variable, value);
+  if (kind(wanted) == TypeKind::Pointer) {
+    // What it led to is noted, since the pointer itself is lost.
+    hash(variable);
+    return assign(variable, Op::Select, {test(data(false), false, 8), variable, value});
+  }
+  const Op how = kind(wanted) == TypeKind::Flag    ? Op::Xor
+                 : kind(wanted) == TypeKind::Float ? choices_.pick(std::array{Op::FAdd, Op::FSub})
+                                                   : choices_.pick(std::array{Op::Add, Op::Sub, Op::Xor});
+  assign(variable, how, {variable, value});
+}
 
 void Values::absorb(Value value) {
   Value variable = choices_.pick(variables_);
@@ -195,9 +323,8 @@ void Values::absorb(Value value) {
   if (!holds_it || (variable.uniform && !value.uniform))
     variable = variables_[0];
   const ValueId converted = convert(value.id, type(variable.id));
-  const Op mix = type(variable.id) == Type::I1 ? Op::Xor : choices_.pick(std::array{Op::Add, Op::Sub, Op::Xor});
   if (converted != variable.id)
-    assign(variable.id, mix, {variable.id, converted});
+    mix(variable.id, converted);
 }
 
 void Values::hash(ValueId value) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fuzzers/generators/inputs.h"
+#include "ir/term.h"
 
 #include <map>
 
@@ -32,18 +33,23 @@ public:
   ir::BlockId write_to(ir::BlockId block) { return std::exchange(block_, block); }
   ir::Type type(ir::ValueId value) const { return function_.type(value); }
   bool reads_ids() const { return reads_ids_; }
+  const Swarm& swarm() const { return swarm_; }
+  Choices& choices() const { return choices_; }
+  /// For formulas at the end of the current block.
+  ir::Term term(ir::ValueId value) const { return {function_, block_, value}; }
 
   ir::ValueId op(ir::Op op, ir::Type result, std::vector<ir::ValueId> operands = {}, uint64_t immediate = 0);
   /// An op on a value and a constant of its type.
   ir::ValueId op(ir::Op op, ir::ValueId value, uint64_t bits);
-  void assign(ir::ValueId variable, ir::Op op, std::vector<ir::ValueId> operands);
+  void effect(ir::Op op, std::vector<ir::ValueId> operands, uint64_t immediate = 0);
+  void assign(ir::ValueId variable, ir::Op op, std::vector<ir::ValueId> operands, uint64_t immediate = 0);
   void assign(ir::ValueId variable, ir::Op op, uint64_t bits);
   ir::ValueId constant(ir::Type type, uint64_t bits);
   ir::ValueId any_constant(ir::Type type);
   ir::ValueId copy(ir::ValueId value);
   /// A value of another type that changes when `value` does.
   ir::ValueId convert(ir::ValueId value, ir::Type to);
-  /// `op` is one of `eq`, `ult` and `slt`.
+  /// `op` is one of `eq`, `ult`, `slt` and, where neither value is a NaN, `flt`.
   ir::ValueId compare(ir::Op op, ir::ValueId a, ir::ValueId b, bool negate);
 
   ir::ValueId input(bool uniform, Word word = {});
@@ -56,6 +62,12 @@ public:
   /// A variable, or a value that was offered. Writes no instruction.
   std::optional<ir::ValueId> existing(ir::Type type, bool uniform);
   ir::ValueId operand(ir::Type type, bool uniform);
+  /// A value from new input words, all of whose bits vary and which is often an extreme.
+  ir::ValueId fresh(ir::Type type, bool uniform);
+  /// A compare of two values of a type that has compares, or a check for overflow. A vector gives a mask.
+  ir::ValueId relation(ir::Type type, bool uniform);
+  /// The same for some type in use, as one `i1`. It may come out one way far more often than the other.
+  ir::ValueId any_relation(bool uniform);
   /// A new value: one op, and `depth` more levels of them at most.
   ir::ValueId expression(ir::Type type, bool uniform, uint32_t depth = 1);
 
@@ -67,12 +79,18 @@ public:
   /// The first must be an `i32` that is not uniform.
   void add_variable(Value variable) { variables_.push_back(variable); }
   std::span<const Value> variables() const { return variables_; }
-  /// Mixes a value into a variable.
+  /// Mixes a value into a variable of its own type, which is no `ref`.
+  void mix(ir::ValueId variable, ir::ValueId value);
+  /// Mixes a value into some variable.
   void absorb(Value value);
   /// Mixes a value into the first variable, in a way that depends on the order of the calls.
   void hash(ir::ValueId value);
 
 private:
+  ir::ValueId from_recipe(ir::Type type, bool uniform, uint32_t depth);
+  std::optional<ir::ValueId> rich_expression(ir::Type type, bool uniform);
+  std::optional<ir::ValueId> rich_test(ir::ValueId word, uint32_t chance);
+
   ir::Function& function_;
   const Swarm& swarm_;
   InputPlan& plan_;
@@ -87,8 +105,10 @@ private:
   std::map<std::pair<ir::Type, uint64_t>, ir::ValueId> hoisted_;
   std::vector<Value> variables_;
   /// By type, the offers of the current block's dominators, outermost first.
-  std::array<std::vector<Value>, 4> offers_;
-  IndexVector<ir::BlockId, std::array<uint32_t, 4>> offers_at_end_;
+  std::map<ir::Type, std::vector<Value>> offers_;
+  /// The type of each of those offers, in the order in which they were made, and how many a block leaves.
+  std::vector<ir::Type> offered_;
+  IndexVector<ir::BlockId, size_t> offers_at_end_;
 };
 
 } // namespace ravel::fuzzers

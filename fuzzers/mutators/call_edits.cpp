@@ -178,13 +178,17 @@ void splice(ir::Case& host, const ir::Case& donor, Choices& choices) {
       for (ir::Instruction& instruction : block.instructions) {
         instruction.immediate += instruction.op == Op::Input       ? host.inputs.uniform.size()
                                  : instruction.op == Op::LaneInput ? host.inputs.lane_words
-                                                                   : 0;
+                                 : info(instruction.op).immediate == ir::Immediate::FrameSlot ? program.frame.size()
+                                                                                              : 0;
         for (FunctionId& callee : instruction.callees)
           callee = id_at<FunctionId>(first_function + index(callee));
       }
     program.functions.add(std::move(function));
   }
   program.array_words = std::max(program.array_words, donor.program.array_words);
+  program.global_words = std::max(program.global_words, donor.program.global_words);
+  program.ieee_floats |= donor.program.ieee_floats;
+  program.frame.insert(program.frame.end(), donor.program.frame.begin(), donor.program.frame.end());
   host.inputs = joined_inputs(host, donor);
 
   Function& main = program.functions[ir::entry_function];

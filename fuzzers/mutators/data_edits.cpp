@@ -1,6 +1,10 @@
 #include "fuzzers/generators/inputs.h"
 #include "fuzzers/mutators/edits.h"
+#include "ir/edit.h"
 #include "ir/ssa.h"
+#include "ir/typing.h"
+
+#include <algorithm>
 
 namespace ravel::fuzzers {
 namespace {
@@ -17,13 +21,16 @@ uint64_t changed(uint64_t bits, ir::Type type, Choices& choices) {
   return bits & ir::bit_mask(type);
 }
 
-/// The other pure ops that can stand wherever this one does.
-std::vector<ir::Op> stand_ins(const ir::OpInfo& old, ir::Type t) {
+/// The other pure ops that can stand where this one does, and that need no feature which the program lacks.
+std::vector<ir::Op> stand_ins(const ir::Function& function, ir::Instruction instruction, ir::Features features) {
+  const ir::OpInfo& old = ir::info(instruction.op);
   std::vector<ir::Op> ops;
-  for (const ir::OpInfo& op : ir::op_table())
-    if (op.op != old.op && op.effect == ir::Effect::Pure && !op.pipeline_only && op.result == old.result &&
-        op.operands == old.operands && op.immediate == old.immediate && ir::admits(op.types, t))
+  for (const ir::OpInfo& op : ir::op_table()) {
+    instruction.op = op.op;
+    if (op.op != old.op && op.effect == ir::Effect::Pure && !op.pipeline_only && op.immediate == old.immediate &&
+        op.features.subset_of(features) && check_types(function, instruction))
       ops.push_back(op.op);
+  }
   return ops;
 }
 
@@ -38,14 +45,21 @@ bool change_instruction(ir::Case& subject, Choices& choices) {
   const ir::Instruction old = instruction;
   std::vector<ir::ValueId>& operands = instruction.operands;
   if (old.op == ir::Op::Const) {
-    instruction.immediate = changed(old.immediate, function.type(old.results[0]), choices);
+    const ir::Type type = function.type(old.results[0]);
+    instruction.immediate = is_aggregate(type) ? 0 : changed(old.immediate, type, choices);
   } else if (old.op == ir::Op::Copy) {
     instruction.immediate = choices.below(ir::copy_spellings);
+  } else if (const ir::Immediate kind = ir::info(old.op).immediate;
+             kind == ir::Immediate::Member || kind == ir::Immediate::Picks) {
+    instruction.immediate ^= uint64_t{choices.between(1, 3)}
+                             << (kind == ir::Immediate::Picks ? 4 * choices.below(ir::max_members) : 0);
+    if (!check_types(function, instruction))
+      instruction = old;
   } else if (operands.size() >= 2 && function.type(operands.back()) == function.type(operands[operands.size() - 2]) &&
              choices.one_in(3)) {
     std::swap(operands.back(), operands[operands.size() - 2]);
   } else if (ir::info(old.op).effect == ir::Effect::Pure && !operands.empty()) {
-    if (const auto ops = stand_ins(ir::info(old.op), function.type(operands.back())); !ops.empty())
+    if (const auto ops = stand_ins(function, old, features_of(subject.program)); !ops.empty())
       instruction.op = choices.pick(ops);
   }
   return instruction != old;
@@ -58,6 +72,36 @@ bool remove_instruction(ir::Case& subject, Choices& choices) {
     return false;
   instructions.erase(instructions.begin() + choices.below(instructions.size()));
   ir::rebuild_ssa(function, ir::Unassigned::Zero);
+  return true;
+}
+
+bool pack_parameters(ir::Case& subject, Choices& choices) {
+  ir::Function& function = subject.program.functions[any_function(subject.program, choices)];
+  const ir::BlockId target = any_block(function, choices);
+  const std::vector<ir::ValueId> parameters = function.blocks[target].parameters;
+  if (target == ir::entry_block || parameters.size() < 2)
+    return false;
+  const size_t count = choices.between(2, std::min<size_t>(parameters.size(), ir::max_members));
+  const size_t kept = parameters.size() - count;
+  const std::vector<ir::Type> types = ir::types_of(function, std::span(parameters).last(count));
+  if (!std::ranges::all_of(types, ir::may_be_member))
+    return false;
+  const bool as_vector =
+      is_scalar(types[0]) && std::ranges::count(types, types[0]) == std::ssize(types) && choices.percent(70);
+  const ir::Type type = as_vector ? ir::vector_of(types[0], static_cast<uint32_t>(count)) : ir::struct_of(types);
+
+  for (const ir::BlockId from : function.blocks.ids())
+    for (ir::Edge& edge : function.blocks[from].terminator.edges)
+      if (edge.target == target) {
+        const auto members = std::span(edge.arguments).last(count);
+        members[0] = ir::append(function, from, ir::Op::Compose, type, {members.begin(), members.end()});
+        edge.arguments.resize(kept + 1);
+      }
+  ir::Block& block = function.blocks[target];
+  block.parameters.resize(kept);
+  const ir::ValueId whole = ir::add_parameter(function, target, type);
+  for (size_t n = count; n-- > 0;)
+    block.instructions.insert(block.instructions.begin(), {ir::Op::Extract, {parameters[kept + n]}, {whole}, n});
   return true;
 }
 

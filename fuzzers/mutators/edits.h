@@ -16,7 +16,8 @@ Edit remove_edge;
 Edit make_irreducible;
 /// Adds a yield of some integer, in the middle of a block.
 Edit insert_yield;
-/// Swaps an op for one with the same types, changes a constant or a copy's spelling, or swaps two operands.
+/// Swaps an op for one with the same types, changes a constant, a copy's spelling or the members that it picks, or
+/// swaps two operands.
 Edit change_instruction;
 /// Where its results are read, they become zero.
 Edit remove_instruction;
@@ -27,6 +28,8 @@ Edit change_launch;
 Edit split_edge;
 /// Passes one argument of an edge through a copy.
 Edit copy_argument;
+/// Passes some of a block's parameters together, as one vector or struct.
+Edit pack_parameters;
 /// Moves a block and all that it dominates to a new function.
 Edit outline_region;
 Edit inline_call;

@@ -24,6 +24,7 @@ constexpr auto mutations = std::to_array<Mutation>({{retarget_edge, 10},
                                                     {outline_region, 3},
                                                     {inline_call, 5},
                                                     {copy_argument, 4},
+                                                    {pack_parameters, 2},
                                                     {change_instruction, 6},
                                                     {remove_instruction, 3},
                                                     {change_inputs, 4},
@@ -80,6 +81,7 @@ public:
     }
     ir::renumber_values(mutant.program);
     if (mutant.inputs.lane_words > ir::max_input_words || mutant.inputs.uniform.size() > ir::max_input_words ||
+        size_t{mutant.program.global_words} * mutant.launch.lanes() > ir::max_global_words ||
         ir::exceeded_limit(mutant, options_.limits))
       return false;
     if (!options_.avoid.empty() && ir::shapes_of(mutant).intersects(options_.avoid))

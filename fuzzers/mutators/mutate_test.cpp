@@ -14,7 +14,7 @@ using ir::Shape;
 using ir::testing::traces;
 using testing::is_valid;
 
-const GeneratorOptions small{.blocks = 14, .lanes = 4};
+const GeneratorOptions small{.limits = {.features = ir::all_features}, .blocks = 14, .lanes = 4};
 
 ir::Case declared_loop() {
   return ir::testing::parse(R"(
@@ -78,7 +78,7 @@ size_t edge_count(const ir::Case& subject) {
 }
 
 TEST(Edits, SomeKeepEveryTrace) {
-  for (Edit* edit : {split_edge, copy_argument, outline_region, inline_call})
+  for (Edit* edit : {split_edge, copy_argument, pack_parameters, outline_region, inline_call})
     for_each_edited(
         edit, [](const ir::Case& before, const ir::Case& after) { EXPECT_TRUE(traces(before) == traces(after)); });
 }
@@ -124,7 +124,7 @@ TEST(Mutate, TakesAnyBytesAndTheSmallestCase) {
 }
 
 TEST(Mutate, ObeysLimitsAndAvoidsShapes) {
-  const GeneratorOptions options{.limits = {.i64 = false, .yields = false, .blocks = 20, .lanes = 16},
+  const GeneratorOptions options{.limits = {.features = {}, .yields = false, .blocks = 20, .lanes = 16},
                                  .avoid = {Shape::Irreducible, Shape::Copy}};
   for (uint64_t seed = 0; seed < 100; ++seed) {
     Choices choices(seed);

@@ -45,8 +45,9 @@ ir::Case make_case(const CaseSource& source, Source wanted, uint64_t number, con
   const bool any_graph = wanted == Source::Graph && !options.blocks && !options.lanes && !options.family;
   if (any_graph && number % lifted_every == lifted_every - 1)
     wanted = Source::Bytecode;
-  // A target that cannot suspend a recursive function has its yields lowered.
-  const bool lowers_yields = !options.limits.recursion || !options.limits.recursive_yields;
+  // A target that cannot suspend a recursive function has its yields lowered, which takes phis unless they are cheap.
+  const bool lowers_yields =
+      (!options.limits.recursion || !options.limits.recursive_yields) && !options.limits.cheap_yields;
   ir::Case subject = fuzzers::draw_case(choices, wanted, options);
   while (lowers_yields && !options.blocks && phis_once_lowered(subject) > most_lowered_phis)
     subject = fuzzers::draw_case(choices, wanted, options);

@@ -97,7 +97,7 @@ TEST_F(Commands, AMistypedCaseIsNotTakenForAFuzzersBytes) {
   for (const auto& [name, text] : {std::pair("kernel.cl", "kernel void f() {}\n"),
                                    {"empty", ""},
                                    {"pottoy_fuzzer/notes", "text\n"},
-                                   {"crash-newer", "ravel 2\n"},
+                                   {"crash-newer", "ravel 3\n"},
                                    {"crash-cut.log", "ASSERTION FAILED: [toy] wrong code in lower\n"}}) {
     write(name, text);
     EXPECT_EQ(ravel({"check", name, "--oracle", "toy"}).status, Exit::BadInput) << name;
@@ -185,6 +185,13 @@ TEST_F(Commands, ReduceUsesTheUsersOwnTest) {
   EXPECT_THAT(read_file("my finding/repro.rvl").value(), HasSubstr("add %0, %0"));
   EXPECT_THAT(ravel({"reduce", "a case.rvl", "--test", "true", "--out", "my finding"}).errors,
               HasSubstr("already exists"));
+}
+
+TEST_F(Commands, ReduceGivesTheUsersOwnTestAnyFeature) {
+  write("narrow.rvl", "ravel 2\nfunc @main -> i8 {\n^a:\n%x: i8 = const 7\n%y: i8 = udiv %x, %x\nreturn %y\n}\n");
+  const Printed reduced = ravel({"reduce", "narrow.rvl", "--test", "grep -q udiv", "--out", "found"});
+  ASSERT_EQ(reduced.status, Exit::Success) << reduced.errors;
+  EXPECT_THAT(read_file("found/reduced.rvl").value(), HasSubstr("i32 = udiv"));
 }
 
 TEST_F(Commands, ReduceSaysAtOnceThatAnInputDoesNotFail) {

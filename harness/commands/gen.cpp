@@ -2,10 +2,12 @@
 #include "fuzzers/generators/statistics.h"
 #include "harness/campaign/case_source.h"
 #include "harness/commands/generator_flags.h"
+#include "ir/parse_features.h"
 #include "ir/print.h"
 #include "pipeline/vm/file.h"
 #include "pipeline/vm/text.h"
 #include "support/json.h"
+#include "support/text.h"
 #include "support/user_files.h"
 
 namespace ravel::harness {
@@ -21,6 +23,8 @@ Json as_json(const fuzzers::Statistics& statistics) {
   for (size_t family = 0; family < fuzzers::family_names.size(); ++family)
     json["families"][std::string(fuzzers::family_names[family])] =
         statistics.share(static_cast<fuzzers::Family>(family));
+  for (ir::Feature feature : ir::all_features.list())
+    json["features"][std::string(name(feature))] = statistics.share(feature);
   for (ir::Shape shape : ir::all_shapes())
     json["shapes"][std::string(name(shape))] = statistics.share(shape);
   return json;
@@ -38,11 +42,17 @@ public:
          {"--out", "DIR", "Write them to this folder, and not to standard output", &out_},
          {"--force", "", "Replace files there that hold something else", &force_},
          {"--bytecode", "", "Use the bytecode generator: write .rvb files, or print a disassembly", &bytecode_},
+         {"--features", "NAME,...",
+          "The types and ops that cases may use, or all (default: i64, which every oracle takes)", &features_},
          {"--stats", "", "Print what the cases reach, in place of the cases", &stats_}});
   }
 
   Result<Exit> run(const Invocation& invocation) override {
     RAVEL_LET(options, generator_.parse());
+    const auto features = ir::parse_features(split(join(features_, ","), ','));
+    if (!features)
+      return error("--features: {}", features.error().message);
+    options.limits.features = *features;
     const uint64_t count = count_.value_or(stats_ ? default_statistics_count : 1);
     if (out_.empty() && !stats_ && count != 1)
       return error("--count needs --out DIR, since a file holds one case");
@@ -84,6 +94,7 @@ private:
   std::optional<uint64_t> seed_;
   std::optional<uint64_t> count_;
   std::string out_;
+  std::vector<std::string> features_;
   bool force_ = false;
   bool stats_ = false;
   bool bytecode_ = false;

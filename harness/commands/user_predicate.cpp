@@ -25,6 +25,7 @@ class UserTest final : public Oracle {
 public:
   UserTest(Description test, std::unique_ptr<Oracle> maker) : test_(std::move(test)), maker_(std::move(maker)) {}
 
+  ir::Limits limits(const ir::Settings& /*settings*/) const override { return {.features = ir::all_features}; }
   std::string version() const override { return "test " + test_.command; }
 
   OrOutcome<Plan> plan(const Request& request) override {

@@ -56,10 +56,10 @@ TEST(Corpus, CasesAreWhatTheirTopicsSay) {
     const bool declared = topic == "declared" || topic == "classes/structural-dominance";
     EXPECT_TRUE(!declared || !spirv::validate(named.subject.program, {})) << named.name;
   }
-  EXPECT_THAT(seen,
-              ElementsAre("calls", "classes/coroutine-entry", "classes/kernel-abi", "classes/structural-dominance",
-                          "classes/structurizer-poison", "classes/yield-resume-branch", "declared", "divergence",
-                          "irreducible", "loops", "ops", "poison", "references", "selections", "switches", "yields"));
+  EXPECT_THAT(seen, ElementsAre("calls", "classes/coroutine-entry", "classes/kernel-abi",
+                                "classes/structural-dominance", "classes/structurizer-poison",
+                                "classes/yield-resume-branch", "declared", "divergence", "irreducible", "loops", "ops",
+                                "poison", "references", "selections", "switches", "values", "yields"));
 }
 
 TEST(SmallGraphs, LanesTakeEveryEdgeThatCanReturn) {

@@ -36,6 +36,7 @@ public:
   FuzzerOracle(std::string program, FuzzerBinary binary, std::unique_ptr<Oracle> local)
       : program_(std::move(program)), binary_(std::move(binary)), local_(std::move(local)) {}
 
+  ir::Limits limits(const ir::Settings& /*settings*/) const override { return {.features = ir::all_features}; }
   std::string version() const override {
     return fmt::format("{} in {}", binary_.version, Path(program_).filename().string());
   }

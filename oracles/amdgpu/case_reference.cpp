@@ -27,10 +27,15 @@ Dispatch make_dispatch(const oracles::Request& request, bool logged) {
   return {
       .launch = subject.launch,
       .arguments = bytes_of(buffer_addresses),
-      .buffers = {{buffer_addresses[0], bytes_of(pipeline::input_buffer(subject.inputs)), false},
+      .buffers = {{buffer_addresses[0], bytes_of(pipeline::input_buffer(subject)), subject.program.global_words != 0},
                   {buffer_addresses[1], std::string(4 * pipeline::trace_buffer_words(subject.launch), '\0')}},
       .steps = input.reference.steps,
       .log = logged ? request.log : nullptr,
+      .corrected =
+          [&input](std::vector<Buffer> buffers) {
+            buffers[1].bytes = bytes_of(pipeline::trace_buffer(input.reference.traces));
+            return buffers;
+          },
   };
 }
 
@@ -94,7 +99,7 @@ std::string describe(const oracles::Input& input) {
                   "%trace is zeroed, with {} words for each work-item. They must then start with a count,\n"
                   "and a tag and two halves for each entry:\n",
                   oracles::launch_in_words(launch, "work-item"),
-                  oracles::words_in_brief(pipeline::input_buffer(input.subject.inputs)), trace_slice_words);
+                  oracles::words_in_brief(pipeline::input_buffer(input.subject)), trace_slice_words);
   for (uint32_t lane = 0; lane < std::min(launch.lanes(), described_lanes); ++lane)
     text +=
         fmt::format("  {}: {}\n", lane, oracles::words_in_brief(pipeline::trace_words(input.reference.traces[lane])));

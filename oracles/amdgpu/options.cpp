@@ -2,6 +2,7 @@
 
 #include "oracles/amdgpu/loader/disassembler.h"
 #include "oracles/llvm/stages/stages.h"
+#include "oracles/stages/case_stages.h"
 #include "support/text.h"
 
 namespace ravel::amdgpu {
@@ -91,6 +92,7 @@ std::vector<SettingSpec> setting_specs() {
              {std::begin(pipeline_names), std::end(pipeline_names)}, {6, 2, 1, 1}),
       choice("graph", "the case's own graph, or the in-tree structurizer's output", {"raw", "structured"}, {3, 1}),
       llvm_ir::values_setting(),
+      oracles::frame_setting(),
       choice("inline", "whether LLVM may inline calls", {"on", "off"}),
       choice("registers", "`few` limits the kernel's registers, so that it spills", {"all", "few"}, {4, 1}),
       // It makes code generation about three times as slow.
@@ -152,6 +154,7 @@ Options read_options(const Settings& settings, bool has_calls) {
                   .level = static_cast<uint32_t>(*parse_unsigned(settings.at("opt")))},
       .pipeline = static_cast<Pipeline>(std::ranges::find(pipeline_names, settings.at("pipeline")) - pipeline_names),
       .structured = is("graph", "structured"),
+      .frame = oracles::chosen_storage(settings),
       .emit = {.flavour = llvm_ir::Flavour::Amdgpu,
                .values = llvm_ir::chosen_values(settings),
                .callee_attributes = is("inline", "off") ? "noinline" : ""},

@@ -4,6 +4,7 @@
 #include "oracles/llvm/toolchain/codegen.h"
 #include "oracles/settings.h"
 #include "pipeline/llvm/emit.h"
+#include "pipeline/resume/lower.h"
 
 namespace ravel::amdgpu {
 
@@ -17,6 +18,7 @@ struct Options {
   llvm_ir::Codegen codegen;
   Pipeline pipeline = Pipeline::Backend;
   bool structured = false;
+  resume::Storage frame = resume::Storage::Values;
   llvm_ir::EmitOptions emit;
 
   /// One of LLVM's standard pipelines at this level, such as `default` or `lto-pre-link`.

@@ -8,6 +8,7 @@
 #include "oracles/llvm/evaluator/launch.h"
 #include "oracles/llvm/toolchain/backend.h"
 #include "oracles/llvm/toolchain/module.h"
+#include "oracles/stages/case_stages.h"
 #include "support/text.h"
 
 namespace ravel::amdgpu {
@@ -57,7 +58,9 @@ public:
     return draw_target(choices, std::move(given), toolchain_);
   }
 
-  ir::Limits limits(const Settings& /*settings*/) const override { return {.recursive_yields = false}; }
+  ir::Limits limits(const Settings& settings) const override {
+    return with_lowered_yields({.features = ir::all_features}, settings);
+  }
 
   Result<> admit(const Request& request) override {
     Options options = read_options(request.settings, false);

@@ -229,10 +229,8 @@ TEST_F(Amdgpu, ChecksAUsersKernel) {
   EXPECT_THAT(check(*oracle, user(scaling_kernel, "launch=4/2")).message, HasSubstr("lanes race"));
   EXPECT_THAT(check(*oracle, user(scaling_kernel, "launch=4,args=zeros(3),1,1")).message,
               HasSubstr("own IR is undefined"));
-  const Outcome dividing =
-      check(*oracle, user(replaced(std::string(scaling_kernel), "mul", "udiv"), "launch=1,args=[9],3,0"));
-  EXPECT_EQ(dividing.verdict, Verdict::Undecided);
-  EXPECT_THAT(dividing.message, HasSubstr("the emulator lacks v_"));
+  EXPECT_EQ(check(*oracle, user(replaced(std::string(scaling_kernel), "mul", "udiv"), "launch=1,args=[9],3,0")),
+            pass());
 }
 
 TEST_F(Amdgpu, RefusesBadInput) {

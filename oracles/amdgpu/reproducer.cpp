@@ -191,7 +191,7 @@ std::vector<oracles::Standalone> lean_kernels(const ir::Case& subject, const llv
   std::vector<oracles::Standalone> kernels;
   settings["launch"] = oracles::launch_text(subject.launch);
   const auto offer = [&](const std::string& module, const oracles::Words& output) {
-    settings["args"] = oracles::buffers_text(std::array{pipeline::input_buffer(subject.inputs), output});
+    settings["args"] = oracles::buffers_text(std::array{pipeline::input_buffer(subject), output});
     kernels.push_back({{Format::LlvmText, module}, settings});
   };
   pipeline::PlainOutput output(subject.launch.lanes());

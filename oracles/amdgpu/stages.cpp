@@ -148,7 +148,7 @@ public:
   std::vector<Stage> front_stages() const {
     if (input_->format != oracles::Format::Case)
       return {};
-    std::vector<Stage> stages{oracles::resume_stage(*input_)};
+    std::vector<Stage> stages{oracles::resume_stage(*input_, options_.frame)};
     if (options_.structured)
       stages.push_back(oracles::structured_stage(*input_));
     stages.push_back(is_split() ? split_emit_stage() : llvm_ir::emit_stage(*input_, options_.emit));

@@ -48,6 +48,17 @@ std::optional<uint64_t> wrong_address(const Expectation& expected, const Complet
   return std::nullopt;
 }
 
+/// What the IR leaves undefined stays as it is.
+std::vector<Buffer> corrected(const Expectation& expected, std::vector<Buffer> buffers) {
+  for (size_t n = 0; n < expected.result.buffers.size(); ++n)
+    for (size_t offset = 0; offset < buffers[n].bytes.size(); ++offset)
+      if (offset >= expected.result.buffers[n].size())
+        buffers[n].bytes[offset] = padding;
+      else if (expected.result.defined[n][offset])
+        buffers[n].bytes[offset] = static_cast<char>(expected.result.buffers[n][offset]);
+  return buffers;
+}
+
 std::string in_words(const llvm_ir::Bytes& bytes) {
   oracles::Words words(round_up(bytes.size(), 4) / 4);
   std::ranges::copy(bytes, reinterpret_cast<uint8_t*>(words.data()));
@@ -131,8 +142,8 @@ private:
         expected, [&](size_t buffer, size_t offset) { return actual->buffers[buffer].bytes[offset]; }, explain);
   }
 
-  /// Evaluates the user's own IR, once. Calls that it leaves undefined or that race are dropped, so long as one is
-  /// left.
+  /// Evaluates the user's own IR, once. Calls that it leaves undefined or open, or that race, are dropped, so long as
+  /// one is left.
   const OrOutcome<std::vector<Expectation>>& expectations() {
     if (expectations_)
       return *expectations_;
@@ -156,6 +167,8 @@ private:
                    oracles::undecided("the kernel's own IR is undefined or endless for these arguments; set args=",
                                       result.error().message),
                    call);
+      } else if (result.error().message.starts_with("a value that the IR leaves open")) {
+        keep_first(doubt, result.error(), call);
       } else {
         keep_first(unevaluated_, result.error(), call);
       }
@@ -183,7 +196,10 @@ private:
   /// Buffer n belongs to argument n, and is empty unless that is a pointer.
   Dispatch make_dispatch(const Expectation& expected, bool logged) const {
     const llvm_ir::KernelCall& call = expected.call.call;
-    Dispatch dispatch{.launch = call.launch, .steps = expected.result.steps, .log = logged ? request_.log : nullptr};
+    Dispatch dispatch{.launch = call.launch,
+                      .steps = expected.result.steps,
+                      .log = logged ? request_.log : nullptr,
+                      .corrected = std::bind_front(corrected, std::cref(expected))};
     for (size_t n = 0; n < call.arguments.size(); ++n) {
       std::string value(call.arguments[n].begin(), call.arguments[n].end());
       const Parameter& parameter = calls_.signature.parameters[n];

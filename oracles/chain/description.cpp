@@ -1,5 +1,6 @@
 #include "oracles/chain/description.h"
 
+#include "ir/parse_features.h"
 #include "oracles/chain/placeholders.h"
 #include "oracles/chain/table_reader.h"
 #include "support/text.h"
@@ -106,6 +107,11 @@ Result<Description> read_chain(const TableReader& root, const Path& folder, Form
   RAVEL_LET(takes, root.text("takes"));
   RAVEL_LET(form, find_named(root, "takes", "form in this build of Ravel", takes, forms, &oracles::FormInfo::name));
   Chain chain{.name = name, .summary = summary, .form = forms[form], .folder = folder};
+  RAVEL_LET(names, root.texts("features"));
+  const auto features = ir::parse_features(names);
+  if (!features)
+    return root.mistake("features", features.error().message);
+  chain.features = *features;
   RAVEL_LET(cures, root.texts("cures"));
   for (const std::string& wanted : cures) {
     RAVEL_LET(cure, find_named(root, "cures", "cure", wanted, chain.form->cures, &oracles::Cure::name));
@@ -155,11 +161,11 @@ Result<Description> read_description(std::string_view text, const Path& file, Fo
     return error("{}: the file is in format {}, newer than this Ravel's {}; upgrade Ravel", file.string(), format,
                  target_format_version);
   const bool is_plugin = table.contains("plugin");
-  RAVEL_LET(root,
-            is_plugin
-                ? TableReader::open(file, table, "a plugin's file", {"format", "name", "version", "plugin", "passes"})
-                : TableReader::open(file, table, "a target file",
-                                    {"format", "name", "summary", "takes", "cures", "tool", "route", "plugin"}));
+  RAVEL_LET(root, is_plugin ? TableReader::open(file, table, "a plugin's file",
+                                                {"format", "name", "version", "plugin", "passes"})
+                            : TableReader::open(file, table, "a target file",
+                                                {"format", "name", "summary", "takes", "features", "cures", "tool",
+                                                 "route", "plugin"}));
   RAVEL_TRY(root.number("format", target_format_version, target_format_version));
   const Path folder = absolute(file).parent_path();
   return is_plugin ? read_plugin(root, folder) : read_chain(root, folder, forms);

@@ -59,6 +59,8 @@ struct Chain {
   std::string name;
   std::string summary;
   std::shared_ptr<const oracles::FormInfo> form;
+  /// What its tools take of the language. The form may take less.
+  ir::Features features;
   std::vector<oracles::Cure> cures;
   std::vector<Tool> tools;
   std::vector<Route> routes;

@@ -55,7 +55,11 @@ public:
   }
 
   Source source(const Settings& settings) const override { return form_->source(settings); }
-  ir::Limits limits(const Settings& settings) const override { return form_->limits(settings); }
+  ir::Limits limits(const Settings& settings) const override {
+    ir::Limits limits = form_->limits(settings);
+    limits.features = limits.features.without(ir::all_features.without(chain_->features));
+    return limits;
+  }
 
   Result<> admit(const Request& request) override {
     if (request.input.format != Format::Case && route_of(request.settings).judged == Judged::ByRunner)

@@ -164,7 +164,7 @@ std::vector<oracles::Stage> step_stages(const RouteRun& run, LatestRuns& latest)
 
 std::string runner_data(const oracles::Input& input) {
   std::string text;
-  for (const uint32_t word : pipeline::input_buffer(input.subject.inputs))
+  for (const uint32_t word : pipeline::input_buffer(input.subject))
     text += fmt::format("{}{}", text.empty() ? "" : " ", word);
   return text + '\n';
 }

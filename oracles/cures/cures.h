@@ -11,6 +11,7 @@ oracles::Cure both_edges_alike();
 oracles::Cure constant_multiply_add();
 oracles::Cure continue_from_switches();
 oracles::Cure crossed_arms();
+oracles::Cure double_round_even();
 oracles::Cure endless_loop();
 oracles::Cure merge_heads_loop();
 oracles::Cure partial_subgroup();
@@ -28,6 +29,9 @@ oracles::Cure undefined_values();
 oracles::Cure both_edges_to_merge();
 oracles::Cure switch_without_cases();
 oracles::Cure merge_before_latch();
+oracles::Cure narrow_signed_division();
+oracles::Cure narrow_sign_extension();
+oracles::Cure narrow_signed_shift();
 
 /// All that apply to a case which is written as SPIR-V.
 std::vector<oracles::Cure> of_spirv();

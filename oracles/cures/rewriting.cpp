@@ -64,6 +64,8 @@ ir::ValueId Cursor::hidden(ir::ValueId value, ir::Inputs& inputs) const {
       add(ir::Op::Ne, ir::Type::I1,
           {add(ir::Op::Input, ir::Type::I32), ir::append_constant(function, block, ir::Type::I32, inputs.uniform[0])});
   const ir::Type type = function.type(value);
+  if (!admits(ir::TypeClass::ScalarInteger, type))
+    return add(ir::Op::Select, type, {changed, ir::append_constant(function, block, type, 0), value});
   return add(ir::Op::Xor, type, {value, type == ir::Type::I1 ? changed : add(ir::Op::SExt, type, {changed})});
 }
 
@@ -86,6 +88,17 @@ bool rewrite_instructions(ir::Case& subject,
       }
   }
   return changed;
+}
+
+bool hide_operand(ir::Case& subject, size_t position,
+                  const std::function<bool(ir::FunctionId, const ir::Function&, const ir::Instruction&)>& picks) {
+  return rewrite_instructions(
+      subject, [&](ir::FunctionId function, const Cursor& cursor, ir::Instruction& instruction) {
+        const bool picked = picks(function, cursor.function, instruction);
+        if (picked)
+          instruction.operands[position] = cursor.hidden(instruction.operands[position], subject.inputs);
+        return picked;
+      });
 }
 
 Results results_where(const ir::Case& subject, const std::function<bool(ir::Op, ir::Type, uint64_t, uint64_t)>& holds) {

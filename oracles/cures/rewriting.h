@@ -19,7 +19,7 @@ struct Cursor {
   }
   /// An `i1` that is false in every lane, which no compiler can know.
   ir::ValueId never() const;
-  /// The same integer, which no compiler can see through. It may add a word to the case's inputs.
+  /// The same value, which no compiler can see through. It may add a word to the case's inputs.
   ir::ValueId hidden(ir::ValueId value, ir::Inputs& inputs) const;
   /// An edge that passes zeros.
   ir::Edge edge_with_zeros(ir::BlockId target) const;
@@ -29,6 +29,10 @@ struct Cursor {
 /// any call returned true.
 bool rewrite_instructions(ir::Case& subject,
                           const std::function<bool(ir::FunctionId, const Cursor&, ir::Instruction&)>& rewrite);
+
+/// Passes one operand of each instruction that `picks` through `Cursor::hidden`, and says whether there was any.
+bool hide_operand(ir::Case& subject, size_t position,
+                  const std::function<bool(ir::FunctionId, const ir::Function&, const ir::Instruction&)>& picks);
 
 using Results = std::set<std::pair<ir::FunctionId, ir::ValueId>>;
 /// The results of the instructions with two operands that some lane runs in a way that `holds`.

@@ -8,7 +8,7 @@ using ir::Op;
 
 bool rewrite(ir::Case& subject) {
   return rewrite_instructions(subject, [](ir::FunctionId /*function*/, const Cursor& cursor, ir::Instruction& old) {
-    const bool extends = old.op == Op::SExt && cursor.function.type(old.operands[0]) == ir::Type::I32;
+    const bool extends = old.op == Op::SExt && element(cursor.function.type(old.operands[0])) == ir::Type::I32;
     if (!extends && old.op != Op::AShr && old.op != Op::SMin && old.op != Op::SMax)
       return false;
     const ir::Type type = cursor.function.type(old.results[0]);

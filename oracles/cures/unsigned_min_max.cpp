@@ -6,12 +6,13 @@ namespace {
 
 bool rewrite(ir::Case& subject) {
   const Results mixed = results_where(subject, [](ir::Op op, ir::Type type, uint64_t left, uint64_t right) {
-    return (op == ir::Op::SMin || op == ir::Op::SMax) && (left ^ right) >> (bit_width(type) - 1) != 0;
+    return (op == ir::Op::SMin || op == ir::Op::SMax) && (is_vector(type) || ((left ^ right) & sign_bit(type)) != 0);
   });
   return rewrite_instructions(subject, [&](ir::FunctionId function, const Cursor& cursor, ir::Instruction& old) {
     if (old.results.empty() || !mixed.contains({function, old.results[0]}))
       return false;
-    const ir::ValueId less = cursor.add(ir::Op::SLt, ir::Type::I1, old.operands);
+    const ir::ValueId less =
+        cursor.add(ir::Op::SLt, with_element(cursor.function.type(old.results[0]), ir::Type::I1), old.operands);
     const size_t chosen = old.op == ir::Op::SMin ? 0 : 1;
     old = {ir::Op::Select, old.results, {less, old.operands[chosen], old.operands[1 - chosen]}};
     return true;

@@ -7,15 +7,23 @@
 
 namespace ravel::amdgpu {
 
+std::vector<const AluRow*> alu_rows() {
+  std::vector<const AluRow*> all;
+  for (const auto family : {scalar_rows(), vector_rows(), element_rows(), compare_rows(), float_rows(),
+                            conversion_rows(), approximate_rows()})
+    for (const AluRow& row : family)
+      all.push_back(&row);
+  return all;
+}
+
 const AluRow* find_alu_row(std::string_view name) {
   static const auto by_name = [] {
     std::map<std::string, const AluRow*, std::less<>> all;
-    for (const auto family : {scalar_rows(), vector_rows(), compare_rows()})
-      for (const AluRow& row : family)
-        for (const std::string& alias : split(row.names, ' ')) {
-          RAVEL_ASSERT(!all.contains(alias));
-          all[alias] = &row;
-        }
+    for (const AluRow* row : alu_rows())
+      for (const std::string& alias : split(row->names, ' ')) {
+        RAVEL_ASSERT(!all.contains(alias));
+        all[alias] = row;
+      }
     return all;
   }();
   const auto found = by_name.find(name);

@@ -2,10 +2,13 @@
 
 #include "oracles/emulator/lanes.h"
 
+#include <algorithm>
+#include <limits>
 #include <span>
 #include <string_view>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace ravel::amdgpu {
 
@@ -41,6 +44,7 @@ enum class Form : uint8_t {
 struct SourceType {
   uint8_t bits = 0;
   bool is_signed = false;
+  bool is_float = false;
 };
 
 constexpr size_t max_sources = 4;
@@ -61,14 +65,30 @@ struct AluRow {
   /// 0 for a compare.
   uint8_t result_bits = 0;
   bool has_flag = false;
+  /// It reads or makes floats. Such a row serves both units, one lane at a time.
+  bool is_float = false;
+  bool result_is_float = false;
+  /// Its result is a word that holds two halves.
+  bool result_is_halves = false;
+  bool reads_denormals = false;
+  /// The width of the floats whose rounding mode it follows, or 0.
+  uint8_t rounding_bits = 0;
+  /// How far the hardware's result may be from the row's, in units in the last place.
+  uint32_t error_ulps = 0;
   Flagged<uint64_t> (*one)(const Sources&) = nullptr;
-  /// Computes every lane, active or not, and returns the flags. Null in a scalar row.
+  /// Computes every lane, active or not, and returns the flags. Null in a scalar row and in a float row.
   LaneMask (*many)(const LaneInputs&, uint32_t* low, uint32_t* high, uint32_t lanes) = nullptr;
 };
 
 std::span<const AluRow> scalar_rows();
 std::span<const AluRow> vector_rows();
+std::span<const AluRow> element_rows();
 std::span<const AluRow> compare_rows();
+std::span<const AluRow> float_rows();
+std::span<const AluRow> conversion_rows();
+std::span<const AluRow> approximate_rows();
+/// Those of every family.
+std::vector<const AluRow*> alu_rows();
 /// Null if no row has that name.
 const AluRow* find_alu_row(std::string_view name);
 
@@ -170,7 +190,12 @@ constexpr AluRow vector(std::string_view names, Spread spread, Function function
   return make_row<true, Function>(names, spread, Form::Plain, +function);
 }
 
-// What scalar and vector rows share.
+// What the families share.
+
+template <class T>
+constexpr T saturate(i64 exact) {
+  return static_cast<T>(std::clamp<i64>(exact, std::numeric_limits<T>::min(), std::numeric_limits<T>::max()));
+}
 
 constexpr Flagged<u32> add_with_carry(u32 a, u32 b, bool carry) {
   const u32 sum = a + b + u32{carry};

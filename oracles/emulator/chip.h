@@ -7,7 +7,7 @@
 
 namespace ravel::amdgpu {
 
-/// What sets one chip apart, as far as an integer kernel can tell.
+/// What sets one chip apart, as far as a kernel can tell.
 struct Chip {
   std::string_view name;
   uint32_t generation = 0;

@@ -1,4 +1,4 @@
-#include "oracles/emulator/alu.h"
+#include "oracles/emulator/floats.h"
 
 namespace ravel::amdgpu {
 namespace {
@@ -21,19 +21,49 @@ constexpr AluRow to_mask(std::string_view name, auto relation) { return vector(n
 
 /// Whether a float's class has its bit in the mask. From bit 0 they are the signalling and the quiet NaN, and then
 /// infinite, normal, subnormal and zero, first negative and then positive in reverse. ACO tests an integer's bits so.
-template <class T, u32 FractionBits>
-constexpr bool in_class(T value, u32 mask) {
-  constexpr u32 sign = 1U << (width<T> - 1);
-  constexpr u32 infinity = (sign - 1) >> FractionBits << FractionBits;
-  const u32 size = value & ~sign;
-  const u32 rank = size == infinity ? 0 : size >> FractionBits != 0 ? 1 : size != 0 ? 2 : 3;
-  const u32 bit = size > infinity ? (size >> (FractionBits - 1)) & 1 : (value & sign) != 0 ? 2 + rank : 9 - rank;
+constexpr bool in_class(u64 value, Format format, u32 mask) {
+  const u64 size = value & ~format.sign();
+  const u32 rank = size == format.infinity() ? 0 : (size & format.infinity()) != 0 ? 1 : size != 0 ? 2 : 3;
+  const u32 bit = size > format.infinity() ? u32{(size & format.quiet()) != 0} : size != value ? 2 + rank : 9 - rank;
   return ((mask >> bit) & 1) != 0;
 }
 
+// A relation of floats is the set of outcomes for which it holds.
+constexpr u32 less = 1;
+constexpr u32 equal = 2;
+constexpr u32 greater = 4;
+constexpr u32 unordered = 8;
+
+template <class T, u32 Outcomes>
+bool holds(T a, T b) {
+  return (Outcomes & (a < b ? less : a == b ? equal : a > b ? greater : unordered)) != 0;
+}
+
+#define RAVEL_FLOAT_RELATION(name, outcomes)                                                                           \
+  real<holds<Half, (outcomes)>>("v_cmp_" name "_f16"), real<holds<float, (outcomes)>>("v_cmp_" name "_f32"),           \
+      real<holds<double, (outcomes)>>("v_cmp_" name "_f64")
+
 constexpr AluRow table[] = {
-    to_mask("v_cmp_class_f16", [](u16 a, u16 mask) { return in_class<u16, 10>(a, mask); }),
-    to_mask("v_cmp_class_f32", [](u32 a, u32 mask) { return in_class<u32, 23>(a, mask); }),
+    to_mask("v_cmp_class_f16", [](u16 a, u16 mask) { return in_class(a, {16}, mask); }),
+    to_mask("v_cmp_class_f32", [](u32 a, u32 mask) { return in_class(a, {32}, mask); }),
+    unflushed(real("v_cmp_class_f64", [](double a, u32 mask) { return in_class(std::bit_cast<u64>(a), {64}, mask); })),
+    RAVEL_FLOAT_RELATION("f", 0),
+    RAVEL_FLOAT_RELATION("lt", less),
+    RAVEL_FLOAT_RELATION("eq", equal),
+    RAVEL_FLOAT_RELATION("le", less | equal),
+    RAVEL_FLOAT_RELATION("gt", greater),
+    RAVEL_FLOAT_RELATION("lg", less | greater),
+    RAVEL_FLOAT_RELATION("ge", greater | equal),
+    RAVEL_FLOAT_RELATION("o", ~unordered),
+    RAVEL_FLOAT_RELATION("u", unordered),
+    RAVEL_FLOAT_RELATION("nge", unordered | less),
+    RAVEL_FLOAT_RELATION("nlg", unordered | equal),
+    RAVEL_FLOAT_RELATION("ngt", ~greater),
+    RAVEL_FLOAT_RELATION("nle", unordered | greater),
+    RAVEL_FLOAT_RELATION("neq", ~equal),
+    RAVEL_FLOAT_RELATION("nlt", ~less),
+    RAVEL_FLOAT_RELATION("tru", ~0U),
+    RAVEL_FLOAT_RELATION("t", ~0U),
     RAVEL_RELATIONS(to_scc, "s_cmp", "lg", "i32", i32, i32),
     RAVEL_RELATIONS(to_scc, "s_cmp", "lg", "u32", u32, u32),
     RAVEL_RELATIONS(to_scc, "s_cmpk", "lg", "i32", i32, i16),

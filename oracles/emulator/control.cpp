@@ -1,4 +1,4 @@
-// Instructions that act on the wave as a whole: branches, calls, waits, and moves between a lane and an SGPR.
+// Instructions that act on the wave as a whole: branches, calls, waits, modes, and moves between a lane and an SGPR.
 
 #include "oracles/emulator/vector_unit.h"
 #include "support/text.h"
@@ -27,18 +27,36 @@ void branch_on(Wave& wave, const Instruction& instruction) {
     branch(wave, instruction);
 }
 
-void get_pc(Wave& wave, const Instruction& instruction) {
-  wave.write(instruction.operands[0], {image_address + wave.next_pc});
+/// The program counter has 48 bits. gfx12 extends it with zeros, and the earlier chips with its sign.
+constexpr uint64_t counter_bits = low_bits(48);
+
+uint64_t next_address(const Wave& wave) {
+  const Kernel& kernel = wave.device.kernel;
+  return (kernel.address + wave.next_pc) & (kernel.chip->generation >= 12 ? counter_bits : ~uint64_t{0});
 }
 
+void get_pc(Wave& wave, const Instruction& instruction) { wave.write(instruction.operands[0], {next_address(wave)}); }
+
 void set_pc(Wave& wave, const Instruction& instruction) {
-  wave.next_pc = wave.use(wave.read(instruction.operands.back()), Role::Branch, wave.first_active()) - image_address;
+  const uint64_t address = wave.use(wave.read(instruction.operands.back()), Role::Branch, wave.first_active());
+  wave.next_pc = (address - wave.device.kernel.address) & counter_bits;
 }
 
 void swap_pc(Wave& wave, const Instruction& instruction) {
-  const uint64_t return_address = image_address + wave.next_pc;
+  const uint64_t return_address = next_address(wave);
   set_pc(wave, instruction);
   wave.write(instruction.operands[0], {return_address});
+}
+
+void get_mode(Wave& wave, const Instruction& instruction) {
+  wave.write(instruction.operands[0], {instruction.mode_field.extract(wave.mode.bits)});
+}
+
+void set_mode(Wave& wave, const Instruction& instruction) {
+  const uint64_t value = wave.use(wave.read(instruction.operands[0]), Role::Branch, wave.first_active());
+  wave.mode.bits = static_cast<uint32_t>(instruction.mode_field.insert({wave.mode.bits}, {value}).bits);
+  if (wave.device.kernel.chip->generation >= 12)
+    wave.mode.bits = (wave.mode.bits | FloatMode::clamps_nan) & ~FloatMode::ieee;
 }
 
 void wait(Wave& wave, const Instruction& instruction) { wave.counters.wait(instruction.waits); }
@@ -169,6 +187,35 @@ bool decode_wait(Statement& statement, Instruction& instruction) {
   return instruction.execute == wait;
 }
 
+/// The field that `hwreg(HW_REG_MODE, first, count)` names. Nothing if it has bits that do not steer floats.
+std::optional<Field> mode_field(std::string_view text) {
+  const std::vector<std::string> parts = split(text, ',');
+  if (parts.size() != 3 || (parts[0] != "HW_REG_MODE" && parts[0] != "HW_REG_WAVE_MODE"))
+    return std::nullopt;
+  const uint64_t first = parse_unsigned(trim(parts[1])).value_or(32);
+  const uint64_t count = parse_unsigned(trim(parts[2])).value_or(0);
+  if (first >= 32 || count == 0 || count > 32 - first ||
+      ((low_bits(count) << first) & ~(low_bits(10) | FloatMode::saturates_halves)) != 0)
+    return std::nullopt;
+  return Field{.shift = static_cast<uint8_t>(first), .width = static_cast<uint8_t>(count)};
+}
+
+bool decode_mode(Statement& statement, Instruction& instruction) {
+  const std::string_view name = statement.mnemonic;
+  if (statement.operands.size() != 1)
+    return false;
+  std::optional<Field> field;
+  if (name == "s_round_mode" || name == "s_denorm_mode")
+    field = {.shift = static_cast<uint8_t>(name == "s_round_mode" ? 0 : FloatMode::first_denormal_bit), .width = 4};
+  else if (name == "s_getreg_b32" || name == "s_setreg_b32" || name == "s_setreg_imm32_b32")
+    field = statement.take("hwreg").and_then(mode_field);
+  if (!field)
+    return false;
+  instruction.mode_field = *field;
+  instruction.execute = name == "s_getreg_b32" ? get_mode : set_mode;
+  return true;
+}
+
 Operand indexing_mode(std::string_view names) {
   Operand mode{.kind = Operand::Kind::Constant};
   for (const std::string& name : split(names, ','))
@@ -185,7 +232,7 @@ bool decode_control(Statement& statement, Target /*target*/, Instruction& instru
     instruction.execute = nothing;
     return true;
   }
-  if (decode_wait(statement, instruction))
+  if (decode_wait(statement, instruction) || decode_mode(statement, instruction))
     return true;
   const auto* row = std::ranges::find(control_rows, statement.mnemonic, &ControlRow::name);
   if (row == std::end(control_rows) || row->operands != statement.operands.size())

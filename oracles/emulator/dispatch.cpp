@@ -1,5 +1,6 @@
 #include "oracles/emulator/dispatch.h"
 
+#include "oracles/emulator/approximation.h"
 #include "oracles/emulator/log.h"
 #include "oracles/emulator/setup.h"
 #include "support/features.h"
@@ -48,21 +49,46 @@ private:
       return wave.fault("a register beyond the declared count", wave.first_active(),
                         fmt::format("the descriptor allocates {} SGPRs, {} VGPRs and {} AGPRs",
                                     kernel_.allocation.sgprs, kernel_.allocation.vgprs, kernel_.allocation.agprs));
+    if (overlaps_special_sgprs(instruction))
+      return wave.fault(
+          "a register beyond the declared count", wave.first_active(),
+          fmt::format("the descriptor allocates {} SGPRs, of which the last {} are special, and s{} is used",
+                      kernel_.allocation.sgprs_with_special, special_sgprs_, used_sgprs_ - 1));
     by_word_[wave.pc / 4] = wave.current;
     if (wants_features())
       note_feature("executed", hash_text(instruction.text.substr(0, instruction.text.find(' '))),
                    up_to(std::popcount(wave.exec), 2), instruction.text.contains("exec"));
   }
 
+  /// On gfx9 the last two SGPRs are VCC, and FLAT_SCRATCH starts six from the end. Code that has no use for them may
+  /// use those as any others, unless the hardware itself sets FLAT_SCRATCH.
+  bool overlaps_special_sgprs(const Instruction& instruction) {
+    for (const Operand& operand : instruction.operands) {
+      if (!operand.is_scalar())
+        continue;
+      if (operand.number < general_sgprs)
+        used_sgprs_ = std::max<uint32_t>(used_sgprs_, operand.number + operand.words);
+      if (kernel_.chip->architected_scratch || (operand.number & ~1U) == flat_scratch_register)
+        special_sgprs_ = 6;
+      else if ((operand.number & ~1U) == vcc_register)
+        special_sgprs_ = std::max(special_sgprs_, 2U);
+    }
+    const uint32_t all = kernel_.allocation.sgprs_with_special;
+    return all != 0 && used_sgprs_ + special_sgprs_ > all;
+  }
+
   const Kernel& kernel_;
   Decoder& decoder_;
   std::vector<const Instruction*> by_word_;
+  // By the instructions that have been reached.
+  uint32_t used_sgprs_ = 0;
+  uint32_t special_sgprs_ = 0;
 };
 
 /// Faults if the instruction reads or overwrites a register that a load has yet to fill.
 void check_waits(Wave& wave) {
   const Instruction& instruction = *wave.current;
-  std::optional<Queue> behind = instruction.loads_through;
+  std::optional<Queue> behind = instruction.lands_behind;
   for (const Operand& operand : instruction.operands) {
     const LaneMask touched = operand.is_vector() && !instruction.ignores_exec ? wave.exec : ~LaneMask{0};
     if (const LaneMask unready = wave.counters.unready_lanes(operand, touched, std::exchange(behind, std::nullopt)))
@@ -101,11 +127,12 @@ void run_wave(Wave& wave, Code& code, uint64_t budget, const std::function<void(
               fmt::format("it was stopped there after {} instructions", budget));
 }
 
-Device run_once(const Kernel& kernel, Code& code, const Dispatch& dispatch, Junk junk, bool logged,
+Device run_once(const Kernel& kernel, Code& code, const Dispatch& dispatch, Junk junk, int error_sign, bool logged,
                 Experiment experiment = {}) {
   if (logged)
     experiment.execute = [&](Wave& wave) { dispatch.log(execute_logged(wave)); };
   Device device = make_device(kernel, dispatch, junk);
+  device.error_sign = error_sign;
   Wave wave{.device = device, .lanes = kernel.allocation.wave_lanes};
   const uint32_t group_lanes = dispatch.launch.lanes_per_group();
   for (uint32_t first = 0; first < dispatch.launch.lanes() && !device.completion.stop;) {
@@ -145,17 +172,14 @@ Stop undefined_use_fault(const Device& first, const Device& second) {
           .junk = true};
 }
 
-} // namespace
-
-Completion run(const Kernel& kernel, Decoder& decoder, const Dispatch& dispatch) {
-  decoder.trim();
-  decoder.note_emitted(std::string_view(kernel.image).substr(0, kernel.code_bytes));
+/// Runs a dispatch, and again with other junk if any was used.
+Completion run_with_junk(const Kernel& kernel, Decoder& decoder, const Dispatch& dispatch, int error_sign) {
   Code code(kernel, decoder);
-  Device first = run_once(kernel, code, dispatch, usual_junk, dispatch.log != nullptr);
+  Device first = run_once(kernel, code, dispatch, usual_junk, error_sign, dispatch.log != nullptr && error_sign == 0);
   if (first.undefined_uses.empty() || stopped_by(first.completion, Stop::Reason::Unsupported))
     return std::move(first.completion);
   for (const Junk junk : other_junk) {
-    const Device second = run_once(kernel, code, dispatch, junk, false);
+    const Device second = run_once(kernel, code, dispatch, junk, error_sign, false);
     // A hang is dear to repeat, and where the wave happens to be stopped means nothing.
     if (stopped_by(first.completion, Stop::Reason::Hang) && stopped_by(second.completion, Stop::Reason::Hang))
       break;
@@ -169,9 +193,18 @@ Completion run(const Kernel& kernel, Decoder& decoder, const Dispatch& dispatch)
   return std::move(first.completion);
 }
 
+} // namespace
+
+Completion run(const Kernel& kernel, Decoder& decoder, const Dispatch& dispatch) {
+  decoder.trim();
+  decoder.note_emitted(std::string_view(kernel.image).substr(0, kernel.code_bytes));
+  const auto repeat = [&](int error_sign) { return run_with_junk(kernel, decoder, dispatch, error_sign); };
+  return allow_for_approximation(repeat(0), dispatch, repeat);
+}
+
 Completion run(const Kernel& kernel, Decoder& decoder, const Dispatch& dispatch, const Experiment& experiment) {
   Code code(kernel, decoder);
-  return run_once(kernel, code, dispatch, experiment.zeroed ? Junk{} : usual_junk, false, experiment).completion;
+  return run_once(kernel, code, dispatch, experiment.zeroed ? Junk{} : usual_junk, 0, false, experiment).completion;
 }
 
 } // namespace ravel::amdgpu

@@ -13,7 +13,7 @@ namespace ravel::amdgpu {
 // junk is only a suspicion. The dispatch is then repeated with other junk, and a fault is reported only if it ends
 // differently. So no imprecision in the tracking can cause a report.
 //
-// Not modelled: hazards that need `s_nop` or `s_delay_alu`, caches, barriers, atomics and floating point.
+// Not modelled: hazards that need `s_nop` or `s_delay_alu`, caches, barriers and atomics.
 
 struct Buffer {
   uint64_t address = 0;
@@ -37,6 +37,9 @@ struct Dispatch {
   std::function<void(std::string_view)> log;
   /// An address whose last store is wanted.
   std::optional<uint64_t> watched;
+  /// Puts right what is wrong in the buffers that a run leaves. It is asked only after an approximate instruction, to
+  /// tell whether its error explains a failure: see `approximation.h`.
+  std::function<std::vector<Buffer>(std::vector<Buffer>)> corrected;
 };
 
 /// Why a dispatch ended early.
@@ -65,6 +68,8 @@ struct Completion {
   uint64_t instructions = 0;
   /// The instruction that last stored to the watched address, with its place and lane. Empty if none did.
   std::string watched_store;
+  /// Whether an approximate instruction ran.
+  bool approximate = false;
 };
 
 /// The decoder must be for the kernel's target.

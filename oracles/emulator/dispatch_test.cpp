@@ -8,37 +8,8 @@ namespace {
 
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
-using testing::TextKernel;
+using namespace amdgpu::testing;
 using Words = std::vector<uint32_t>;
-
-constexpr std::string_view early_use = "a loaded value is used before a sufficient wait";
-
-/// Runs `body` with the buffer in s[8:9] and the lane's offset in v15, then stores v1 there.
-TextKernel storing_v1(std::string_view body, std::string_view chip = "gfx1100") {
-  return {chip, find_chip(chip)->has_wave32() ? 32U : 64U,
-          "s_load_b64 s[8:9], s[0:1], null\n s_waitcnt lgkmcnt(0)\n v_lshlrev_b32 v15, 2, v0\n" + std::string(body) +
-              "\n global_store_b32 v15, v1, s[8:9]\n s_endpgm"};
-}
-
-/// The message of the stop, or `ok`.
-std::string ending(const TextKernel& text) {
-  const Completion completion = text.run();
-  return completion.stop ? completion.stop->message : "ok";
-}
-
-Words results(const TextKernel& text, size_t count = 4) {
-  const Completion completion = text.run();
-  EXPECT_FALSE(completion.stop) << completion.stop->message << '\n' << completion.stop->detail;
-  Words words(count);
-  std::memcpy(words.data(), completion.buffers[0].bytes.data(), 4 * count);
-  return words;
-}
-
-TextKernel with_scratch(TextKernel text, uint32_t bytes) {
-  text.kernel.allocation.has_scratch = true;
-  text.kernel.allocation.scratch_bytes = bytes;
-  return text;
-}
 
 TEST(Emulator, LanesLeaveALoopOneByOne) {
   EXPECT_THAT(results(storing_v1(R"(
@@ -68,6 +39,7 @@ TEST(Emulator, ALastWaveIsPartlyEmpty) {
   TextKernel text = storing_v1("s_bcnt1_i32_b32 s2, exec_lo\n v_mov_b32 v1, s2");
   text.dispatch.launch.group_size[0] = 35;
   const Words words = results(text, 36);
+  ASSERT_FALSE(words.empty());
   EXPECT_THAT(Words(words.begin() + 31, words.end()), ElementsAre(32, 3, 3, 3, 0));
 }
 
@@ -252,10 +224,12 @@ TEST(Setup, GivesOnlyTheIdsThatAreAskedFor) {
 TEST(Emulator, StopsWhatItCannotFinish) {
   EXPECT_EQ(storing_v1("s_branch 65535").run().stop->reason, Stop::Reason::Hang);
   EXPECT_EQ(ending(storing_v1("s_branch 100")), "execution left the code");
-  for (const char* body :
-       {"v_add_f32 v1, v0, v0", "s_barrier", "v_mov_b32_dpp v1, v0 row_shr:1", "v_mov_b32 v1, v0 mul:2"})
+  for (const char* body : {"v_sin_f32 v1, v0", "s_barrier", "v_mov_b32_dpp v1, v0 row_shr:1", "v_mov_b32 v1, v0 mul:2",
+                           "s_round_mode 0x3\n v_add_f32 v1, v0, v0", "v_add_f32 v1, v0, v0 mul:2",
+                           "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 23, 1), 1\n v_add_f16 v1, v0, v0",
+                           "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 12, 1), 1"})
     EXPECT_EQ(storing_v1(body).run().stop->reason, Stop::Reason::Unsupported) << body;
-  EXPECT_EQ(ending(storing_v1("v_mov_b32 v1, 0\n s_branch 1\n v_add_f32 v1, v0, v0")), "ok");
+  EXPECT_EQ(ending(storing_v1("v_mov_b32 v1, 0\n s_branch 1\n v_sin_f32 v1, v0")), "ok");
 }
 
 TEST(Emulator, TellsWhatItDid) {

@@ -43,4 +43,35 @@ struct TextKernel {
   Dispatch dispatch;
 };
 
+constexpr std::string_view early_use = "a loaded value is used before a sufficient wait";
+
+/// Runs `body` with the buffer in s[8:9] and the lane's offset in v15, then stores v1 there.
+inline TextKernel storing_v1(std::string_view body, std::string_view chip = "gfx1100") {
+  return {chip, find_chip(chip)->has_wave32() ? 32U : 64U,
+          "s_load_b64 s[8:9], s[0:1], null\n s_waitcnt lgkmcnt(0)\n v_lshlrev_b32 v15, 2, v0\n" + std::string(body) +
+              "\n global_store_b32 v15, v1, s[8:9]\n s_endpgm"};
+}
+
+inline TextKernel with_scratch(TextKernel text, uint32_t bytes) {
+  text.kernel.allocation.has_scratch = true;
+  text.kernel.allocation.scratch_bytes = bytes;
+  return text;
+}
+
+/// The message of the stop, or `ok`.
+inline std::string ending(const TextKernel& text) {
+  const Completion completion = text.run();
+  return completion.stop ? completion.stop->message : "ok";
+}
+
+/// The first words of the buffer. Empty if the kernel stops early.
+inline std::vector<uint32_t> results(const TextKernel& text, size_t count = 4) {
+  const Completion completion = text.run();
+  if (completion.stop)
+    return {};
+  std::vector<uint32_t> words(count);
+  std::memcpy(words.data(), completion.buffers[0].bytes.data(), 4 * count);
+  return words;
+}
+
 } // namespace ravel::amdgpu::testing

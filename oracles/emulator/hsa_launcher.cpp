@@ -112,16 +112,21 @@ KernelDescriptor parse_descriptor(std::string_view bytes, const Chip& chip) {
   const bool wave32 = chip.has_wave32() && flag(properties, 10);
   const uint32_t vectors = (field(rsrc1, 0, 6) + 1) * (wave32 || chip.accumulators ? 8 : 4);
   const uint32_t vgprs = std::min({vectors, chip.accumulators ? (field(rsrc3, 0, 6) + 1) * 4 : vectors, 256U});
+  const uint32_t sgprs = chip.generation >= 10 ? 0 : (field(rsrc1, 6, 4) + 1) * 8;
+  const FloatMode mode{field(rsrc1, 12, 8) | (chip.generation >= 12 || flag(rsrc1, 21) ? FloatMode::clamps_nan : 0) |
+                       (chip.generation < 12 && flag(rsrc1, 23) ? FloatMode::ieee : 0) |
+                       (flag(rsrc1, 26) ? FloatMode::saturates_halves : 0)};
   return {
       .allocation = {.local_bytes = words[0],
                      .scratch_bytes = words[1],
                      .wave_lanes = wave32 ? 32U : 64U,
-                     .sgprs = chip.generation >= 10 ? general_sgprs
-                                                    : std::min<uint32_t>((field(rsrc1, 6, 4) + 1) * 8, general_sgprs),
+                     .sgprs = sgprs == 0 ? general_sgprs : std::min<uint32_t>(sgprs, general_sgprs),
                      .vgprs = vgprs,
                      .agprs = chip.accumulators ? std::min(vectors - vgprs, 256U) : 0,
+                     .sgprs_with_special = sgprs,
                      .has_scratch = flag(rsrc2, 0),
-                     .dynamic_stack = flag(properties, 11)},
+                     .dynamic_stack = flag(properties, 11),
+                     .mode = mode},
       .argument_bytes = words[2],
       .entry_offset = static_cast<int64_t>(words[4] | (uint64_t{words[5]} << 32)),
       .user_sgprs = field(rsrc2, 1, 5),

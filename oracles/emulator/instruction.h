@@ -16,6 +16,20 @@ struct Operation {
   /// Takes the carry or the compare: SCC, or a lane mask.
   Operand flag;
   std::array<Operand, max_sources> sources;
+  bool is_vector = false;
+
+  // For a float row.
+  bool clamps = false;
+  /// The output modifier multiplies the result by this power of two.
+  int8_t output_exponent = 0;
+  /// A bit for each source that is a half, and is widened to the row's float.
+  uint8_t half_sources = 0;
+};
+
+/// What an operation gives for one lane.
+struct Computed {
+  Shadowed value;
+  Shadowed flag;
 };
 
 /// A load or a store.
@@ -54,10 +68,14 @@ struct Instruction {
   std::vector<Operation> parts;
   Access access;
   WaitLimits waits;
+  /// The part of the MODE register that it reads or writes.
+  Field mode_field;
   /// As written. A load's destination is the first.
   std::vector<Operand> operands;
   /// The queue through which it loads its first operand, if it does.
   std::optional<Queue> loads_through;
+  /// The queue whose earlier loads are sure to land before this one does.
+  std::optional<Queue> lands_behind;
   /// It reaches lanes of a vector register whether they are active or not.
   bool ignores_exec = false;
   std::string text;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "oracles/emulator/chip.h"
+#include "oracles/emulator/float_mode.h"
 
 #include <map>
 #include <memory>
@@ -18,15 +19,19 @@ struct Allocation {
   uint32_t sgprs = 0;
   uint32_t vgprs = 0;
   uint32_t agprs = 0;
+  /// On gfx9, VCC and FLAT_SCRATCH are the last of the SGPRs that are allocated. This counts all of those, or is 0.
+  uint32_t sgprs_with_special = 0;
   bool has_scratch = false;
   /// The stack can outgrow `scratch_bytes`, and the launcher must allow for that.
   bool dynamic_stack = false;
+  /// What each wave starts with.
+  FloatMode mode;
 };
 
 class Launcher;
 
-/// Where every kernel's image is loaded.
-constexpr uint64_t image_address = 0x7f10'4000'0000;
+/// Where a code object is loaded: in the upper half of the address space, so that a missing sign extension shows.
+constexpr uint64_t image_address = 0xffff'9f10'4000'0000;
 
 /// Machine code that is ready to run.
 struct Kernel {
@@ -34,9 +39,12 @@ struct Kernel {
   Allocation allocation;
   /// Code, then constant data, relocated.
   std::string image;
+  uint64_t address = image_address;
   size_t code_bytes = 0;
   /// Whether the data includes variables, which the kernel may write.
   bool has_variables = false;
+  /// The code may run on a chip with SRAM ECC, where a load of half a register clears the other half.
+  bool sram_ecc = false;
   /// Offsets into the image.
   uint64_t entry = 0;
   std::map<uint64_t, std::string> functions;

@@ -68,7 +68,7 @@ bool take_addresses(Statement& statement, std::span<const Operand> operands, Acc
 
 } // namespace
 
-bool decode_memory(Statement& statement, Target /*target*/, Instruction& instruction) {
+bool decode_memory(Statement& statement, Target target, Instruction& instruction) {
   const auto* family =
       std::ranges::find_if(families, [&](const Family& row) { return statement.mnemonic.starts_with(row.prefix); });
   if (family == std::end(families))
@@ -104,6 +104,9 @@ bool decode_memory(Statement& statement, Target /*target*/, Instruction& instruc
     access.pieces = {{*data, statement.take_number("offset").value_or(0)}};
     access.pieces[0].data.field = field;
   }
+  // A narrow store reads only one half of its register, and a load may be in flight to the other.
+  if (access.is_store && access.bytes <= 2)
+    instruction.operands[data - operands.begin()].field = field.whole() ? low_half : field;
   operands.erase(data, data + static_cast<ptrdiff_t>(data_count));
   for (const std::string_view name : cache_modifiers)
     statement.take(name);
@@ -113,6 +116,11 @@ bool decode_memory(Statement& statement, Target /*target*/, Instruction& instruc
     instruction.loads_through = access.space == Space::Constant ? Queue::Scalar
                                 : access.space == Space::Local  ? Queue::Local
                                                                 : Queue::VectorMemory;
+    // gfx12 counts its vector loads in order, but writes their registers in any. So does gfx9 with a flat load.
+    const uint32_t generation = target.chip->generation;
+    if (access.space == Space::Local ||
+        (access.space != Space::Constant && generation < 12 && (access.space != Space::Flat || generation > 9)))
+      instruction.lands_behind = instruction.loads_through;
   }
   instruction.execute = access.space == Space::Constant ? execute_scalar_load : execute_vector_access;
   return take_addresses(statement, operands, access);

@@ -174,11 +174,19 @@ void access_buffer(Wave& wave, const Access& access, const RawBuffer& buffer) {
   });
 }
 
+/// Before gfx12, the registers in a scratch instruction's address are unsigned, so no offset brings a negative one
+/// back.
+void check_scratch_base(Wave& wave, const Access& access, uint64_t base, uint32_t lane) {
+  if (access.space == Space::Scratch && static_cast<int32_t>(base) < 0 && wave.device.kernel.chip->generation < 12)
+    wave.fault("a negative base in a scratch address", lane, fmt::format("{}", static_cast<int32_t>(base)));
+}
+
 /// The part of the address that all lanes share.
 uint64_t uniform_address(Wave& wave, const Access& access) {
   if (access.by_lane)
     return address_part(wave, scalar_operand(m0_register)) & 0xffff;
   const uint64_t scalar = address_part(wave, access.scalar_address);
+  check_scratch_base(wave, access, scalar, wave.first_active());
   if (access.space == Space::Scratch)
     return scalar + flat_scratch_offset(wave);
   if (access.space != Space::Buffer)
@@ -189,9 +197,12 @@ uint64_t uniform_address(Wave& wave, const Access& access) {
   return lane_offset(wave, (base ^ scratch_buffer_swizzle) + static_cast<uint32_t>(scalar));
 }
 
-void access_lane(Wave& wave, const Access& access, const Operand& data, uint64_t address, uint32_t lane) {
+/// A flat access chooses its memory by the base alone, before the piece's offset is added.
+void access_lane(Wave& wave, const Access& access, const Access::Piece& piece, uint64_t base, uint32_t lane) {
+  const Operand& data = piece.data;
+  const uint64_t address = base + piece.offset;
   const auto offset = static_cast<uint32_t>(address);
-  const uint64_t aperture = access.space == Space::Flat ? address - offset : 0;
+  const uint64_t aperture = access.space == Space::Flat ? base & ~low_bits(32) : 0;
   if (access.space == Space::Scratch || access.space == Space::Buffer)
     access_scratch(wave, access, data, offset, lane);
   else if (aperture == private_aperture)
@@ -217,6 +228,14 @@ bool access_scratch_words(Wave& wave, const Access& access, uint64_t uniform) {
     access.is_store ? wave.copy_active(slot, held) : wave.copy_active(held, slot);
   }
   return true;
+}
+
+void clear_other_half(Wave& wave, const Operand& half) {
+  VectorWord& held = wave.vectors[half.number];
+  for_lanes_in(wave.exec, [&](uint32_t lane) {
+    const Shadowed word = held.get(lane);
+    held.set(lane, {word.bits & half.field.mask(), word.undefined & half.field.mask()});
+  });
 }
 
 } // namespace
@@ -256,20 +275,27 @@ void execute_vector_access(Wave& wave, const Instruction& instruction) {
     const uint64_t uniform = uniform_address(wave, access);
     if (!access_scratch_words(wave, access, uniform))
       for_lanes_in(wave.exec, [&](uint32_t lane) {
-        const uint64_t address =
-            uniform + (access.by_lane ? uint64_t{4} * lane
-                                      : wave.use(wave.read(access.vector_address, lane), Role::Address, lane));
+        const uint64_t own =
+            access.by_lane ? uint64_t{4} * lane : wave.use(wave.read(access.vector_address, lane), Role::Address, lane);
+        check_scratch_base(wave, access, own, lane);
+        const uint64_t address = uniform + own;
         reached_local |= access.space == Space::Flat && address >> 32 == shared_aperture >> 32;
-        for (const auto& [data, constant] : access.pieces)
-          access_lane(wave, access, data, address + constant, lane);
+        for (const Access::Piece& piece : access.pieces)
+          access_lane(wave, access, piece, address, lane);
       });
   }
+  if (const Operand& data = access.pieces[0].data;
+      !data.field.whole() && !access.is_store && wave.device.kernel.sram_ecc)
+    clear_other_half(wave, data);
   // An instruction takes its place in the queue even when no lane is active. A flat one takes a place in both queues,
   // and its data returns through that of the memory which it reaches.
   if (access.space == Space::Local || access.space == Space::Flat)
     wave.counters.issue(Queue::Local);
   if (access.space != Space::Local && (!access.is_store || wave.device.kernel.chip->generation == 9))
     wave.counters.issue(Queue::VectorMemory);
+  if (access.space == Space::Flat && wave.device.kernel.chip->generation == 9)
+    for (const Queue queue : {Queue::Local, Queue::VectorMemory})
+      wave.counters.may_overtake(queue);
   if (instruction.loads_through)
     wave.counters.expect(reached_local ? Queue::Local : Queue::VectorMemory, instruction.operands[0], wave.exec);
 }

@@ -26,7 +26,7 @@ constexpr uint64_t private_aperture = uint64_t{0x2000} << 48;
 struct Field {
   uint8_t shift = 0;
   uint8_t width = 32;
-  /// As a source, it is sign-extended.
+  /// As a source, it is sign-extended. As a destination that does not preserve, its sign fills the bits above it.
   bool is_signed = false;
   /// As a destination, it leaves the other bits alone rather than clearing them.
   bool preserves = true;
@@ -39,8 +39,11 @@ struct Field {
   }
   Shadowed insert(Shadowed old, Shadowed value) const {
     const uint32_t kept = preserves ? ~mask() : 0;
-    return {(old.bits & kept) | ((value.bits << shift) & mask()),
-            (old.undefined & kept) | ((value.undefined << shift) & mask())};
+    const auto placed = [&](uint64_t word) {
+      return is_signed && !preserves ? extract(static_cast<uint32_t>(word << shift)) << shift
+                                     : (word << shift) & mask();
+    };
+    return {(old.bits & kept) | placed(value.bits), (old.undefined & kept) | placed(value.undefined)};
   }
 };
 constexpr Field low_half{.shift = 0, .width = 16};

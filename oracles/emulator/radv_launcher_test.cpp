@@ -36,7 +36,7 @@ testing::TextKernel shader(std::string_view lines) {
   return text;
 }
 
-std::array<uint32_t, 4> results(const testing::TextKernel& text) {
+std::array<uint32_t, 4> outputs(const testing::TextKernel& text) {
   const Completion completion = text.run();
   EXPECT_FALSE(completion.stop) << completion.stop->message << '\n' << completion.stop->detail;
   std::array<uint32_t, 4> words{};
@@ -48,16 +48,16 @@ TEST(RadvLauncher, GivesTheInputsInTheirOrder) {
   testing::TextKernel text = shader("s_and_b32 s5, s5, 0xfff\n v_add3_u32 v1, s2, s4, s5");
   text.dispatch.launch.group_count = {1, 3, 1};
   // The last group stores last: three groups in y, its own id of 2, and one wave.
-  EXPECT_THAT(results(text), ElementsAre(6, 6, 6, 6));
+  EXPECT_THAT(outputs(text), ElementsAre(6, 6, 6, 6));
 }
 
 TEST(RawBuffer, AWordOutsideItReadsAsZeroAndIsNotWritten) {
-  EXPECT_THAT(results(shader("buffer_load_dword v1, v15, s[8:11], 0 offen")), ElementsAre(10, 11, 12, 0));
-  EXPECT_THAT(results(shader("buffer_load_dwordx2 v[0:1], v15, s[8:11], 0 offen")), ElementsAre(11, 12, 0, 0));
+  EXPECT_THAT(outputs(shader("buffer_load_dword v1, v15, s[8:11], 0 offen")), ElementsAre(10, 11, 12, 0));
+  EXPECT_THAT(outputs(shader("buffer_load_dwordx2 v[0:1], v15, s[8:11], 0 offen")), ElementsAre(11, 12, 0, 0));
   EXPECT_THAT(
-      results(shader("s_buffer_load_dwordx4 s[0:3], s[8:11], 4\n s_waitcnt lgkmcnt(0)\n v_add3_u32 v1, s1, s2, s3")),
+      outputs(shader("s_buffer_load_dwordx4 s[0:3], s[8:11], 4\n s_waitcnt lgkmcnt(0)\n v_add3_u32 v1, s1, s2, s3")),
       ElementsAre(12, 12, 12, 12));
-  EXPECT_THAT(results(shader("v_mov_b32 v1, 7\n s_mov_b32 s14, 8")), ElementsAre(7, 7, 0, 0));
+  EXPECT_THAT(outputs(shader("v_mov_b32 v1, 7\n s_mov_b32 s14, 8")), ElementsAre(7, 7, 0, 0));
 }
 
 TEST(RawBuffer, ADamagedDescriptorIsAFault) {
@@ -67,16 +67,16 @@ TEST(RawBuffer, ADamagedDescriptorIsAFault) {
 }
 
 TEST(AcoInstructions, ComputeWhatTheIsaSays) {
-  EXPECT_THAT(results(shader("v_mbcnt_lo_u32_b32 v1, 5, 20")), ElementsAre(20, 21, 21, 22));
-  EXPECT_THAT(results(shader("v_mbcnt_hi_u32_b32 v1, -1, 20")), ElementsAre(20, 20, 20, 20));
-  EXPECT_THAT(results(shader("s_mov_b32 m0, 8\n ds_write_addtid_b32 v15 offset:4\n ds_read_b32 v1, v15 offset:12")),
+  EXPECT_THAT(outputs(shader("v_mbcnt_lo_u32_b32 v1, 5, 20")), ElementsAre(20, 21, 21, 22));
+  EXPECT_THAT(outputs(shader("v_mbcnt_hi_u32_b32 v1, -1, 20")), ElementsAre(20, 20, 20, 20));
+  EXPECT_THAT(outputs(shader("s_mov_b32 m0, 8\n ds_write_addtid_b32 v15 offset:4\n ds_read_b32 v1, v15 offset:12")),
               ElementsAre(0, 4, 8, 12));
-  EXPECT_THAT(results(shader("s_bitreplicate_b64_b32 s[0:1], 5\n v_mov_b32 v1, s0")),
+  EXPECT_THAT(outputs(shader("s_bitreplicate_b64_b32 s[0:1], 5\n v_mov_b32 v1, s0")),
               ElementsAre(0x33, 0x33, 0x33, 0x33));
   // A signalling NaN is class 0, and a quiet one class 1.
-  EXPECT_THAT(results(shader("v_cmp_class_f16 s[0:1], 0x7c01, v0\n v_cndmask_b32 v1, 0, 1, s[0:1]")),
+  EXPECT_THAT(outputs(shader("v_cmp_class_f16 s[0:1], 0x7c01, v0\n v_cndmask_b32 v1, 0, 1, s[0:1]")),
               ElementsAre(0, 1, 0, 1));
-  EXPECT_THAT(results(shader("v_cmp_class_f32 s[0:1], 0x7fc00000, v0\n v_cndmask_b32 v1, 0, 1, s[0:1]")),
+  EXPECT_THAT(outputs(shader("v_cmp_class_f32 s[0:1], 0x7fc00000, v0\n v_cndmask_b32 v1, 0, 1, s[0:1]")),
               ElementsAre(0, 0, 1, 1));
 }
 

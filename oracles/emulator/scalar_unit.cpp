@@ -1,17 +1,14 @@
 // The scalar ALU: binds rows to operands, and runs them.
 
-#include "oracles/emulator/wave.h"
+#include "oracles/emulator/float_unit.h"
 
 namespace ravel::amdgpu {
 namespace {
 
-struct ScalarResult {
-  Shadowed value;
-  Shadowed flag;
-};
-
-ScalarResult compute(const Wave& wave, const Operation& operation) {
+Computed compute(Wave& wave, const Operation& operation) {
   const AluRow& row = *operation.row;
+  if (row.is_float) [[unlikely]]
+    return compute_float(wave, operation, 0);
   Sources bits{};
   Sources undefined{};
   for (size_t n = 0; n < row.arity; ++n) {
@@ -28,7 +25,7 @@ ScalarResult compute(const Wave& wave, const Operation& operation) {
   return {{result.bits, doubt.bits}, {result.bits != 0, doubt.bits != 0 && (result.bits & ~doubt.bits) == 0}};
 }
 
-void commit(Wave& wave, const Operation& operation, const ScalarResult& result) {
+void commit(Wave& wave, const Operation& operation, const Computed& result) {
   wave.write(operation.result, result.value);
   wave.write(operation.flag, result.flag);
 }
@@ -38,7 +35,7 @@ void execute_one(Wave& wave, const Instruction& instruction) {
 }
 
 void execute_two(Wave& wave, const Instruction& instruction) {
-  const ScalarResult second = compute(wave, instruction.parts[1]);
+  const Computed second = compute(wave, instruction.parts[1]);
   execute_one(wave, instruction);
   commit(wave, instruction.parts[1], second);
 }
@@ -92,9 +89,30 @@ std::optional<Operation> bind_row(const AluRow* row, std::span<const Operand> op
   return operands.empty() ? std::optional(operation) : std::nullopt;
 }
 
+/// `s_NAME` and `v_s_NAME` run the float row `v_NAME`. A half's result clears the high half of its register.
+bool decode_float(Statement& statement, Instruction& instruction) {
+  std::string name = "v" + std::string(statement.mnemonic.substr(statement.mnemonic.find("s_") + 1));
+  std::vector<Operand> operands = statement.operands;
+  to_plain_form(name, operands);
+  const bool reads_high = take_piece(name, "_cvt_hi_", "_cvt_");
+  auto operation = bind_row(find_alu_row(name), operands);
+  if (!operation)
+    return false;
+  if (reads_high)
+    operation->sources[0].field = high_half;
+  take_float_modifiers(statement, *operation);
+  instruction.parts.push_back(*operation);
+  instruction.execute = execute_one;
+  return true;
+}
+
 } // namespace
 
 bool decode_scalar(Statement& statement, Target /*target*/, Instruction& instruction) {
+  if (statement.mnemonic.starts_with("v_s_") ||
+      (statement.mnemonic.starts_with("s_") &&
+       (statement.mnemonic.contains("_f16") || statement.mnemonic.contains("_f32"))))
+    return decode_float(statement, instruction);
   if (!statement.mnemonic.starts_with("s_"))
     return false;
   const auto add = [&](std::string_view row, std::span<const Operand> operands) {

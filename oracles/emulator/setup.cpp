@@ -4,7 +4,7 @@ namespace ravel::amdgpu {
 
 Device make_device(const Kernel& kernel, const Dispatch& dispatch, Junk junk) {
   Device device{.kernel = kernel, .dispatch = dispatch, .junk = junk, .memory = dispatch.buffers};
-  device.memory.push_back({image_address, kernel.image, kernel.has_variables});
+  device.memory.push_back({kernel.address, kernel.image, kernel.has_variables});
   kernel.launcher->prepare(device);
   return device;
 }
@@ -24,6 +24,7 @@ void start_wave(Wave& wave, uint32_t first_lane, uint32_t count) {
   wave.running = true;
   wave.counters = {};
   wave.indexed_operands = 0;
+  wave.mode = allocation.mode;
   wave.scratch.clear();
 
   for (uint32_t n = 0; n < scalar_registers; ++n)

@@ -1,5 +1,7 @@
-// Binds vector rows to operands, in each of the forms that share them: plain, SDWA, op_sel, packed, dual and cmpx.
+// Binds vector rows to operands, in each of the forms that share them: plain, SDWA, op_sel, packed, mixed, dual and
+// cmpx.
 
+#include "oracles/emulator/float_unit.h"
 #include "oracles/emulator/vector_unit.h"
 
 #include <fmt/core.h>
@@ -9,12 +11,13 @@ namespace {
 
 /// Nothing if the operands do not fit the row.
 std::optional<Operation> bind_row(const AluRow* row, std::span<const Operand> operands) {
-  if (!row || !row->many || operands.size() != size_t{row->arity} + (row->result_bits != 0) + row->has_flag)
+  if (!row || (!row->many && !row->is_float) ||
+      operands.size() != size_t{row->arity} + (row->result_bits != 0) + row->has_flag)
     return std::nullopt;
   const auto fits = [](const Operand& operand, uint32_t bits) {
     return bits == 1 ? !operand.is_vector() : !operand.is_vector() || operand.words == (bits + 31) / 32;
   };
-  Operation operation{.row = row};
+  Operation operation{.row = row, .is_vector = true};
   auto next = operands.begin();
   if (row->result_bits != 0)
     operation.result = *next++;
@@ -72,14 +75,14 @@ bool take_fields(Statement& statement, Target target, Operation& operation) {
     const bool is_result = n + 1 == high.size() && row.result_bits != 0;
     if (!high[n])
       continue;
-    if (is_result ? row.result_bits != 16 : n >= row.arity || row.sources[n].bits != 16)
+    if (is_result ? row.result_bits != 16
+                  : n >= row.arity || (row.sources[n].bits != 16 && operation.sources[n].field.whole()))
       return false;
     (is_result ? result : operation.sources[n].field) = high_half;
   }
 
   if (const auto unused = statement.take("dst_unused")) {
-    if (unused == "UNUSED_SEXT")
-      return false;
+    result.is_signed = unused == "UNUSED_SEXT";
     result.preserves = unused == "UNUSED_PRESERVE";
   }
   return take_selector(statement, "dst_sel", result) &&
@@ -108,22 +111,75 @@ bool decode_packed_move(Statement& statement, Instruction& instruction) {
   return valid;
 }
 
+/// An integer row has a twin for `clamp`. A float row takes that as a modifier.
+const AluRow* find_row(Statement& statement, const std::string& name) {
+  const AluRow* row = find_alu_row(name);
+  return (!row || !row->is_float) && statement.take("clamp") ? find_alu_row(name + ":clamp") : row;
+}
+
+/// One half of a packed source. An inline float fills only the low half, except where the row takes integers.
+Operand packed_half(const Operand& source, SourceType type, bool high) {
+  Operand half = as_source(source, type.is_float ? type : SourceType{.bits = 32});
+  if (type.bits == 16) {
+    half.field = high ? high_half : low_half;
+    return half;
+  }
+  half.value >>= high ? 32 : 0;
+  return half.word(high && half.words == 2 ? 1 : 0);
+}
+
 /// One part for each half of the result. `op_sel` picks the halves that the low one reads, `op_sel_hi` the high one.
 bool decode_packed(Statement& statement, const AluRow* row, Instruction& instruction) {
+  const std::vector<Operand>& operands = statement.operands;
+  if (!row || (row->result_bits != 16 && row->result_bits != 32) || operands.size() != row->arity + size_t{1} ||
+      !operands[0].is_vector() || operands[0].words != row->result_bits / 16)
+    return false;
+  Operation part{.row = row, .is_vector = true};
+  take_float_modifiers(statement, part);
   for (const bool upper : {false, true}) {
-    auto part = bind_row(row, statement.operands);
-    if (!part || row->result_bits != 16)
-      return false;
     std::vector<bool> high = take_flags(statement, upper ? "op_sel_hi" : "op_sel");
     high.resize(max_sources, upper);
-    part->result.field = upper ? high_half : low_half;
+    std::vector<bool> negated =
+        row->is_float ? take_flags(statement, upper ? "neg_hi" : "neg_lo") : std::vector<bool>();
+    negated.resize(max_sources);
+    part.result = packed_half(operands[0], {row->result_bits}, upper);
     for (size_t n = 0; n < row->arity; ++n) {
-      part->sources[n] = as_source(statement.operands[n + 1], {.bits = 32});
-      part->sources[n].field = high[n] ? high_half : low_half;
+      part.sources[n] = packed_half(operands[n + 1], row->sources[n], high[n]);
+      part.sources[n].negated = negated[n];
     }
     add_part(instruction, part);
   }
   return true;
+}
+
+/// In `v_fma_mix` and `v_mad_mix`, `op_sel_hi` says which sources are halves, and `op_sel` which half each is.
+bool decode_mixed(Statement& statement, const AluRow* row, Instruction& instruction) {
+  auto operation = bind_row(row, statement.operands);
+  if (!operation)
+    return false;
+  std::vector<bool> high = take_flags(statement, "op_sel");
+  std::vector<bool> halves = take_flags(statement, "op_sel_hi");
+  high.resize(max_sources);
+  halves.resize(max_sources);
+  for (size_t n = 0; n < row->arity; ++n) {
+    if (!halves[n])
+      continue;
+    operation->sources[n] = packed_half(statement.operands[n + 1], {.bits = 16, .is_float = true}, high[n]);
+    operation->half_sources |= 1U << n;
+  }
+  if (statement.mnemonic.contains("mixhi"))
+    operation->result.field = high_half;
+  take_float_modifiers(statement, *operation);
+  return add_part(instruction, operation);
+}
+
+/// In `v_dot4_i32_iu8` and `v_dot8_i32_iu4`, `neg_lo` says which sources are signed.
+void name_dot_types(Statement& statement, std::string& name) {
+  std::vector<bool> is_signed = take_flags(statement, "neg_lo");
+  is_signed.resize(2);
+  const char bits = name.back();
+  name.resize(name.rfind('_'));
+  name += fmt::format("_{}{}_{}{}", is_signed[0] ? 'i' : 'u', bits, is_signed[1] ? 'i' : 'u', bits);
 }
 
 /// Removes `form` from after the `v_`, if it stands there.
@@ -139,14 +195,25 @@ bool take_form(std::string& name, std::string_view form) {
 bool decode_vector(Statement& statement, Target target, Instruction& instruction) {
   if (!statement.mnemonic.starts_with("v_"))
     return false;
-  std::string name = fmt::format("{}{}", statement.mnemonic, statement.take("clamp") ? ":clamp" : "");
+  std::string name(statement.mnemonic);
   std::vector<Operand>& operands = statement.operands;
   instruction.execute = execute_vector;
+  to_plain_form(name, operands);
 
+  // From gfx11 on, this one instruction puts an inline float in both halves.
+  if (statement.mnemonic == "v_pk_fmac_f16" && target.chip->generation >= 11 && operands.size() > 1 &&
+      operands[1].kind == Operand::Kind::Real) {
+    operands[1] = as_source(operands[1], {.bits = 16});
+    operands[1].value *= 0x1'0001;
+  }
   if (name == "v_pk_mov_b32")
     return decode_packed_move(statement, instruction);
   if (take_form(name, "pk_"))
-    return decode_packed(statement, find_alu_row(name), instruction);
+    return decode_packed(statement, find_row(statement, name), instruction);
+  if (name.contains("_mix"))
+    return decode_mixed(statement, find_alu_row(name), instruction);
+  if (name.ends_with("_iu8") || name.ends_with("_iu4"))
+    name_dot_types(statement, name);
   if (name.starts_with("v_swap_") && operands.size() == 2) {
     const AluRow* move = find_alu_row(name.replace(2, 4, "mov"));
     return add_part(instruction, bind_row(move, operands)) &&
@@ -156,8 +223,8 @@ bool decode_vector(Statement& statement, Target target, Instruction& instruction
     instruction.execute = name == "v_movrels_b32" ? execute_relative_source : execute_relative_result;
     name = "v_mov_b32";
   }
-  if (take_form(name, "dual_") && name == "v_cndmask_b32") {
-    operands.push_back(scalar_operand(vcc_register));
+  if ((take_form(name, "dual_") && name == "v_cndmask_b32") || name.starts_with("v_div_fmas_")) {
+    operands.push_back(scalar_operand(vcc_register, target.mask_words()));
     instruction.operands.push_back(operands.back());
   }
 
@@ -174,9 +241,14 @@ bool decode_vector(Statement& statement, Target target, Instruction& instruction
     if (operands.size() == 2)
       operands.insert(operands.begin(), exec);
   }
-  auto operation = bind_row(find_alu_row(name), operands);
+  // What an inline float means as a pair of halves differs between chips.
+  if (name.ends_with("dot2_f32_f16") && operands.size() > 2 &&
+      (operands[1].kind == Operand::Kind::Real || operands[2].kind == Operand::Kind::Real))
+    return false;
+  auto operation = bind_row(find_row(statement, name), operands);
   if (!operation || !take_fields(statement, target, *operation))
     return false;
+  take_float_modifiers(statement, *operation);
   add_part(instruction, operation);
   if (writes_exec && operation->flag.number != exec_register) {
     operation->flag = exec;

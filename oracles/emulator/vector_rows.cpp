@@ -1,7 +1,6 @@
 #include "oracles/emulator/alu.h"
 
 #include <algorithm>
-#include <limits>
 
 namespace ravel::amdgpu {
 namespace {
@@ -9,10 +8,8 @@ namespace {
 using namespace rows;
 using enum Spread;
 
-template <class T>
-constexpr T saturate(i64 exact) {
-  return static_cast<T>(std::clamp<i64>(exact, std::numeric_limits<T>::min(), std::numeric_limits<T>::max()));
-}
+/// The flag is the carry or the borrow.
+constexpr Flagged<u32> clamped(i64 exact) { return {saturate<u32>(exact), exact >> 32 != 0}; }
 
 template <class T>
 constexpr T median(T a, T b, T c) {
@@ -36,13 +33,6 @@ constexpr u32 permute(u64 data, u32 selectors) {
     result |= low(byte & 0xff) << shift;
   }
   return result;
-}
-
-/// Shifts two values, and saturates each to a byte. The first becomes the low one.
-template <class Byte>
-constexpr u16 shift_and_pack(i32 a, i32 b, u32 n) {
-  const auto byte = [&](i32 x) { return static_cast<uint8_t>(saturate<Byte>(x >> (n & 31))); };
-  return static_cast<u16>(byte(a) | (byte(b) << 8));
 }
 
 /// Each bit of the result is the bit of `truths` that the three sources' bits number, with `a` the most significant.
@@ -87,6 +77,12 @@ constexpr AluRow table[] = {
     vector("v_add_co_u32", Upward, [](u32 a, u32 b) { return add_with_carry(a, b, false); }),
     vector("v_sub_co_u32", Upward, [](u32 a, u32 b) { return subtract_with_borrow(a, b, false); }),
     vector("v_subrev_co_u32", Upward, [](u32 a, u32 b) { return subtract_with_borrow(b, a, false); }),
+    vector("v_add_co_u32:clamp", All, [](u32 a, u32 b) { return clamped(i64{a} + b); }),
+    vector("v_sub_co_u32:clamp", All, [](u32 a, u32 b) { return clamped(i64{a} - b); }),
+    vector("v_addc_co_u32:clamp v_add_co_ci_u32:clamp", All,
+           [](u32 a, u32 b, bool c) { return clamped(i64{a} + b + c); }),
+    vector("v_subb_co_u32:clamp v_sub_co_ci_u32:clamp", All,
+           [](u32 a, u32 b, bool c) { return clamped(i64{a} - b - c); }),
     vector("v_addc_co_u32 v_add_co_ci_u32", Upward, [](u32 a, u32 b, bool c) { return add_with_carry(a, b, c); }),
     vector("v_subb_co_u32 v_sub_co_ci_u32", Upward, [](u32 a, u32 b, bool c) { return subtract_with_borrow(a, b, c); }),
     vector("v_subbrev_co_u32 v_subrev_co_ci_u32", Upward,
@@ -95,7 +91,8 @@ constexpr AluRow table[] = {
     vector("v_xad_u32", Upward, [](u32 a, u32 b, u32 c) { return (a ^ b) + c; }),
     vector("v_lshl_add_u32", All, [](u32 a, u32 n, u32 c) { return (a << (n & 31)) + c; }),
     vector("v_add_lshl_u32", All, [](u32 a, u32 b, u32 n) { return (a + b) << (n & 31); }),
-    vector("v_lshl_add_u64", Upward, [](u64 a, u32 n, u64 c) { return (a << (n & 7)) + c; }),
+    // The hardware shifts by at most 4, and takes a greater count as 0.
+    vector("v_lshl_add_u64", Upward, [](u64 a, u32 n, u64 c) { return (a << ((n & 7) > 4 ? 0 : n & 7)) + c; }),
     vector("v_sad_u32", All, [](u32 a, u32 b, u32 c) { return std::max(a, b) - std::min(a, b) + c; }),
 
     // Products.
@@ -176,6 +173,8 @@ constexpr AluRow table[] = {
     vector("v_mul_lo_u16", Upward, [](u16 a, u16 b) -> u16 { return u32{a} * b; }),
     vector("v_mad_u16 v_mad_i16 v_mad_legacy_u16 v_mad_legacy_i16", Upward,
            [](u16 a, u16 b, u16 c) -> u16 { return (u32{a} * b) + c; }),
+    vector("v_mad_u16:clamp", All, [](u16 a, u16 b, u16 c) { return saturate<u16>((i64{a} * b) + c); }),
+    vector("v_mad_i16:clamp", All, [](i16 a, i16 b, i16 c) { return saturate<i16>((i64{a} * b) + c); }),
     vector("v_min_u16", All, [](u16 a, u16 b) { return std::min(a, b); }),
     vector("v_min_i16", All, [](i16 a, i16 b) { return std::min(a, b); }),
     vector("v_max_u16", All, [](u16 a, u16 b) { return std::max(a, b); }),
@@ -191,8 +190,6 @@ constexpr AluRow table[] = {
     vector("v_or_b16", Bits, [](u16 a, u16 b) -> u16 { return a | b; }),
     vector("v_xor_b16", Bits, [](u16 a, u16 b) -> u16 { return a ^ b; }),
     vector("v_bitop3_b16", Bits, [](u16 a, u16 b, u16 c, u32 truths) -> u16 { return look_up_bits(a, b, c, truths); }),
-    vector("v_ashr_pk_i8_i32", All, [](i32 a, i32 b, u32 n) { return shift_and_pack<int8_t>(a, b, n); }),
-    vector("v_ashr_pk_u8_i32", All, [](i32 a, i32 b, u32 n) { return shift_and_pack<uint8_t>(a, b, n); }),
     vector("v_lshlrev_b16", Bits, [](u16 n, u16 a) -> u16 { return a << (n & 15); }),
     vector("v_lshrrev_b16", Bits, [](u16 n, u16 a) -> u16 { return a >> (n & 15); }),
     vector("v_ashrrev_i16", Bits, [](u16 n, i16 a) { return static_cast<i16>(a >> (n & 15)); }),

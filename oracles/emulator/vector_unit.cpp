@@ -1,7 +1,10 @@
 // Runs vector rows. Every lane is computed and the active ones are blended in, so nothing branches on a lane. Only
-// lanes that hold junk, and destinations that are part of a register, take the slow way through single lanes.
+// lanes that hold junk, float rows, and destinations that are part of a register, take the slow way through single
+// lanes.
 
 #include "oracles/emulator/vector_unit.h"
+
+#include "oracles/emulator/float_unit.h"
 
 namespace ravel::amdgpu {
 namespace {
@@ -73,8 +76,21 @@ void shadow_lane(const Wave& wave, const Operation& operation, const LaneInputs&
   result.flags.undefined |= LaneMask{doubt.flag} << lane;
 }
 
-void compute(const Wave& wave, const Operation& operation, VectorResult& result) {
+void compute_floats(Wave& wave, const Operation& operation, VectorResult& result) {
+  result = {};
+  for_lanes_in(wave.exec, [&](uint32_t lane) {
+    const auto [value, flag] = compute_float(wave, operation, lane);
+    result.low.set(lane, value);
+    result.high.set(lane, {value.bits >> 32, value.undefined >> 32});
+    result.flags.bits |= flag.bits << lane;
+    result.flags.undefined |= flag.undefined << lane;
+  });
+}
+
+void compute(Wave& wave, const Operation& operation, VectorResult& result) {
   const AluRow& row = *operation.row;
+  if (row.is_float) [[unlikely]]
+    return compute_floats(wave, operation, result);
   std::array<std::array<Lanes, 2>, max_sources> spare;
   LaneInputs inputs{};
   LaneMask tainted = 0;

@@ -18,7 +18,8 @@ void WaitCounters::wait(const WaitLimits& limits) {
   in_flight_ = false;
   for (size_t queue = 0; queue < queue_count; ++queue) {
     const auto limit = limits[queue];
-    if (limit && *limit < issued_[queue] && (*limit == 0 || queue != std::to_underlying(Queue::Scalar)))
+    const bool in_order = queue != std::to_underlying(Queue::Scalar) && last_unordered_[queue] <= finished_[queue];
+    if (limit && *limit < issued_[queue] && (*limit == 0 || in_order))
       finished_[queue] = std::max(finished_[queue], issued_[queue] - *limit);
     in_flight_ |= finished_[queue] < last_load_[queue];
   }
@@ -30,7 +31,7 @@ LaneMask WaitCounters::unready_lanes(const Operand& operand, LaneMask lanes, std
   LaneMask unready = 0;
   for (size_t n = 0; n < operand.words; ++n) {
     const Load& load = loads_[slot(operand) + n];
-    const bool overtaken = load.queue == behind && load.queue != Queue::Scalar;
+    const bool overtaken = load.queue == behind;
     if (load.place > finished_[std::to_underlying(load.queue)] && !overtaken && (load.bits & operand.field.mask()) != 0)
       unready |= load.lanes & lanes;
   }

@@ -26,6 +26,9 @@ class WaitCounters {
 public:
   /// Takes the next place in a queue.
   void issue(Queue queue) { ++issued_[std::to_underlying(queue)]; }
+  /// The instruction issued last may finish before those ahead of it. While it is in flight, only a wait for none
+  /// proves anything of its queue.
+  void may_overtake(Queue queue) { last_unordered_[std::to_underlying(queue)] = issued_[std::to_underlying(queue)]; }
   /// The instruction issued last loads into these lanes of these registers.
   void expect(Queue queue, const Operand& destination, LaneMask lanes);
   void wait(const WaitLimits& limits);
@@ -47,6 +50,7 @@ private:
   // Places in each queue, counted from 1.
   std::array<uint64_t, queue_count> issued_{};
   std::array<uint64_t, queue_count> last_load_{};
+  std::array<uint64_t, queue_count> last_unordered_{};
   std::array<uint64_t, queue_count> finished_{};
   bool in_flight_ = false;
   /// The latest load into each register.

@@ -53,6 +53,8 @@ struct Device {
   Completion completion;
   /// Where a kernel must point its scratch instructions, if the hardware does not.
   uint64_t wave_scratch_address = scratch_address + wave_scratch_offset;
+  /// 1 moves approximate results away from zero by their error, and -1 towards it.
+  int error_sign = 0;
 };
 
 struct Wave {
@@ -74,6 +76,7 @@ struct Wave {
   /// By word. It grows as it is used.
   std::vector<VectorWord> scratch;
   WaitCounters counters;
+  FloatMode mode;
   /// gfx9's register indexing: a bit for each source that M0 offsets, and bit 3 for the result.
   uint32_t indexed_operands = 0;
   /// If set, it is told where in its scratch a lane reaches. For an offset that all lanes share it is told once.

@@ -2,6 +2,7 @@
 
 #include "oracles/emulator/radv_launcher.h"
 #include "oracles/radv/listing.h"
+#include "oracles/spirv/tools/amber.h"
 #include "oracles/spirv/tools/shader_run.h"
 #include "oracles/spirv/tools/toolchain.h"
 #include "pipeline/buffers.h"
@@ -15,8 +16,15 @@ using amdgpu::ShaderInputs;
 using oracles::Outcome;
 using Buffers = std::vector<std::vector<uint32_t>>;
 
-amdgpu::Dispatch dispatch_of(const ir::Launch& launch, const Buffers& buffers, std::vector<uint64_t> steps) {
+/// `expected` gives what the buffers must hold in the end.
+amdgpu::Dispatch dispatch_of(const ir::Launch& launch, const Buffers& buffers, std::vector<uint64_t> steps,
+                             std::function<Buffers()> expected) {
   amdgpu::Dispatch dispatch{.launch = launch, .steps = std::move(steps)};
+  dispatch.corrected = [expected = std::move(expected)](std::vector<amdgpu::Buffer> left) {
+    for (size_t n = 0; const std::vector<uint32_t>& words : expected())
+      left[n++].bytes = spirv::bytes_of(words);
+    return left;
+  };
   for (const std::vector<uint32_t>& words : buffers)
     dispatch.buffers.push_back({amdgpu::binding_address(dispatch.buffers.size()), spirv::bytes_of(words)});
   return dispatch;
@@ -28,6 +36,25 @@ bool reads(const spirv::Module& module, spv::BuiltIn wanted) {
            spv::Decoration{instruction.operands[1]} == spv::Decoration::BuiltIn &&
            spv::BuiltIn{instruction.operands[2]} == wanted;
   });
+}
+
+/// ACO flushes denormals of 32 bits and keeps the others, unless the module asks for something else.
+amdgpu::FloatMode float_mode(const spirv::Module& module) {
+  using amdgpu::FloatMode;
+  FloatMode mode{FloatMode::keep_other_denormals | FloatMode::clamps_nan};
+  for (const spirv::Instruction& instruction : module.globals()) {
+    if (instruction.opcode != spv::Op::OpExecutionMode || instruction.operands.size() != 3)
+      continue;
+    const spv::ExecutionMode asked{instruction.operands[1]};
+    const bool single = instruction.operands[2] == 32;
+    if (asked == spv::ExecutionMode::DenormPreserve && single)
+      mode.bits |= FloatMode::keep_single_denormals;
+    else if (asked == spv::ExecutionMode::DenormFlushToZero && !single)
+      mode.bits &= ~FloatMode::keep_other_denormals;
+    else if (asked == spv::ExecutionMode::RoundingModeRTZ)
+      mode.bits |= single ? FloatMode::truncate_singles : FloatMode::truncate_others;
+  }
+  return mode;
 }
 
 /// Each choice of inputs that fills the shader's input registers, the likeliest first.
@@ -65,7 +92,10 @@ Outcome run_once(amdgpu::Machine& machine, const amdgpu::Kernel& kernel, const T
 } // namespace
 
 Trial trial_of_case(const oracles::Input& input) {
-  return {dispatch_of(input.subject.launch, spirv::run_of(input.subject).buffers, input.reference.steps),
+  const auto expected = [&input] {
+    return Buffers{spirv::run_of(input.subject).buffers[0], pipeline::trace_buffer(input.reference.traces)};
+  };
+  return {dispatch_of(input.subject.launch, spirv::run_of(input.subject).buffers, input.reference.steps, expected),
           [&traces = input.reference.traces](std::span<const std::vector<uint32_t>> buffers) {
             const Outcome outcome = oracles::compare_traces(traces, pipeline::read_traces(buffers[1]));
             return outcome.passed() ? spirv::compare_buffer({0, 1}, pipeline::trace_buffer(traces), buffers[1])
@@ -90,15 +120,16 @@ oracles::OrOutcome<Trial> trial_of_file(const spirv::Module& module, const spirv
     for (const spirv::Block& block : function.blocks)
       longest = std::max(longest, block.instructions.size());
   std::map<uint32_t, uint64_t> blocks;
-  RAVEL_LET(expected, buffers_after(module, run, [&](uint32_t lane, spirv::Id /*label*/) { ++blocks[lane]; }));
+  RAVEL_LET(expected, expected_run(module, run, [&](uint32_t lane, spirv::Id /*label*/) { ++blocks[lane]; }));
   std::vector<uint64_t> steps(launch.lanes());
   for (const auto& [lane, count] : blocks)
     steps[lane % steps.size()] += count * longest;
-  return Trial{dispatch_of(launch, run.buffers, std::move(steps)),
+  return Trial{dispatch_of(launch, run.buffers, std::move(steps), [expected] { return expected.buffers; }),
                [expected](std::span<const std::vector<uint32_t>> buffers) {
                  Outcome outcome;
-                 for (uint32_t n = 0; n < expected.size() && outcome.passed(); ++n)
-                   outcome = spirv::compare_buffer({0, n}, expected[n], buffers[n]);
+                 for (uint32_t n = 0; n < expected.buffers.size() && !outcome.failed(); ++n)
+                   if (Outcome compared = compare_buffer(expected, n, buffers[n]); !compared.passed())
+                     outcome = std::move(compared);
                  return outcome;
                }};
 }
@@ -108,6 +139,7 @@ Outcome execute(amdgpu::Machine& machine, std::string_view output, const Family&
   auto shader = read_shader(output, family.chip);
   if (!shader)
     return oracles::undecided(shader.error().message);
+  shader->kernel.allocation.mode = float_mode(module);
   std::optional<Outcome> first;
   for (const ShaderInputs& inputs : fitting_inputs(*shader, family, module)) {
     shader->kernel.launcher = std::make_shared<amdgpu::RadvLauncher>(inputs);

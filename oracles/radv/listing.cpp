@@ -11,6 +11,8 @@ namespace {
 constexpr size_t max_code_words = 1 << 22;
 /// A load of the last constants may be widened, and RADV leaves room after them.
 constexpr size_t padding_words = 64;
+/// ACO makes a buffer's descriptor of the program counter, and the emulator reads one only if its top bits are clear.
+constexpr uint64_t shader_address = 0x7f10'4000'0000;
 
 Result<uint32_t> statistic(std::span<const std::string> lines, std::string_view name) {
   for (const std::string& line : lines)
@@ -136,7 +138,9 @@ Result<Shader> read_shader(std::string_view output, const amdgpu::Chip& chip) {
                                 .sgprs = chip.generation >= 10 ? amdgpu::general_sgprs
                                                                : std::min<uint32_t>(sgprs, amdgpu::general_sgprs),
                                 .vgprs = std::clamp<uint32_t>(vgprs, 4, amdgpu::first_agpr),
-                                .has_scratch = wave_scratch_bytes != 0}}};
+                                .sgprs_with_special = chip.generation >= 10 ? 0 : sgprs,
+                                .has_scratch = wave_scratch_bytes != 0},
+                 .address = shader_address}};
   RAVEL_TRY(read_inputs(section(output, aco_section), shader));
   AssemblyReader reader;
   for (const std::string& line : split(section(output, assembly_section), '\n'))

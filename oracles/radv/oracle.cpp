@@ -41,7 +41,9 @@ public:
   Release release() const override { return {"RADV", driver_->version()}; }
   CodeFiles code() const override { return driver_->code(); }
   Source source(const Settings& settings) const override { return spirv::input_source(settings); }
-  ir::Limits limits(const Settings& /*settings*/) const override { return spirv::emit_limits; }
+  ir::Limits limits(const Settings& settings) const override {
+    return with_lowered_yields(spirv::emit_limits, settings);
+  }
 
   Result<> offers(const std::string& key, const std::string& value) const override {
     if (key == "chip")
@@ -131,7 +133,8 @@ OracleInfo radv_oracle() {
         return std::make_unique<RadvOracle>(std::move(driver));
       },
       .cures = {cures::crossed_arms(), cures::endless_loop(), cures::both_edges_alike(), cures::undefined_values(),
-                cures::value_from_loop(), cures::continue_from_switches(), cures::unscheduled_spills()},
+                cures::value_from_loop(), cures::continue_from_switches(), cures::narrow_signed_division(),
+                cures::narrow_signed_shift(), cures::unscheduled_spills()},
       .tools = radv::Driver::tool_specs(),
       .second_opinion =
           SecondOpinion{.choices = {{"vulkan", {{"device", "llvmpipe"}}}, {"vulkan", {{"device", "mesa-latest"}}}},

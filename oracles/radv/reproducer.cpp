@@ -28,12 +28,14 @@ oracles::OrOutcome<oracles::Reproducer> reproducer(Driver& driver, const Options
   if (!text)
     return std::unexpected(oracles::undecided(text.error().message));
   RAVEL_LET(parsed, spirv::read_module(module));
-  RAVEL_LET(expected, buffers_after(parsed, run));
+  RAVEL_LET(expected, expected_run(parsed, run));
 
   // Wrong code needs the chip itself. Any other failure shows with a stand-in, which leaves the buffers as they were.
   const bool is_run = shows_in_running(failure);
-  spirv::AmberRun amber = spirv::amber_run("%t.spv", spirv::minor_version_of(bytes), capabilities_of(parsed),
-                                           {run, is_run ? expected : run.buffers, options.wave_lanes});
+  expected.subgroup_size = options.wave_lanes;
+  if (!is_run)
+    expected.buffers = run.buffers;
+  spirv::AmberRun amber = spirv::amber_run("%t.spv", spirv::minor_version_of(bytes), capabilities_of(parsed), expected);
   std::string& last = amber.lines.back();
   if (!is_run)
     last = fmt::format("env {}{} {}",

@@ -23,8 +23,8 @@ Outcome is_structured(const ir::Program& program) {
   return breach ? fail(Kind::InvalidOutput, spirv::to_string(*breach)) : pass();
 }
 
-Stage case_stage(std::string name, const Input& input, Owner owner, Result<ir::Program> (*transform)(ir::Program),
-                 Promise promise) {
+Stage case_stage(std::string name, const Input& input, Owner owner,
+                 const std::function<Result<ir::Program>(ir::Program)>& transform, Promise promise) {
   return {
       .name = std::move(name),
       .owner = owner,
@@ -59,12 +59,34 @@ Kind kind_of(ir::Stop::Reason reason) {
                                                    : Kind::Fault;
 }
 
-Stage resume_stage(const Input& input, Owner owner) {
-  return case_stage("resume", input, owner, resume::lower, has_no_yield);
+Stage resume_stage(const Input& input, resume::Storage storage, Owner owner) {
+  const auto lower = [storage](ir::Program program) { return resume::lower(std::move(program), storage); };
+  return case_stage("resume", input, owner, lower, has_no_yield);
+}
+
+SettingSpec frame_setting() {
+  return {.name = "frame",
+          .help = "where the lowering of yields keeps what lives across one",
+          .values = {"values", "memory"},
+          .fallback = "values",
+          .weights = {2, 1},
+          .only_for_cases = true};
+}
+
+resume::Storage chosen_storage(const Settings& settings) {
+  return settings.at("frame") == "memory" ? resume::Storage::Memory : resume::Storage::Values;
+}
+
+ir::Limits with_lowered_yields(ir::Limits limits, const Settings& settings) {
+  limits.recursive_yields = false;
+  limits.cheap_yields = chosen_storage(settings) == resume::Storage::Memory;
+  return limits;
 }
 
 Stage structured_stage(const Input& input, Owner owner) {
-  return case_stage("structured", input, owner, structurizer::structurize, is_structured);
+  return case_stage(
+      "structured", input, owner, [](ir::Program program) { return structurizer::structurize(std::move(program)); },
+      is_structured);
 }
 
 Outcome evaluate_case(const ir::Case& lowered, const Input& input) {

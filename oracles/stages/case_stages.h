@@ -1,6 +1,7 @@
 #pragma once
 
 #include "oracles/oracle.h"
+#include "pipeline/resume/lower.h"
 
 namespace ravel::oracles {
 
@@ -8,8 +9,14 @@ namespace ravel::oracles {
 // starts its plan. Each verifies its output, and evaluates it against the input's reference run. The input must
 // outlive them.
 
-/// Named `resume`. Its oracle's limits must have `recursive_yields` off. A frame that is too large is a skip.
-Stage resume_stage(const Input& input, Owner owner = Owner::Ravel);
+/// Named `resume`. A frame that is too large is a skip.
+Stage resume_stage(const Input& input, resume::Storage storage, Owner owner = Owner::Ravel);
+/// `frame`, which says where that stage keeps what lives across a yield.
+SettingSpec frame_setting();
+resume::Storage chosen_storage(const Settings& settings);
+/// A target's limits, with those that the stage adds under these settings.
+ir::Limits with_lowered_yields(ir::Limits limits, const Settings& settings);
+
 /// Named `structured`. Nesting beyond SPIR-V's limit is a skip.
 Stage structured_stage(const Input& input, Owner owner = Owner::Ravel);
 

@@ -80,6 +80,8 @@ std::set<std::string> features(const ir::Case& subject) {
   for (const ir::Shape shape : {Loop, Irreducible, Switch, Call, Yield, Array, I64, Ref})
     if (shapes.contains(shape))
       found.emplace(name(shape));
+  for (const ir::Feature feature : features_of(subject.program).without(ir::basic_features).list())
+    found.emplace(name(feature));
   return found;
 }
 

@@ -58,7 +58,8 @@ OrOutcome<std::vector<spirv::ExpectedRun>> evaluate(const Shader& shader) {
   RAVEL_LET(module, spirv::read_module(*spirv::make_module_artifact(shader.module)));
   std::vector<spirv::ExpectedRun> runs;
   for (const auto& [dispatch, expectations] : shader.runs) {
-    RAVEL_LET(buffers, spirv::buffers_after(module, dispatch));
+    RAVEL_LET(run, spirv::expected_run(module, dispatch));
+    const auto& buffers = run.buffers;
     if (buffers[0] != dispatch.buffers[0])
       return std::unexpected(oracles::undecided("the shader writes to binding 0, which Ravel does not read back"));
     for (const AmberScript::Expectation& expected : expectations)
@@ -66,7 +67,7 @@ OrOutcome<std::vector<spirv::ExpectedRun>> evaluate(const Shader& shader) {
                               std::span(buffers[expected.binding]).subspan(expected.first_word, expected.words.size())))
         return std::unexpected(oracles::undecided("the script expects what its shader does not compute",
                                                   fmt::format("see line {}", expected.line)));
-    runs.push_back({dispatch, std::move(buffers)});
+    runs.push_back(std::move(run));
   }
   return runs;
 }

@@ -81,7 +81,7 @@ public:
     const auto opened = device(settings);
     ir::Limits limits = opened ? vulkan::device_limits((*opened)->info()) : spirv::emit_limits;
     limits.uniform_yields = limits.prefer_yields = uses_barriers(settings);
-    return limits;
+    return uses_barriers(settings) ? limits : with_lowered_yields(limits, settings);
   }
 
   Result<> admit(const Request& request) override {
@@ -101,7 +101,7 @@ public:
     const auto inputs = std::make_shared<const std::vector<Input>>(
         request.settings.at("dispatches") == "one" ? std::vector{request.input} : with_variations(request.input));
 
-    Plan plan{spirv::stages_to_module(request.input, options, toolchain_)};
+    Plan plan{spirv::stages_to_module(request.input, options, toolchain_, chosen_storage(request.settings))};
     // The evaluator goes first, and not only after a mismatch: nothing is left to arbitrate after a crash or a hang,
     // and it is also what proves that barriers are in uniform control flow.
     Stage& emission = plan.stages.back();
@@ -132,7 +132,9 @@ public:
     plan.leaner = [this, &request, options, inputs](uint32_t /*lane*/) {
       return spirv::lean_modules(
           request, options,
-          [&](const spirv::EmitOptions& lean) { return spirv::stages_to_module(request.input, lean, toolchain_); },
+          [&](const spirv::EmitOptions& lean) {
+            return spirv::stages_to_module(request.input, lean, toolchain_, chosen_storage(request.settings));
+          },
           *inputs);
     };
     return plan;
@@ -162,6 +164,7 @@ OrUnavailable<std::unique_ptr<Oracle>> open_vulkan(const Tools& tools) {
 
 OracleInfo vulkan_oracle() {
   std::vector<SettingSpec> settings = spirv::emit_settings();
+  settings.push_back(frame_setting());
   settings.insert(settings.end(),
                   {spirv::input_setting(),
                    {.name = "yield",
@@ -190,7 +193,7 @@ OracleInfo vulkan_oracle() {
           .time_share = 6,
           .cures = {cures::unsigned_min_max(), cures::crossed_arms(), cures::value_from_loop(), cures::endless_loop(),
                     cures::merge_heads_loop(), cures::partial_subgroup(), cures::both_edges_alike(),
-                    cures::continue_from_switches()},
+                    cures::continue_from_switches(), cures::double_round_even()},
           .may_race = true,
           .tools = common_tools({"icd"}),
           .emits = {"spirv"},

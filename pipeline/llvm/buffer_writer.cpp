@@ -4,6 +4,8 @@
 #include "pipeline/llvm/emit.h"
 #include "support/text.h"
 
+#include <algorithm>
+
 namespace ravel::llvm_ir {
 
 std::string BufferWriter::symbol(ir::FunctionId id) const {
@@ -14,8 +16,9 @@ std::vector<std::string> BufferWriter::context() const {
   std::vector<std::string> list;
   for (const std::string_view name : {"%input", "%row", "%slice"})
     list.push_back(fmt::format("{} {}", buffer_pointer(), name));
-  if (subject().program.array_words != 0)
-    list.push_back(fmt::format("{} %array", stack_pointer()));
+  if (subject().program.global_words != 0)
+    list.push_back(fmt::format("{} %global", buffer_pointer()));
+  std::ranges::move(stack_context(), std::back_inserter(list));
   if (passes_lane())
     list.emplace_back("i32 %lane");
   return list;
@@ -41,9 +44,21 @@ std::string BufferWriter::affine(const std::string& x, size_t factor, size_t off
   return plain_ && offset == 0 ? product : value("add i32 {}, {}", product, offset);
 }
 
-void BufferWriter::allocate_array() {
+std::vector<std::string> BufferWriter::stack_context() const {
+  std::vector<std::string> list;
+  if (subject().program.array_words != 0)
+    list.push_back(fmt::format("{} %array", stack_pointer()));
+  if (!subject().program.frame.empty())
+    list.push_back(fmt::format("{} %frame", stack_pointer()));
+  return list;
+}
+
+void BufferWriter::allocate_stack() {
+  if (!subject().program.frame.empty())
+    line("%frame = alloca %Frame{}", stack_suffix());
   if (const uint32_t words = subject().program.array_words; words != 0) {
-    line("%array = alloca [{} x i32], align 4{}", words, stack_suffix());
+    const bool pointed_to = features_of(subject().program).contains(ir::Feature::Pointers);
+    line("%array = alloca [{} x i32], align {}{}", words, pointed_to ? ir::max_alignment : 4, stack_suffix());
     const std::string arguments[] = {fmt::format("{} %array", stack_pointer()), "i8 0",
                                      fmt::format("i32 {}", words * 4), "i1 false"};
     intrinsic("void", fmt::format("memset.{}.i32", stack_mangling()), arguments);
@@ -53,11 +68,14 @@ void BufferWriter::allocate_array() {
 void BufferWriter::prologue() {
   if (!is_entry())
     return;
-  allocate_array();
+  allocate_stack();
   const std::string lane = lane_number();
   const ir::Inputs& inputs = subject().inputs;
   line("%row = getelementptr inbounds i32, {} %input, i32 {}", buffer_pointer(),
        affine(lane, inputs.lane_words, inputs.uniform.size()));
+  if (const pipeline::GlobalLayout layout(subject()); subject().program.global_words != 0)
+    line("%global = getelementptr inbounds i32, {} %input, i32 {}", buffer_pointer(),
+         affine(lane, layout.stride, layout.start));
   line("%slice = getelementptr inbounds i32, {} %trace, i32 {}", buffer_pointer(),
        plain_ ? lane : value("mul i32 {}, {}", lane, pipeline::trace_slice_words));
 }
@@ -91,6 +109,15 @@ std::string BufferWriter::lane_input(uint32_t word) {
 std::string BufferWriter::array_word(const std::string& word) {
   return fmt::format("{} {}", stack_pointer(),
                      value("getelementptr inbounds i32, {} %array, i32 {}", stack_pointer(), word));
+}
+
+std::string BufferWriter::memory(ir::Type pointer) {
+  return pointer == ir::Type::PrivatePointer ? "%array" : pointer == ir::Type::GlobalPointer ? "%global" : "%input";
+}
+
+std::string BufferWriter::frame_slot(uint64_t slot) {
+  return fmt::format("{} {}", stack_pointer(),
+                     value("getelementptr inbounds %Frame, {} %frame, i32 0, i32 {}", stack_pointer(), slot));
 }
 
 std::vector<std::pair<std::string, uint32_t>> BufferWriter::plain_stores(ir::Tag tag, ir::ValueId id) {

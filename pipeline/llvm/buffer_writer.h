@@ -6,7 +6,8 @@
 namespace ravel::llvm_ir {
 
 /// The part of a flavour that reaches the buffers through plain pointers. Each callee takes them before its own
-/// parameters: `%input`, the lane's `%row` and `%slice`, `%array` if the program has one, and `%lane`.
+/// parameters: `%input`, the lane's `%row` and `%slice`, those of `%global`, `%array` and `%frame` that the program
+/// has, and `%lane`.
 class BufferWriter : public FunctionWriter {
 public:
   BufferWriter(const ir::Case& subject, ir::FunctionId id, Values values, Declarations& declarations,
@@ -26,7 +27,7 @@ protected:
   virtual std::string lane_number() { return "%lane"; }
   /// Whether callees need `%lane` to find their ids.
   virtual bool passes_lane() const { return true; }
-  virtual std::string_view buffer_pointer() const { return "ptr"; }
+
   /// What the name of an intrinsic calls the stack's pointer type.
   virtual std::string_view stack_mangling() const { return "p0"; }
 
@@ -37,6 +38,8 @@ protected:
   std::string input(const std::string& word) override;
   std::string lane_input(uint32_t word) override;
   std::string array_word(const std::string& word) override;
+  std::string memory(ir::Type pointer) override;
+  std::string frame_slot(uint64_t slot) override;
   void record(ir::Tag tag, ir::ValueId id) override;
   std::vector<std::string> call(const ir::Instruction& instruction) override;
   void leave(std::span<const ir::ValueId> results) override;
@@ -52,8 +55,10 @@ protected:
   std::vector<std::pair<std::string, uint32_t>> plain_stores(ir::Tag tag, ir::ValueId id);
   /// `x * factor + offset`. With plain stores it has no instruction that changes nothing.
   std::string affine(const std::string& x, size_t factor, size_t offset);
-  /// Starts the entry function of a program that has an array.
-  void allocate_array();
+  /// Starts the entry function with the array and the frame, if the program has them.
+  void allocate_stack();
+  /// Those two, as a callee takes them.
+  std::vector<std::string> stack_context() const;
   /// A pointer with its type.
   std::string word_at(std::string_view base, const std::string& word);
 

@@ -101,6 +101,7 @@ std::string function_text(BufferWriter&& writer, bool entry, const EmitOptions& 
 std::string emit(const ir::Case& subject, const EmitOptions& options, pipeline::PlainOutput* plain) {
   const bool amdgpu = options.flavour == Flavour::Amdgpu;
   std::string text(amdgpu ? amdgpu_target : "");
+  text += frame_definition(subject.program, amdgpu ? "ptr addrspace(5)" : "ptr", amdgpu ? "ptr addrspace(1)" : "ptr");
   Declarations declarations;
   for (const ir::FunctionId id : subject.program.functions.ids()) {
     const bool entry = id == ir::entry_function;

@@ -1,6 +1,8 @@
 #include "pipeline/llvm/function_writer.h"
 
 #include "ir/graph.h"
+#include "pipeline/expand.h"
+#include "pipeline/llvm/types.h"
 #include "support/assert.h"
 #include "support/text.h"
 
@@ -9,9 +11,27 @@
 
 namespace ravel::llvm_ir {
 
-std::string_view type_name(ir::Type type) { return type == ir::Type::Ref ? "i32" : ir::name(type); }
+namespace {
 
-std::string result_type(std::span<const ir::Type> types) {
+bool lacks(ir::Op op, ir::Type type) {
+  return op == ir::Op::UField || op == ir::Op::SField || op == ir::Op::SetField ||
+         (op == ir::Op::ByteSwap && bit_width(type) == 8);
+}
+
+} // namespace
+
+std::string frame_definition(const ir::Program& program, std::string_view stack_pointer,
+                             std::string_view buffer_pointer) {
+  std::vector<std::string> slots;
+  slots.reserve(program.frame.size());
+  for (const ir::Type type : program.frame)
+    slots.push_back(spell(type, {stack_pointer, buffer_pointer}));
+  return slots.empty() ? "" : fmt::format("%Frame = type {{ {} }}\n", join(slots, ", "));
+}
+
+std::string FunctionWriter::type_name(ir::Type type) const { return spell(type, {stack_pointer(), buffer_pointer()}); }
+
+std::string FunctionWriter::result_type(std::span<const ir::Type> types) const {
   std::vector<std::string> names;
   for (const ir::Type type : types)
     names.emplace_back(type_name(type));
@@ -21,8 +41,8 @@ std::string result_type(std::span<const ir::Type> types) {
 }
 
 FunctionWriter::FunctionWriter(const ir::Case& subject, ir::FunctionId id, Values values, Declarations& declarations)
-    : subject_(subject), id_(id), values_(values), declarations_(declarations),
-      operands_(function().value_types.size()), wrappers_(function().value_types.size()),
+    : subject_(subject), id_(id), expanded_(pipeline::expand(subject.program.functions[id], lacks)), values_(values),
+      declarations_(declarations), operands_(function().value_types.size()), wrappers_(function().value_types.size()),
       blocks_(function().blocks.size()) {
   for (size_t n = 0; n < function().parameters().size(); ++n)
     operands_[function().parameters()[n]] = fmt::format("%a{}", n);
@@ -64,6 +84,7 @@ void FunctionWriter::write_block(ir::BlockId id, bool has_predecessor) {
   const ir::Block& block = function().blocks[id];
   code_ = &blocks_[id].code;
   label_ = fmt::format("b{}", index(id));
+  checked_.clear();
 
   if (id == ir::entry_block) {
     for (size_t n = 1; values_ == Values::Slots && n < blocks_.size(); ++n)
@@ -163,7 +184,7 @@ std::string FunctionWriter::intrinsic(std::string_view type, std::string_view na
                                       std::span<const std::string> arguments) {
   std::vector<std::string> types;
   for (const std::string& argument : arguments)
-    types.push_back(argument.substr(0, argument.rfind(' ')));
+    types.push_back(argument.substr(0, argument.starts_with('<') ? argument.find('>') + 1 : argument.rfind(' ')));
   declare(fmt::format("declare {} @llvm.{}({})", type, name, join(types, ", ")));
   const std::string text = fmt::format("call {} @llvm.{}({})", type, name, join(arguments, ", "));
   if (type != "void")
@@ -185,8 +206,8 @@ std::string FunctionWriter::typed(ir::ValueId id) const {
 
 std::array<std::string, 2> FunctionWriter::halves(ir::ValueId id) {
   const ir::Type type = function().type(id);
-  if (type != ir::Type::I64)
-    return {type == ir::Type::I1 ? value("zext {} to i32", typed(id)) : operand(id), "0"};
+  if (bit_width(type) <= 32)
+    return {bit_width(type) < 32 ? value("zext {} to i32", typed(id)) : operand(id), "0"};
   return {value("trunc {} to i32", typed(id)), value("trunc i64 {} to i32", value("lshr {}, 32", typed(id)))};
 }
 

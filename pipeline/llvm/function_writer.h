@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include <map>
 #include <set>
 #include <span>
 
@@ -15,9 +16,9 @@ enum class Values : uint8_t { Phis, Slots };
 /// The lines that a module needs at its top level, such as `declare i32 @llvm.ctpop.i32(i32)`.
 using Declarations = std::set<std::string>;
 
-std::string_view type_name(ir::Type type);
-/// `void`, one type, or a structure of several.
-std::string result_type(std::span<const ir::Type> types);
+/// For a program with a frame, the line that defines `%Frame`. It must come before the functions.
+std::string frame_definition(const ir::Program& program, std::string_view stack_pointer,
+                             std::string_view buffer_pointer);
 
 /// Writes the body of one function: its graph, its values and its pure ops. A flavour derives from it, to say how a
 /// lane meets the outside. Operands travel as text, such as `%v3` or `7`.
@@ -49,6 +50,10 @@ protected:
   virtual std::string lane_input(uint32_t word) = 0;
   /// A pointer with its type, as in `ptr %v3`. `word` is an `i32` in range.
   virtual std::string array_word(const std::string& word) = 0;
+  /// The start of the memory that a pointer of this type leads to, which is not flat.
+  virtual std::string memory(ir::Type pointer) = 0;
+  /// A pointer, with its type, to a slot of the program's frame.
+  virtual std::string frame_slot(uint64_t slot) = 0;
   virtual void record(ir::Tag tag, ir::ValueId value) = 0;
   /// Writes a `call` or `call_indirect`, and returns its results.
   virtual std::vector<std::string> call(const ir::Instruction& instruction) = 0;
@@ -59,6 +64,7 @@ protected:
   /// What follows the type of an `alloca`, as in `, addrspace(5)`, and the type of its result.
   virtual std::string_view stack_suffix() const { return ""; }
   virtual std::string_view stack_pointer() const { return "ptr"; }
+  virtual std::string_view buffer_pointer() const { return "ptr"; }
 
   // What it writes with.
 
@@ -79,6 +85,9 @@ protected:
   /// Passes an edge's arguments from the current block, and returns the label to branch to, as in `%b3`.
   std::string take(const ir::Edge& edge);
 
+  std::string type_name(ir::Type type) const;
+  /// `void`, one type, or a structure of several.
+  std::string result_type(std::span<const ir::Type> types) const;
   const std::string& operand(ir::ValueId id) const { return operands_[id]; }
   /// As in `i32 %v3`.
   std::string typed(ir::ValueId id) const;
@@ -89,7 +98,7 @@ protected:
   std::vector<std::string> unpack(const std::string& packed, std::span<const ir::Type> types);
 
   const ir::Case& subject() const { return subject_; }
-  const ir::Function& function() const { return subject_.program.functions[id_]; }
+  const ir::Function& function() const { return expanded_ ? *expanded_ : subject_.program.functions[id_]; }
   ir::FunctionId function_id() const { return id_; }
   bool is_entry() const { return id_ == ir::entry_function; }
 
@@ -106,6 +115,11 @@ private:
   void write_terminator(const ir::Terminator& terminator);
   void write_instruction(const ir::Instruction& instruction);
   std::string compute(const ir::Instruction& instruction);
+  std::string arithmetic(const ir::Instruction& instruction);
+  std::string high_product(const ir::Instruction& instruction);
+  std::string composite(const ir::Instruction& instruction);
+  std::string constant(ir::Type type, uint64_t bits);
+  std::string flatten(ir::Type from, const std::string& pointer);
   std::string copy(const ir::Instruction& instruction);
   std::string masked(ir::ValueId id, uint64_t count);
   void find_wrapped_values();
@@ -113,12 +127,15 @@ private:
 
   const ir::Case& subject_;
   ir::FunctionId id_;
+  std::optional<ir::Function> expanded_;
   Values values_;
   Declarations& declarations_;
   IndexVector<ir::ValueId, std::string> operands_;
   /// A bit for each way in which some copy wants the value wrapped.
   IndexVector<ir::ValueId, uint8_t> wrappers_;
   IndexVector<ir::BlockId, BlockText> blocks_;
+  /// What the current block's checks for overflow have computed besides their flags, by the op and its operands.
+  std::map<std::pair<ir::Op, std::vector<ir::ValueId>>, std::string> checked_;
   std::string* code_ = nullptr;
   std::string label_;
   uint32_t names_ = 0;

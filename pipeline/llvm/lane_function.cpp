@@ -1,9 +1,11 @@
 // One lane of a case as a function of scalars.
 
+#include "ir/memory.h"
 #include "pipeline/llvm/buffer_writer.h"
 #include "pipeline/llvm/emit.h"
 #include "support/text.h"
 
+#include <algorithm>
 #include <map>
 
 namespace ravel::llvm_ir {
@@ -38,14 +40,13 @@ Scalars scalars_read(const ir::Case& subject, uint32_t lane) {
 class LaneWriter final : public BufferWriter {
 public:
   LaneWriter(const ir::Case& subject, ir::FunctionId id, const EmitOptions& options, Declarations& declarations,
-             pipeline::PlainOutput& output, const Scalars& scalars, LaneInputs inputs)
-      : BufferWriter(subject, id, options.values, declarations, &output), scalars_(scalars), inputs_(inputs),
-        private_stack_(options.flavour == Flavour::Amdgpu) {}
+             pipeline::PlainOutput& output, uint32_t lane, const Scalars& scalars, LaneInputs inputs)
+      : BufferWriter(subject, id, options.values, declarations, &output), lane_(lane), scalars_(scalars),
+        inputs_(inputs), private_stack_(options.flavour == Flavour::Amdgpu) {}
 
   std::vector<std::string> context() const override {
     std::vector<std::string> list = scalar_parameters();
-    if (subject().program.array_words != 0)
-      list.push_back(fmt::format("{} %array", stack_pointer()));
+    std::ranges::move(stack_context(), std::back_inserter(list));
     return list;
   }
 
@@ -74,7 +75,7 @@ private:
 
   void prologue() override {
     if (is_entry())
-      allocate_array();
+      allocate_stack();
   }
   std::string lane_id(uint32_t dimension) override { return read(id_name("lane", dimension)); }
   std::string group_id(uint32_t dimension) override { return read(id_name("group", dimension)); }
@@ -83,11 +84,20 @@ private:
   std::string input(const std::string& word) override {
     if (!word.starts_with('%'))
       return read(uniform_name(word));
+    return value("load i32, {}", word_at(memory(ir::Type::UniformPointer), word));
+  }
+
+  std::string memory(ir::Type pointer) override {
+    if (pointer == ir::Type::PrivatePointer)
+      return BufferWriter::memory(pointer);
+    const bool own = pointer == ir::Type::GlobalPointer;
     std::vector<std::string> words;
-    for (const uint32_t held : subject().inputs.uniform)
+    for (const uint32_t held : own ? ir::first_global_words(subject(), lane_) : subject().inputs.uniform)
       words.push_back(fmt::format("i32 {}", static_cast<int32_t>(held)));
-    declare(fmt::format("@table = global [{} x i32] [{}]", words.size(), join(words, ", ")));
-    return value("load i32, {}", word_at("@table", word));
+    std::string name = own ? "@memory" : "@table";
+    declare(
+        fmt::format("{} = global [{} x i32] [{}], align {}", name, words.size(), join(words, ", "), ir::max_alignment));
+    return name;
   }
 
   void record(ir::Tag tag, ir::ValueId id) override {
@@ -98,6 +108,7 @@ private:
   }
   void leave(std::span<const ir::ValueId> results) override { line("ret {}", pack(results)); }
 
+  uint32_t lane_;
   const Scalars& scalars_;
   LaneInputs inputs_;
   bool private_stack_;
@@ -109,9 +120,10 @@ LaneFunction emit_lane(const ir::Case& subject, uint32_t lane, const EmitOptions
   const Scalars scalars = scalars_read(subject, lane);
   pipeline::PlainOutput output(1);
   Declarations declarations;
-  LaneFunction emitted;
+  LaneFunction emitted{
+      frame_definition(subject.program, options.flavour == Flavour::Amdgpu ? "ptr addrspace(5)" : "ptr", "ptr")};
   for (const ir::FunctionId id : subject.program.functions.ids()) {
-    LaneWriter writer(subject, id, options, declarations, output, scalars, inputs);
+    LaneWriter writer(subject, id, options, declarations, output, lane, scalars, inputs);
     const std::string signature = writer.signature();
     emitted.module +=
         fmt::format("define {}{} {{\n{}}}\n\n", id == ir::entry_function ? "" : "internal ", signature, writer.body());

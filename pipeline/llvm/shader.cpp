@@ -105,12 +105,10 @@ public:
   std::vector<std::string> context() const override { return {"i32 %lane"}; }
 
 private:
-  static std::string returned(std::span<const ir::Type> types) {
-    return types.size() > 1 ? "void" : result_type(types);
-  }
+  std::string returned(std::span<const ir::Type> types) const { return types.size() > 1 ? "void" : result_type(types); }
   /// An `i1` is widened, as Clang does for a `bool` in memory.
   std::string result_variable(size_t position, ir::Type type) {
-    const std::string_view stored = type == ir::Type::I64 ? "i64" : "i32";
+    const std::string stored = type_name(type == ir::Type::I1 ? ir::Type::I32 : type);
     declare(fmt::format("@result{0}.{1} = internal addrspace(10) global {1} 0", position, stored));
     return fmt::format("{} @result{}.{}", private_pointer, position, stored);
   }

@@ -5,6 +5,7 @@
 #include "ir/graph.h"
 #include "ir/ssa.h"
 #include "pipeline/frame.h"
+#include "pipeline/resume/memory.h"
 
 #include <algorithm>
 
@@ -27,7 +28,9 @@ using Frames = IndexVector<FunctionId, std::optional<Frame>>;
 /// branch at each suspension.
 class Lowering {
 public:
-  Lowering(ir::Function& function, const Frames& frames) : function_(function), frames_(frames) {}
+  /// `memory` is the program's frame, or null if what lives across a suspension stays in values.
+  Lowering(ir::Function& function, const Frames& frames, std::vector<Type>* memory)
+      : function_(function), frames_(frames), memory_(memory) {}
 
   Result<Frame> run(bool drives) {
     for (ir::Block& block : function_.blocks)
@@ -42,7 +45,10 @@ public:
     for (const BlockId block : function_.blocks.ids())
       expand_calls(block);
 
-    find_saved_values();
+    if (memory_ != nullptr)
+      keep_in_memory(function_, resume_blocks(), *memory_);
+    else
+      find_saved_values();
     frame_.make_room(ir::types_of(function_, function_.parameters()));
     if (!drives)
       frame_.make_room(function_.result_types);
@@ -54,7 +60,8 @@ public:
     if (!drives)
       return_in_frame();
     add_dispatch(drives);
-    ir::rebuild_ssa(function_, ir::Unassigned::Poison);
+    if (memory_ == nullptr)
+      ir::rebuild_ssa(function_, ir::Unassigned::Poison);
     ir::renumber_values(function_);
     return frame_;
   }
@@ -67,6 +74,13 @@ private:
   };
 
   void suspend_at(BlockId block) { suspensions_.push_back({ir::split_edge(function_, block, 0)}); }
+
+  IndexVector<BlockId, bool> resume_blocks() const {
+    IndexVector<BlockId, bool> resumes(function_.blocks.size(), false);
+    for (const Suspension& suspension : suspensions_)
+      resumes[suspension.resume] = true;
+    return resumes;
+  }
 
   std::vector<ValueId> new_values(std::span<const Type> types) {
     std::vector<ValueId> values;
@@ -198,13 +212,14 @@ private:
 
   ir::Function& function_;
   const Frames& frames_;
+  std::vector<Type>* memory_;
   std::vector<Suspension> suspensions_;
   Frame frame_;
 };
 
 } // namespace
 
-Result<ir::Program> lower(ir::Program program) {
+Result<ir::Program> lower(ir::Program program, Storage storage) {
   const ir::CallGraph calls(program);
   Frames frames(program.functions.size());
   for (const FunctionId function : calls.callees_first) {
@@ -212,7 +227,9 @@ Result<ir::Program> lower(ir::Program program) {
       continue;
     if (calls.recursive[function])
       return error("a recursive function may yield, so its frame has no bound");
-    RAVEL_LET(frame, Lowering(program.functions[function], frames).run(function == ir::entry_function));
+    RAVEL_LET(frame,
+              Lowering(program.functions[function], frames, storage == Storage::Memory ? &program.frame : nullptr)
+                  .run(function == ir::entry_function));
     frames[function] = frame;
   }
   return program;

@@ -5,6 +5,14 @@
 
 namespace ravel::resume {
 
+/// Where the values that live across a suspension are kept.
+enum class Storage : uint8_t {
+  /// As arguments and results of the step functions. Each takes a phi at each resume point.
+  Values,
+  /// In the program's frame, so that the output grows in step with the input.
+  Memory,
+};
+
 /// Removes every yield, for targets that cannot suspend. Traces stay the same.
 ///
 /// A function that may yield becomes a step function, from frame to frame, which dispatches on the resume
@@ -14,8 +22,9 @@ namespace ravel::resume {
 ///
 /// A program without yields is returned unchanged. A function that changes loses its declarations, since the dispatch
 /// jumps into its constructs. It is an error if a recursive function may yield (see `Limits::recursive_yields`), or if
-/// a frame would pass `max_frame_values`. The error holds no figure from the program, so that it can be counted.
-Result<ir::Program> lower(ir::Program program);
+/// a frame of values would pass `max_frame_values`. The error holds no figure from the program, so that it can be
+/// counted.
+Result<ir::Program> lower(ir::Program program, Storage storage = Storage::Values);
 
 constexpr size_t max_frame_values = 4096;
 

@@ -10,16 +10,40 @@ namespace {
 using ir::Type;
 using ir::testing::parse;
 
-/// Also checks that it has no yield and gives these traces.
+/// With its frame in values. Also checks that each storage leaves no yield, and gives these traces.
 ir::Program lowered(std::string_view text, const std::vector<std::string>& expected) {
-  ir::Case subject = parse(text);
-  subject.program = lower(subject.program).value();
-  EXPECT_THAT(ir::print(subject), ::testing::Not(::testing::HasSubstr("yield ")));
-  std::vector<std::string> traces;
-  for (const ir::Trace& trace : ir::testing::traces(subject))
-    traces.push_back(ir::to_string(trace));
-  EXPECT_EQ(traces, expected) << ir::print(subject);
+  ir::Case subject;
+  for (const Storage storage : {Storage::Memory, Storage::Values}) {
+    subject = parse(text);
+    subject.program = lower(subject.program, storage).value();
+    EXPECT_THAT(ir::print(subject), ::testing::Not(::testing::HasSubstr("yield ")));
+    EXPECT_EQ(ir::parse_case(ir::print(subject)).value().program.frame, subject.program.frame);
+    std::vector<std::string> traces;
+    for (const ir::Trace& trace : ir::testing::traces(subject))
+      traces.push_back(ir::to_string(trace));
+    EXPECT_EQ(traces, expected) << ir::print(subject);
+  }
   return subject.program;
+}
+
+TEST(Lower, MemoryHoldsOnlyWhatLivesAcrossAYield) {
+  const ir::Program program = lower(parse(R"(func @main -> i32 {
+^entry:
+  %lane: i32 = lane_id 0
+  %kept: i16 = trunc %lane
+  %one: i32 = const 1
+  yield %lane, ^after
+^after:
+  emit %kept
+  return %one
+})")
+                                        .program,
+                                    Storage::Memory)
+                                  .value();
+  EXPECT_EQ(program.frame, std::vector{Type::I16});
+  // Only the resume point is a parameter.
+  for (const ir::Block& block : program.functions[ir::entry_function].blocks)
+    EXPECT_LE(block.parameters.size(), 1U);
 }
 
 TEST(Lower, AProgramWithoutYieldsIsUnchanged) {

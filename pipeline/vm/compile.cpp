@@ -1,5 +1,6 @@
 #include "pipeline/vm/compile.h"
 
+#include "ir/limits.h"
 #include "pipeline/vm/allocate.h"
 #include "pipeline/vm/moves.h"
 #include "pipeline/vm/opcodes.h"
@@ -189,6 +190,8 @@ private:
 } // namespace
 
 Result<Module> compile(const ir::Case& subject) {
+  if (const auto reason = ir::exceeded_limit(subject, {}))
+    return error("{}", *reason);
   Module module{.array_words = subject.program.array_words, .launch = subject.launch, .inputs = subject.inputs};
   size_t instructions = 0;
   uint64_t flow_bits = 0;

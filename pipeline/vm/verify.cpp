@@ -77,7 +77,7 @@ Result<> verify_op(const Module& module, const Instruction& instruction, const i
     return error("{} is out of range for {}", immediate, op.name);
   if (instruction.opcode == Opcode::InputAt && module.inputs.uniform.empty())
     return error("{} needs uniform input words", op.name);
-  if ((op.effect == ir::Effect::ReadsArray || op.effect == ir::Effect::WritesArray) && module.array_words == 0)
+  if ((op.effect == ir::Effect::ReadsMemory || op.effect == ir::Effect::WritesMemory) && module.array_words == 0)
     return error("{} needs an array", op.name);
   return {};
 }

@@ -14,7 +14,7 @@ Edits drop_calls(const Case& subject, const Profile& profile) {
           std::vector<Instruction> constants;
           for (ValueId result : results)
             for (Instruction& constant :
-                 define_constant(site.function_in(edited), result, profile.first_value(site.function, result)))
+                 define_constant(site.function_in(edited), result, profile.first_scalars(site.function, result)))
               constants.push_back(std::move(constant));
           replace_instruction(site.block_in(edited), position, constants);
         });

@@ -35,7 +35,7 @@ Edits drop_signatures(const Case& subject, const Profile& profile) {
     for (size_t position = 0; !fixed[id] && position < function.parameters().size(); ++position)
       edits.emplace_back([=, &profile, value = function.parameters()[position]](Case& edited) {
         Function& callee = edited.program.functions[id];
-        const std::vector<Instruction> definition = define_constant(callee, value, profile.first_value(id, value));
+        const std::vector<Instruction> definition = define_constant(callee, value, profile.first_scalars(id, value));
         Block& entry = callee.blocks[entry_block];
         entry.instructions.insert(entry.instructions.begin(), definition.begin(), definition.end());
         erase_at(entry.parameters, position);

@@ -20,6 +20,12 @@ std::vector<Instruction*> find_all(Case& subject, Op op) {
   return found;
 }
 
+bool has_type(const Case& subject, Type type) {
+  return std::ranges::any_of(subject.program.functions, [&](const Function& function) {
+    return std::ranges::count(function.value_types, type) + std::ranges::count(function.result_types, type) != 0;
+  });
+}
+
 /// Numbers the words that this op reads from 0, and returns where each was.
 std::vector<uint64_t> pack_reads(Case& subject, Op op) {
   std::map<uint64_t, size_t> packed;
@@ -47,21 +53,33 @@ void shrink_uniform(Case& subject) {
   std::vector<uint32_t> words;
   for (uint64_t place : pack_reads(subject, Op::Input))
     words.push_back(subject.inputs.uniform[place]);
-  const size_t indexed = find_all(subject, Op::InputAt).empty() ? 0 : (subject.inputs.uniform.size() + 1) / 2;
+  const bool is_table = !find_all(subject, Op::InputAt).empty() || has_type(subject, Type::UniformPointer);
+  const size_t indexed = !is_table ? 0 : (subject.inputs.uniform.size() + 1) / 2;
   if (const size_t size = std::max(words.size(), indexed); size > 0)
     words.resize(std::bit_ceil(size));
   subject.inputs.uniform = std::move(words);
 }
 
 void shrink_array(Case& subject) {
-  const bool used = !find_all(subject, Op::Load).empty() || !find_all(subject, Op::Store).empty();
+  const bool used = !find_all(subject, Op::Load).empty() || !find_all(subject, Op::Store).empty() ||
+                    has_type(subject, Type::PrivatePointer) || has_type(subject, Type::FlatPointer);
   subject.program.array_words = used ? (subject.program.array_words + 1) / 2 : 0;
+}
+
+void shrink_global(Case& subject) {
+  const bool used = has_type(subject, Type::GlobalPointer) || has_type(subject, Type::FlatPointer);
+  subject.program.global_words = used ? (subject.program.global_words + 1) / 2 : 0;
+}
+
+void shrink_frame(Case& subject) {
+  if (find_all(subject, Op::Save).empty() && find_all(subject, Op::Restore).empty())
+    subject.program.frame.clear();
 }
 
 } // namespace
 
 Edits shrink_inputs(const Case& /*subject*/, const Profile& /*profile*/) {
-  return {shrink_rows, shrink_uniform, shrink_array};
+  return {shrink_rows, shrink_uniform, shrink_array, shrink_global, shrink_frame};
 }
 
 } // namespace ravel::reducers

@@ -1,7 +1,13 @@
-// Makes every `ref`, or every `i64`, an `i32`.
+// Gives all values of one type a simpler one: a scalar becomes an `i32`, and a composite loses members.
+
+#include "ir/floats.h"
+#include "ir/typing.h"
 #include "reducers/editing.h"
+#include "reducers/pass.h"
 
 #include <algorithm>
+#include <ranges>
+#include <set>
 
 namespace ravel::reducers {
 
@@ -9,36 +15,103 @@ using namespace ir;
 
 namespace {
 
-void retype(Case& subject, Type old_type) {
-  for (Function& function : subject.program.functions) {
-    std::ranges::replace(function.value_types, old_type, Type::I32);
-    std::ranges::replace(function.result_types, old_type, Type::I32);
-    for (Block& block : function.blocks)
-      for (Instruction& instruction : block.instructions) {
-        const OpInfo& row = info(instruction.op);
-        const bool converts = row.result == Slot::Wider || row.result == Slot::Narrower ||
-                              (old_type == Type::Ref && (instruction.op == Op::Box || instruction.op == Op::Unbox));
-        if (converts && function.type(instruction.results[0]) == function.type(instruction.operands[0]))
-          instruction.op = Op::Copy;
-        if (instruction.op == Op::Const)
-          instruction.immediate &= bit_mask(function.type(instruction.results[0]));
-      }
-  }
-  // Copies count as computations, and boxes do not.
-  for (const Site site : all_blocks(subject)) {
-    std::vector<Instruction>& instructions = site.block_in(subject).instructions;
-    for (size_t position = instructions.size(); old_type == Type::Ref && position-- > 0;)
-      if (const Instruction copy = instructions[position]; copy.op == Op::Copy && copy.immediate == 0) {
-        erase_at(instructions, position);
-        replace_uses(site.function_in(subject), copy.results[0], copy.operands[0]);
-      }
-  }
+/// Replaces a type where it stands alone and where it is a member.
+Type replaced(Type type, Type old_type, Type new_type) {
+  if (type == old_type || is_scalar(type))
+    return type == old_type ? new_type : type;
+  std::vector<Type> members(length(type));
+  for (uint32_t n = 0; n < members.size(); ++n)
+    members[n] = replaced(member(type, n), old_type, new_type);
+  return is_vector(type)  ? vector_of(members[0], length(type))
+         : is_array(type) ? array_of(members[0], length(type))
+                          : struct_of(members);
+}
+
+uint64_t converted(uint64_t bits, Type from, Type to) {
+  if (kind(from) == TypeKind::Float && kind(to) == TypeKind::Float)
+    return float_bits(float_value(bits, from), to);
+  return bits & bit_mask(to) & (from == Type::FlatPointer ? ~flat_global_bit : ~uint64_t{0});
+}
+
+/// Makes an instruction fit its new types: with fewer members, as another op on its operands, or else as a zero.
+void mend(const Function& function, Instruction& instruction) {
+  if (!instruction.callees.empty() || check_types(function, instruction))
+    return;
+  const Instruction old = instruction;
+  std::vector<Instruction> candidates(2, old);
+  candidates[0].immediate = 0;
+  if (old.op == Op::Compose)
+    candidates[1].operands.resize(std::min<size_t>(old.operands.size(), length(function.type(old.results[0]))));
+  for (const Op op : {Op::Add, Op::Ne})
+    candidates.push_back({op, old.results, old.operands});
+  // An insertion is better replaced by what it inserts.
+  for (const Op op : {Op::Copy, Op::ZExt, Op::Trunc})
+    for (size_t n = 0; n < old.operands.size(); ++n)
+      candidates.push_back({op, old.results, {old.operands[old.op == Op::Insert ? 1 - n : n]}});
+  const auto fitting = std::ranges::find_if(
+      candidates, [&](const Instruction& other) { return check_types(function, other).has_value(); });
+  instruction = fitting != candidates.end() ? *fitting : Instruction{Op::Const, old.results};
+}
+
+void retype(Function& function, Type old_type, Type new_type) {
+  const IndexVector<ValueId, Type> before = function.value_types;
+  for (Type& type : function.value_types)
+    type = replaced(type, old_type, new_type);
+  for (Type& type : function.result_types)
+    type = replaced(type, old_type, new_type);
+  for (Block& block : function.blocks)
+    for (size_t position = block.instructions.size(); position-- > 0;) {
+      Instruction& instruction = block.instructions[position];
+      const Op op = instruction.op;
+      if (op == Op::Const)
+        instruction.immediate =
+            converted(instruction.immediate, before[instruction.results[0]], function.type(instruction.results[0]));
+      mend(function, instruction);
+      // Copies count as computations, and what they replace may not.
+      if (instruction.op == Op::Copy && op != Op::Copy)
+        replace_uses(function, instruction.results[0], instruction.operands[0]);
+      if (instruction.op != op && (instruction.op == Op::Copy || instruction.results.empty()))
+        erase_at(block.instructions, position);
+    }
+}
+
+std::vector<Type> simpler_types(Type type) {
+  if (type == Type::FlatPointer)
+    return {Type::PrivatePointer, Type::GlobalPointer};
+  if (is_scalar(type))
+    return kind(type) == TypeKind::Float ? std::vector{Type::I32, Type::F32} : std::vector{Type::I32};
+  std::vector<Type> members(length(type));
+  for (uint32_t n = 0; n < members.size(); ++n)
+    members[n] = member(type, n);
+  std::vector<Type> simpler = members;
+  members.pop_back();
+  if (members.size() > 1)
+    simpler.push_back(is_vector(type)  ? vector_of(members[0], length(type) - 1)
+                      : is_array(type) ? array_of(members[0], length(type) - 1)
+                                       : struct_of(members));
+  return simpler;
 }
 
 } // namespace
 
-Edits simplify_types(const Case& /*subject*/, const Profile& /*profile*/) {
-  return {[](Case& edited) { retype(edited, Type::Ref); }, [](Case& edited) { retype(edited, Type::I64); }};
+Edits simplify_types(const Case& subject, const Profile& /*profile*/) {
+  std::set<std::pair<Type, Type>> changes;
+  for (const Function& function : subject.program.functions)
+    for (const Type whole : std::set(function.value_types.begin(), function.value_types.end()))
+      for (const Type type : {whole, element(whole)})
+        for (const Type simpler : simpler_types(type))
+          if (type != Type::I1 && simpler != type)
+            changes.emplace(type, simpler);
+  Edits edits;
+  // Composites sort last, and go first.
+  for (const auto& change : std::views::reverse(changes))
+    edits.emplace_back([old_type = change.first, new_type = change.second](Case& edited) {
+      for (Type& type : edited.program.frame)
+        type = replaced(type, old_type, new_type);
+      for (Function& function : edited.program.functions)
+        retype(function, old_type, new_type);
+    });
+  return edits;
 }
 
 } // namespace ravel::reducers

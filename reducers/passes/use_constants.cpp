@@ -9,7 +9,7 @@ Edits use_constants(const Case& subject, const Profile& profile) {
   Edits edits;
   for (const Site site : all_blocks(subject)) {
     const auto constant = [site, &profile](Case& edited, ValueId value) {
-      return define_constant(site.function_in(edited), value, profile.first_value(site.function, value));
+      return define_constant(site.function_in(edited), value, profile.first_scalars(site.function, value));
     };
     const Block& block = site.block_in(subject);
     for (size_t position = 0; site.block != entry_block && position < block.parameters.size(); ++position)

@@ -43,7 +43,11 @@ void use_input(Case& subject, const Profile& profile, Site site, size_t position
   std::vector<Instruction> replacement{uniform ? read_uniform(subject.inputs, word, column[profile.failing_lane()])
                                                : read_per_lane(subject.inputs, word, column)};
   if (word != value)
-    replacement.push_back({function.type(value) == Type::I1 ? Op::Trunc : Op::ZExt, {value}, {word}});
+    replacement.push_back({function.type(value) == Type::F32      ? Op::Bitcast
+                           : bit_width(function.type(value)) < 32 ? Op::Trunc
+                                                                  : Op::ZExt,
+                           {value},
+                           {word}});
   replace_instruction(site.block_in(subject), position, replacement);
 }
 
@@ -55,11 +59,12 @@ Edits use_inputs(const Case& subject, const Profile& profile) {
     return edits;
   for (const Site site : all_blocks(subject))
     for (size_t position = 0; const Instruction& instruction : site.block_in(subject).instructions) {
-      const bool integer =
-          instruction.results.size() == 1 && site.function_in(subject).type(instruction.results[0]) != Type::Ref;
+      const Type type =
+          instruction.results.size() == 1 ? site.function_in(subject).type(instruction.results[0]) : Type::Ref;
+      const bool from_word = admits(TypeClass::ScalarInteger, type) || type == Type::F32;
       // A lane's own input can only become simpler by becoming uniform.
       const bool uniform = instruction.op == Op::LaneInput;
-      if (integer && instruction.callees.empty() && (uniform || !instruction.operands.empty()))
+      if (from_word && instruction.callees.empty() && (uniform || !instruction.operands.empty()))
         edits.emplace_back([=, &profile](Case& edited) {
           if (!uniform || edited.inputs.uniform.size() < max_input_words)
             use_input(edited, profile, site, position, uniform);

@@ -20,7 +20,9 @@ public:
     given.try_emplace("passes", choices.one_in(2) ? "fold" : "sink,fold");
     return given;
   }
-  ir::Limits limits(const ir::Settings& settings) const override { return {.i64 = settings.at("wide") == "yes"}; }
+  ir::Limits limits(const ir::Settings& settings) const override {
+    return {.features = settings.at("wide") == "yes" ? ir::basic_features : ir::Features()};
+  }
   oracles::OrOutcome<oracles::Plan> plan(const oracles::Request&) override { return oracles::Plan(); }
 };
 

@@ -20,6 +20,9 @@ llvm::Value* through_vgpr(llvm::Value* value, llvm::Instruction* place) {
   llvm::Type* own = scalar->getType();
   if (own->isPointerTy())
     scalar = builder.CreateIntToPtr(in_vgpr(builder.CreatePtrToInt(scalar, builder.getInt64Ty()), place), own);
+  else if (own->isFloatingPointTy())
+    scalar = builder.CreateBitCast(
+        through_vgpr(builder.CreateBitCast(scalar, builder.getIntNTy(own->getScalarSizeInBits())), place), own);
   else if (own->isIntegerTy() && (fits_vgprs(*scalar) || own->getIntegerBitWidth() < 32))
     scalar = builder.CreateZExtOrTrunc(
         in_vgpr(fits_vgprs(*scalar) ? scalar : builder.CreateZExt(scalar, builder.getInt32Ty()), place), own);

@@ -56,9 +56,8 @@ private:
   }
 
   void add_operation(Operation part) {
-    const bool is_vector = part.row->many != nullptr;
     write(part.flag, lane_);
-    if (is_vector && !on_) {
+    if (part.is_vector && !on_) {
       // A compare leaves 0 in the bit of a lane that is off.
       if (part.flag.is_scalar())
         read_mask(exec_register);
@@ -66,7 +65,7 @@ private:
     }
     add_index(part);
     for (size_t n = 0; n < part.row->arity; ++n)
-      if (is_vector && part.row->sources[n].bits == 1 && part.sources[n].is_scalar())
+      if (part.is_vector && part.row->sources[n].bits == 1 && part.sources[n].is_scalar())
         read_mask(part.sources[n].number);
       else
         read(part.sources[n], lane_);
@@ -77,10 +76,10 @@ private:
   void add_index(Operation& part) {
     const std::string& text = wave_.current->text;
     const uint32_t result_bit = 8;
-    const uint32_t which = text.contains("movrels")    ? 1
-                           : text.contains("movreld")  ? result_bit
-                           : part.row->many != nullptr ? wave_.indexed_operands
-                                                       : 0;
+    const uint32_t which = text.contains("movrels")   ? 1
+                           : text.contains("movreld") ? result_bit
+                           : part.is_vector           ? wave_.indexed_operands
+                                                      : 0;
     if (which == 0)
       return;
     read(scalar_operand(m0_register), 0);

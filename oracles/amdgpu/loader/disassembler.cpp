@@ -6,11 +6,14 @@
 #include "oracles/llvm/toolchain/target_machine.h"
 #include "support/text.h"
 
+#include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/MC/MCDisassembler/MCDisassembler.h>
 #include <llvm/MC/MCInst.h>
 #include <llvm/MC/MCInstPrinter.h>
 #include <llvm/Support/Endian.h>
+
+#include <algorithm>
 
 namespace ravel::amdgpu {
 namespace {
@@ -47,7 +50,23 @@ bool encode_alike(std::string_view theirs, std::string_view ours, std::string_vi
       theirs.size() == ours.size() && ours.size() > address)
     return theirs.substr(0, address) == ours.substr(0, address) &&
            theirs.substr(address + 1) == ours.substr(address + 1);
+  // In these, LLVM's assembler makes a literal of the inline float that its disassembler has printed.
+  if (((text.starts_with("s_cmp_") && text.contains("_f16 ")) || text.starts_with("v_pk_fmac_f16 ")) &&
+      theirs.size() == sizeof(uint32_t) && ours.size() > theirs.size())
+    return std::ranges::equal(theirs, ours.substr(0, theirs.size()), [](uint8_t their_byte, uint8_t our_byte) {
+      constexpr uint8_t first_float = 240;
+      constexpr uint8_t last_float = 248;
+      return their_byte == our_byte || (our_byte == 0xff && their_byte >= first_float && their_byte <= last_float);
+    });
   constexpr size_t vop3_bytes = 8;
+  // ACO clears `op_sel_hi` for a third source that a packed instruction does not have, and LLVM sets it.
+  constexpr char third_high = 0x40;
+  if (text.starts_with("v_pk_") && theirs.size() >= vop3_bytes && ours.size() >= vop3_bytes &&
+      (ours[1] & ~theirs[1] & third_high) != 0 && parse_statement(text).operands.size() == 3) {
+    std::string filled(theirs);
+    filled[1] |= third_high;
+    return encode_alike(filled, ours, text, chip);
+  }
   if (chip.generation < 10 || theirs.size() != ours.size() || ours.size() < vop3_bytes ||
       theirs.substr(vop3_bytes) != ours.substr(vop3_bytes))
     return false;
@@ -81,7 +100,52 @@ public:
                                                            *machine_->getMCInstrInfo(), mc::registers(*machine_))),
         assembler_(*machine_) {}
 
+  /// LLVM prints only the low half of a literal for a source of 16 bits, though `op_sel` or a mixed instruction may
+  /// read the rest. Such an instruction is printed with a stand-in, which the whole literal then replaces.
   std::optional<Disassembled> print(std::string_view bytes) {
+    auto printed = print_as_is(bytes);
+    if (!printed)
+      return print_extending_choice(bytes);
+    if (printed->faithful || printed->size < 2 * sizeof(uint32_t) || !printed->text.starts_with("v_"))
+      return printed;
+    constexpr uint32_t stand_in = 0x5a5b;
+    std::string changed(bytes.substr(0, printed->size));
+    char* last_word = &changed[changed.size() - sizeof stand_in];
+    const std::string literal = fmt::format("{:#x}", llvm::support::endian::read32le(last_word));
+    llvm::support::endian::write32le(last_word, stand_in);
+    auto other = print_as_is(changed);
+    const std::string mark = fmt::format("{:#x}", stand_in);
+    if (!other || !other->faithful || other->size != printed->size || !other->text.contains(mark))
+      return printed;
+    for (size_t at = 0; (at = other->text.find(mark, at)) != std::string::npos; at += literal.size())
+      other->text.replace(at, mark.size(), literal);
+    return other;
+  }
+
+private:
+  /// ACO sign-extends the sources of `v_cndmask_b32_sdwa`, to which LLVM allows only a float's modifiers. So the
+  /// instruction is printed without those bits, and its sources are then marked.
+  std::optional<Disassembled> print_extending_choice(std::string_view bytes) {
+    if (bytes.size() < 2 * sizeof(uint32_t))
+      return std::nullopt;
+    // The last two bytes each describe one source.
+    constexpr size_t first_source = 6;
+    constexpr char extends = 0x08;
+    std::string plain(bytes.substr(0, 2 * sizeof(uint32_t)));
+    plain[first_source] &= ~extends;
+    plain[first_source + 1] &= ~extends;
+    auto printed = print_as_is(plain);
+    if (!printed || !printed->faithful || !printed->text.starts_with("v_cndmask_b32_sdwa "))
+      return std::nullopt;
+    std::vector<std::string> operands = split(printed->text, ',');
+    for (size_t n = 0; n < 2; ++n)
+      if ((bytes[first_source + n] & extends) != 0)
+        operands[n + 1] = fmt::format("sext({})", operands[n + 1]);
+    printed->text = join(operands, ", ");
+    return printed;
+  }
+
+  std::optional<Disassembled> print_as_is(std::string_view bytes) {
     std::string padded(bytes.substr(0, padded_bytes));
     padded.resize(padded_bytes);
     if (crashes_disassembler(padded, chip_))
@@ -102,13 +166,18 @@ public:
     text = trim(text);
     // From LLVM 23 on, the two halves of a gfx12 dual instruction may read one register, and earlier assemblers refuse
     // that. A dual instruction has no modifier that its text could lose.
-    const auto again =
+    auto again =
         chip_.generation >= 12 && text.contains("::") ? assembler_.encode(instruction) : assembler_.encode(text);
+    // LLVM prints an `op_sel` here that its assembler refuses. The registers' halves say the same.
+    if (!again && text.starts_with("v_fmac_f16_e64") && text.contains(" op_sel:[")) {
+      const size_t start = text.find(" op_sel:[");
+      text.erase(start, text.find(']', start) + 1 - start);
+      again = assembler_.encode(text);
+    }
     const bool faithful = again && encode_alike(bytes.substr(0, size), *again, text, chip_);
     return Disassembled{std::move(text), static_cast<uint32_t>(size), faithful};
   }
 
-private:
   const Chip& chip_;
   std::unique_ptr<llvm::TargetMachine> machine_;
   LongInstructions lengths_;

@@ -3,6 +3,7 @@
 
 #include "oracles/amdgpu/loader/assembler_testing.h"
 
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 namespace ravel::amdgpu {
@@ -80,6 +81,54 @@ constexpr Example examples[] = {
     {"gfx1200", "v_dual_cndmask_b32 v0, 7, v2 :: v_dual_lshlrev_b32 v1, 1, v3", "v2=8 v3=3 vcc_lo=2", "v0=8 v1=6"},
 
     {"gfx1200", ".long 0xca200101, 0x00000501", "v1=5 v2=10", "v0=5 v1=15"}, // LLVM 23 reads v1 in both halves.
+
+    // Floats: modifiers and constants.
+    {"gfx1030", "v_add_f64 v[0:1], -|v[2:3]|, 0x40080000", "v[2:3]=0x3ff0000000000000", "v[0:1]=0x4000000000000000"},
+    {"gfx1030", "v_add_f32 v0, v1, 0.5 clamp; v_mul_f32 v2, v3, v3 clamp", "v1=0x3f800000 v3=0x7fc00000",
+     "v0=0x3f800000 v2=0"},
+    {"gfx1030", "s_denorm_mode 12; v_add_f32 v0, v1, v1 mul:4; v_add_f32 v2, v1, v1 div:2", "v1=0x3f800000",
+     "v0=0x41000000 v2=0x3f800000"},
+    {"gfx900", "v_add_f16_sdwa v0, -v1, v1 dst_sel:WORD_1 dst_unused:UNUSED_PAD src0_sel:WORD_1 src1_sel:WORD_0",
+     "v0=1 v1=0x3c004200", "v0=0x40000000"},
+    {"gfx900", "v_mov_b32_sdwa v0, v1 dst_sel:BYTE_1 dst_unused:UNUSED_SEXT src0_sel:DWORD", "v0=1 v1=0x180",
+     "v0=0xffff8000"},
+    {"gfx900", "v_cvt_f16_f32 v0, 1.0; v_fma_f16 v1, 1.0, 1.0, 1.0", "v0=0x77777777 v1=0x77777777",
+     "v0=0x3c00 v1=0x77774000"},
+    {"gfx1030", "v_cmpx_nlt_f64 v[2:3], 1.0", "v[2:3]=0", "exec_lo=0"},
+    // ACO's v_med3_i16 v0, 0x7f0005, v1, 0x7f0005 op_sel:[0,0,1,0], whose literal holds both bounds.
+    {"gfx1030", ".long 0xd7582000, 0x03fe02ff, 0x007f0005", "v0=0 v1=0x100", "v0=0x7f"},
+
+    // Floats: forms that share a row.
+    {"gfx900", "v_mac_f32 v0, v1, v1; v_madak_f32 v2, v1, v1, 0x41000000; v_madmk_f32 v3, v1, 0x41000000, v1",
+     "v0=0x3f800000 v1=0x40000000", "v0=0x40a00000 v2=0x41400000 v3=0x41900000"},
+    {"gfx1100", "v_fmac_f16_e64 v0.h, v1.l, v1.h", "v0=0x3c001111 v1=0x40004200", "v0=0x47001111"},
+    {"gfx1200", "v_dual_fmac_f32 v0, v1, v2 :: v_dual_max_num_f32 v1, v0, v3",
+     "v0=0x3f800000 v1=0x40000000 v2=0x40000000 v3=0", "v0=0x40a00000 v1=0x3f800000"},
+    {"gfx1030", "v_dot4c_i32_i8 v0, v1, v1", "v0=1 v1=0xff02", "v0=6"},
+    {"gfx1200", "s_fmac_f32 s0, s1, 2.0; s_cvt_hi_f32_f16 s2, s3; s_cmp_nge_f16 s3, 1.0",
+     "s0=0x3f800000 s1=0x40000000 s3=0xc0000000", "s0=0x40a00000 s2=0xc0000000 scc=1"},
+    {"gfx1200", "v_s_rcp_f32 s0, -s1; s_min_num_f16 s2, s3, 2.0", "s1=0x40000000 s3=0x77773c00",
+     "s0=0xbf000000 s2=0x3c00"},
+    {"gfx1030", "v_pk_add_f16 v0, v1, 1.0 op_sel_hi:[1,0] neg_hi:[1,0]", "v1=0x42004200", "v0=0xc0004400"},
+    {"gfx1030", ".long 0xcc0f0000, 0x18020301", "v1=0x40003c00", "v0=0x44004000"}, // ACO's v_pk_add_f16 v0, v1, v1
+    {"gfx90a", "v_pk_mul_f32 v[0:1], v[0:1], 2.0 op_sel:[1,0] op_sel_hi:[0,0] neg_lo:[0,1]",
+     "v0=0x3f800000 v1=0x40400000", "v0=0xc0c00000 v1=0x40000000"},
+    {"gfx1030", "v_fma_mix_f32 v0, -v1, v2, 1.0 op_sel:[1,0,0] op_sel_hi:[1,0,1]", "v1=0x40000000 v2=0x40400000",
+     "v0=0xc0a00000"},
+    {"gfx900", "v_mad_mixhi_f16 v0, v1, v1, v2 op_sel_hi:[1,1,0]", "v0=0x1111 v1=0x4000 v2=0x3f800000",
+     "v0=0x45001111"},
+    {"gfx950", "v_cvt_pk_f16_f32 v0, -2.0, 4.0 clamp", "", "v0=0x3c000000"},
+    {"gfx1100", ".long 0x780002f4", "v0=0 v1=0x40003c00", "v0=0x44004000"}, // ACO's v_pk_fmac_f16 v0, 2.0, v1
+
+    // Floats: modes.
+    {"gfx1030", "v_mul_f32 v0, v1, 2.0; s_denorm_mode 12; v_mul_f32 v2, v1, 2.0; v_mul_f16 v3, v1, 2.0", "v1=1 v3=0",
+     "v0=2 v2=0 v3=2"},
+    {"gfx900",
+     "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 2), 1; v_mul_f32 v0, v1, 0.5; v_cmp_lt_f32 vcc, 0, v2; s_getreg_b32 s0, "
+     "hwreg(HW_REG_MODE, 4, 4)",
+     "v1=0x00800000 v2=1 exec=3", "v0=0 vcc=3 s0=13"},
+    {"gfx900", "v_max_f32 v0, v1, 1.0; s_setreg_b32 hwreg(HW_REG_MODE, 9, 1), s0; v_max_f32 v2, v1, 1.0",
+     "s0=1 v1=0x7f800001", "v0=0x3f800000 v2=0x7fc00001"},
 
     // Other registers.
     {"gfx90a", "v_accvgpr_write_b32 a1, v1; v_accvgpr_mov_b32 a2, a1; v_accvgpr_read_b32 v2, a2", "v1=9", "v2=9 a1=9"},
@@ -159,6 +208,12 @@ TEST(Disassembler, RefusesALiteralWhereTheChipHasNone) {
   EXPECT_FALSE(disassemble({"\xff\x00\x80\xbe", 4}));
 }
 
+TEST(Disassembler, ReadsAChoiceOfSignExtendedHalves) {
+  const auto printed = make_disassembler({find_chip("gfx1030"), 32})({"\xf9\x02\x0d\x02\x06\x06\x0d\x86", 8});
+  ASSERT_TRUE(printed && printed->faithful);
+  EXPECT_THAT(printed->text, ::testing::StartsWith("v_cndmask_b32_sdwa v6, sext(v6), 1, vcc_lo "));
+}
+
 TEST(Disassembler, DoesNotReadWhatLlvmCrashesOn) {
   const auto is_read = [](std::string_view chip, std::array<uint32_t, 2> words) {
     return make_disassembler({find_chip(chip), 64})({reinterpret_cast<const char*>(words.data()), sizeof words})
@@ -196,6 +251,9 @@ TEST(Loader, ReadsTheDescriptorThatTheAssemblerWrites) {
       .amdhsa_system_sgpr_workgroup_id_z 1
       .amdhsa_system_vgpr_workitem_id 1
       .amdhsa_uses_dynamic_stack 1
+      .amdhsa_float_denorm_mode_32 1
+      .amdhsa_float_round_mode_16_64 3
+      .amdhsa_dx10_clamp 0
       .end_amdhsa_kernel)");
   const Kernel kernel = load_kernel(object.value(), "k", *target.chip).value();
   const KernelDescriptor& d = dynamic_cast<const HsaLauncher&>(*kernel.launcher).descriptor;
@@ -206,6 +264,9 @@ TEST(Loader, ReadsTheDescriptorThatTheAssemblerWrites) {
             (std::array<uint32_t, 9>{12, 12, 24, 48, 64, 4, 0b1010, 2, 64}));
   EXPECT_EQ(d.group_id, (std::array{true, false, true}));
   EXPECT_TRUE(a.dynamic_stack);
+  EXPECT_EQ(a.mode.bits, FloatMode::ieee | FloatMode::keep_other_denormals | 0x10 | FloatMode::truncate_others);
+  EXPECT_EQ(a.sgprs_with_special, 24);
+  EXPECT_TRUE(kernel.sram_ecc);
 
   EXPECT_EQ(load_kernel(*object, "other", *target.chip).error().message,
             "the code object has no descriptor for the kernel");

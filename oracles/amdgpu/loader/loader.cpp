@@ -84,6 +84,8 @@ public:
     if (std::max({sizes.local_bytes, sizes.scratch_bytes, described.argument_bytes}) > max_segment_bytes)
       return error("the kernel's descriptor asks for a segment of more than {} MiB", max_segment_bytes >> 20);
     kernel_.entry = *descriptor + described.entry_offset;
+    const uint32_t ecc = file_.getHeader().e_flags & elf::EF_AMDGPU_FEATURE_SRAMECC_V4;
+    kernel_.sram_ecc = ecc == elf::EF_AMDGPU_FEATURE_SRAMECC_ANY_V4 || ecc == elf::EF_AMDGPU_FEATURE_SRAMECC_ON_V4;
     // Before version 5, LLVM allows for a stack of unknown depth by adding a guess of 16 KiB, and may not say so.
     if (file_.getHeader().e_ident[elf::EI_ABIVERSION] < elf::ELFABIVERSION_AMDGPU_HSA_V5)
       kernel_.allocation.dynamic_stack |= sizes.scratch_bytes >= 16384;

@@ -1,6 +1,6 @@
-// Every ALU row, under each of its names and on each chip that has it, against a second statement of its meaning.
-// That one follows the pseudocode in AMD's instruction set references, in integers too wide to overflow, and shares
-// nothing with the rows.
+// Every integer ALU row, under each of its names and on each chip that has it, against a second statement of its
+// meaning. That one follows the pseudocode in AMD's instruction set references, in integers too wide to overflow, and
+// shares nothing with the rows.
 
 #include "oracles/amdgpu/loader/assembler_testing.h"
 
@@ -63,6 +63,24 @@ Wide replicated(Wide x) {
     result += power(n) * bits(x, n / 2, 1);
   return result;
 }
+using Extract = Wide (*)(Wide, Wide, Wide);
+/// Adds up `term` of each pair of elements.
+Wide over_elements(Wide a, Extract from_a, Wide b, Extract from_b, Wide size, Wide (*term)(Wide, Wide)) {
+  Wide sum = 0;
+  for (Wide at = 0; at < 32; at += size)
+    sum += term(from_a(a, at, size), from_b(b, at, size));
+  return sum;
+}
+Wide dot(Wide a, Extract from_a, Wide b, Extract from_b, Wide size) {
+  return over_elements(a, from_a, b, from_b, size, [](Wide x, Wide y) { return x * y; });
+}
+Wide distance(Wide a, Wide b, Wide size) {
+  return over_elements(a, bits, b, bits, size, [](Wide x, Wide y) { return most(x - y, y - x); });
+}
+Wide averaged(Wide a, Wide b, Wide c, Wide at) {
+  return (bits(a, at, 8) + bits(b, at, 8) + bits(c, at, 1)) / 2 * power(at);
+}
+Wide within_i32(Wide x) { return within(x, -power(31), power(31)); }
 Wide float_class(Wide x, Wide exponent_bits, Wide fraction_bits) {
   const Wide fraction = bits(x, 0, fraction_bits);
   const Wide exponent = bits(x, fraction_bits, exponent_bits);
@@ -77,7 +95,7 @@ Wide float_class(Wide x, Wide exponent_bits, Wide fraction_bits) {
 }
 
 /// What SCC or the lane's bit of the mask becomes, given the exact result.
-enum class Flag : uint8_t { Unchanged, Nonzero, Carry, Overflow, Bit64, Less, NotLess, Result };
+enum class Flag : uint8_t { Unchanged, Nonzero, Carry, Overflow, Bit64, Less, NotLess, Result, ClampedCarry };
 using enum Flag;
 
 struct Model {
@@ -197,11 +215,17 @@ std::vector<Model> vector_models() {
       {"v_addc_co_u32 v_add_co_ci_u32", "wwwc", Carry, IS(a + b + c)},
       {"v_subb_co_u32 v_sub_co_ci_u32", "wwwc", Carry, IS(a - b - c)},
       {"v_subbrev_co_u32 v_subrev_co_ci_u32", "wwwc", Carry, IS(b - a - c)},
+      {"v_add_co_u32:clamp", "www", ClampedCarry, IS(a + b)},
+      {"v_sub_co_u32:clamp", "www", ClampedCarry, IS(a - b)},
+      {"v_addc_co_u32:clamp v_add_co_ci_u32:clamp", "wwwc", ClampedCarry, IS(a + b + c)},
+      {"v_subb_co_u32:clamp v_sub_co_ci_u32:clamp", "wwwc", ClampedCarry, IS(a - b - c)},
+      {"v_mad_u16:clamp", "hhhh", Unchanged, IS(least((a * b) + c, 65535))},
+      {"v_mad_i16:clamp", "hHHH", Unchanged, IS(within((a * b) + c, -32768, 32768))},
       {"v_add3_u32", "wwww", Unchanged, IS(a + b + c)},
       {"v_xad_u32", "wwww", Unchanged, IS((a ^ b) + c)},
       {"v_lshl_add_u32", "wwww", Unchanged, IS((a * power(b % 32)) + c)},
       {"v_add_lshl_u32", "wwww", Unchanged, IS((a + b) * power(c % 32))},
-      {"v_lshl_add_u64", "qqwq", Unchanged, IS((a * power(b % 8)) + c)},
+      {"v_lshl_add_u64", "qqwq", Unchanged, IS((a * power(b % 8 <= 4 ? b % 8 : 0)) + c)},
       {"v_sad_u32", "wwww", Unchanged, IS((a > b ? a - b : b - a) + c)},
       {"v_mul_lo_u32", "www", Unchanged, IS(a * b)},
       {"v_mul_u32_u24", "www", Unchanged, IS(bits(a, 0, 24) * bits(b, 0, 24))},
@@ -262,6 +286,42 @@ std::vector<Model> vector_models() {
       {"v_lshlrev_b16", "hhh", Unchanged, IS(b * power(a % 16))},
       {"v_lshrrev_b16", "hhh", Unchanged, IS(b / power(a % 16))},
       {"v_ashrrev_i16", "hhH", Unchanged, IS(bits(b, a % 16, 16))},
+  };
+}
+
+/// A name such as `v_dot4_i32_i8_u8` is that of a row, and is written `v_dot4_i32_iu8` with `neg_lo`.
+std::vector<Model> element_models() {
+  return {
+      {"v_dot2_i32_i16", "wwww", Unchanged, IS(dot(a, signed_bits, b, signed_bits, 16) + c)},
+      {"v_dot2_u32_u16", "wwww", Unchanged, IS(dot(a, bits, b, bits, 16) + c)},
+      {"v_dot4_i32_i8 v_dot4_i32_i8_i8", "wwww", Unchanged, IS(dot(a, signed_bits, b, signed_bits, 8) + c)},
+      {"v_dot4_u32_u8 v_dot4_i32_u8_u8", "wwww", Unchanged, IS(dot(a, bits, b, bits, 8) + c)},
+      {"v_dot4_i32_i8_u8", "wwww", Unchanged, IS(dot(a, signed_bits, b, bits, 8) + c)},
+      {"v_dot4_i32_u8_i8", "wwww", Unchanged, IS(dot(a, bits, b, signed_bits, 8) + c)},
+      {"v_dot8_i32_i4 v_dot8_i32_i4_i4", "wwww", Unchanged, IS(dot(a, signed_bits, b, signed_bits, 4) + c)},
+      {"v_dot8_u32_u4 v_dot8_i32_u4_u4", "wwww", Unchanged, IS(dot(a, bits, b, bits, 4) + c)},
+      {"v_dot8_i32_i4_u4", "wwww", Unchanged, IS(dot(a, signed_bits, b, bits, 4) + c)},
+      {"v_dot8_i32_u4_i4", "wwww", Unchanged, IS(dot(a, bits, b, signed_bits, 4) + c)},
+      {"v_dot2_i32_i16:clamp", "wwwW", Unchanged, IS(within_i32(dot(a, signed_bits, b, signed_bits, 16) + c))},
+      {"v_dot2_u32_u16:clamp", "wwww", Unchanged, IS(within(dot(a, bits, b, bits, 16) + c, 0, power(32)))},
+      {"v_dot4_i32_i8:clamp v_dot4_i32_i8_i8:clamp", "wwwW", Unchanged,
+       IS(within_i32(dot(a, signed_bits, b, signed_bits, 8) + c))},
+      {"v_dot4_u32_u8:clamp", "wwww", Unchanged, IS(within(dot(a, bits, b, bits, 8) + c, 0, power(32)))},
+      {"v_dot4_i32_u8_u8:clamp", "wwwW", Unchanged, IS(within_i32(dot(a, bits, b, bits, 8) + c))},
+      {"v_dot4_i32_i8_u8:clamp", "wwwW", Unchanged, IS(within_i32(dot(a, signed_bits, b, bits, 8) + c))},
+      {"v_dot4_i32_u8_i8:clamp", "wwwW", Unchanged, IS(within_i32(dot(a, bits, b, signed_bits, 8) + c))},
+      {"v_sad_u8", "wwww", Unchanged, IS(distance(a, b, 8) + c)},
+      {"v_sad_hi_u8", "wwww", Unchanged, IS((distance(a, b, 8) * 65536) + c)},
+      {"v_sad_u16", "wwww", Unchanged, IS(distance(a, b, 16) + c)},
+      {"v_msad_u8", "wwww", Unchanged,
+       IS(c + over_elements(a, bits, b, bits, 8, [](Wide x, Wide y) { return y == 0 ? 0 : most(x - y, y - x); }))},
+      {"v_lerp_u8", "wwww", Unchanged,
+       IS(averaged(a, b, c, 0) + averaged(a, b, c, 8) + averaged(a, b, c, 16) + averaged(a, b, c, 24))},
+      {"v_cvt_pk_i16_i32", "wWW", Unchanged,
+       IS(bits(within(a, -32768, 32768), 0, 16) + (65536 * within(b, -32768, 32768)))},
+      {"v_cvt_pk_u16_u32", "www", Unchanged, IS(least(a, 65535) + (65536 * least(b, 65535)))},
+      {"v_sat_pk_u8_i16", "hw", Unchanged,
+       IS(within(signed_bits(a, 0, 16), 0, 256) + (256 * within(signed_bits(a, 16, 16), 0, 256)))},
   };
 }
 
@@ -356,9 +416,14 @@ struct Trial {
         sources.push_back(Rig::operand(written.emplace_back(
             std::tolower(types[n]) == 'k' ? fmt::format("{:#x}", immediate) : named(types[n], 4 + (2 * n)))));
     }
-    const size_t colon = name.find(':');
-    text =
-        fmt::format("{} {}{}", name.substr(0, colon), join(written, ", "), colon == std::string::npos ? "" : " clamp");
+    std::string mnemonic = name;
+    const bool clamps = take_piece(mnemonic, ":clamp");
+    std::string signs;
+    if (const auto pieces = split(mnemonic, '_'); pieces.size() == 5 && pieces[1].starts_with("dot")) {
+      signs = fmt::format(" neg_lo:[{:d},{:d},0]", pieces[3][0] == 'i', pieces[4][0] == 'i');
+      mnemonic = fmt::format("v_{}_i32_iu{}", pieces[1], pieces[4][1]);
+    }
+    text = fmt::format("{} {}{}{}", mnemonic, join(written, ", "), signs, clamps ? " clamp" : "");
   }
 
   bool expected_flag(const std::array<Wide, 3>& in, Wide exact, bool before) const {
@@ -370,7 +435,8 @@ struct Trial {
                            bits(exact, 64, 1) != 0,
                            in[0] < in[1],
                            in[0] >= in[1],
-                           exact != 0};
+                           exact != 0,
+                           exact != bits(exact, 0, width)};
     return values[std::to_underlying(model.flag)];
   }
 
@@ -404,7 +470,8 @@ struct Trial {
         const int width = result_type == '-' ? 0 : width_of(result_type);
         ASSERT_EQ(std::pair(rig.wave.read(result, lane).bits & low_bits(width),
                             ((rig.wave.read(flag).bits >> lane) & 1) != 0),
-                  std::pair(static_cast<uint64_t>(bits(exact, 0, width)),
+                  std::pair(static_cast<uint64_t>(model.flag == ClampedCarry ? within(exact, 0, power(width))
+                                                                             : bits(exact, 0, width)),
                             expected_flag(in, exact, ((before >> lane) & 1) != 0)))
             << instruction.text << " of " << static_cast<int64_t>(in[0]) << ", " << static_cast<int64_t>(in[1]) << ", "
             << static_cast<int64_t>(in[2]);
@@ -431,6 +498,9 @@ bool try_name(Rig& rig, const Model& model, const std::string& name) {
   for (size_t variant = 0; variant < (has_immediate || has_halves ? 2 : 1); ++variant) {
     const Trial trial(model, name, rig.wave.lanes, has_halves && variant == 1 ? ".l" : "", immediates[variant]);
     for (const Instruction* instruction : rig.decode(trial.text)) {
+      // From gfx11 on, the assembler takes a signed dot product's name for the mixed one, with both sources unsigned.
+      if (instruction->text.contains("_iu") && !trial.text.contains("_iu"))
+        continue;
       found = true;
       if (instruction->execute)
         trial.run(rig, *instruction);
@@ -448,16 +518,15 @@ TEST(Rows, AgreeWithThePseudocode) {
   for (const char* chip : {"gfx950", "gfx1030", "gfx1100", "gfx1200"}) {
     SCOPED_TRACE(chip);
     Rig rig({find_chip(chip), find_chip(chip)->generation > 10 ? 32U : 64U});
-    for (const auto& models : {scalar_models(), vector_models(), typed_models()})
+    for (const auto& models : {scalar_models(), vector_models(), element_models(), typed_models()})
       for (const Model& model : models)
         for (const std::string& name : split(model.names, ' '))
           if (try_name(rig, model, name))
             tested.insert(name);
   }
-  for (const auto family : {scalar_rows(), vector_rows(), compare_rows()})
-    for (const AluRow& row : family)
-      for (const std::string& name : split(row.names, ' '))
-        EXPECT_TRUE(tested.contains(name)) << name << " has no model, or no chip has it";
+  for (const AluRow* row : alu_rows())
+    for (const std::string& name : split(row->names, ' '))
+      EXPECT_TRUE(row->is_float || tested.contains(name)) << name << " has no model, or no chip has it";
 }
 
 } // namespace

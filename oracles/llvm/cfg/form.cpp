@@ -24,7 +24,7 @@ EmitOptions emit_options(const Settings& settings) {
 
 /// From a case to one that the emitter takes.
 std::vector<Stage> lowering_stages(const Request& request) {
-  std::vector<Stage> stages{resume_stage(request.input)};
+  std::vector<Stage> stages{resume_stage(request.input, chosen_storage(request.settings))};
   if (request.settings.at("form") == "structured")
     stages.push_back(structured_stage(request.input));
   return stages;
@@ -90,6 +90,7 @@ std::vector<SettingSpec> form_settings() {
   using enum SettingSpec::Type;
   return {
       values_setting(),
+      frame_setting(),
       {.name = "form",
        .help = "whether Ravel structurizes the case first, which puts poison on its unused paths",
        .values = {"plain", "structured"},
@@ -112,7 +113,7 @@ std::vector<SettingSpec> form_settings() {
 }
 
 ir::Limits form_limits(const Settings& settings) {
-  return {.yields = settings.at("yields") == "yes", .recursive_yields = false};
+  return with_lowered_yields({.features = ir::all_features, .yields = settings.at("yields") == "yes"}, settings);
 }
 
 std::optional<Target> target_of(const Settings& settings) {

@@ -16,8 +16,9 @@ std::string numbers(std::span<const uint32_t> words, std::string_view type) {
   return join(items, ", ");
 }
 
-std::string constant_array(std::string_view name, std::span<const uint32_t> words) {
-  return fmt::format("@{} = private constant [{} x i32] [{}]\n", name, words.size(), numbers(words, "i32 "));
+std::string global_array(std::string_view name, std::span<const uint32_t> words) {
+  return fmt::format("@{} = private global [{} x i32] [{}], align {}\n", name, words.size(), numbers(words, "i32 "),
+                     ir::max_alignment);
 }
 
 } // namespace
@@ -68,17 +69,16 @@ wrong:
   ret i32 1
 }}
 )",
-                     constant_array("input", pipeline::input_buffer(input.subject.inputs)),
-                     constant_array("expected", rows), lanes, pipeline::trace_slice_words, rows.size() / 3);
+                     global_array("input", pipeline::input_buffer(input.subject)), global_array("expected", rows),
+                     lanes, pipeline::trace_slice_words, rows.size() / 3);
 }
 
 std::string launch_comments(const oracles::Input& input) {
   const ir::Launch& launch = input.subject.launch;
-  std::string text =
-      fmt::format("; Launch ({}) groups of ({}) lanes, with %input = [{}].\n"
-                  "; Each lane has {} zeroed words of %trace, which must then start with:\n",
-                  numbers(launch.group_count, ""), numbers(launch.group_size, ""),
-                  numbers(pipeline::input_buffer(input.subject.inputs), ""), pipeline::trace_slice_words);
+  std::string text = fmt::format("; Launch ({}) groups of ({}) lanes, with %input = [{}].\n"
+                                 "; Each lane has {} zeroed words of %trace, which must then start with:\n",
+                                 numbers(launch.group_count, ""), numbers(launch.group_size, ""),
+                                 numbers(pipeline::input_buffer(input.subject), ""), pipeline::trace_slice_words);
   for (size_t lane = 0; lane < std::min(input.reference.traces.size(), max_commented_lanes); ++lane)
     text += fmt::format(";   lane {}: {}\n", lane, numbers(pipeline::trace_words(input.reference.traces[lane]), ""));
   return text;

@@ -123,7 +123,7 @@ std::string Script::globals() const {
   std::vector<uint32_t> runs;
   for (const Run& run : runs_)
     runs.insert(runs.end(), {run.lane, run.last_yield.value_or(0) - 1});
-  return array("input", pipeline::input_buffer(input_.subject.inputs)) + array("runs", runs) +
+  return array("input", pipeline::input_buffer(input_.subject)) + array("runs", runs) +
          fmt::format("@run_count = constant i32 {}\n", runs_.size());
 }
 

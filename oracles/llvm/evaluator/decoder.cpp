@@ -5,6 +5,7 @@
 #include "oracles/llvm/evaluator/audit.h"
 #include "oracles/llvm/evaluator/promises.h"
 
+#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DataLayout.h>
 #include <llvm/IR/Operator.h>
@@ -263,6 +264,10 @@ Slot Decoder::slot(const llvm::Value* value) {
   if (const auto known = slots_.find(value); known != slots_.end())
     return known->second;
   const auto* constant = llvm::dyn_cast<llvm::Constant>(value);
+  // Passes leave expressions that need the data layout, such as a bitcast of a constant vector.
+  if (constant && !constant->getType()->isPointerTy() &&
+      (llvm::isa<llvm::ConstantExpr>(constant) || constant->containsConstantExpression()))
+    constant = llvm::ConstantFoldConstant(constant, machine.layout);
   const size_t start = code_.constants.size();
   shape(value);
   if (refused_ || !constant || !append_constant(machine, *constant, place_, code_.constants)) {

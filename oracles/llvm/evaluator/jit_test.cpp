@@ -190,7 +190,7 @@ TEST(Jit, AgreesOnOptimizedCases) {
     const ir::Case subject = fuzzers::generate_case(choices, {.limits = {.yields = false, .lanes = 4}});
     const oracles::ArtifactPtr module = must(toolchain.run(module_artifact(emit(subject)), {"sroa,simplifycfg"}));
     const Native native(module->bytes());
-    const std::vector<uint32_t> words = pipeline::input_buffer(subject.inputs);
+    const std::vector<uint32_t> words = pipeline::input_buffer(subject);
     Bytes input(words.size() * 4);
     std::memcpy(input.data(), words.data(), input.size());
     for (uint32_t lane = 0; lane < subject.launch.lanes(); ++lane)

@@ -51,6 +51,8 @@ struct Start {
   std::span<const uint32_t> output;
   size_t output_words;
   std::span<const uint64_t> steps;
+  /// Whether the input holds the lanes' global memory.
+  bool input_is_written = false;
 };
 
 oracles::OrOutcome<std::vector<uint32_t>> run_lanes(Machine& machine, const llvm::Function& kernel,
@@ -63,7 +65,7 @@ oracles::OrOutcome<std::vector<uint32_t>> run_lanes(Machine& machine, const llvm
   for (const auto& [pointer, words] : {std::pair(*inputs, start.input), {*traces, start.output}})
     std::copy_n(reinterpret_cast<const uint8_t*>(words.data()), words.size_bytes(),
                 machine.memory[pointer.object].bytes.begin());
-  machine.memory[inputs->object].constant = true;
+  machine.memory[inputs->object].constant = !start.input_is_written;
   uint64_t blocks = 0;
   for (const llvm::Function& function : *kernel.getParent())
     blocks += function.size();
@@ -119,8 +121,14 @@ Outcome each_run(const oracles::Artifact& module, const Start& start,
 
 Outcome evaluate_launch(const oracles::Artifact& module, const oracles::Input& input) {
   const ir::Launch& launch = input.subject.launch;
-  const std::vector<uint32_t> inputs = pipeline::input_buffer(input.subject.inputs);
-  return each_run(module, {launch, inputs, {}, pipeline::trace_buffer_words(launch), input.reference.steps},
+  const std::vector<uint32_t> inputs = pipeline::input_buffer(input.subject);
+  return each_run(module,
+                  {launch,
+                   inputs,
+                   {},
+                   pipeline::trace_buffer_words(launch),
+                   input.reference.steps,
+                   input.subject.program.global_words != 0},
                   [&](const std::vector<uint32_t>& words) {
                     return oracles::compare_traces(input.reference.traces, pipeline::read_traces(words));
                   });

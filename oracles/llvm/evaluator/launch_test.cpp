@@ -1,4 +1,5 @@
 #include "fuzzers/generators/generate.h"
+#include "ir/parse.h"
 #include "oracles/llvm/evaluator/kernel.h"
 #include "oracles/llvm/evaluator/launch.h"
 #include "oracles/llvm/toolchain/module.h"
@@ -22,9 +23,10 @@ using testing::HasSubstr;
 const Toolchain toolchain = must(Toolchain::open(""));
 const Target gfx1030{"amdgcn-amd-amdhsa", "gfx1030"};
 
-Input generated(uint64_t seed) {
+Input generated(uint64_t seed, bool recursion = true) {
   Choices choices(seed);
-  return must(Input::from_case(fuzzers::generate_case(choices, {.limits = {.yields = false, .lanes = 24}})));
+  return must(Input::from_case(fuzzers::generate_case(
+      choices, {.limits = {.features = ir::all_features, .recursion = recursion, .yields = false, .lanes = 24}})));
 }
 
 TEST(Launch, EveryWayOfEmittingGivesTheReferenceTraces) {
@@ -38,9 +40,27 @@ TEST(Launch, EveryWayOfEmittingGivesTheReferenceTraces) {
   }
 }
 
+TEST(Launch, AVectorOfBitsGoesThroughMemory) {
+  const Input input = must(Input::from_case(must(ir::parse_case(R"(ravel 2
+func @main -> i1 {
+^entry:
+  %no: i1 = const 0
+  %yes: i1 = const 1
+  %bits: <3 x i1> = compose %yes, %no, %yes
+  br ^next(%bits)
+^next(%passed: <3 x i1>):
+  %middle: i1 = extract %passed, 1
+  %last: i1 = extract %passed, 2
+  emit %middle
+  return %last
+})"))));
+  EXPECT_EQ(evaluate_launch(*module_artifact(emit(input.subject, {.values = Values::Slots})), input), oracles::pass());
+}
+
 TEST(Launch, RunsWhatTheOptimizerLeaves) {
   for (uint64_t seed = 0; seed < 30; ++seed) {
-    const Input input = generated(seed);
+    // LLVM 22's `ipsccp` is wrong about the arguments of a recursive function.
+    const Input input = generated(seed, false);
     const bool amdgpu = seed % 2 == 0;
     ArtifactPtr module = module_artifact(emit(input.subject, {amdgpu ? Flavour::Amdgpu : Flavour::Generic}));
     module = must(

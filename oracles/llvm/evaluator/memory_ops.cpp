@@ -86,6 +86,26 @@ const Step* run_store(Machine& machine, const Step& step, Cell* frame) {
   return step.next();
 }
 
+/// Moves an element of a vector that starts `result_width` bits into a byte. The elements before it have been stored.
+template <bool Writes>
+const Step* run_packed(Machine& machine, const Step& step, Cell* frame) {
+  const Place place = reach_scalar(machine, step, frame, Writes);
+  if (!place.object)
+    return nullptr;
+  const Cell byte = place.object->read(place.offset, 1);
+  Cell& element = frame[step.result];
+  if constexpr (Writes) {
+    const Origin origin = place.object->origin(place.offset);
+    place.object->write(place.offset, 1,
+                        {byte.bits | (element.bits << step.result_width), std::max(byte.taint, element.taint)});
+    if (machine.rules.original)
+      place.object->set_origin(place.offset, 1, origin);
+  } else {
+    element = {(byte.bits >> step.result_width) & low_mask(step.width), byte.taint};
+  }
+  return step.next();
+}
+
 /// Precedes the store of an aggregate of `immediate` bytes, which may leave anything in its padding.
 const Step* run_store_padding(Machine& machine, const Step& step, Cell* frame) {
   const Place place = reach(machine, step, {frame[step.in[0]], 0, step.immediate, 1, true});
@@ -127,14 +147,24 @@ const Step* run_exchange_test(Machine& machine, const Step& step, Cell* frame) {
 /// The steps that load a value of this shape into `cells`, or store it from there.
 std::vector<Step> transfer(Decoder& decoder, bool writes, Slot pointer, Slot cells, const Shape& shape,
                            llvm::Align alignment) {
-  if (!shape.addressable())
-    decoder.refuse();
+
   const auto checked = static_cast<Slot>(std::min(alignment.value(), 2 * page_bytes));
   std::vector<Step> steps;
   for (const Leaf& leaf : shape.leaves) {
     const Slot cell = cells + leaf.cell;
     const auto load = leaf.type->isPointerTy() ? run_load_pointer : run_load;
-    steps.push_back({writes ? run_store : load, cell, {pointer, cell, checked}, leaf.width, 0, leaf.bit_offset / 8});
+    const uint32_t shift = leaf.bit_offset % 8;
+    if (shift != 0 && shift + leaf.width > 8)
+      decoder.refuse();
+    const auto packed = writes ? run_packed<true> : run_packed<false>;
+    steps.push_back({shift != 0 ? packed
+                     : writes   ? run_store
+                                : load,
+                     cell,
+                     {pointer, cell, checked},
+                     leaf.width,
+                     shift,
+                     leaf.bit_offset / 8});
   }
   return steps;
 }

@@ -84,7 +84,7 @@ std::vector<oracles::Stage> stages_to_ir(const oracles::Request& request, pipeli
     return llvm_ir::module_artifact(emit_shader(oracles::as_case(*subject), values, plain));
   };
   emit.evaluate = case_reference(input).of_ir;
-  return {oracles::resume_stage(input),
+  return {oracles::resume_stage(input, resume::Storage::Values),
           request.settings.at("input") == "structurizer" ? oracles::structured_stage(input) : reducible_stage(input),
           std::move(emit)};
 }
@@ -116,6 +116,7 @@ public:
   oracles::Source source(const oracles::Settings& settings) const override { return spirv::input_source(settings); }
   ir::Limits limits(const oracles::Settings& settings) const override {
     ir::Limits limits = spirv::emit_limits;
+    limits.features = ir::basic_features;
     limits.blocks = static_cast<uint32_t>(parse_unsigned(settings.at("blocks")).value_or(limits.blocks));
     return limits;
   }

@@ -83,14 +83,22 @@ void describe(VkPhysicalDevice chip) {
 }
 
 VkDevice make_device(VkPhysicalDevice chip) {
+  // The older chips lack some of the narrow types, and asking for one of those would give no device.
+  VkPhysicalDeviceShaderFloat16Int8Features narrow{.sType =
+                                                       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES};
+  VkPhysicalDeviceFeatures2 offered{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &narrow};
+  VULKAN(vkGetPhysicalDeviceFeatures2)(chip, &offered);
   VkPhysicalDeviceVulkan13Features newer{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+                                         .pNext = &narrow,
                                          .subgroupSizeControl = VK_TRUE,
                                          .maintenance4 = VK_TRUE};
   const VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR listings{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR,
       .pNext = &newer,
       .pipelineExecutableInfo = VK_TRUE};
-  const VkPhysicalDeviceFeatures features{.shaderInt64 = VK_TRUE};
+  const VkPhysicalDeviceFeatures features{.shaderFloat64 = offered.features.shaderFloat64,
+                                          .shaderInt64 = VK_TRUE,
+                                          .shaderInt16 = offered.features.shaderInt16};
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue{
       .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueCount = 1, .pQueuePriorities = &priority};

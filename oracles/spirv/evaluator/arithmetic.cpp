@@ -15,11 +15,12 @@ using enum Arithmetic::Absorbs;
 
 bool divides(In x) { return x[1] != 0 && !(x[1] == ones(x.width) && x[0] == uint64_t{1} << (x.width - 1)); }
 
-Bits signed_modulo(In x) {
-  if (!divides(x))
-    return {};
-  const int64_t remainder = x.as_signed(0) % x.as_signed(1);
-  return remainder != 0 && (remainder < 0) != (x.as_signed(1) < 0) ? remainder + x.as_signed(1) : remainder;
+/// Vulkan leaves both signed remainders undefined if an operand is negative, and otherwise they agree.
+Bits signed_remainder(In x) { return x.as_signed(0) >= 0 && x.as_signed(1) > 0 ? Bits(x[0] % x[1]) : Bits(); }
+
+Bits unsigned_high_product(In x) { return static_cast<uint64_t>((__uint128_t{x[0]} * x[1]) >> x.width); }
+Bits signed_high_product(In x) {
+  return static_cast<uint64_t>((__int128_t{x.as_signed(0)} * x.as_signed(1)) >> x.width);
 }
 
 Bits reverse(In x) {
@@ -61,8 +62,8 @@ constexpr std::pair<Op, Arithmetic> core_rows[] = {
     {Op::OpUDiv, {[](In x) { return x[1] != 0 ? Bits(x[0] / x[1]) : Bits(); }}},
     {Op::OpUMod, {[](In x) { return x[1] != 0 ? Bits(x[0] % x[1]) : Bits(); }}},
     {Op::OpSDiv, {[](In x) { return divides(x) ? Bits(x.as_signed(0) / x.as_signed(1)) : Bits(); }}},
-    {Op::OpSRem, {[](In x) { return divides(x) ? Bits(x.as_signed(0) % x.as_signed(1)) : Bits(); }}},
-    {Op::OpSMod, {signed_modulo}},
+    {Op::OpSRem, {signed_remainder}},
+    {Op::OpSMod, {signed_remainder}},
     {Op::OpBitwiseAnd, {[](In x) -> Bits { return x[0] & x[1]; }, Zero}},
     {Op::OpBitwiseOr, {[](In x) -> Bits { return x[0] | x[1]; }, Ones}},
     {Op::OpBitwiseXor, {[](In x) -> Bits { return x[0] ^ x[1]; }}},
@@ -111,6 +112,14 @@ constexpr std::pair<GLSLstd450, Arithmetic> glsl_rows[] = {
     {GLSLstd450FindSMsb, {[](In x) -> Bits { return highest_bit(x.as_signed(0) < 0 ? ~x.as_signed(0) : x[0]); }}},
 };
 
+constexpr std::pair<Op, ExtendedArithmetic> extended_rows[] = {
+    {Op::OpIAddCarry,
+     {{[](In x) -> Bits { return x[0] + x[1]; }}, {[](In x) -> Bits { return x[1] > ones(x.width) - x[0]; }}}},
+    {Op::OpISubBorrow, {{[](In x) -> Bits { return x[0] - x[1]; }}, {[](In x) -> Bits { return x[0] < x[1]; }}}},
+    {Op::OpUMulExtended, {{[](In x) -> Bits { return x[0] * x[1]; }, Zero}, {unsigned_high_product, Zero}}},
+    {Op::OpSMulExtended, {{[](In x) -> Bits { return x[0] * x[1]; }, Zero}, {signed_high_product, Zero}}},
+};
+
 using ByCode = std::array<const Arithmetic*, 256>;
 
 constexpr ByCode by_code(const auto& rows) {
@@ -127,6 +136,13 @@ const Arithmetic* look_up(const ByCode& table, uint32_t code) { return code < ta
 const Arithmetic* find_arithmetic(Op opcode) {
   static constexpr ByCode table = by_code(core_rows);
   return look_up(table, static_cast<uint32_t>(opcode));
+}
+
+const ExtendedArithmetic* find_extended_arithmetic(Op opcode) {
+  for (const auto& [code, halves] : extended_rows)
+    if (code == opcode)
+      return &halves;
+  return nullptr;
 }
 
 const Arithmetic* find_glsl_arithmetic(uint32_t instruction) {

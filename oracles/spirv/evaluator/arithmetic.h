@@ -20,7 +20,7 @@ struct Scalars {
   int64_t as_signed(size_t n) const { return static_cast<int64_t>(bits[n] << (64 - width)) >> (64 - width); }
 };
 
-/// An op that works component by component.
+/// An op on integers or Booleans that works component by component.
 struct Arithmetic {
   /// The value of one operand that settles the result, so that the other may be undefined.
   enum class Absorbs : uint8_t { Nothing, Zero, Ones };
@@ -30,9 +30,17 @@ struct Arithmetic {
   Absorbs absorbs = Absorbs::Nothing;
 };
 
+/// An op whose result is a struct of two integers or vectors.
+struct ExtendedArithmetic {
+  Arithmetic low;
+  Arithmetic high;
+};
+
 /// Null if the opcode is no such op, or the evaluator lacks it.
 const Arithmetic* find_arithmetic(spv::Op opcode);
 /// The same for an instruction of GLSL.std.450.
 const Arithmetic* find_glsl_arithmetic(uint32_t instruction);
+/// The same for the ops that also give a carry, a borrow or the high half of a product.
+const ExtendedArithmetic* find_extended_arithmetic(spv::Op opcode);
 
 } // namespace ravel::spirv::evaluator

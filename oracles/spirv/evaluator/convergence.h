@@ -3,6 +3,9 @@
 #include "pipeline/spirv/validator/module.h"
 #include "support/hash.h"
 
+#include <optional>
+#include <vector>
+
 namespace ravel::spirv::evaluator {
 
 /// Decides whether lanes are in uniform control flow, by what SPIR-V guarantees and no more.

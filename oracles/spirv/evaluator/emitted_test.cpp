@@ -41,12 +41,14 @@ TEST(Emitted, GeneratedCasesKeepTheirTraces) {
   for (uint32_t seed = 0; seed < 200; ++seed) {
     Choices choices(seed);
     const EmitOptions options{.minor_version = seed % 7, .variables = seed % 2 == 0, .case_order = seed % 3 == 0};
-    const Input input = must(Input::from_case(
-        fuzzers::generate_case(choices, {.limits = {.recursion = false, .indirect_calls = false, .lanes = 12}})));
+    const Input input = must(Input::from_case(fuzzers::generate_case(
+        choices,
+        {.limits = {.features = emitted_features, .recursion = false, .indirect_calls = false, .lanes = 12}})));
     ASSERT_EQ(judge_traces(module_of(input.subject, options), input), oracles::pass()) << "as it is, seed " << seed;
 
     ir::Case lowered = input.subject;
-    lowered.program = must(structurizer::structurize(must(resume::lower(lowered.program))));
+    lowered.program = must(structurizer::structurize(
+        must(resume::lower(lowered.program, seed % 5 < 2 ? resume::Storage::Memory : resume::Storage::Values))));
     const Module module = module_of(lowered, options);
     const auto breach = validate(module);
     ASSERT_FALSE(breach) << to_string(*breach) << ", seed " << seed;

@@ -64,4 +64,23 @@ Evaluation evaluate(const Module& module, const Dispatch& dispatch) {
   return evaluation;
 }
 
+std::map<Binding, std::vector<uint32_t>> typed_buffers(const Module& module, const std::vector<uint32_t>& words) {
+  std::map<Binding, std::vector<uint32_t>> buffers;
+  const auto layout = evaluator::Layout::make(module, 0);
+  for (size_t n = 0; layout && n < layout->buffers.size(); ++n) {
+    std::vector<uint32_t>& buffer = buffers[layout->buffers[n]] = words;
+    const auto fill = [&](const evaluator::Type& scalar, uint32_t /*cell*/, uint64_t byte) {
+      if (!scalar.is_float || byte + scalar.scalar_bytes() > words.size() * 4)
+        return;
+      uint64_t bits = evaluator::Real::of(evaluator::float_format(scalar.width), words[byte / 4]).bits();
+      for (uint64_t at = byte; at < byte + scalar.scalar_bytes(); ++at, bits >>= 8) {
+        const uint64_t shift = at % 4 * 8;
+        buffer[at / 4] = (buffer[at / 4] & ~(0xffU << shift)) | (static_cast<uint32_t>(bits & 0xff) << shift);
+      }
+    };
+    for_each_scalar(*layout->buffer_types[n], {}, 0, words.size() * 4, fill);
+  }
+  return buffers;
+}
+
 } // namespace ravel::spirv

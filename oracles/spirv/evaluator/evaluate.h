@@ -1,25 +1,21 @@
 #pragma once
 
 #include "ir/case.h"
+#include "oracles/spirv/evaluator/cell.h"
 #include "pipeline/spirv/validator/module.h"
 
 #include <expected>
 #include <functional>
 #include <map>
 
-// An evaluator of integer compute shaders, written from the specification. It shares no semantics with the op table.
+// An evaluator of compute shaders, written from the specification. It shares no semantics with the op table.
 //
 // An undefined value (OpUndef, a variable that was never written, an oversized shift) has junk for its bits, and a mark
 // that follows it through ops and memory. So every evaluation is one that SPIR-V allows, and it also tells whether
-// another choice of junk could have given another.
+// another choice of junk could have given another. A second mark does the same for the freedom that Vulkan
+// gives to floats.
 
 namespace ravel::spirv {
-
-/// A word of memory, or of a value.
-struct Cell {
-  uint32_t bits = 0;
-  bool undefined = false;
-};
 
 struct Binding {
   uint32_t set = 0;
@@ -57,6 +53,8 @@ struct Incident {
     Race,
     /// An undefined value steered a branch or an access, or was stored in a buffer.
     UndefinedUse,
+    /// A value that depends on how floats are implemented steered a branch or an access.
+    InexactUse,
   };
   Reason reason = Reason::Unsupported;
   /// With no figures from the module, apart from an opcode.
@@ -72,10 +70,16 @@ struct Evaluation {
   std::optional<Incident> stop;
   /// The first one. It stops nothing.
   std::optional<Incident> undefined_use;
+  /// The first one. After it, another implementation may have done anything else, to any word.
+  std::optional<Incident> inexact_use;
 };
 
 /// Runs the first compute entry point of a module, which must be valid. The lanes of a group take turns, each running
 /// to its next workgroup barrier.
 Evaluation evaluate(const Module& module, const Dispatch& dispatch);
+
+/// Contents for each buffer of a valid module: `words`, which must be small numbers, but with the same number as a
+/// float wherever the module declares one. Empty if the evaluator cannot run the module.
+std::map<Binding, std::vector<uint32_t>> typed_buffers(const Module& module, const std::vector<uint32_t>& words);
 
 } // namespace ravel::spirv

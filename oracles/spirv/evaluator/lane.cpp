@@ -2,6 +2,8 @@
 
 #include "pipeline/spirv/validator/spelling.h"
 
+#include <spirv/unified1/GLSL.std.450.h>
+
 #include <algorithm>
 
 namespace ravel::spirv::evaluator {
@@ -34,7 +36,8 @@ std::vector<uint32_t> builtin_words(spv::BuiltIn builtin, const ir::Launch& laun
 } // namespace
 
 Lane::Lane(Machine& machine, const ir::Launch& launch, uint32_t number)
-    : machine_(machine), layout_(machine.layout), number_(number), cells_(layout_.lane_cells) {
+    : machine_(machine), layout_(machine.layout), number_(number), cells_(layout_.lane_cells),
+      values_(layout_, cells_, machine.dispatch.junk) {
   enter(layout_.entry_point);
   for (const auto& [builtin, offset] : layout_.builtins) {
     const std::vector<uint32_t> words = builtin_words(builtin, launch, number);
@@ -54,10 +57,12 @@ void Lane::stop(Reason reason, std::string_view message) {
     machine_.evaluation.stop = {reason, std::string(message), number_, block_->label};
 }
 
-void Lane::used_undefined(std::string_view how) {
-  if (!machine_.evaluation.undefined_use)
-    machine_.evaluation.undefined_use = {Reason::UndefinedUse, fmt::format("an undefined value {}", how), number_,
-                                         block_->label};
+void Lane::depend_on(Marks marks, std::string_view how) {
+  const bool undefined = is_undefined(marks);
+  std::optional<Incident>& first = undefined ? machine_.evaluation.undefined_use : machine_.evaluation.inexact_use;
+  if (!first)
+    first = {undefined ? Reason::UndefinedUse : Reason::InexactUse,
+             fmt::format("an {} value {}", undefined ? "undefined" : "inexact", how), number_, block_->label};
 }
 
 void Lane::lacks(const Instruction& instruction) {
@@ -65,9 +70,9 @@ void Lane::lacks(const Instruction& instruction) {
 }
 
 uint64_t Lane::steer(Id value) {
-  const Scalar scalar = read(value);
-  if (scalar.undefined)
-    used_undefined("decides a branch");
+  const Scalar scalar = values_.read(value);
+  if (scalar.marks != Marks::None)
+    depend_on(scalar.marks, "decides a branch");
   return scalar.bits;
 }
 
@@ -102,12 +107,64 @@ void Lane::run() {
     case Op::OpUnreachable:
       return stop(Reason::Fault, "a lane reaches OpUnreachable");
     case Op::OpControlBarrier:
-      if (read(operands[0]).bits != std::to_underlying(spv::Scope::Workgroup))
+      if (values_.read(operands[0]).bits != std::to_underlying(spv::Scope::Workgroup))
         stop(Reason::Unsupported, "the evaluator lacks subgroups");
       return;
     default:
       compute(instruction);
     }
+  }
+}
+
+void Lane::compute(const Instruction& instruction) {
+  const auto operands = instruction.operands;
+  switch (instruction.opcode) {
+  // An OpUndef's cells are undefined from the start. Lanes take turns, so memory is always in order.
+  case Op::OpUndef:
+  case Op::OpMemoryBarrier:
+  case Op::OpNop:
+  case Op::OpLine:
+  case Op::OpNoLine:
+    return;
+  case Op::OpVariable:
+    if (operands.size() > 1)
+      return store(instruction.result, cells(operands[1]));
+    std::fill_n(cells_.begin() + cells(instruction.result)[1].bits,
+                layout_.slot(instruction.result).type->element->cells, Cell{machine_.dispatch.junk, Marks::Undefined});
+    return;
+  case Op::OpLoad:
+    return load(operands[0], cells(instruction.result));
+  case Op::OpStore:
+    return store(operands[0], cells(operands[1]));
+  case Op::OpCopyMemory:
+    in_transit_.resize(layout_.slot(operands[1]).type->element->cells);
+    load(operands[1], in_transit_);
+    return store(operands[0], in_transit_);
+  case Op::OpAccessChain:
+  case Op::OpInBoundsAccessChain:
+    return access_chain(instruction);
+  case Op::OpArrayLength:
+    return array_length(instruction);
+  case Op::OpExtInst:
+    return extended(instruction);
+  default:
+    if (!values_.compute(instruction))
+      lacks(instruction);
+  }
+}
+
+void Lane::extended(const Instruction& instruction) {
+  const bool is_glsl = instruction.operands[0] == layout_.glsl_set;
+  const uint32_t code = instruction.operands[1];
+  const auto operands = instruction.operands.subspan(2);
+  const Slot& result = layout_.slot(instruction.result);
+  if (is_glsl && (code == GLSLstd450Modf || code == GLSLstd450Frexp)) {
+    const Slot second{layout_.slot(operands[1]).type->element, layout_.spare_cells};
+    values_.split(code == GLSLstd450Frexp, operands[0], result, second);
+    store(operands[1], values_.cells(second));
+  } else if (is_glsl ? !values_.compute_extended(code, result, operands)
+                     : std::ranges::count(layout_.ignored_sets, instruction.operands[0]) == 0) {
+    stop(Reason::Unsupported, fmt::format("the evaluator lacks the extended instruction {}", spell_extended(code)));
   }
 }
 
@@ -125,7 +182,7 @@ void Lane::branch(Id label) {
   const Id from = block_->label;
   enter(label);
   const Instruction* const first = next_;
-  phi_values_.clear();
+  in_transit_.clear();
   for (; next_->opcode == Op::OpPhi || next_->opcode == Op::OpLine || next_->opcode == Op::OpNoLine; ++next_) {
     if (next_->opcode != Op::OpPhi)
       continue;
@@ -135,9 +192,9 @@ void Lane::branch(Id label) {
     if (pair + 1 >= next_->operands.size())
       return stop(Reason::Fault, "a phi has no value for a predecessor");
     const auto value = cells(next_->operands[pair]);
-    phi_values_.insert(phi_values_.end(), value.begin(), value.end());
+    in_transit_.insert(in_transit_.end(), value.begin(), value.end());
   }
-  const Cell* value = phi_values_.data();
+  const Cell* value = in_transit_.data();
   for (const Instruction& phi : std::span(first, next_))
     if (phi.opcode == Op::OpPhi)
       for (Cell& cell : cells(phi.result))

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "oracles/spirv/evaluator/arithmetic.h"
 #include "oracles/spirv/evaluator/convergence.h"
 #include "oracles/spirv/evaluator/layout.h"
 #include "oracles/spirv/evaluator/races.h"
+#include "oracles/spirv/evaluator/values.h"
 
 namespace ravel::spirv::evaluator {
 
@@ -19,10 +19,12 @@ struct Machine {
   Accesses buffer_accesses;
 };
 
-/// One invocation. lane.cpp has its control flow, and lane_values.cpp the instructions that compute or move values.
+/// One invocation. lane.cpp has its control flow, and lane_memory.cpp its pointers, loads and stores.
 class Lane {
 public:
   Lane(Machine& machine, const ir::Launch& launch, uint32_t number);
+  /// A copy would go on working in the cells of its original.
+  Lane(Lane&&) = default;
 
   /// Runs to a workgroup barrier, to the end, or until the evaluation has a stop.
   void run();
@@ -32,10 +34,6 @@ public:
   void stop(Incident::Reason reason, std::string_view message);
 
 private:
-  struct Scalar {
-    uint64_t bits;
-    bool undefined;
-  };
   struct Frame {
     const Block* block;
     const Instruction* call;
@@ -48,39 +46,38 @@ private:
   void leave(const Instruction& instruction);
 
   void compute(const Instruction& instruction);
-  void apply(const Arithmetic& arithmetic, Id result, std::span<const Id> operands);
   void extended(const Instruction& instruction);
-  void select(const Instruction& instruction);
-  void fold_booleans(const Instruction& instruction);
-  void construct(const Instruction& instruction);
-  void shuffle(const Instruction& instruction);
-  void index_vector(const Instruction& instruction);
-  void access_chain(const Instruction& instruction);
-  void store(Id pointer, std::span<const Cell> value);
-  /// What a pointer points to. Empty after a stop.
-  std::span<Cell> memory(Id pointer, bool writes = false);
-  /// The part of a composite that literal indexes name.
-  std::span<Cell> part(Id composite, std::span<const uint32_t> indexes);
 
-  std::span<Cell> cells(Id value);
-  /// A scalar stands for all components.
-  Scalar read(Id value, uint32_t component = 0) const;
-  void write(Id value, uint32_t component, Scalar scalar);
+  void access_chain(const Instruction& instruction);
+  void array_length(const Instruction& instruction);
+  void load(Id pointer, std::span<Cell> value);
+  void store(Id pointer, std::span<const Cell> value);
+  /// The cells of a pointer that is about to be used.
+  std::span<const Cell> follow(Id pointer);
+  /// Empty after a stop. `bytes` has a bit for each byte of a word that is used.
+  std::span<Cell> words_at(uint32_t region, uint64_t first, size_t count, bool writes, unsigned bytes = 0xf);
+  /// The words of a buffer that hold a scalar.
+  std::span<Cell> words_of_scalar(uint32_t region, const Type& scalar, uint64_t byte, bool writes);
+
+  std::span<Cell> cells(Id value) const { return values_.cells(value); }
   /// The bits of a value on which the lane's course depends.
   uint64_t steer(Id value);
-  void used_undefined(std::string_view how);
+  /// Notes that the run depends on a value with these marks, of which there is at least one.
+  void depend_on(Marks marks, std::string_view how);
   void lacks(const Instruction& instruction);
 
   Machine& machine_;
   const Layout& layout_;
   uint32_t number_;
   std::vector<Cell> cells_;
+  Values values_;
   const Block* block_ = nullptr;
   const Instruction* next_ = nullptr;
   std::vector<Frame> frames_;
   uint64_t steps_ = 0;
   Convergence convergence_;
-  std::vector<Cell> phi_values_;
+  /// Holds values on their way, as for phis and copies of memory.
+  std::vector<Cell> in_transit_;
 };
 
 } // namespace ravel::spirv::evaluator

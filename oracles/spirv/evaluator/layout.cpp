@@ -1,6 +1,7 @@
 #include "oracles/spirv/evaluator/layout.h"
 
 #include "ir/limits.h"
+#include "oracles/spirv/evaluator/values.h"
 #include "pipeline/spirv/validator/spelling.h"
 
 #include <algorithm>
@@ -10,18 +11,13 @@ namespace {
 
 using spv::Op;
 
-/// In one type, one lane or one group.
-constexpr uint64_t max_cells = uint64_t{1} << 23;
-
 constexpr Op type_opcodes[] = {Op::OpTypeVoid,   Op::OpTypeFunction, Op::OpTypeBool,         Op::OpTypeInt,
                                Op::OpTypeFloat,  Op::OpTypeVector,   Op::OpTypeRuntimeArray, Op::OpTypeArray,
-                               Op::OpTypeStruct, Op::OpTypePointer};
+                               Op::OpTypeStruct, Op::OpTypePointer,  Op::OpTypeMatrix};
 
 std::unexpected<Error> lacks(const Instruction& instruction) {
   return error("the evaluator lacks {}", spell(instruction.opcode));
 }
-
-std::unexpected<Error> too_large() { return error("the module needs more memory than the evaluator has"); }
 
 } // namespace
 
@@ -48,6 +44,8 @@ Result<Layout> Layout::make(const Module& module, uint32_t junk) {
       }
     }
   }
+  RAVEL_LET(spare, layout.allocate(layout.lane_cells, 2 * max_components));
+  layout.spare_cells = spare;
   RAVEL_TRY(layout.find_entry_point(module));
   return layout;
 }
@@ -59,10 +57,12 @@ std::optional<uint32_t> Layout::decoration(Id id, spv::Decoration which, uint32_
 
 Result<> Layout::add_global(const Instruction& instruction) {
   const auto operands = instruction.operands;
-  if (instruction.opcode == Op::OpDecorate && operands.size() == 3) {
-    decorations_[{operands[0], spv::Decoration{operands[1]}, UINT32_MAX}] = operands[2];
-  } else if (instruction.opcode == Op::OpMemberDecorate && operands.size() == 4) {
-    decorations_[{operands[0], spv::Decoration{operands[2]}, operands[1]}] = operands[3];
+  if (instruction.opcode == Op::OpDecorate || instruction.opcode == Op::OpMemberDecorate) {
+    const bool of_member = instruction.opcode == Op::OpMemberDecorate;
+    const auto words = operands.subspan(of_member ? 2 : 1);
+    const auto which = spv::Decoration{words[0]};
+    decorations_[{operands[0], which, of_member ? operands[1] : UINT32_MAX}] = words.size() > 1 ? words[1] : 0;
+    relaxed |= which == spv::Decoration::RelaxedPrecision;
   } else if (instruction.opcode == Op::OpExtInstImport) {
     const std::string name = literal_string(operands);
     if (name == "GLSL.std.450")
@@ -82,67 +82,10 @@ Result<> Layout::add_global(const Instruction& instruction) {
   return {};
 }
 
-Result<> Layout::add_type(const Instruction& instruction) {
-  const auto operands = instruction.operands;
-  // An opcode newer than Ravel's headers shows no result, so the type that it declares is missing.
-  const size_t first_part = instruction.opcode == Op::OpTypePointer ? 1 : 0;
-  const bool is_array = instruction.opcode == Op::OpTypeVector || instruction.opcode == Op::OpTypeArray ||
-                        instruction.opcode == Op::OpTypeRuntimeArray;
-  const size_t parts = instruction.opcode == Op::OpTypeStruct ? operands.size() : is_array ? 1 : first_part;
-  for (const Id part : operands.subspan(first_part, parts))
-    if (slot(part).type == nullptr)
-      return error("the evaluator lacks a type");
-
-  Type type;
-  uint64_t cells = 0;
-  if (instruction.opcode == Op::OpTypePointer) {
-    type.element = slot(operands[1]).type;
-    cells = 2;
-  } else if (is_array) {
-    type.element = slot(operands[0]).type;
-    if (instruction.opcode == Op::OpTypeVector) {
-      type.width = type.element->width;
-      type.count = operands[1];
-    } else if (instruction.opcode == Op::OpTypeArray) {
-      type.count = lane_cells[slot(operands[1]).offset].bits;
-    }
-    const uint32_t bytes =
-        decoration(instruction.result, spv::Decoration::ArrayStride).value_or(4 * type.element->cells);
-    // No buffer can hold a Boolean, so the strides and offsets round one mean nothing.
-    if (bytes % 4 != 0 && type.element->width != 1)
-      return error("the evaluator lacks buffers of parts of words");
-    type.stride = std::max(bytes / 4, type.element->cells);
-    type.dense = type.element->dense && type.stride == type.element->cells;
-    cells = uint64_t{type.count} * type.stride;
-  } else if (instruction.opcode == Op::OpTypeStruct) {
-    const bool has_boolean = std::ranges::any_of(operands, [&](Id member) { return slot(member).type->width == 1; });
-    for (uint32_t n = 0; n < operands.size() && cells <= max_cells; ++n) {
-      const Type* member = slot(operands[n]).type;
-      const auto offset = has_boolean ? std::nullopt : decoration(instruction.result, spv::Decoration::Offset, n);
-      const uint32_t bytes = offset.value_or(static_cast<uint32_t>(4 * cells));
-      if (bytes % 4 != 0)
-        return error("the evaluator lacks buffers of parts of words");
-      type.members.push_back({member, bytes / 4});
-      type.dense &= member->dense && bytes / 4 == cells;
-      cells = std::max<uint64_t>(cells, (bytes / 4) + member->cells);
-    }
-  } else if (instruction.opcode != Op::OpTypeVoid && instruction.opcode != Op::OpTypeFunction) {
-    type.width = instruction.opcode == Op::OpTypeBool ? 1 : operands[0];
-    type.count = 1;
-    type.dense = type.width % 32 == 0;
-    cells = type.width > 32 ? 2 : 1;
-  }
-  if (cells > max_cells || type.width > 64)
-    return too_large();
-  type.cells = static_cast<uint32_t>(cells);
-  slots_[instruction.result].type = &types_.emplace_back(std::move(type));
-  return {};
-}
-
 Result<uint32_t> Layout::allocate(std::vector<Cell>& region, uint32_t cells) const {
   if (region.size() + cells > max_cells)
     return too_large();
-  region.resize(region.size() + cells, {junk_, true});
+  region.resize(region.size() + cells, {junk_, Marks::Undefined});
   return static_cast<uint32_t>(region.size() - cells);
 }
 
@@ -178,12 +121,14 @@ Result<> Layout::add_constant(const Instruction& instruction) {
     return {};
   case Op::OpConstantComposite:
   case Op::OpSpecConstantComposite:
-    for (size_t n = 0; n < instruction.operands.size(); ++n) {
-      const Slot& part = slot(instruction.operands[n]);
-      const size_t offset = result.type->members.empty() ? n * result.type->stride : result.type->members[n].offset;
-      std::copy_n(lane_cells.data() + part.offset, part.cells(), cells.data() + offset);
-    }
+  case Op::OpSpecConstantOp: {
+    Instruction op = instruction;
+    if (instruction.opcode == Op::OpSpecConstantOp)
+      op = {Op{instruction.operands[0]}, instruction.type, instruction.result, instruction.operands.subspan(1)};
+    if (!Values(*this, lane_cells, junk_).compute(op))
+      return lacks(op);
     return {};
+  }
   default:
     return lacks(instruction);
   }
@@ -204,8 +149,10 @@ Result<> Layout::add_variable(const Instruction& instruction) {
     const Binding binding{decoration(id, spv::Decoration::DescriptorSet).value_or(push_constants.set),
                           decoration(id, spv::Decoration::Binding).value_or(push_constants.binding)};
     const auto position = static_cast<uint32_t>(std::ranges::find(buffers, binding) - buffers.begin());
-    if (position == buffers.size())
+    if (position == buffers.size()) {
       buffers.push_back(binding);
+      buffer_types.push_back(slot(id).type->element);
+    }
     region = first_buffer + position;
     break;
   }
@@ -230,6 +177,7 @@ Result<> Layout::add_variable(const Instruction& instruction) {
   }
   lane_cells[slot(id).offset] = {region};
   lane_cells[slot(id).offset + 1] = {offset};
+  lane_cells[slot(id).offset + 2] = {0};
   return {};
 }
 

@@ -1,30 +1,11 @@
 #pragma once
 
 #include "oracles/spirv/evaluator/evaluate.h"
+#include "oracles/spirv/evaluator/type.h"
 
 #include <deque>
 
 namespace ravel::spirv::evaluator {
-
-/// A value lies in cells just as it does in memory, so loads, stores, phis and composites are all copies. A scalar of
-/// up to 32 bits has one cell and a wider one two. A pointer has two: its region, and its offset there.
-struct Type {
-  uint32_t cells = 0;
-  /// The bits of a scalar, or of a vector's components. 1 for a Boolean, and 0 for any other type.
-  uint32_t width = 0;
-  /// The elements of a vector or an array; 1 for a scalar, and 0 for a runtime array.
-  uint32_t count = 0;
-  uint32_t stride = 0;
-  /// Or what a pointer points to.
-  const Type* element = nullptr;
-  struct Member {
-    const Type* type;
-    uint32_t offset;
-  };
-  std::vector<Member> members;
-  /// Whether its cells are just its bytes in a buffer: no padding, and no scalar narrower than a word.
-  bool dense = true;
-};
 
 /// Where a lane keeps a value. SPIR-V has no recursion, so each id needs only one place.
 struct Slot {
@@ -32,15 +13,37 @@ struct Slot {
   uint32_t offset = 0;
 
   uint32_t cells() const { return type->cells; }
+  Slot part(uint32_t position) const {
+    const Type::Member member = type->part(position);
+    return {member.type, offset + member.offset};
+  }
+  Slot part(std::span<const uint32_t> positions) const {
+    Slot inner = *this;
+    for (const uint32_t position : positions)
+      inner = inner.part(position);
+    return inner;
+  }
 };
+
+/// A pointer holds its region, its offset there, and its `Place::matrix_stride` shifted left over `Place::row_major`.
+/// The offset counts bytes in a buffer, and cells elsewhere.
+constexpr uint32_t pointer_cells = 3;
 
 /// What a pointer's first cell holds. Buffer n is region `first_buffer + n`.
 constexpr uint32_t out_of_bounds = 0, lane_region = 1, group_region = 2, first_buffer = 3;
 
+/// In one type, one lane or one group.
+constexpr uint64_t max_cells = uint64_t{1} << 23;
+
+/// In a vector, and the columns in a matrix.
+constexpr uint32_t max_components = 4;
+
+inline std::unexpected<Error> too_large() { return error("the module needs more memory than the evaluator has"); }
+
 /// Push constants count as a buffer with this binding.
 constexpr Binding push_constants{UINT32_MAX, 0};
 
-/// A module, prepared for running.
+/// A module, prepared for running. layout_types.cpp reads its types, and layout.cpp the rest.
 class Layout {
 public:
   /// The error says what the evaluator lacks.
@@ -55,10 +58,16 @@ public:
   Id entry_point = 0;
   ir::Dimensions group_size{1, 1, 1};
   bool has_barriers = false;
+  /// Whether anything is decorated with RelaxedPrecision.
+  bool relaxed = false;
   /// A lane's cells as it starts: constants, pointers to variables, and its own variables.
   std::vector<Cell> lane_cells;
+  /// The offset among them of room for any one vector.
+  uint32_t spare_cells = 0;
   std::vector<Cell> group_cells;
   std::vector<Binding> buffers;
+  /// For each of those, the type of the first variable that is bound to it.
+  std::vector<const Type*> buffer_types;
   /// Each built-in input, and its offset among the lane's cells.
   std::vector<std::pair<spv::BuiltIn, uint32_t>> builtins;
   /// The import of GLSL.std.450, and those of sets that mean nothing.
@@ -69,6 +78,8 @@ private:
   Layout(const Module& module, uint32_t junk);
   Result<> add_global(const Instruction& instruction);
   Result<> add_type(const Instruction& instruction);
+  Type array_type(const Instruction& instruction) const;
+  Type struct_type(const Instruction& instruction) const;
   Result<> add_constant(const Instruction& instruction);
   Result<> add_variable(const Instruction& instruction);
   Result<> add_value(const Instruction& instruction);

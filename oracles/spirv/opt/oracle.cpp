@@ -118,7 +118,9 @@ public:
   }
 
   Source source(const Settings& settings) const override { return spirv::input_source(settings); }
-  ir::Limits limits(const Settings& /*settings*/) const override { return spirv::emit_limits; }
+  ir::Limits limits(const Settings& settings) const override {
+    return with_lowered_yields(spirv::emit_limits, settings);
+  }
 
   Result<> admit(const Request& request) override {
     if (toolchain_.linked())
@@ -222,6 +224,7 @@ Result<std::unique_ptr<Oracle>> open_spirv_opt(const Tools& tools) {
 
 OracleInfo spirv_opt_oracle() {
   std::vector<SettingSpec> settings = spirv::emit_settings();
+  settings.push_back(frame_setting());
   settings.insert(settings.end(),
                   {spirv::input_setting(),
                    {.name = "passes",
@@ -235,18 +238,18 @@ OracleInfo spirv_opt_oracle() {
                     .type = SettingSpec::Type::Text,
                     .replaces_target = true}});
   std::ranges::copy(spirv::run_setting_specs(), std::back_inserter(settings));
-  return {
-      .name = "spirv-opt",
-      .summary = "SPIRV-Tools' optimizer",
-      .component = "spirv-opt",
-      .settings = std::move(settings),
-      .formats = {Format::Spirv, Format::SpirvText},
-      .open = open_spirv_opt,
-      .applies = [](const Input& file) { return spirv::admit_module(file, spirv::Toolchain()); },
-      .cures = {cures::unsigned_min_max(), cures::crossed_arms(), cures::hoisted_load(), cures::inlined_unreachable()},
-      .tools = common_tools({"spirv-tools"}),
-      .emits_by_default = {"spirv"},
-      .form = spirv::form_info()};
+  return {.name = "spirv-opt",
+          .summary = "SPIRV-Tools' optimizer",
+          .component = "spirv-opt",
+          .settings = std::move(settings),
+          .formats = {Format::Spirv, Format::SpirvText},
+          .open = open_spirv_opt,
+          .applies = [](const Input& file) { return spirv::admit_module(file, spirv::Toolchain()); },
+          .cures = {cures::unsigned_min_max(), cures::crossed_arms(), cures::hoisted_load(),
+                    cures::inlined_unreachable(), cures::narrow_sign_extension()},
+          .tools = common_tools({"spirv-tools"}),
+          .emits_by_default = {"spirv"},
+          .form = spirv::form_info()};
 }
 
 } // namespace ravel::oracles

@@ -9,11 +9,18 @@ namespace {
 
 using Words = std::span<const uint32_t>;
 
-constexpr std::pair<spv::Capability, std::string_view> requirements[] = {
-    {spv::Capability::Int64, "DEVICE_FEATURE shaderInt64\n"},
-    {spv::Capability::Int16, "DEVICE_FEATURE shaderInt16\n"},
-    {spv::Capability::Int8, "DEVICE_EXTENSION VK_KHR_shader_float16_int8\n"
-                            "DEVICE_FEATURE Float16Int8Features.shaderInt8\n"},
+struct Requirement {
+  spv::Capability capability;
+  std::string_view feature;
+  std::string_view extension;
+};
+
+constexpr Requirement requirements[] = {
+    {spv::Capability::Int64, "shaderInt64"},
+    {spv::Capability::Int16, "shaderInt16"},
+    {spv::Capability::Int8, "Float16Int8Features.shaderInt8", "VK_KHR_shader_float16_int8"},
+    {spv::Capability::Float64, "shaderFloat64"},
+    {spv::Capability::Float16, "Float16Int8Features.shaderFloat16", "VK_KHR_shader_float16_int8"},
 };
 
 std::string numbers(Words words) {
@@ -24,15 +31,29 @@ std::string numbers(Words words) {
 }
 
 /// A long run of zeros is checked only where it starts.
-std::string expectations(const std::string& buffer, Words words) {
+std::string expectations(const std::string& buffer, Words words, size_t first_word) {
   constexpr ptrdiff_t long_run = 16;
   constexpr ptrdiff_t checked_zeros = 3;
   std::string text;
   for (auto start = words.begin(); start != words.end();) {
     const auto gap = std::search_n(start, words.end(), long_run, 0U);
     const auto end = gap == words.end() ? gap : gap + checked_zeros;
-    text += fmt::format("EXPECT {} IDX {} EQ{}\n", buffer, (start - words.begin()) * 4, numbers({start, end}));
+    text += fmt::format("EXPECT {} IDX {} EQ{}\n", buffer,
+                        (first_word + static_cast<size_t>(start - words.begin())) * 4, numbers({start, end}));
     start = std::find_if(end, words.end(), [](uint32_t word) { return word != 0; });
+  }
+  return text;
+}
+
+/// Nothing is expected of a word that depends on how floats are implemented.
+std::string expectations(const std::string& buffer, const ExpectedRun& expected, uint32_t binding) {
+  const Words words = expected.buffers[binding];
+  std::string text;
+  for (size_t start = 0, end = 0; start < words.size(); start = ++end) {
+    while (end < words.size() &&
+           (!expected.reference || expected.reference->buffers.at({0, binding})[end].marks == Marks::None))
+      ++end;
+    text += expectations(buffer, words.subspan(start, end - start), start);
   }
   return text;
 }
@@ -55,7 +76,7 @@ std::string dispatch(const ExpectedRun& expected, std::string_view suffix) {
                                    : fmt::format("DATA{} END", numbers(buffers[n])));
     bound += fmt::format("  BIND BUFFER {} AS storage DESCRIPTOR_SET 0 BINDING {}\n", name, n);
     if (is_last || expected.buffers[n] != buffers[n])
-      checked += expectations(name, expected.buffers[n]);
+      checked += expectations(name, expected, static_cast<uint32_t>(n));
   }
   if (expected.subgroup_size)
     bound += fmt::format("  SUBGROUP shader\n    REQUIRED_SIZE {}\n  END\n", *expected.subgroup_size);
@@ -65,12 +86,32 @@ std::string dispatch(const ExpectedRun& expected, std::string_view suffix) {
 
 } // namespace
 
+oracles::OrOutcome<ExpectedRun> expected_run(const Module& module, const ShaderRun& run, const BlockWatcher& watcher) {
+  RAVEL_LET(reference, reference_run(module, run, watcher));
+  if (reference.inexact_use)
+    return std::unexpected(left_to_floats(reference.inexact_use->message));
+  ExpectedRun expected{run};
+  for (const auto& buffer : reference.buffers)
+    expected.buffers.push_back(words_in(reference, buffer.first));
+  expected.reference = std::move(reference);
+  return expected;
+}
+
+oracles::Outcome compare_buffer(const ExpectedRun& expected, uint32_t binding, std::span<const uint32_t> actual) {
+  return expected.reference ? compare_buffer(*expected.reference, {0, binding}, actual)
+                            : compare_buffer(Binding{0, binding}, expected.buffers[binding], actual);
+}
+
 std::string amber_script(std::string_view shader, uint32_t minor_version, std::span<const spv::Capability> capabilities,
                          std::span<const ExpectedRun> runs) {
   std::string text = "#!amber\n\n";
-  for (const auto& [capability, lines] : requirements)
-    if (std::ranges::count(capabilities, capability) != 0)
-      text += lines;
+  for (const auto& [capability, feature, extension] : requirements) {
+    if (std::ranges::count(capabilities, capability) == 0)
+      continue;
+    if (!extension.empty() && !text.contains(extension))
+      text += fmt::format("DEVICE_EXTENSION {}\n", extension);
+    text += fmt::format("DEVICE_FEATURE {}\n", feature);
+  }
   if (!runs.empty() && runs[0].subgroup_size)
     text += "DEVICE_EXTENSION VK_EXT_subgroup_size_control\nDEVICE_FEATURE SubgroupSizeControl.subgroupSizeControl\n";
   text += fmt::format("SHADER compute shader SPIRV-ASM TARGET_ENV spv1.{}\n{}END\n", minor_version, shader);

@@ -10,7 +10,16 @@ struct ExpectedRun {
   std::vector<std::vector<uint32_t>> buffers;
   /// If set, the pipeline requires subgroups of this size.
   std::optional<uint32_t> subgroup_size;
+  /// If set, the evaluation that gave `buffers`. Its marks say which words may differ.
+  std::optional<Evaluation> reference;
 };
+
+/// Undecided as for `reference_run`, and also if an inexact value steers the run, since a driver might then hang or
+/// fault through no bug of its own.
+oracles::OrOutcome<ExpectedRun> expected_run(const Module& module, const ShaderRun& run,
+                                             const BlockWatcher& watcher = {});
+/// Compares one buffer with what it must hold. A difference that floats can explain is undecided.
+oracles::Outcome compare_buffer(const ExpectedRun& expected, uint32_t binding, std::span<const uint32_t> actual);
 
 /// An AmberScript that runs a shader of SPIR-V 1.N, given as text. It asks the device for the capabilities.
 std::string amber_script(std::string_view shader, uint32_t minor_version, std::span<const spv::Capability> capabilities,

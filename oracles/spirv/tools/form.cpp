@@ -40,11 +40,14 @@ struct Prepared {
 
 Prepared from_case(const Request& request, const Toolchain& toolchain) {
   const EmitOptions options = emit_options(request.settings);
-  Subject subject{stages_to_module(request.input, options, toolchain)};
+  Subject subject{stages_to_module(request.input, options, toolchain, oracles::chosen_storage(request.settings))};
   subject.evaluate = subject.stages.back().evaluate;
   subject.leaner = [&request, &toolchain, options](uint32_t /*lane*/) {
     return lean_modules(request, options,
-                        [&](const EmitOptions& lean) { return stages_to_module(request.input, lean, toolchain); },
+                        [&](const EmitOptions& lean) {
+                          return stages_to_module(request.input, lean, toolchain,
+                                                  oracles::chosen_storage(request.settings));
+                        },
                         {&request.input, 1});
   };
   return {std::move(subject), vulkan_environment(options.minor_version), vulkan_release(options.minor_version)};
@@ -67,8 +70,7 @@ OrOutcome<Prepared> from_file(const Request& request, const Toolchain& toolchain
     const auto module = read_module(artifact);
     if (!module || !run)
       return module ? judge_against(*module, *original) : module.error();
-    const auto expected = buffers_after(*original, *run);
-    return expected ? judge_buffers(*module, *run, *expected) : expected.error();
+    return judge_against(*module, *original, *run);
   };
   subject.leaner = [&request](uint32_t /*lane*/) { return tidier(request); };
   return Prepared{std::move(subject), environment, vulkan_release(minor_version_of(*bytes)), *run};
@@ -83,7 +85,7 @@ OrOutcome<oracles::Reproducer> reproducer(const Toolchain& toolchain, const Requ
   if (!text)
     return std::unexpected(oracles::undecided(text.error().message));
   const auto run = request.input.format == Format::Case ? run_of(request.input.subject) : prepared.run;
-  const auto expected = run ? buffers_after(parsed, *run) : std::unexpected(oracles::skipped({}));
+  const auto expected = run ? expected_run(parsed, *run) : std::unexpected(oracles::skipped({}));
 
   const auto after_assembling = [&](std::vector<std::string> lines) {
     lines.insert(lines.begin(), assembling_line(module));
@@ -100,8 +102,7 @@ OrOutcome<oracles::Reproducer> reproducer(const Toolchain& toolchain, const Requ
         fmt::format("spirv-val --target-env {} %t.out.spv", environment_of_output(output, prepared.environment)));
   const bool is_run = script.output && expected && shows_in_running(failure);
   if (is_run) {
-    const AmberRun amber =
-        amber_run("%t.out.spv", minor_version_of(output), capabilities_of(parsed), {*run, *expected});
+    const AmberRun amber = amber_run("%t.out.spv", minor_version_of(output), capabilities_of(parsed), *expected);
     lines.insert(lines.end(), amber.lines.begin(), amber.lines.end());
     *text += amber.comments;
   }
@@ -123,7 +124,9 @@ OrOutcome<oracles::Reproducer> reproducer(const Toolchain& toolchain, const Requ
 class SpirvForm final : public oracles::Form {
 public:
   oracles::Source source(const oracles::Settings& settings) const override { return input_source(settings); }
-  ir::Limits limits(const oracles::Settings& /*settings*/) const override { return emit_limits; }
+  ir::Limits limits(const oracles::Settings& settings) const override {
+    return oracles::with_lowered_yields(emit_limits, settings);
+  }
   Result<> admit(const Request& request) const override { return admit_subject(request, toolchain_); }
   OrOutcome<Subject> subject(const Request& request) const override { return subject_of(request, toolchain_); }
 
@@ -173,6 +176,7 @@ OrOutcome<Subject> subject_of(const Request& request, const Toolchain& toolchain
 
 std::shared_ptr<const oracles::FormInfo> form_info() {
   std::vector<oracles::SettingSpec> settings = emit_settings();
+  settings.push_back(oracles::frame_setting());
   settings.push_back(input_setting());
   std::ranges::copy(run_setting_specs(), std::back_inserter(settings));
   return std::make_shared<oracles::FormInfo>(

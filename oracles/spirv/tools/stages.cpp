@@ -113,11 +113,11 @@ oracles::Stage emit_stage(const EmitOptions& options) {
 }
 
 std::vector<oracles::Stage> stages_to_module(const oracles::Input& input, const EmitOptions& options,
-                                             const Toolchain& toolchain) {
+                                             const Toolchain& toolchain, resume::Storage frame) {
   std::vector<oracles::Stage> stages;
   if (validate(input.subject.program, {.distinct_targets = options.minor_version >= 6})) {
     if (!options.barriers)
-      stages.push_back(oracles::resume_stage(input));
+      stages.push_back(oracles::resume_stage(input, frame));
     stages.push_back(oracles::structured_stage(input));
     stages.push_back(emit_stage(options));
   } else {

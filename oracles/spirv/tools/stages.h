@@ -2,6 +2,7 @@
 
 #include "oracles/spirv/evaluator/judge.h"
 #include "oracles/spirv/tools/artifact.h"
+#include "oracles/stages/case_stages.h"
 #include "pipeline/spirv/emitter/emit.h"
 
 // What the oracles that emit SPIR-V share. Inputs and toolchains must outlive the stages.
@@ -17,7 +18,8 @@ oracles::SettingSpec input_setting();
 oracles::Source input_source(const oracles::Settings& settings);
 
 /// What the emitter can take.
-constexpr ir::Limits emit_limits{.recursion = false, .indirect_calls = false, .recursive_yields = false};
+constexpr ir::Limits emit_limits{
+    .features = emitted_features, .recursion = false, .indirect_calls = false, .recursive_yields = false};
 
 /// Named `spirv`: from a case with declarations to a module. It neither verifies nor evaluates.
 oracles::Stage emit_stage(const EmitOptions& options);
@@ -26,7 +28,8 @@ oracles::Stage emit_stage(const EmitOptions& options);
 /// declarations are valid needs only the last, which structures it afresh if the linked spirv-val disputes them. With
 /// barriers there is no `resume`.
 std::vector<oracles::Stage> stages_to_module(const oracles::Input& input, const EmitOptions& options,
-                                             const Toolchain& toolchain);
+                                             const Toolchain& toolchain,
+                                             resume::Storage frame = resume::Storage::Values);
 
 /// Passes a compiler's output if both validators accept it. It is invalid output if either rejects it, but a complaint
 /// about control flow is undecided unless the in-tree validator is sure of one: spirv-val rejects some valid graphs.

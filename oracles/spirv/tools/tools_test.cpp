@@ -80,8 +80,10 @@ TEST(Evaluator, RunsWhatTheEmitterNeverWrites) {
   const std::pair<const char*, const char*> rows[] = {
       {"%r = OpSDiv %u32 %minus7 %two", "-3"},
       {"%r = OpUDiv %u32 %minus7 %two", "2147483644"},
-      {"%r = OpSRem %u32 %minus7 %three", "-1"},
-      {"%r = OpSMod %u32 %minus7 %three", "2"},
+      {"%r = OpSRem %u32 %forty %three", "1"},
+      {"%r = OpSMod %u32 %forty %three", "1"},
+      {"%r = OpSRem %u32 %minus7 %three", "an undefined value is stored in a buffer"},
+      {"%r = OpSMod %u32 %three %minus7", "an undefined value is stored in a buffer"},
       {"%r = OpSNegate %u32 %minus7", "7"},
       {"%a = OpCompositeConstruct %pair %two %two\n%b = OpCompositeConstruct %pair %two %one\n%c = OpIEqual %bools %a "
        "%b\n%all = OpAll %bool %c\n%any = OpAny %bool %c\n%s = OpSelect %u32 %all %one %two\n%r = OpSelect %u32 %any "
@@ -114,7 +116,9 @@ TEST(Evaluator, RunsWhatTheEmitterNeverWrites) {
       {"%v = OpVariable %to_local Function\n%r = OpLoad %u32 %v", "an undefined value is stored in a buffer"},
       {"%r = OpShiftLeftLogical %u32 %one %forty", "an undefined value is stored in a buffer"},
       {"%r = OpUDiv %u32 %one %zero", "an undefined value is stored in a buffer"},
-      {"%r = OpConvertFToU %u32 %half", "the evaluator lacks OpConvertFToU"},
+      {"%r = OpConvertFToU %u32 %half", "0"},
+      {"%p = OpAccessChain %to_word %buffer %zero\n%r = OpAtomicIIncrement %u32 %p %one %zero",
+       "the evaluator lacks OpAtomicIIncrement"},
       // The phis swap, so they must read before either writes.
       {"OpBranch %h\n%h = OpLabel\n%a = OpPhi %u32 %one %entry %r %h\n%r = OpPhi %u32 %two %entry %a %h\n"
        "%c = OpPhi %bool %true %entry %false %h\nOpLoopMerge %m %h None\nOpBranchConditional %c %h %m\n%m = OpLabel",

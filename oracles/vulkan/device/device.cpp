@@ -124,20 +124,26 @@ struct Buffer {
 /// A logical device, and what every run on it shares.
 class Connection {
 public:
-  /// Enables the integer widths that the device has, and adds their capabilities.
+  /// Enables the widths of integers and floats that the device has, and adds their capabilities.
   Connection(vk::PhysicalDevice physical, Words& capabilities) : memory_(physical.getMemoryProperties()) {
     const vk::PhysicalDeviceFeatures offered = physical.getFeatures();
-    const auto features =
-        vk::PhysicalDeviceFeatures().setShaderInt64(offered.shaderInt64).setShaderInt16(offered.shaderInt16);
+    const auto features = vk::PhysicalDeviceFeatures()
+                              .setShaderInt64(offered.shaderInt64)
+                              .setShaderInt16(offered.shaderInt16)
+                              .setShaderFloat64(offered.shaderFloat64);
+    const bool has_newer = api_of(physical) >= VK_API_VERSION_1_2;
     vk::PhysicalDeviceVulkan12Features newer;
-    if (api_of(physical) >= VK_API_VERSION_1_2)
-      newer.shaderInt8 = physical.getFeatures2<vk::PhysicalDeviceFeatures2, vk::PhysicalDeviceVulkan12Features>()
-                             .get<vk::PhysicalDeviceVulkan12Features>()
-                             .shaderInt8;
+    if (has_newer) {
+      const auto chain = physical.getFeatures2<vk::PhysicalDeviceFeatures2, vk::PhysicalDeviceVulkan12Features>();
+      const auto& narrow = chain.get<vk::PhysicalDeviceVulkan12Features>();
+      newer.setShaderInt8(narrow.shaderInt8).setShaderFloat16(narrow.shaderFloat16);
+    }
     capabilities = {SpvCapabilityShader, SpvCapabilityMatrix};
     for (const auto& [enabled, capability] : {std::pair{features.shaderInt64, SpvCapabilityInt64},
                                               {features.shaderInt16, SpvCapabilityInt16},
-                                              {newer.shaderInt8, SpvCapabilityInt8}})
+                                              {newer.shaderInt8, SpvCapabilityInt8},
+                                              {features.shaderFloat64, SpvCapabilityFloat64},
+                                              {newer.shaderFloat16, SpvCapabilityFloat16}})
       if (enabled != 0)
         capabilities.push_back(capability);
 
@@ -145,7 +151,7 @@ public:
     const float priority = 1;
     const vk::DeviceQueueCreateInfo queue({}, family, 1, &priority);
     device_ = physical.createDeviceUnique(
-        vk::DeviceCreateInfo({}, queue, {}, {}, &features).setPNext(newer.shaderInt8 != 0 ? &newer : nullptr));
+        vk::DeviceCreateInfo({}, queue, {}, {}, &features).setPNext(has_newer ? &newer : nullptr));
     queue_ = device_->getQueue(family, 0);
     commands_ = device_->createCommandPoolUnique({{}, family});
     const auto binding = [](uint32_t number) {

@@ -50,7 +50,9 @@ Result<Device*> Devices::get(const std::string& setting, bool validation) {
 
 ir::Limits device_limits(const DeviceInfo& device) {
   ir::Limits limits = spirv::emit_limits;
-  limits.i64 = std::ranges::count(device.capabilities, std::to_underlying(spv::Capability::Int64)) != 0;
+  for (const auto& [feature, capability] : spirv::feature_capabilities)
+    if (std::ranges::count(device.capabilities, static_cast<uint32_t>(capability)) == 0)
+      limits.features = limits.features.without({feature});
   limits.lanes = static_cast<uint32_t>(
       std::min<size_t>(limits.lanes, device.buffer_bytes / (pipeline::trace_slice_words * sizeof(uint32_t))));
   limits.group_lanes = std::min(limits.group_lanes, device.group_lanes);

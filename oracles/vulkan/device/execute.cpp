@@ -109,7 +109,7 @@ Outcome execute(Device& device, const oracles::Artifact& artifact, std::span<con
   std::vector<Trial> trials;
   for (const oracles::Input& input : inputs) {
     const ir::Launch& launch = input.subject.launch;
-    trials.push_back({{launch.group_count, pipeline::input_buffer(input.subject.inputs),
+    trials.push_back({{launch.group_count, pipeline::input_buffer(input.subject),
                        std::vector<uint32_t>(pipeline::trace_buffer_words(launch))},
                       [&input](std::span<const uint32_t> output) {
                         return oracles::compare_traces(input.reference.traces, pipeline::read_traces(output));
@@ -127,11 +127,10 @@ Outcome execute(Device& device, const oracles::Artifact& artifact, std::span<con
     const spirv::ShaderRun& run = expected.run;
     trials.push_back({{run.group_count, run.buffers[spirv::input_binding], run.buffers[spirv::trace_binding]},
                       [&expected](std::span<const uint32_t> output) {
-                        return spirv::compare_buffer({0, spirv::trace_binding}, expected.buffers[spirv::trace_binding],
-                                                     output);
+                        return spirv::compare_buffer(expected, spirv::trace_binding, output);
                       },
                       [&run](const spirv::Module& module, const spirv::BlockWatcher& watcher) {
-                        std::ignore = spirv::buffers_after(module, run, watcher);
+                        std::ignore = spirv::reference_run(module, run, watcher);
                       }});
   }
   return run_trials(device, artifact, std::move(trials));

@@ -1,5 +1,7 @@
 #include "pipeline/spirv/emitter/builder.h"
 
+#include "pipeline/spirv/emitter/emit.h"
+
 namespace ravel::spirv::emitter {
 namespace {
 
@@ -41,9 +43,23 @@ Id Builder::shared(SpvOp op, Words operands, size_t id_position) {
 
 Id Builder::type(SpvOp op, const Words& operands) { return shared(op, operands, 0); }
 
-Id Builder::type(ir::Type scalar) {
-  uses_i64_ |= scalar == ir::Type::I64;
-  return scalar == ir::Type::I1 ? type(SpvOpTypeBool) : type(SpvOpTypeInt, {ir::bit_width(scalar), 0});
+Id Builder::type(ir::Type of) {
+  if (is_vector(of))
+    return type(SpvOpTypeVector, {type(element(of)), length(of)});
+  if (is_array(of))
+    return type(SpvOpTypeArray, {type(member(of, 0)), word(length(of))});
+  if (is_aggregate(of)) {
+    Words members(length(of));
+    for (uint32_t n = 0; n < members.size(); ++n)
+      members[n] = type(member(of, n));
+    return type(SpvOpTypeStruct, members);
+  }
+  for (const auto& [feature, capability] : feature_capabilities)
+    if (info(of).features.contains(feature))
+      capabilities_.insert(capability);
+  if (kind(of) == ir::TypeKind::Float)
+    return type(SpvOpTypeFloat, {bit_width(of)});
+  return of == ir::Type::I1 ? type(SpvOpTypeBool) : type(SpvOpTypeInt, {bit_width(of), 0});
 }
 
 Id Builder::constant(SpvOp op, Id result_type, const Words& operands) {
@@ -52,13 +68,18 @@ Id Builder::constant(SpvOp op, Id result_type, const Words& operands) {
   return shared(op, std::move(all), 1);
 }
 
-Id Builder::constant(ir::Type scalar, uint64_t bits) {
-  if (scalar == ir::Type::I1)
-    return constant(bits != 0 ? SpvOpConstantTrue : SpvOpConstantFalse, type(scalar));
+Id Builder::constant(ir::Type of, uint64_t bits) {
+  const Id result_type = type(of);
+  if (is_aggregate(of))
+    return constant(SpvOpConstantNull, result_type);
+  if (is_vector(of))
+    return constant(SpvOpConstantComposite, result_type, Words(length(of), constant(element(of), bits)));
+  if (of == ir::Type::I1)
+    return constant(bits != 0 ? SpvOpConstantTrue : SpvOpConstantFalse, result_type);
   Words literal{static_cast<uint32_t>(bits)};
-  if (scalar == ir::Type::I64)
+  if (bit_width(of) > 32)
     literal.push_back(static_cast<uint32_t>(bits >> 32));
-  return constant(SpvOpConstant, type(scalar), literal);
+  return constant(SpvOpConstant, result_type, literal);
 }
 
 Id Builder::global(SpvStorageClass storage, Id pointee, std::string_view text, Id initializer) {
@@ -95,9 +116,8 @@ bool Builder::too_large() const { return overlong_instruction_ || bound_ > max_i
 
 Words Builder::finish(Id entry_point, const Words& group_size) {
   Words words{SpvMagicNumber, 0x10000 | (minor_version_ << 8), /*generator=*/0, bound_, /*reserved=*/0};
-  put(words, SpvOpCapability, {SpvCapabilityShader});
-  if (uses_i64_)
-    put(words, SpvOpCapability, {SpvCapabilityInt64});
+  for (const SpvCapability capability : capabilities_)
+    put(words, SpvOpCapability, {capability});
   if (extended_set_ != 0)
     put(words, SpvOpExtInstImport, with_string({extended_set_}, "GLSL.std.450"));
   put(words, SpvOpMemoryModel, {SpvAddressingModelLogical, SpvMemoryModelGLSL450});
@@ -118,6 +138,25 @@ Id Code::value(SpvOp op, Id type, Words operands, Id result) {
   operands.insert(operands.begin(), {type, result});
   put(op, operands);
   return result;
+}
+
+Id Code::select(ir::Type condition_type, Id condition, ir::Type type, Id if_true, Id if_false) {
+  const Id result_type = builder.type(type);
+  // Before 1.4 each element needs a condition of its own, and an aggregate cannot be chosen whole.
+  if (builder.minor_version() < 4 && is_aggregate(type)) {
+    Words members(length(type));
+    for (uint32_t n = 0; n < members.size(); ++n) {
+      const Id member_type = builder.type(member(type, n));
+      const Id first = value(SpvOpCompositeExtract, member_type, {if_true, n});
+      members[n] = select(condition_type, condition, member(type, n), first,
+                          value(SpvOpCompositeExtract, member_type, {if_false, n}));
+    }
+    return value(SpvOpCompositeConstruct, result_type, members);
+  }
+  if (builder.minor_version() < 4 && is_vector(type) && !is_vector(condition_type))
+    condition =
+        value(SpvOpCompositeConstruct, builder.type(with_element(type, ir::Type::I1)), Words(length(type), condition));
+  return value(SpvOpSelect, result_type, {condition, if_true, if_false});
 }
 
 std::pair<Id, Id> Code::halves(Id wide) {

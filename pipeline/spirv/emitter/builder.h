@@ -7,6 +7,7 @@
 #include <spirv/unified1/spirv.h>
 
 #include <map>
+#include <set>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -29,11 +30,12 @@ public:
 
   /// Equal requests give one id.
   Id type(SpvOp op, const Words& operands = {});
-  Id type(ir::Type scalar);
+  /// Any type but a pointer.
+  Id type(ir::Type of);
   Id word() { return type(ir::Type::I32); }
   Id pointer(SpvStorageClass storage, Id pointee) { return type(SpvOpTypePointer, {storage, pointee}); }
   Id constant(SpvOp op, Id result_type, const Words& operands = {});
-  Id constant(ir::Type scalar, uint64_t bits);
+  Id constant(ir::Type of, uint64_t bits);
   Id word(uint32_t bits) { return constant(ir::Type::I32, bits); }
   Id global(SpvStorageClass storage, Id pointee, std::string_view text, Id initializer = 0);
   /// GLSL.std.450.
@@ -53,7 +55,7 @@ private:
   uint32_t minor_version_;
   Id bound_ = 1;
   Id extended_set_ = 0;
-  bool uses_i64_ = false;
+  std::set<SpvCapability> capabilities_{SpvCapabilityShader};
   bool overlong_instruction_ = false;
   std::map<std::pair<SpvOp, Words>, Id> shared_;
   Words interface_, names_, annotations_, declarations_, functions_;
@@ -69,6 +71,8 @@ struct Code {
   Id value(SpvOp op, Id type, Words operands, Id result = 0);
   /// One whose result is a 32-bit integer.
   Id word(SpvOp op, Words operands) { return value(op, builder.word(), std::move(operands)); }
+  /// Chooses between two values of any type, in a way that the module's version has.
+  Id select(ir::Type condition_type, Id condition, ir::Type type, Id if_true, Id if_false);
   /// The low and the high word of a 64-bit integer.
   std::pair<Id, Id> halves(Id wide);
 };

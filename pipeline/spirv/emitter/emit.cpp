@@ -1,6 +1,8 @@
 #include "pipeline/spirv/emitter/emit.h"
 
 #include "ir/limits.h"
+#include "pipeline/expand.h"
+#include "pipeline/spirv/emitter/arithmetic.h"
 #include "pipeline/spirv/emitter/block_order.h"
 #include "pipeline/spirv/emitter/instructions.h"
 #include "pipeline/spirv/emitter/reconverge.h"
@@ -47,6 +49,7 @@ public:
       return error("a function has more variables than SPIR-V allows");
 
     Code code{builder_};
+    code.words.reserve(assembled_words());
     for (const BlockId block : order)
       assemble(code, block);
     Words types;
@@ -124,8 +127,8 @@ private:
               : code.value(SpvOpIEqual, boolean, {selector, builder_.word(terminator.case_values[edge - 1])});
       for (size_t n = 0; n < own.size(); ++n)
         if (chosen[n] != own[n])
-          chosen[n] = code.value(SpvOpSelect, context_.type_of(function_.blocks[target].parameters[n]),
-                                 {taken, own[n], chosen[n]});
+          chosen[n] = code.select(ir::Type::I1, taken, function_.type(function_.blocks[target].parameters[n]), own[n],
+                                  chosen[n]);
     }
     return arguments;
   }
@@ -167,8 +170,21 @@ private:
     return {SpvOpUnreachable, {}};
   }
 
+  /// An upper bound, so that the function's largest vector is allocated once.
+  size_t assembled_words() const {
+    size_t words = context_.variables.words.size();
+    for (const BlockCode& block : blocks_) {
+      words += 2 + block.body.size();
+      for (const Words& operands : block.incoming)
+        words += 4 + operands.size();
+    }
+    return words;
+  }
+
   void assemble(Code& code, BlockId id) {
-    const BlockCode& block = blocks_[id];
+    // What has been assembled is freed.
+    const BlockCode block = {blocks_[id].label, std::move(blocks_[id].variables), std::move(blocks_[id].incoming),
+                             std::move(blocks_[id].body)};
     code.put(SpvOpLabel, {block.label});
     if (id == ir::entry_block) {
       code.words.insert(code.words.end(), context_.variables.words.begin(), context_.variables.words.end());
@@ -195,7 +211,8 @@ private:
 } // namespace emitter
 
 Result<std::vector<uint32_t>> emit(const ir::Case& subject, const EmitOptions& options) {
-  if (const auto reason = ir::exceeded_limit(subject, {.recursion = false, .indirect_calls = false}))
+  if (const auto reason =
+          ir::exceeded_limit(subject, {.features = emitted_features, .recursion = false, .indirect_calls = false}))
     return error("{}", *reason);
 
   std::optional<ir::Program> reconverging;
@@ -209,7 +226,8 @@ Result<std::vector<uint32_t>> emit(const ir::Case& subject, const EmitOptions& o
     builder.name(function_ids.back(), function.name);
   }
   for (const ir::FunctionId id : program.functions.ids()) {
-    const ir::Function& function = program.functions[id];
+    const std::optional<ir::Function> expanded = pipeline::expand(program.functions[id], emitter::lacks);
+    const ir::Function& function = expanded ? *expanded : program.functions[id];
     emitter::FunctionContext context{program, subject.inputs, function, builder, runtime, function_ids, {}, {builder}};
     context.ids.resize(function.value_types.size());
     RAVEL_TRY(emitter::FunctionEmitter(std::move(context), id, options).emit());

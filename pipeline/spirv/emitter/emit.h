@@ -3,6 +3,8 @@
 #include "pipeline/buffers.h"
 #include "support/result.h"
 
+#include <spirv/unified1/spirv.h>
+
 #include <vector>
 
 namespace ravel::spirv {
@@ -10,6 +12,18 @@ namespace ravel::spirv {
 /// The bindings, in descriptor set 0, of the two buffers of pipeline/buffers.h.
 constexpr uint32_t input_binding = 0;
 constexpr uint32_t trace_binding = 1;
+
+/// The features for which a module declares a capability, and so which a device may lack.
+inline constexpr auto feature_capabilities =
+    std::to_array<std::pair<ir::Feature, SpvCapability>>({{ir::Feature::I8, SpvCapabilityInt8},
+                                                          {ir::Feature::I16, SpvCapabilityInt16},
+                                                          {ir::Feature::I64, SpvCapabilityInt64},
+                                                          {ir::Feature::F16, SpvCapabilityFloat16},
+                                                          {ir::Feature::F64, SpvCapabilityFloat64}});
+
+/// A shader's pointers cannot be values, and Vulkan does not promise how floats round.
+constexpr ir::Features emitted_features =
+    ir::all_features.without({ir::Feature::Pointers, ir::Feature::FlatPointers, ir::Feature::Ieee});
 
 /// What declarations ask of a compiler.
 enum class Hints : uint8_t {
@@ -43,7 +57,8 @@ struct EmitOptions {
 /// else in the module can break a rule, and the only other functions are single blocks, or with barriers those of
 /// reconverge.h. Block 3 of `@f` is named `f.b3`. Poison is OpUndef. A yield adds its trace entry and branches.
 ///
-/// Fails on recursion, an indirect call, or a size beyond SPIR-V's limits. The message has no figures from the case.
+/// Fails on recursion, an indirect call, another feature, or a size beyond SPIR-V's limits. The message has no figures
+/// from the case.
 Result<std::vector<uint32_t>> emit(const ir::Case& subject, const EmitOptions& options = {});
 
 } // namespace ravel::spirv

@@ -1,8 +1,7 @@
 #include "pipeline/spirv/emitter/instructions.h"
 
+#include "pipeline/spirv/emitter/arithmetic.h"
 #include "support/assert.h"
-
-#include <spirv/unified1/GLSL.std.450.h>
 
 #include <algorithm>
 
@@ -12,56 +11,24 @@ namespace {
 using ir::Op;
 using ir::Type;
 
-/// An op that is one instruction on the same operands.
-struct Spelling {
-  Op op;
-  SpvOp on_integers;
-  SpvOp on_booleans = SpvOpNop;
-  GLSLstd450 extended = GLSLstd450Bad;
-  bool masks_count = false;
-};
-
-constexpr Spelling spellings[] = {
-    {Op::Add, SpvOpIAdd},
-    {Op::Sub, SpvOpISub},
-    {Op::Mul, SpvOpIMul},
-    {Op::And, SpvOpBitwiseAnd, SpvOpLogicalAnd},
-    {Op::Or, SpvOpBitwiseOr, SpvOpLogicalOr},
-    {Op::Xor, SpvOpBitwiseXor, SpvOpLogicalNotEqual},
-    {Op::Not, SpvOpNot, SpvOpLogicalNot},
-    {.op = Op::Shl, .on_integers = SpvOpShiftLeftLogical, .masks_count = true},
-    {.op = Op::LShr, .on_integers = SpvOpShiftRightLogical, .masks_count = true},
-    {.op = Op::AShr, .on_integers = SpvOpShiftRightArithmetic, .masks_count = true},
-    {.op = Op::UMin, .on_integers = SpvOpExtInst, .extended = GLSLstd450UMin},
-    {.op = Op::UMax, .on_integers = SpvOpExtInst, .extended = GLSLstd450UMax},
-    {.op = Op::SMin, .on_integers = SpvOpExtInst, .extended = GLSLstd450SMin},
-    {.op = Op::SMax, .on_integers = SpvOpExtInst, .extended = GLSLstd450SMax},
-    {Op::PopCount, SpvOpBitCount},
-    {Op::Eq, SpvOpIEqual, SpvOpLogicalEqual},
-    {Op::Ne, SpvOpINotEqual, SpvOpLogicalNotEqual},
-    {Op::ULt, SpvOpULessThan},
-    {Op::ULe, SpvOpULessThanEqual},
-    {Op::SLt, SpvOpSLessThan},
-    {Op::SLe, SpvOpSLessThanEqual},
-    {Op::Select, SpvOpSelect, SpvOpSelect},
-    {Op::ZExt, SpvOpUConvert},
-    {Op::SExt, SpvOpSConvert},
-    {Op::Trunc, SpvOpUConvert},
-    {Op::Box, SpvOpCopyObject},
-    {Op::Unbox, SpvOpCopyObject},
-};
-
 Id emit_copy(FunctionContext& context, Code& code, Type type, Id source, uint64_t spelling) {
   Builder& builder = context.builder;
   const Id scalar = builder.type(type);
   const auto from_pair = [&](Id pair) { return code.value(SpvOpCompositeExtract, scalar, {pair, 1}); };
-  switch (spelling % 6) {
+  spelling %= 6;
+  // Only an integer has a zero to add, and only a scalar fits in a vector.
+  if ((spelling == 1 && !is_integer(type) && type != Type::Ref) || (spelling == 3 && !is_scalar(type)))
+    ++spelling;
+  switch (spelling) {
   case 0:
     return code.value(SpvOpCopyObject, scalar, {source});
   case 1:
-    return code.value(type == Type::I1 ? SpvOpLogicalOr : SpvOpIAdd, scalar, {source, builder.constant(type, 0)});
-  case 2:
-    return code.value(SpvOpSelect, scalar, {builder.constant(Type::I1, 1), source, builder.constant(type, 0)});
+    return code.value(element(type) == Type::I1 ? SpvOpLogicalOr : SpvOpIAdd, scalar,
+                      {source, builder.constant(type, 0)});
+  case 2: {
+    const Id always = builder.constant(Type::I1, 1);
+    return code.select(Type::I1, always, type, source, builder.constant(type, 0));
+  }
   case 3:
     return from_pair(code.value(SpvOpCompositeConstruct, builder.type(SpvOpTypeVector, {scalar, 2}),
                                 {builder.constant(type, 0), source}));
@@ -83,36 +50,37 @@ Id emit_pure(FunctionContext& context, Code& code, const ir::Instruction& instru
   const Type to = context.function.type(instruction.results[0]);
   const Id type = builder.type(to);
   if (op == Op::Const)
-    return builder.constant(to, instruction.immediate);
+    return *context.constants.insert(builder.constant(to, instruction.immediate)).first;
   if (op == Op::Poison)
     return builder.constant(SpvOpUndef, type);
 
   const Type from = context.function.type(instruction.operands[0]);
   Words operands = context.ids_of(instruction.operands);
-  if (op == Op::Copy)
+  const auto position = static_cast<uint32_t>(instruction.immediate);
+  switch (op) {
+  case Op::Copy:
     return emit_copy(context, code, to, operands[0], instruction.immediate);
-  // A Boolean is no integer in SPIR-V, so it has no conversions.
-  if ((op == Op::ZExt || op == Op::SExt) && from == Type::I1)
-    return code.value(SpvOpSelect, type,
-                      {operands[0], builder.constant(to, op == Op::ZExt ? 1 : bit_mask(to)), builder.constant(to, 0)});
-  if (op == Op::Trunc && to == Type::I1) {
-    const Id bit = code.value(SpvOpBitwiseAnd, builder.type(from), {operands[0], builder.constant(from, 1)});
-    return code.value(SpvOpINotEqual, type, {bit, builder.constant(from, 0)});
+  case Op::Select:
+    return code.select(from, operands[0], to, operands[1], operands[2]);
+  case Op::Compose:
+    return std::ranges::all_of(operands, [&](Id id) { return context.constants.contains(id); })
+               ? *context.constants.insert(builder.constant(SpvOpConstantComposite, type, operands)).first
+               : code.value(SpvOpCompositeConstruct, type, operands);
+  case Op::Extract:
+    return code.value(SpvOpCompositeExtract, type, {operands[0], position});
+  case Op::Insert:
+    return code.value(SpvOpCompositeInsert, type, {operands[1], operands[0], position});
+  case Op::ExtractAt:
+    return code.value(SpvOpVectorExtractDynamic, type, operands);
+  case Op::InsertAt:
+    return code.value(SpvOpVectorInsertDynamic, type, operands);
+  case Op::Shuffle:
+    for (uint32_t n = 0; n < length(to); ++n)
+      operands.push_back(ir::shuffle_pick(position, n));
+    return code.value(SpvOpVectorShuffle, type, operands);
+  default:
+    return emit_arithmetic(code, op, from, to, std::move(operands));
   }
-  // Vulkan allows OpBitCount only on 32 bits.
-  if (op == Op::PopCount && from == Type::I64) {
-    const auto [low, high] = code.halves(operands[0]);
-    const Id sum = code.word(SpvOpIAdd, {code.word(SpvOpBitCount, {low}), code.word(SpvOpBitCount, {high})});
-    return code.value(SpvOpUConvert, type, {sum});
-  }
-
-  const Spelling* spelling = std::ranges::find(spellings, op, &Spelling::op);
-  RAVEL_ASSERT(spelling != std::end(spellings));
-  if (spelling->masks_count)
-    operands[1] = code.value(SpvOpBitwiseAnd, type, {operands[1], builder.constant(to, bit_width(to) - 1)});
-  if (spelling->extended != GLSLstd450Bad)
-    operands.insert(operands.begin(), {builder.extended_set(), spelling->extended});
-  return code.value(from == Type::I1 ? spelling->on_booleans : spelling->on_integers, type, operands);
 }
 
 /// The first operand, as a position among `size` words.
@@ -167,7 +135,9 @@ Id result_type(Builder& builder, const ir::Function& function) {
 }
 
 void emit_instruction(FunctionContext& context, Code& code, const ir::Instruction& instruction) {
-  const auto array_word = [&] {
+  const auto place = [&] {
+    if (instruction.op == Op::Save || instruction.op == Op::Restore)
+      return context.runtime.frame_slot(instruction.immediate);
     return context.runtime.array_word(code, masked_position(context, code, instruction, context.program.array_words));
   };
   switch (ir::info(instruction.op).effect) {
@@ -177,11 +147,11 @@ void emit_instruction(FunctionContext& context, Code& code, const ir::Instructio
   case ir::Effect::ReadsLaunch:
     context.ids[instruction.results[0]] = emit_launch_read(context, code, instruction);
     break;
-  case ir::Effect::ReadsArray:
-    context.ids[instruction.results[0]] = code.word(SpvOpLoad, {array_word()});
+  case ir::Effect::ReadsMemory:
+    context.ids[instruction.results[0]] = code.value(SpvOpLoad, context.type_of(instruction.results[0]), {place()});
     break;
-  case ir::Effect::WritesArray:
-    code.put(SpvOpStore, {array_word(), context.ids[instruction.operands[1]]});
+  case ir::Effect::WritesMemory:
+    code.put(SpvOpStore, {place(), context.ids[instruction.operands.back()]});
     break;
   case ir::Effect::WritesTrace:
     context.runtime.record(code, instruction.op == Op::Emit ? ir::Tag::Emit : ir::Tag::Yield,

@@ -16,6 +16,8 @@ struct FunctionContext {
   IndexVector<ir::ValueId, Id> ids;
   /// The function's OpVariables, which must open its first block.
   Code variables;
+  /// The ids of the function's `const` instructions, and of the composites made of them alone.
+  std::set<Id> constants;
 
   Id type_of(ir::ValueId value) const { return builder.type(function.type(value)); }
   Words ids_of(std::span<const ir::ValueId> values) const;

@@ -100,6 +100,14 @@ Id Runtime::array_word(Code& code, Id position) {
   return code.value(SpvOpAccessChain, builder_.pointer(SpvStorageClassPrivate, builder_.word()), {array_, position});
 }
 
+Id Runtime::frame_slot(size_t slot) {
+  Id& variable = frame_[slot];
+  if (variable == 0)
+    variable = builder_.global(SpvStorageClassPrivate, builder_.type(subject_.program.frame[slot]),
+                               fmt::format("frame{}", slot));
+  return variable;
+}
+
 Id Runtime::slice_start(Code& code) {
   return code.word(SpvOpIMul, {code.word(SpvOpLoad, {lane_}), builder_.word(pipeline::trace_slice_words)});
 }
@@ -161,7 +169,9 @@ void Runtime::record(Code& code, ir::Tag tag, ir::Type type, Id value) {
   Words halves{value};
   if (type == ir::Type::I1) {
     halves = {code.word(SpvOpSelect, {value, builder_.word(1), builder_.word(0)})};
-  } else if (type == ir::Type::I64) {
+  } else if (bit_width(type) < 32) {
+    halves = {code.word(SpvOpUConvert, {value})};
+  } else if (bit_width(type) > 32) {
     const auto [low, high] = code.halves(value);
     halves = {low, high};
   }

@@ -20,6 +20,8 @@ public:
   Id input_word(Code& code, Id position);
   Id row_word(Code& code, uint32_t position);
   Id array_word(Code& code, Id position);
+  /// The variable for a slot of the program's frame.
+  Id frame_slot(size_t slot);
 
   /// Adds an entry to the lane's trace. The result also stores the number of entries.
   void record(Code& code, ir::Tag tag, ir::Type type, Id value);
@@ -45,6 +47,7 @@ private:
   Id lane_id_ = 0, group_id_ = 0, local_index_ = 0, buffer_type_ = 0, input_ = 0, trace_ = 0, array_ = 0, relay_ = 0;
   /// For values of one word, and of two.
   std::array<Id, 2> recorders_{};
+  std::map<size_t, Id> frame_;
 };
 
 } // namespace ravel::spirv::emitter

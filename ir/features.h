@@ -1,0 +1,37 @@
+#pragma once
+
+#include "support/enum_set.h"
+
+#include <array>
+#include <string_view>
+
+namespace ravel::ir {
+
+/// A part of the language that a target may lack. Types and ops name theirs, and a target's limits list those that it
+/// takes.
+enum class Feature : uint8_t {
+  // clang-format off
+  I8, I16, I64, Vectors, Aggregates, Division, Arithmetic, Bits, F16, F32, F64, Ieee, Pointers, FlatPointers, Frames,
+  // clang-format on
+};
+using Features = EnumSet<Feature>;
+
+/// In the order of `Feature`.
+inline constexpr auto feature_names =
+    std::to_array<std::string_view>({"i8", "i16", "i64", "vectors", "aggregates", "division", "arithmetic", "bits",
+                                     "f16", "f32", "f64", "ieee", "pointers", "flat-pointers", "frames"});
+static_assert(feature_names.size() == std::to_underlying(Feature::Frames) + 1);
+
+constexpr std::string_view name(Feature feature) { return feature_names[std::to_underlying(feature)]; }
+
+/// What version 1 of the case format has, which is also all that bytecode has.
+constexpr Features basic_features{Feature::I64};
+
+constexpr Features all_features = [] {
+  Features all;
+  for (size_t n = 0; n < feature_names.size(); ++n)
+    all.insert(static_cast<Feature>(n));
+  return all;
+}();
+
+} // namespace ravel::ir

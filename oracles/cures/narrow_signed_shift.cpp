@@ -1,0 +1,18 @@
+#include "oracles/cures/cures.h"
+#include "oracles/cures/rewriting.h"
+
+namespace ravel::cures {
+namespace {
+
+bool rewrite(ir::Case& subject) {
+  return hide_operand(subject, 1, [](ir::FunctionId, const ir::Function& function, const ir::Instruction& shift) {
+    return shift.op == ir::Op::AShr && bit_width(function.type(shift.results[0])) < 32;
+  });
+}
+
+} // namespace
+
+/// Mesa takes the arithmetic shift of a narrow word by a constant for a small unsigned number. This hides the count.
+oracles::Cure narrow_signed_shift() { return {"narrow-signed-shift", rewrite}; }
+
+} // namespace ravel::cures

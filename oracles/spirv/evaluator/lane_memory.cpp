@@ -1,0 +1,149 @@
+#include "oracles/spirv/evaluator/lane.h"
+
+#include <algorithm>
+
+namespace ravel::spirv::evaluator {
+namespace {
+
+using Reason = Incident::Reason;
+
+/// Any offset that fits in a pointer's cell and lies beyond every buffer.
+constexpr uint64_t beyond_all = INT32_MAX;
+
+Place place_in(std::span<const Cell> pointer) {
+  return {pointer[1].bits, pointer[2].bits >> 1, (pointer[2].bits & 1) != 0};
+}
+
+bool is_plain_word(const Type& type) { return type.kind == Type::Kind::Scalar && type.width == 32 && !type.is_float; }
+
+} // namespace
+
+/// A pointer out of bounds is an error only when it is used, since an optimizer may compute one early.
+void Lane::access_chain(const Instruction& instruction) {
+  const auto base = cells(instruction.operands[0]);
+  Cell region = base[0];
+  const bool in_buffer = region.bits >= first_buffer;
+  Marks marks = base[1].marks | base[2].marks;
+  Place place = place_in(base);
+  const Type* type = layout_.slot(instruction.operands[0]).type->element;
+  for (const Id operand : instruction.operands.subspan(1)) {
+    const Scalar index = values_.read(operand);
+    const uint64_t bound = type->kind == Type::Kind::Struct ? type->members.size()
+                           : type->count != 0               ? type->count
+                           : in_buffer                      ? beyond_all
+                                                            : 0;
+    const uint32_t position = index.bits < bound ? static_cast<uint32_t>(index.bits) : 0;
+    const Type::Member part = type->part(position);
+    if (in_buffer)
+      place = type->place_of(position, place);
+    else
+      place.byte += part.offset;
+    if (index.bits >= bound || place.byte >= beyond_all)
+      region.bits = out_of_bounds;
+    marks |= index.marks;
+    type = part.type;
+  }
+  const auto result = cells(instruction.result);
+  result[0] = region;
+  result[1] = {static_cast<uint32_t>(place.byte), marks};
+  result[2] = {(place.matrix_stride << 1) | (place.row_major ? 1 : 0)};
+}
+
+void Lane::array_length(const Instruction& instruction) {
+  const auto pointer = follow(instruction.operands[0]);
+  const Type& block = *layout_.slot(instruction.operands[0]).type->element;
+  if (pointer[0].bits < first_buffer || pointer[0].bits - first_buffer >= machine_.buffers.size())
+    return stop(Reason::Fault, "an access is out of bounds");
+  const uint64_t bytes = machine_.buffers[pointer[0].bits - first_buffer].size() * 4;
+  const uint64_t start = block.place_of(instruction.operands[1], place_in(pointer)).byte;
+  const uint32_t stride = std::max(block.part(instruction.operands[1]).type->array_stride, 1U);
+  values_.write(layout_.slot(instruction.result), 0, {(bytes - std::min(start, bytes)) / stride});
+}
+
+std::span<const Cell> Lane::follow(Id pointer) {
+  const auto address = cells(pointer);
+  if (const Marks marks = address[0].marks | address[1].marks | address[2].marks; marks != Marks::None)
+    depend_on(marks, "is an address");
+  return address;
+}
+
+std::span<Cell> Lane::words_at(uint32_t region, uint64_t first, size_t count, bool writes, unsigned bytes) {
+  std::span<Cell> all;
+  if (region == lane_region)
+    all = cells_;
+  else if (region == group_region)
+    all = machine_.group_cells;
+  else if (region >= first_buffer && region - first_buffer < machine_.buffers.size())
+    all = machine_.buffers[region - first_buffer];
+  if (first + count > all.size()) {
+    stop(Reason::Fault, "an access is out of bounds");
+    return {};
+  }
+  const std::span<Cell> words = all.subspan(first, count);
+  if (machine_.dispatch.finds_races && region != lane_region)
+    for (const Cell& word : words)
+      if ((region == group_region ? machine_.group_accesses : machine_.buffer_accesses)
+              .races(word, bytes, number_, writes))
+        stop(Reason::Race, "two lanes race for one word");
+  return words;
+}
+
+std::span<Cell> Lane::words_of_scalar(uint32_t region, const Type& scalar, uint64_t byte, bool writes) {
+  const uint32_t in_one_word = std::min(scalar.scalar_bytes(), 4U);
+  if (byte % in_one_word != 0) {
+    stop(Reason::Unsupported, "the evaluator lacks accesses that are not aligned");
+    return {};
+  }
+  return words_at(region, byte / 4, scalar.cells, writes, static_cast<unsigned>(ones(in_one_word) << (byte % 4)));
+}
+
+void Lane::load(Id pointer, std::span<Cell> value) {
+  const auto address = follow(pointer);
+  const uint32_t region = address[0].bits;
+  const uint32_t offset = address[1].bits;
+  const Type& type = *layout_.slot(pointer).type->element;
+  if (region < first_buffer || (is_plain_word(type) && offset % 4 == 0)) {
+    std::ranges::copy(words_at(region, region < first_buffer ? offset : offset / 4, value.size(), false),
+                      value.begin());
+    return;
+  }
+  for_each_scalar(type, place_in(address), 0, 0, [&](const Type& scalar, uint32_t cell, uint64_t byte) {
+    const auto words = words_of_scalar(region, scalar, byte, false);
+    if (scalar.width >= 32)
+      std::ranges::copy(words, value.begin() + cell);
+    else if (!words.empty())
+      write_scalar(&value[cell], scalar.width, {words[0].bits >> (byte % 4 * 8), words[0].marks});
+  });
+}
+
+void Lane::store(Id pointer, std::span<const Cell> value) {
+  const auto address = follow(pointer);
+  const uint32_t region = address[0].bits;
+  const uint32_t offset = address[1].bits;
+  const Type& type = *layout_.slot(pointer).type->element;
+  if (region >= first_buffer && std::ranges::any_of(value, is_undefined, &Cell::marks))
+    depend_on(Marks::Undefined, "is stored in a buffer");
+  if (region < first_buffer || (is_plain_word(type) && offset % 4 == 0)) {
+    const auto words = words_at(region, region < first_buffer ? offset : offset / 4, value.size(), true);
+    std::copy_n(value.begin(), words.size(), words.begin());
+    return;
+  }
+  for_each_scalar(type, place_in(address), 0, 0, [&](const Type& scalar, uint32_t cell, uint64_t byte) {
+    const auto words = words_of_scalar(region, scalar, byte, true);
+    Scalar stored = read_scalar(&value[cell], scalar.width);
+    if (scalar.is_float)
+      stored.marks |= marks_of_copy(scalar.width, stored.bits);
+    if (scalar.width >= 32) {
+      std::copy_n(value.begin() + cell, words.size(), words.begin());
+      for (Cell& word : words)
+        word.marks = stored.marks;
+    } else if (!words.empty()) {
+      // A word has one set of marks for all its bytes.
+      const uint64_t shift = byte % 4 * 8;
+      const uint64_t rest = words[0].bits & ~(ones(scalar.width) << shift);
+      words[0] = {static_cast<uint32_t>(rest | (stored.bits << shift)), words[0].marks | stored.marks};
+    }
+  });
+}
+
+} // namespace ravel::spirv::evaluator

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "oracles/spirv/evaluator/cell.h"
+
+#include <algorithm>
+
+// Floats, with what is known of whether every implementation computes the same.
+//
+// Vulkan lets an implementation choose the rounding, flush denormals, fuse, reassociate and distribute, ignore the sign
+// of zero, and assume that there is no NaN or infinity. Division and the transcendental instructions are approximate.
+// The evaluator rounds to nearest and keeps denormals, and marks a result as inexact unless none of that matters.
+//
+// It is not enough that each op is exact: (x - x) + 1 is, but (x + 1) - x may not be. So a float remembers the largest
+// of the terms and partial results that led to it, and the finest bit of any of them. It is exact while one significand
+// spans both. That misses an order that gathers many large terms which cancel in the module's own order, and a product
+// that overflows only in another order.
+
+namespace ravel::spirv::evaluator {
+
+/// A type of float, and the bounds within which its values count as exact.
+struct FloatFormat {
+  uint32_t width;
+  /// Two to the power of the significand's digits.
+  double span;
+  double smallest;
+  double too_large;
+};
+
+/// `relaxed` is for a module with RelaxedPrecision, whose 32-bit floats may be no better than halves.
+const FloatFormat& float_format(uint32_t width, bool relaxed = false);
+
+struct Real {
+  const FloatFormat* format = nullptr;
+  double value = 0;
+  Marks marks = Marks::None;
+  /// The largest magnitude among its terms and partial results.
+  double reach = 0;
+  /// A power of two that divides all of them. It is infinite if all are zero.
+  double grain = 0;
+
+  /// Rounds `value` to the format, and adds to `marks` if that changes it or if it is out of the format's bounds.
+  static Real of(const FloatFormat& format, double value, Marks marks = Marks::None);
+  static Real from_bits(const FloatFormat& format, uint64_t bits, Marks marks);
+  uint64_t bits() const;
+
+  Real constant(double number) const { return of(*format, number); }
+  /// The result of an op on this float that every implementation must compute without error. It keeps this
+  /// one's terms, since a compiler may see that the op changes nothing.
+  Real exact(double result, Marks others = Marks::None) const {
+    Real made = of(*format, result, marks | others);
+    made.reach = std::max(made.reach, reach);
+    made.grain = std::min(made.grain, grain);
+    return made;
+  }
+  /// The result of an op on this float that may be approximate, or that has no defined result.
+  Real approximate(double result, Marks others = Marks::None) const { return exact(result, loosened(marks | others)); }
+};
+
+Real operator-(Real x);
+Real operator+(const Real& x, const Real& y);
+Real operator-(const Real& x, const Real& y);
+Real operator*(const Real& x, const Real& y);
+Real operator/(const Real& x, const Real& y);
+Real square_root(const Real& x);
+Real clamp(const Real& x, const Real& low, const Real& high);
+/// A tie may go either way.
+Real nearest_integer(const Real& x);
+
+/// The marks that a float gains when its bits are looked at, even if it has only been copied. A copy need not keep a
+/// denormal, an infinity or a NaN, and no zero has a certain sign: lavapipe turns -0.5 into -0 by way of an integer.
+Marks marks_of_copy(uint32_t width, uint64_t bits);
+
+} // namespace ravel::spirv::evaluator

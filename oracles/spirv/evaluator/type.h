@@ -1,0 +1,86 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+namespace ravel::spirv::evaluator {
+
+/// Where something lies in a buffer.
+struct Place {
+  uint64_t byte = 0;
+  /// These come from the innermost struct member, and hold for the matrices in it and for their columns.
+  uint32_t matrix_stride = 0;
+  bool row_major = false;
+};
+
+/// A value is its scalars in order, with no padding, so that phis, composites and variables are all copies. A scalar of
+/// up to 32 bits has one cell and a wider one two. Only buffers follow the layout that a module declares.
+struct Type {
+  enum class Kind : uint8_t { Other, Scalar, Vector, Matrix, Array, Struct };
+  struct Member {
+    const Type* type;
+    /// In cells.
+    uint32_t offset;
+    /// Relative to the start of the struct.
+    Place place{};
+  };
+
+  Kind kind = Kind::Other;
+  /// This and the width describe a scalar, or the scalars of a vector or a matrix.
+  bool is_float = false;
+  /// 1 for a Boolean, and 0 for a type that is none of the three.
+  uint32_t width = 0;
+  uint32_t cells = 0;
+  /// The elements of a vector, a matrix or an array; 1 for a scalar, and 0 for a runtime array.
+  uint32_t count = 0;
+  /// The cells from one scalar to the next. It is 0 for a scalar, which so stands for every component.
+  uint32_t step = 0;
+  /// The bytes from one element of an array to the next in a buffer.
+  uint32_t array_stride = 0;
+  /// How many composites lie within each other here.
+  uint32_t depth = 0;
+  /// Or what a pointer points to.
+  const Type* element = nullptr;
+  std::vector<Member> members;
+
+  uint32_t scalars() const { return width > 32 ? cells / 2 : cells; }
+  uint32_t scalar_bytes() const { return std::max(width / 8, 1U); }
+
+  /// A part of a composite. Its position must be within the bounds.
+  Member part(uint32_t position) const {
+    return kind == Kind::Struct ? members[position] : Member{element, position * element->cells};
+  }
+
+  /// Where that part lies, if the composite lies at `whole`.
+  Place place_of(uint32_t position, Place whole) const {
+    if (kind == Kind::Struct) {
+      Place place = members[position].place;
+      place.byte += whole.byte;
+      return place;
+    }
+    const bool by_matrix_stride = (kind == Kind::Matrix) != whole.row_major;
+    const uint32_t stride = kind == Kind::Array ? array_stride
+                            : by_matrix_stride  ? whole.matrix_stride
+                                                : scalar_bytes();
+    whole.byte += uint64_t{position} * stride;
+    return whole;
+  }
+};
+
+/// Calls `visit(scalar_type, cell, byte)` for each scalar of a value that lies at `place` in a buffer, and whose cells
+/// start at `first_cell`. A runtime array has the elements that start before `end_byte`.
+void for_each_scalar(const Type& type, Place place, uint32_t first_cell, uint64_t end_byte, const auto& visit) {
+  if (type.kind == Type::Kind::Scalar)
+    return visit(type, first_cell, place.byte);
+  if (type.kind == Type::Kind::Array && type.element->cells == 0)
+    return;
+  const bool is_open = type.kind == Type::Kind::Array && type.count == 0 && type.array_stride != 0;
+  const size_t parts = type.kind == Type::Kind::Struct ? type.members.size() : type.count;
+  for (uint32_t n = 0; is_open ? type.place_of(n, place).byte < end_byte : n < parts; ++n) {
+    const Type::Member part = type.part(n);
+    for_each_scalar(*part.type, type.place_of(n, place), first_cell + part.offset, end_byte, visit);
+  }
+}
+
+} // namespace ravel::spirv::evaluator

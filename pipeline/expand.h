@@ -1,0 +1,22 @@
+#pragma once
+
+#include "ir/program.h"
+
+#include <functional>
+
+namespace ravel::pipeline {
+
+/// Whether a target cannot spell an op whose first operand has this type.
+using Lacks = std::function<bool(ir::Op op, ir::Type type)>;
+
+/// Writes each op that the target lacks with simpler ones, where expand.cpp has a formula for it. It also makes the
+/// operands of the other ops safe for targets that leave some results undefined:
+///
+/// - A division never divides by 0, nor the least number by -1.
+/// - A bit field lies within its word.
+/// - The index into a vector is below its length.
+///
+/// Blocks and the old values keep their numbers. Gives nothing if there is nothing to change.
+std::optional<ir::Function> expand(const ir::Function& function, const Lacks& lacks);
+
+} // namespace ravel::pipeline
