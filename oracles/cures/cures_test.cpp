@@ -14,11 +14,12 @@ namespace {
 using oracles::Input;
 
 /// Each of a cure's rewritten cases, with the original.
-void for_each_cured(const oracles::Cure& cure, const std::function<void(const Input&, const ir::Case&)>& visit) {
+void for_each_cured(const oracles::Cure& cure, const std::function<void(const Input&, const ir::Case&)>& visit,
+                    ir::Features features = ir::basic_features) {
   int changed = 0;
   for (uint64_t seed = 0; seed < 3000 && changed < 10; ++seed) {
     Choices choices(seed);
-    const fuzzers::GeneratorOptions options{.blocks = 24, .lanes = 3};
+    const fuzzers::GeneratorOptions options{.limits = {.features = features}, .blocks = 24, .lanes = 3};
     const Input input = Input::from_case(cure.rewrite != nullptr ? fuzzers::generate_case(choices, options)
                                                                  : fuzzers::generate_declared_case(choices, options))
                             .value();
@@ -43,6 +44,18 @@ TEST(Cures, KeepEveryTraceAndValidDeclarations) {
       EXPECT_EQ(evaluate_case(cured, input), oracles::pass()) << cure.name;
       EXPECT_TRUE(cure.rewrite != nullptr || !spirv::validate(cured.program)) << cure.name;
     });
+}
+
+TEST(Cures, ForNarrowIntegersAndFloatsKeepEveryTrace) {
+  for (const oracles::Cure& cure :
+       {double_round_even(), narrow_signed_division(), narrow_sign_extension(), narrow_signed_shift()})
+    for_each_cured(
+        cure,
+        [&](const Input& input, const ir::Case& cured) {
+          ASSERT_TRUE(ir::verify(cured)) << cure.name;
+          EXPECT_EQ(evaluate_case(cured, input), oracles::pass()) << cure.name;
+        },
+        ir::all_features);
 }
 
 TEST(Cures, FillASubgroupWithCopiesOfItsLastLane) {
