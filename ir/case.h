@@ -16,6 +16,8 @@ using Dimensions = std::array<uint32_t, 3>;
 struct Launch {
   Dimensions group_size{1, 1, 1};
   Dimensions group_count{1, 1, 1};
+  /// A group's lanes form waves of this many, in order, and the last may have fewer. 0 if the case has no wave op.
+  uint32_t wave_size = 0;
 
   uint32_t lanes_per_group() const { return group_size[0] * group_size[1] * group_size[2]; }
   uint32_t groups() const { return group_count[0] * group_count[1] * group_count[2]; }

@@ -12,20 +12,26 @@ namespace ravel::ir {
 enum class Feature : uint8_t {
   // clang-format off
   I8, I16, I64, Vectors, Aggregates, Division, Arithmetic, Bits, F16, F32, F64, Ieee, Pointers, FlatPointers, Frames,
+  Waves, ExactWaves, Reconvergence, Shared, Atomics, WideAtomics,
   // clang-format on
 };
 using Features = EnumSet<Feature>;
 
 /// In the order of `Feature`.
-inline constexpr auto feature_names =
-    std::to_array<std::string_view>({"i8", "i16", "i64", "vectors", "aggregates", "division", "arithmetic", "bits",
-                                     "f16", "f32", "f64", "ieee", "pointers", "flat-pointers", "frames"});
-static_assert(feature_names.size() == std::to_underlying(Feature::Frames) + 1);
+inline constexpr auto feature_names = std::to_array<std::string_view>(
+    {"i8",     "i16",   "i64",         "vectors",       "aggregates", "division", "arithmetic",
+     "bits",   "f16",   "f32",         "f64",           "ieee",       "pointers", "flat-pointers",
+     "frames", "waves", "exact-waves", "reconvergence", "shared",     "atomics",  "wide-atomics"});
+static_assert(feature_names.size() == std::to_underlying(Feature::WideAtomics) + 1);
 
 constexpr std::string_view name(Feature feature) { return feature_names[std::to_underlying(feature)]; }
 
 /// What version 1 of the case format has, which is also all that bytecode has.
 constexpr Features basic_features{Feature::I64};
+
+/// Those in which lanes interact. docs/waves.md has their rules.
+constexpr Features interactions{Feature::Waves,  Feature::ExactWaves, Feature::Reconvergence,
+                                Feature::Shared, Feature::Atomics,    Feature::WideAtomics};
 
 constexpr Features all_features = [] {
   Features all;

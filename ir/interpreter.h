@@ -11,20 +11,28 @@ namespace ravel::ir {
 
 /// Why a lane has no trace.
 struct Stop {
-  enum class Reason : uint8_t { Unreachable, Steps, TraceLength, CallDepth, Poison, OutOfBounds, OpenFloat };
+  enum class Reason : uint8_t {
+    // clang-format off
+    Unreachable, Steps, TraceLength, CallDepth, Poison, OutOfBounds, OpenFloat,
+    PartedWave, PartedGroup, OpenMeeting, AbsentLane, VaryingLane, Race, Unwritten,
+    // clang-format on
+  };
   Reason reason = Reason::Unreachable;
   uint32_t lane = 0;
   Place place;
 };
 Violation to_violation(const Stop& stop);
 
-/// Watches lanes run, one whole lane after another.
+/// Watches lanes run, one whole lane after another. Lanes that interact first run together unwatched, and then each
+/// again alone, with the answers that it got.
 class Observer {
 public:
   virtual ~Observer() = default;
   virtual void on_lane(uint32_t /*lane*/) {}
   /// A lane enters a block, by an edge or by a call.
   virtual void on_block(FunctionId /*function*/, BlockId /*block*/) {}
+  /// Follows `on_block`, if `RunOptions::follows_paths` is set. Lanes are together where their paths are equal.
+  virtual void on_path(FunctionId /*function*/, BlockId /*block*/, std::optional<uint64_t> /*path*/) {}
   /// A lane is about to take this edge of the block's terminator.
   virtual void on_edge(FunctionId /*function*/, BlockId /*block*/, uint32_t /*edge*/) {}
   /// An instruction or a block parameter gets a value. The observer may change it, within its type. Of a vector or an
@@ -37,6 +45,7 @@ public:
 struct RunOptions {
   uint64_t step_budget = max_steps;
   Observer* observer = nullptr;
+  bool follows_paths = false;
 };
 
 struct LaneRun {
@@ -53,6 +62,7 @@ struct Run {
 // The reference interpreter, for verified cases. Poison flows through ops, block arguments, calls, the array and the
 // unchosen arm of a `select`. It stops a lane at a branch, an index or a trace.
 
+/// If lanes interact, this runs the whole group, and fails if any of it does.
 std::expected<LaneRun, Stop> run_lane(const Case& subject, uint32_t lane, const RunOptions& options = {});
 std::expected<Run, Stop> run(const Case& subject, const RunOptions& options = {});
 

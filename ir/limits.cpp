@@ -26,8 +26,16 @@ std::optional<std::string> exceeded_limit(const Case& subject, const Limits& lim
   if (subject.launch.lanes_per_group() > limits.group_lanes ||
       !std::ranges::equal(subject.launch.group_size, limits.group_size, std::less_equal()))
     return "the group is too large for the target";
-  if (const Features lacking = features_of(program).without(limits.features); !lacking.empty())
+  Features needed = features_of(program);
+  needed.insert_if(subject.launch.wave_size != 0, Feature::Waves);
+  if (const Features lacking = needed.without(limits.features); !lacking.empty())
     return fmt::format("the target has no {}", name(lacking.list()[0]));
+  if (const Launch& launch = subject.launch;
+      limits.subgroups && launch.wave_size != 0 &&
+      (launch.group_size[0] != launch.lanes_per_group() || launch.group_size[0] % launch.wave_size != 0))
+    return "the target needs a group that is one row of whole waves";
+  if (!limits.subgroups && program.reconvergence == Reconvergence::Merges)
+    return "the target does not reconverge by declarations";
   if (!limits.indirect_calls && std::ranges::any_of(program.functions, calls_indirectly))
     return "the target has no indirect calls";
   const CallGraph calls(program);

@@ -22,6 +22,11 @@ constexpr uint32_t max_array_words = 4096;
 /// Over all lanes.
 constexpr uint32_t max_global_words = 1 << 20;
 constexpr uint32_t max_input_words = 65'536;
+constexpr uint32_t max_shared_words = 2048;
+constexpr uint32_t least_wave_size = 4;
+constexpr uint32_t max_wave_size = 64;
+/// In a function, if lanes meet and rejoin at post-dominators.
+constexpr uint32_t max_meeting_blocks = 10'000;
 /// Over all functions.
 constexpr uint32_t max_blocks = 2'000'000;
 
@@ -46,6 +51,13 @@ struct Limits {
   uint32_t group_lanes = max_group_lanes;
   /// For each dimension of a group.
   Dimensions group_size{max_group_lanes, max_group_lanes, max_group_lanes};
+  /// 0 if the target takes any.
+  uint32_t wave_size = 0;
+  /// Whether SPIR-V's rules hold for a case with wave ops: a group is one row of whole waves, and short of maximal
+  /// reconvergence, lanes meet only as a whole group.
+  bool subgroups = false;
+  /// How many of the generator's cases have lanes that interact, if the features allow any to.
+  uint32_t interaction_percent = 50;
 };
 
 /// The limit that a valid case exceeds, as a short reason with no figures from the case, so that it can be counted.

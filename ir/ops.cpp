@@ -14,7 +14,8 @@ using Bits = uint64_t;
 using Wide = __int128_t;
 
 constexpr Features basic, division{Feature::Division}, arithmetic{Feature::Arithmetic}, bits{Feature::Bits},
-    ieee{Feature::Ieee}, frames{Feature::Frames};
+    ieee{Feature::Ieee}, frames{Feature::Frames}, waves{Feature::Waves}, meets{Feature::Waves, Feature::ExactWaves},
+    shared{Feature::Shared}, atomics{Feature::Shared, Feature::Atomics};
 
 constexpr Bits a(In in) { return in.bits[0]; }
 constexpr Bits b(In in) { return in.bits[1]; }
@@ -163,6 +164,27 @@ constexpr OpInfo table[] = {
   {Op::Read,    "read",    basic, Pointer,     Stored,      {T},         nullptr, Immediate::Bytes,     Effect::ReadsMemory},
   {Op::Write,   "write",   basic, Writable,    None,        {T, Stored}, nullptr, Immediate::Bytes,     Effect::WritesMemory},
 
+  {Op::WaveLane,    "wave_lane",    waves,   Unused,        I32,  {},            nullptr, Immediate::None,     Effect::ReadsLaunch},
+  {Op::WaveEcho,    "wave_echo",    waves,   ScalarInteger, T,    {T},           nullptr, Immediate::Idiom,    Effect::Echoes},
+  {Op::Ballot,      "ballot",       meets,   ScalarWord,    T,    {I1},          nullptr, Immediate::None,     Effect::MeetsWave},
+  {Op::VoteAny,     "vote_any",     meets,   Unused,        I1,   {I1},          nullptr, Immediate::None,     Effect::MeetsWave},
+  {Op::VoteAll,     "vote_all",     meets,   Unused,        I1,   {I1},          nullptr, Immediate::None,     Effect::MeetsWave},
+  {Op::VoteEqual,   "vote_equal",   meets,   ScalarInteger, I1,   {T},           nullptr, Immediate::None,     Effect::MeetsWave},
+  {Op::Elect,       "elect",        meets,   Unused,        I1,   {},            nullptr, Immediate::None,     Effect::MeetsWave},
+  {Op::FirstLane,   "first_lane",   meets,   ScalarInteger, T,    {T},           nullptr, Immediate::None,     Effect::MeetsWave},
+  {Op::ReadLane,    "read_lane",    meets,   ScalarInteger, T,    {T, I32},      nullptr, Immediate::None,     Effect::MeetsWave},
+  {Op::ShuffleLane, "shuffle_lane", meets,   ScalarInteger, T,    {T, I32},      nullptr, Immediate::None,     Effect::MeetsWave},
+  {Op::ShuffleXor,  "shuffle_xor",  meets,   ScalarInteger, T,    {T},           nullptr, Immediate::LaneMask, Effect::MeetsWave},
+  {Op::WaveReduce,  "wave_reduce",  meets,   ScalarWord,    T,    {T},           nullptr, Immediate::Combiner, Effect::MeetsWave},
+  {Op::WaveScan,    "wave_scan",    meets,   ScalarWord,    T,    {T},           nullptr, Immediate::Combiner, Effect::MeetsWave},
+  {Op::WavePrefix,  "wave_prefix",  meets,   ScalarWord,    T,    {T},           nullptr, Immediate::Combiner, Effect::MeetsWave},
+  {Op::Barrier,     "barrier",      shared,  Unused,        None, {},            nullptr, Immediate::None,     Effect::MeetsGroup},
+  {Op::SharedLoad,  "shared_load",  shared,  ScalarWord,    T,    {I32},         nullptr, Immediate::None,     Effect::ReadsShared},
+  {Op::SharedStore, "shared_store", shared,  ScalarWord,    None, {I32, T},      nullptr, Immediate::None,     Effect::WritesShared},
+  {Op::Atomic,      "atomic",       atomics, ScalarWord,    None, {I32, T},      nullptr, Immediate::Combiner, Effect::WritesShared},
+  {Op::AtomicChain, "atomic_chain", atomics, ScalarWord,    None, {I32, T, I32}, nullptr, Immediate::Combiner, Effect::WritesShared},
+  {Op::AtomicFetch, "atomic_fetch", atomics, ScalarWord,    T,    {I32, T},      nullptr, Immediate::Combiner, Effect::WritesShared, true},
+
   {Op::LaneId,       "lane_id",       basic,  Unused,        I32,  {},         nullptr, Immediate::Dimension, Effect::ReadsLaunch},
   {Op::GroupId,      "group_id",      basic,  Unused,        I32,  {},         nullptr, Immediate::Dimension, Effect::ReadsLaunch},
   {Op::Input,        "input",         basic,  Unused,        I32,  {},         nullptr, Immediate::InputWord, Effect::ReadsLaunch},
@@ -216,6 +238,8 @@ bool admits(TypeClass types, Type type) {
     return true;
   case ScalarInteger:
     return is_scalar(type) && is_integer(type);
+  case ScalarWord:
+    return is_scalar(type) && kind(type) == TypeKind::Word;
   case Vector:
     return is_vector(type);
   case Composite:
@@ -237,6 +261,8 @@ bool fits(Slot slot, Type t, Type type, uint64_t position) {
     return false;
   case T:
     return type == t;
+  case I1:
+    return type == Type::I1;
   case I32:
     return type == Type::I32;
   case Ref:

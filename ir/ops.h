@@ -25,6 +25,8 @@ enum class Op : uint8_t {
   FEq, FNe, FLt, FLe, SToF, UToF, FToS, FToU, FConvert,
   Bitcast, Compose, Extract, Insert, ExtractAt, InsertAt, Shuffle,
   Advance, Flatten, Read, Write,
+  WaveLane, WaveEcho, Ballot, VoteAny, VoteAll, VoteEqual, Elect, FirstLane, ReadLane, ShuffleLane, ShuffleXor,
+  WaveReduce, WaveScan, WavePrefix, Barrier, SharedLoad, SharedStore, Atomic, AtomicChain, AtomicFetch,
   LaneId, GroupId, Input, InputAt, LaneInput, Load, Store, Emit, Yielded, Save, Restore,
   Call, CallIndirect,
   // clang-format on
@@ -35,6 +37,7 @@ enum class Op : uint8_t {
 enum class Slot : uint8_t {
   None,
   T,
+  I1,
   I32,
   Ref,
   FlatPointer,
@@ -75,6 +78,7 @@ enum class TypeClass : uint8_t {
   NoRef,
   Any,
   ScalarInteger,
+  ScalarWord,
   Vector,
   Composite,
   Pointer,
@@ -104,6 +108,12 @@ enum class Immediate : uint8_t {
   Bytes,
   /// A slot of the program's frame that has the type T.
   FrameSlot,
+  /// A `Combiner`, written as its op's name.
+  Combiner,
+  /// An `Idiom`, written as its name.
+  Idiom,
+  /// Below the wave size and `shuffle_lanes`.
+  LaneMask,
 };
 constexpr uint32_t copy_spellings = 8;
 /// Every memory starts at a multiple of this.
@@ -121,7 +131,23 @@ enum class Effect : uint8_t {
   WritesTrace,
   /// Operands and results follow the callee. `call_indirect` first takes an `i32`, which is masked to pick a callee.
   Calls,
+  /// Gives its operand back, by way of wave ops that any set of lanes may run together.
+  Echoes,
+  /// The result depends on the other lanes of the wave that meet there.
+  MeetsWave,
+  /// Waits for the whole group.
+  MeetsGroup,
+  ReadsShared,
+  WritesShared,
 };
+
+/// Whether a lane needs the others of its group to get past the op.
+constexpr bool interacts(Effect effect) { return effect >= Effect::MeetsWave; }
+/// Whether the op does more than give a result.
+constexpr bool has_side_effect(Effect effect) {
+  return effect == Effect::WritesMemory || effect == Effect::WritesTrace || effect == Effect::Calls ||
+         effect == Effect::MeetsGroup || effect == Effect::WritesShared;
+}
 
 constexpr size_t max_operands = 4;
 

@@ -84,6 +84,14 @@ private:
       RAVEL_TRY(once("global"));
       return word(subject_.program.global_words);
     }
+    if (in_.accept("wave_size")) {
+      RAVEL_TRY(once("wave_size"));
+      return word(subject_.launch.wave_size);
+    }
+    if (in_.accept("shared"))
+      return shared();
+    if (in_.accept("reconvergence"))
+      return reconvergence();
     if (in_.accept("frame")) {
       do {
         RAVEL_LET(type, parse_type(in_));
@@ -96,8 +104,27 @@ private:
       subject_.program.ieee_floats = in_.accept("ieee");
       return subject_.program.ieee_floats || in_.accept("exact") ? Result<>() : in_.expected("'exact' or 'ieee'");
     }
-    return in_.expected(
-        "'func', 'oracle', 'group_size', 'group_count', 'array', 'global', 'floats', 'input', 'lane' or 'expect'");
+    return in_.expected("'func', 'oracle', 'group_size', 'group_count', 'wave_size', 'reconvergence', 'array', "
+                        "'global', 'shared', 'floats', 'input', 'lane' or 'expect'");
+  }
+
+  Result<> shared() {
+    SharedMemory& memory = subject_.program.shared;
+    RAVEL_TRY(once("shared"));
+    RAVEL_TRY(word(memory.words));
+    RAVEL_LET(type, parse_type(in_));
+    memory.type = type;
+    memory.global = in_.accept("global");
+    if (memory.words == 0)
+      memory = {};
+    return {};
+  }
+
+  Result<> reconvergence() {
+    RAVEL_TRY(once("reconvergence"));
+    const bool maximal = in_.accept("maximal");
+    subject_.program.reconvergence = maximal ? Reconvergence::Maximal : Reconvergence::Merges;
+    return maximal || in_.accept("merges") ? Result<>() : in_.expected("'maximal' or 'merges'");
   }
 
   Result<> once(const std::string& line) {
@@ -192,6 +219,10 @@ private:
     RAVEL_TRY(with_line("group_size"));
     partial.launch.group_count = subject_.launch.group_count;
     RAVEL_TRY(with_line("group_count"));
+    partial.launch.wave_size = subject_.launch.wave_size;
+    RAVEL_TRY(with_line("wave_size"));
+    partial.program.shared = subject_.program.shared;
+    RAVEL_TRY(with_line("shared"));
     partial.program.array_words = subject_.program.array_words;
     RAVEL_TRY(with_line("array"));
     partial.program.global_words = subject_.program.global_words;

@@ -2,6 +2,9 @@
 
 #include "ir/limits.h"
 #include "ir/parse_type.h"
+#include "ir/wave_words.h"
+
+#include <fmt/format.h>
 
 namespace ravel::ir {
 namespace {
@@ -158,6 +161,12 @@ private:
     if (row.immediate == Immediate::None || (row.immediate == Immediate::Spelling && in_.peek() != ','))
       return {};
     RAVEL_TRY(parsed.operands.empty() ? Result<>() : in_.expect(","));
+    if (const auto words = immediate_words(row.immediate); !words.empty()) {
+      parsed.immediate =
+          std::ranges::find_if(words, [&](std::string_view next) { return in_.accept(next); }) - words.begin();
+      return parsed.immediate < words.size() ? Result<>()
+                                             : in_.expected(fmt::format("one of {}", fmt::join(words, ", ")));
+    }
     const bool typed = row.immediate == Immediate::Bits && !parsed.results.empty();
     const Type type = typed ? function_.value_types.back() : Type::I32;
     RAVEL_LET(immediate, kind(type) == TypeKind::Float ? in_.real(type) : in_.number(type));

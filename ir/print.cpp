@@ -3,6 +3,7 @@
 #include "ir/floats.h"
 #include "ir/oracle_choice.h"
 #include "ir/parse.h"
+#include "ir/wave_words.h"
 
 #include <iomanip>
 #include <sstream>
@@ -53,7 +54,7 @@ std::string oracle_line(const OracleChoice& choice) {
 
 std::string header(const Case& subject) {
   // A case that an older Ravel can read says so.
-  const bool basic = features_of(subject.program).subset_of(basic_features);
+  const bool basic = features_of(subject.program).subset_of(basic_features) && subject.launch.wave_size == 0;
   std::string text = fmt::format("ravel {}\n", basic ? 1 : case_format_version);
   if (subject.oracle)
     text += oracle_line(*subject.oracle);
@@ -61,6 +62,12 @@ std::string header(const Case& subject) {
     text += "group_size" + words(subject.launch.group_size) + "\n";
   if (subject.launch.groups() != 1)
     text += "group_count" + words(subject.launch.group_count) + "\n";
+  if (subject.launch.wave_size != 0)
+    text += fmt::format("wave_size {}\n", subject.launch.wave_size);
+  if (const Reconvergence rule = subject.program.reconvergence; rule != Reconvergence::PostDominators)
+    text += fmt::format("reconvergence {}\n", rule == Reconvergence::Maximal ? "maximal" : "merges");
+  if (const SharedMemory& shared = subject.program.shared; shared.words != 0)
+    text += fmt::format("shared {} {}{}\n", shared.words, name(shared.type), shared.global ? " global" : "");
   if (subject.program.array_words != 0)
     text += fmt::format("array {}\n", subject.program.array_words);
   if (subject.program.global_words != 0)
@@ -82,6 +89,8 @@ std::string header(const Case& subject) {
 
 std::string immediate(const Function& function, const Instruction& instruction) {
   const uint64_t bits = instruction.immediate;
+  if (const auto names = immediate_words(info(instruction.op).immediate); !names.empty())
+    return std::string(names[bits]);
   if (instruction.op == Op::Shuffle)
     return fmt::format("0x{:0{}x}", bits, length(function.type(instruction.results[0])));
   if (instruction.op != Op::Const || kind(function.type(instruction.results[0])) != TypeKind::Float)

@@ -1,12 +1,30 @@
 #include "ir/program.h"
 
 namespace ravel::ir {
+namespace {
+
+template <class Test>
+bool any_effect(const Program& program, Test test) {
+  const std::span<const OpInfo> table = op_table();
+  for (const Function& function : program.functions)
+    for (const Block& block : function.blocks)
+      for (const Instruction& instruction : block.instructions)
+        if (test(table[std::to_underlying(instruction.op)].effect))
+          return true;
+  return false;
+}
+
+} // namespace
 
 Features features_of(const Program& program) {
   Features features;
   features.insert_if(program.ieee_floats, Feature::Ieee);
   features.insert_if(program.global_words != 0, Feature::Pointers);
   features.insert_if(!program.frame.empty(), Feature::Frames);
+  features.insert_if(program.shared.words != 0, Feature::Shared);
+  features.insert_if(program.shared.type == Type::I64, Feature::WideAtomics);
+  features.insert_if(program.reconvergence != Reconvergence::PostDominators, Feature::Waves);
+  features.insert_if(program.reconvergence == Reconvergence::Maximal, Feature::Reconvergence);
   for (const Type type : program.frame)
     features.insert(features_of(type));
   for (const Function& function : program.functions) {
@@ -20,6 +38,16 @@ Features features_of(const Program& program) {
   }
   return features;
 }
+
+bool has_effect(const Program& program, Effect effect) {
+  return any_effect(program, [=](Effect found) { return found == effect; });
+}
+
+bool lanes_meet(const Program& program) {
+  return any_effect(program, [](Effect found) { return found == Effect::MeetsWave || found == Effect::MeetsGroup; });
+}
+
+bool lanes_interact(const Program& program) { return any_effect(program, interacts); }
 
 size_t block_count(const Program& program) {
   size_t count = 0;

@@ -85,6 +85,28 @@ struct Function {
   bool operator==(const Function&) const = default;
 };
 
+/// The words that the lanes of one group share. They start unwritten.
+struct SharedMemory {
+  /// A power of two, or 0 if unused.
+  uint32_t words = 0;
+  /// `i32` or `i64`.
+  Type type = Type::I32;
+  /// Whether they lie in a buffer, and not in the group's own memory on the chip.
+  bool global = false;
+
+  bool operator==(const SharedMemory&) const = default;
+};
+
+/// Where lanes that have parted are together again. docs/waves.md has the rules.
+enum class Reconvergence : uint8_t {
+  /// At a branch's post-dominator, and after a call. Lanes meet only as a whole wave.
+  PostDominators,
+  /// At merge blocks, which is all that SPIR-V promises by itself. Lanes meet only as a whole group.
+  Merges,
+  /// At merge blocks and continue targets, and after a call. Any lanes that are together may meet.
+  Maximal,
+};
+
 struct Program {
   IndexVector<FunctionId, Function> functions;
   /// The size of each lane's zeroed array of `i32`, which all its functions share: a power of two, or 0 if unused.
@@ -96,6 +118,8 @@ struct Program {
   bool ieee_floats = false;
   /// The type of each slot that `save` and `restore` name. Each lane has its own, and they start as poison.
   std::vector<Type> frame;
+  SharedMemory shared;
+  Reconvergence reconvergence = Reconvergence::PostDominators;
 
   bool operator==(const Program&) const = default;
 };
@@ -131,6 +155,12 @@ void for_each_definition(BlockType& block, Visit&& visit) {
 
 /// Those of its types and its ops, whether or not they can run.
 Features features_of(const Program& program);
+/// Whether it has an op with this effect, whether or not that can run.
+bool has_effect(const Program& program, Effect effect);
+/// Whether it has an exact wave op or a barrier, so that it matters which lanes are together.
+bool lanes_meet(const Program& program);
+/// Whether a lane needs the others of its group.
+bool lanes_interact(const Program& program);
 size_t block_count(const Program& program);
 size_t instruction_count(const Program& program);
 std::vector<Type> types_of(const Function& function, std::span<const ValueId> values);

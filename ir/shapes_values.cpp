@@ -19,8 +19,8 @@ bool is_compare(Op op) { return info(op).result == Slot::Mask; }
 
 /// Whether its result can differ between lanes whatever its operands are.
 bool varies(Op op) {
-  return op == Op::LaneId || op == Op::LaneInput || info(op).effect == Effect::ReadsMemory ||
-         info(op).effect == Effect::Calls;
+  return op == Op::LaneId || op == Op::LaneInput || op == Op::WaveLane || op == Op::Elect || op == Op::WaveScan ||
+         op == Op::WavePrefix || info(op).effect == Effect::ReadsMemory || info(op).effect == Effect::Calls;
 }
 
 /// A call counts as a read, whatever its callee does.

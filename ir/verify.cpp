@@ -3,6 +3,8 @@
 #include "ir/dominators.h"
 #include "ir/limits.h"
 #include "ir/typing.h"
+#include "ir/verify_interactions.h"
+#include "ir/wave_words.h"
 #include "support/result.h"
 
 #include <algorithm>
@@ -24,6 +26,7 @@ Result<> verify_launch(const Launch& launch) {
 
 Result<> verify_sizes(const Case& subject) {
   RAVEL_TRY(verify_launch(subject.launch));
+  RAVEL_TRY(verify_interaction_lines(subject));
   const Inputs& inputs = subject.inputs;
   const uint32_t lanes = subject.launch.lanes();
   if (std::popcount(inputs.uniform.size()) > 1 || inputs.uniform.size() > max_input_words)
@@ -190,7 +193,8 @@ private:
       return error("'{}' needs an 'array' line", row.name);
     if (instruction.op == Op::InputAt && subject_.inputs.uniform.empty())
       return error("'{}' needs an 'input' line", row.name);
-    return immediate(instruction);
+    RAVEL_TRY(immediate(instruction));
+    return verify_interaction(subject_, function_, instruction);
   }
 
   Result<> immediate(const Instruction& instruction) const {
@@ -218,6 +222,12 @@ private:
                    std::span(&subject_.program.frame[value], 1), "the slot holds");
     case Immediate::Spelling:
       return below(copy_spellings, "spellings");
+    case Immediate::Combiner:
+    case Immediate::Idiom:
+      return below(immediate_words(row.immediate).size(), "kinds");
+    case Immediate::LaneMask:
+      return below(std::min(subject_.launch.wave_size, shuffle_lanes),
+                   "lanes within its reach, by the 'wave_size' line");
     case Immediate::Dimension:
       return below(3, "dimensions");
     case Immediate::InputWord:
@@ -291,8 +301,13 @@ Result<> verify_at(const Case& subject, Place& place) {
     if (const std::string& text = subject.program.functions[id].name; text.empty() || !names.insert(text).second)
       return error("the function needs a name of its own");
   }
-  for (FunctionId id : subject.program.functions.ids())
-    RAVEL_TRY(FunctionVerifier(subject, id, place).body());
+  const bool meet = lanes_meet(subject.program);
+  for (FunctionId id : subject.program.functions.ids()) {
+    FunctionVerifier verifier(subject, id, place);
+    if (meet)
+      RAVEL_TRY(verify_meeting_function(subject.program, subject.program.functions[id]));
+    RAVEL_TRY(verifier.body());
+  }
   return {};
 }
 

@@ -1,6 +1,7 @@
 #include "oracles/check.h"
 
 #include "oracles/activity.h"
+#include "oracles/open_meeting.h"
 #include "support/launcher.h"
 #include "support/process.h"
 
@@ -125,6 +126,8 @@ Outcome find_blame(const Plan& plan, const Input& input, Stopped stopped) {
     if (!stage.evaluate)
       continue;
     Outcome evaluated = judge(stage, stage.evaluate, *artifact);
+    if (leaves_meeting_open(evaluated, stopped.outcome))
+      return evaluated;
     if (evaluated.is_fault()) {
       if (stage.owner == Owner::Target && doubts_own_output(n))
         return unproven(evaluated);
@@ -171,6 +174,24 @@ void apply(const PassEdit& edit, Stage& stage) {
     RAVEL_LET(output, run(edited(edit.before, std::move(input))));
     return edited(edit.after, std::move(output));
   };
+}
+
+/// A case runs at another wave size than its own if that changes none of its traces.
+OrOutcome<Plan> plan_for_wave_size(Oracle& oracle, const Request& request, uint32_t wave_size) {
+  const auto resized = std::make_shared<Request>(request);
+  ir::Case& subject = resized->input.subject;
+  subject.launch.wave_size = wave_size;
+  const bool is_alike =
+      ir::verify(subject) && ir::run(subject).value_or(ir::Run()).traces == request.input.reference.traces;
+  if (!is_alike)
+    return std::unexpected(skipped("the case needs another wave size than the target's"));
+  RAVEL_LET(plan, make_plan(oracle, *resized));
+  // The plan refers to the request, which this stage keeps alive.
+  plan.stages.insert(plan.stages.begin(),
+                     {.name = "wave-size", .transform = [resized](const ArtifactPtr&) -> OrOutcome<ArtifactPtr> {
+                        return resized->input.artifact();
+                      }});
+  return std::move(plan);
 }
 
 } // namespace
@@ -245,9 +266,14 @@ std::vector<InputFile> intermediate_files(const Plan& plan, const Input& input, 
 OrOutcome<Plan> make_plan(Oracle& oracle, const Request& request) {
   if (const auto offered = offers_all(oracle, request.settings); !offered)
     return std::unexpected(skipped(offered.error().message));
-  if (request.input.format == Format::Case)
-    if (auto reason = exceeded_limit(request.input.subject, oracle.limits(request.settings)))
+  if (request.input.format == Format::Case) {
+    const ir::Limits limits = oracle.limits(request.settings);
+    const uint32_t wave_size = request.input.subject.launch.wave_size;
+    if (wave_size != 0 && limits.wave_size != 0 && wave_size != limits.wave_size)
+      return plan_for_wave_size(oracle, request, limits.wave_size);
+    if (auto reason = exceeded_limit(request.input.subject, limits))
       return std::unexpected(skipped(*std::move(reason)));
+  }
   RAVEL_LET(plan, oracle.plan(request));
   for (const PassEdit& edit : request.edits)
     for (Stage& stage : plan.stages)

@@ -5,11 +5,19 @@
 #include <algorithm>
 
 namespace ravel::pipeline {
+namespace {
+
+/// No correct code reads it. It is not 0, so that a lost store of 0 shows.
+constexpr uint32_t unwritten_word = 0xdead'beef;
+
+} // namespace
 
 GlobalLayout::GlobalLayout(const ir::Case& subject) {
   constexpr size_t unit = ir::max_alignment / sizeof(uint32_t);
   start = (subject.inputs.uniform.size() + subject.inputs.per_lane.size() + unit - 1) / unit * unit;
   stride = std::max<size_t>(subject.program.global_words, unit);
+  shared_start = start + (subject.program.global_words == 0 ? 0 : stride * subject.launch.lanes());
+  shared_stride = size_t{subject.program.shared.words} * byte_size(subject.program.shared.type) / sizeof(uint32_t);
 }
 
 std::vector<uint32_t> input_buffer(const ir::Case& subject) {
@@ -20,6 +28,8 @@ std::vector<uint32_t> input_buffer(const ir::Case& subject) {
     for (uint32_t lane = 0; lane < subject.launch.lanes(); ++lane)
       std::ranges::copy(ir::first_global_words(subject, lane), &words[layout.start + (layout.stride * lane)]);
   }
+  if (const GlobalLayout layout(subject); subject.program.shared.global)
+    words.resize(layout.shared_start + (layout.shared_stride * subject.launch.groups()), unwritten_word);
   if (words.empty())
     words.push_back(0);
   return words;

@@ -9,8 +9,8 @@ namespace ravel::pipeline {
 
 // The two buffers of 32-bit words through which compiled code meets the harness, the same on every target.
 //
-// Input: the uniform words, then each lane's row. If the program has global memory, each lane's follows, which is the
-// only part that code writes to.
+// Input: the uniform words, then each lane's row. If the program has global memory, each lane's follows,
+// and then each group's shared memory, if that is global. Code writes only to those two parts.
 // Trace: zeroed, with a slice for each lane. Word 0 of a slice holds the lane's number of entries by the time that
 // it ends. Entry n is the three words from 1 + 3 * (n mod max_trace_entries): tag, low half, high half. The modulo
 // keeps wrong code inside its slice.
@@ -27,7 +27,13 @@ struct GlobalLayout {
 
   size_t start;
   size_t stride;
+  /// The same for the groups' shared memories.
+  size_t shared_start;
+  size_t shared_stride;
 };
+inline bool writes_input_buffer(const ir::Program& program) {
+  return program.global_words != 0 || program.shared.global;
+}
 inline size_t trace_buffer_words(const ir::Launch& launch) { return size_t{launch.lanes()} * trace_slice_words; }
 
 /// Reads whatever a target left. A count beyond the slice gives one entry more than any valid trace has.

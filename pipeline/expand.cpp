@@ -274,4 +274,11 @@ std::optional<ir::Function> expand(const ir::Function& function, const Lacks& la
   return expanded;
 }
 
+std::optional<ir::Function> expand(const ir::Function& function, const Lacks& lacks, const ir::Case& subject,
+                                   const WaveTarget& target) {
+  std::optional<ir::Function> waves = expand_waves(function, subject, target);
+  std::optional<ir::Function> both = expand(waves ? *waves : function, lacks);
+  return both ? std::move(both) : std::move(waves);
+}
+
 } // namespace ravel::pipeline

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/program.h"
+#include "pipeline/expand_waves.h"
 
 #include <functional>
 
@@ -18,5 +18,8 @@ using Lacks = std::function<bool(ir::Op op, ir::Type type)>;
 ///
 /// Blocks and the old values keep their numbers. Gives nothing if there is nothing to change.
 std::optional<ir::Function> expand(const ir::Function& function, const Lacks& lacks);
+/// That, after `expand_waves`.
+std::optional<ir::Function> expand(const ir::Function& function, const Lacks& lacks, const ir::Case& subject,
+                                   const WaveTarget& target);
 
 } // namespace ravel::pipeline

@@ -12,8 +12,9 @@ std::span<const Pass> passes() {
       {"inline-calls", inline_calls, false},      {"use-constants", use_constants, true},
       {"use-inputs", use_inputs, true},           {"forward-values", forward_values, false},
       {"drop-signatures", drop_signatures, true}, {"simplify-types", simplify_types, false},
-      {"simplify-ops", simplify_ops, true},       {"shrink-inputs", shrink_inputs, true},
-      {"shrink-numbers", shrink_numbers, true},   {"unroll-cycles", unroll_cycles, false},
+      {"simplify-ops", simplify_ops, true},       {"simplify-interactions", simplify_interactions, false},
+      {"shrink-inputs", shrink_inputs, true},     {"shrink-numbers", shrink_numbers, true},
+      {"unroll-cycles", unroll_cycles, false},
   };
   return table;
 }

@@ -47,6 +47,7 @@ Edits forward_values(const ir::Case&, const Profile&);
 Edits drop_signatures(const ir::Case&, const Profile&);
 Edits simplify_types(const ir::Case&, const Profile&);
 Edits simplify_ops(const ir::Case&, const Profile&);
+Edits simplify_interactions(const ir::Case&, const Profile&);
 Edits shrink_inputs(const ir::Case&, const Profile&);
 Edits shrink_numbers(const ir::Case&, const Profile&);
 

@@ -114,7 +114,11 @@ private:
     repair(candidate, sweep_);
     if (size_of(candidate) >= size_of(best()))
       return std::nullopt;
-    RAVEL_ASSERT(verify(candidate).has_value());
+    // A pass knows nothing of what lanes that interact need, such as the type of shared memory.
+    const bool verified = verify(candidate).has_value();
+    RAVEL_ASSERT(verified || features_of(candidate.program).intersects(ir::interactions));
+    if (!verified)
+      return std::nullopt;
     // An edit often leaves an endless loop, and no longer run is worth waiting for.
     const uint64_t budget = std::min(ir::max_steps, (2 * profile_.longest_run()) + 200);
     return ir::run(candidate, {.step_budget = budget}) ? std::optional(std::move(candidate)) : std::nullopt;

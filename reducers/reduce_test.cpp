@@ -21,7 +21,8 @@ Case generated(uint64_t seed, uint32_t blocks) {
 
 Case with_any_features(uint64_t seed) {
   Choices choices(seed);
-  return fuzzers::generate_case(choices, {.limits = {.features = ir::all_features}, .blocks = 6, .lanes = 2});
+  return fuzzers::generate_case(
+      choices, {.limits = {.features = ir::all_features.without(ir::interactions)}, .blocks = 6, .lanes = 2});
 }
 
 Predicate where(const std::function<bool(const Case&)>& interesting) {
@@ -140,6 +141,28 @@ TEST(Reduce, DropsALoopThatOnlyComputesTheValuesThatMatter) {
   };
   const Case reduced = reduce(subject, where(counts_down)).reduced;
   EXPECT_EQ(block_count(reduced.program), 1) << print(reduced);
+}
+
+TEST(Reduce, DropsTheLanesAndInteractionsThatThePredicateDoesNotNeed) {
+  for (const ir::Op needed : {ir::Op::WaveEcho, ir::Op::Ballot, ir::Op::Barrier, ir::Op::Atomic}) {
+    const auto has_it = [&](const Case& candidate) {
+      return print(candidate).contains(fmt::format(" {}", info(needed).name));
+    };
+    Case subject;
+    for (uint64_t seed = 0; !has_it(subject) || !features_of(subject.program).contains(ir::Feature::Atomics) ||
+                            subject.launch.wave_size == 0;
+         ++seed) {
+      Choices choices(seed);
+      subject = fuzzers::generate_case(
+          choices, {.limits = {.features = ir::basic_features.with(ir::interactions), .wave_size = 4}, .blocks = 8});
+    }
+    const Case reduced = reduce(subject, where(has_it)).reduced;
+    EXPECT_EQ(features_of(reduced.program).without(ir::basic_features).without({ir::Feature::WideAtomics}),
+              info(needed).features)
+        << print(reduced);
+    EXPECT_EQ(reduced.launch.lanes(), 1) << print(reduced);
+    EXPECT_LE(instruction_count(reduced.program), 5) << print(reduced);
+  }
 }
 
 TEST(Reduce, DropsTheFeaturesThatThePredicateDoesNotNeed) {

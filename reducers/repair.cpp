@@ -10,10 +10,7 @@ namespace {
 
 using namespace ir;
 
-bool has_effect(const Instruction& instruction) {
-  const Effect effect = info(instruction.op).effect;
-  return effect == Effect::WritesMemory || effect == Effect::WritesTrace || effect == Effect::Calls;
-}
+bool has_effect(const Instruction& instruction) { return has_side_effect(info(instruction.op).effect); }
 
 /// The values that some effect or terminator depends on, and the function's parameters.
 IndexVector<ValueId, bool> needed_values(const Function& function) {

@@ -34,6 +34,8 @@ void add(Size& size, const Block& block) {
       ++size.computations;
     if (!info(instruction.op).features.empty() || instruction.op == Op::ExtractAt || instruction.op == Op::InsertAt)
       ++size.special_ops;
+    if (instruction.op == Op::AtomicChain)
+      ++size.special_ops;
     if (instruction.op == Op::CallIndirect)
       ++size.special_control;
     if (info(instruction.op).effect == Effect::ReadsLaunch)
@@ -57,6 +59,9 @@ Size size_of(const Case& subject) {
   }
   size.special_ops += subject.program.ieee_floats ? 1 : 0;
   size.words = subject.program.array_words + subject.program.global_words + subject.program.frame.size();
+  const SharedMemory& shared = subject.program.shared;
+  size.words += shared.words + (shared.global ? 1 : 0) + (subject.launch.wave_size != 0 ? 1 : 0) +
+                std::to_underlying(subject.program.reconvergence);
   for (const auto* words : {&subject.inputs.uniform, &subject.inputs.per_lane}) {
     size.words += words->size();
     for (uint32_t word : *words)

@@ -1,4 +1,4 @@
-def counted: .about.section | test("^(Not on the newest|Unfinished)") | not;
+def counted: .about.section | test("^(Not |Unfinished)") | not;
 
 def notes: {
   "LLVM's AMDGPU backend": "None of these has been run on hardware.",

@@ -13,7 +13,7 @@ namespace {
 
 using testing::is_valid;
 
-const GeneratorOptions with_all{.limits = {.features = ir::all_features}, .lanes = 4};
+const GeneratorOptions with_all{.limits = {.features = ir::all_features, .interaction_percent = 15}, .lanes = 4};
 
 TEST(Features, CasesAreValidAndUseEveryOpAndEveryKindOfType) {
   Statistics statistics;
@@ -39,12 +39,12 @@ TEST(Features, CasesAreValidAndUseEveryOpAndEveryKindOfType) {
   for (const ir::ScalarInfo& row : ir::scalar_table)
     EXPECT_TRUE(in_phis.contains(row.type)) << row.name;
   EXPECT_TRUE(std::ranges::any_of(in_phis, ir::is_vector) && std::ranges::any_of(in_phis, ir::is_array));
-  EXPECT_NEAR(statistics.basic(), 0.45, 0.1);
+  EXPECT_NEAR(statistics.basic(), 0.4, 0.1);
   EXPECT_GE(statistics.sensitivity(), 0.7);
   EXPECT_LE(statistics.retried(), 0.05);
   EXPECT_EQ(statistics.trivial(), 0);
   // No draw depends on the compiler's order of evaluation. A deliberate change to the generator changes the number.
-  EXPECT_EQ(hash, 14107502851639635918U);
+  EXPECT_EQ(hash, 11727710483522705828U);
 }
 
 TEST(Features, CheapYieldsAreNotBounded) {

@@ -2,6 +2,7 @@
 
 #include "fuzzers/generators/assemble.h"
 #include "fuzzers/generators/inputs.h"
+#include "fuzzers/generators/interactions.h"
 #include "fuzzers/generators/skeleton.h"
 #include "ir/edit.h"
 
@@ -97,9 +98,7 @@ ir::Case flesh_out_idle(std::span<const ir::Function> skeletons, const ir::Launc
   return *std::move(subject);
 }
 
-} // namespace
-
-Generated generate(Choices& choices, const GeneratorOptions& options) {
+Generated generate_apart(Choices& choices, const GeneratorOptions& options) {
   const ir::Launch launch = draw_launch(choices, options);
   const ir::ShapeSet avoid = avoidable(options.avoid, launch);
   uint32_t retries = 0;
@@ -118,6 +117,15 @@ Generated generate(Choices& choices, const GeneratorOptions& options) {
       return {*std::move(subject), swarm.family, retries};
   }
   return {trivial_case(launch, wants_yield(options)), Family::Structured, retries, true};
+}
+
+} // namespace
+
+Generated generate(Choices& choices, const GeneratorOptions& options) {
+  const InteractionPlan plan = plan_interactions(choices, options);
+  Generated generated = generate_apart(choices, plan.options);
+  add_interactions(generated.subject, plan, options, choices);
+  return generated;
 }
 
 ir::Case generate_case(Choices& choices, const GeneratorOptions& options) { return generate(choices, options).subject; }

@@ -187,6 +187,9 @@ void splice(ir::Case& host, const ir::Case& donor, Choices& choices) {
   }
   program.array_words = std::max(program.array_words, donor.program.array_words);
   program.global_words = std::max(program.global_words, donor.program.global_words);
+  host.launch.wave_size = host.launch.wave_size != 0 ? host.launch.wave_size : donor.launch.wave_size;
+  if (program.shared.words == 0)
+    program.shared = donor.program.shared;
   program.ieee_floats |= donor.program.ieee_floats;
   program.frame.insert(program.frame.end(), donor.program.frame.begin(), donor.program.frame.end());
   host.inputs = joined_inputs(host, donor);

@@ -1,8 +1,10 @@
 #include "fuzzers/generators/inputs.h"
+#include "fuzzers/generators/wave_moves.h"
 #include "fuzzers/mutators/edits.h"
 #include "ir/edit.h"
 #include "ir/ssa.h"
 #include "ir/typing.h"
+#include "ir/wave_words.h"
 
 #include <algorithm>
 
@@ -49,6 +51,8 @@ bool change_instruction(ir::Case& subject, Choices& choices) {
     instruction.immediate = is_aggregate(type) ? 0 : changed(old.immediate, type, choices);
   } else if (old.op == ir::Op::Copy) {
     instruction.immediate = choices.below(ir::copy_spellings);
+  } else if (ir::info(old.op).immediate == ir::Immediate::Combiner) {
+    instruction.immediate = choices.below(ir::combiner_ops.size());
   } else if (const ir::Immediate kind = ir::info(old.op).immediate;
              kind == ir::Immediate::Member || kind == ir::Immediate::Picks) {
     instruction.immediate ^= uint64_t{choices.between(1, 3)}
@@ -105,6 +109,19 @@ bool pack_parameters(ir::Case& subject, Choices& choices) {
   return true;
 }
 
+bool add_wave_op(ir::Case& subject, Choices& choices) {
+  if (subject.launch.wave_size == 0)
+    return false;
+  ir::Function& function = subject.program.functions[any_function(subject.program, choices)];
+  const ir::BlockId block = any_block(function, choices);
+  if (choices.one_in(2))
+    return add_echo(function, block, choices);
+  const bool wide = features_of(subject.program).contains(ir::Feature::I64);
+  Insertion at(function, block, choices.below(function.blocks[block].instructions.size() + 1), choices);
+  add_exact_op(at, subject.launch.wave_size, wide, choices);
+  return true;
+}
+
 bool change_inputs(ir::Case& subject, Choices& choices) {
   ir::Inputs& inputs = subject.inputs;
   const auto change = [](uint32_t& word, Choices& source) {
@@ -127,7 +144,8 @@ bool change_inputs(ir::Case& subject, Choices& choices) {
 }
 
 bool change_launch(ir::Case& subject, Choices& choices) {
-  const ir::Launch launch = draw_launch(choices, {});
+  ir::Launch launch = draw_launch(choices, {});
+  launch.wave_size = subject.launch.wave_size;
   if (launch == subject.launch)
     return false;
   // A reduced case has a lane or two. Its new lanes get variants of their rows.

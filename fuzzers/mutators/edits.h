@@ -21,6 +21,8 @@ Edit insert_yield;
 Edit change_instruction;
 /// Where its results are read, they become zero.
 Edit remove_instruction;
+/// Only in a case that has a wave size.
+Edit add_wave_op;
 Edit change_inputs;
 Edit change_launch;
 

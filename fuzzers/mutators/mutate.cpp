@@ -28,7 +28,8 @@ constexpr auto mutations = std::to_array<Mutation>({{retarget_edge, 10},
                                                     {change_instruction, 6},
                                                     {remove_instruction, 3},
                                                     {change_inputs, 4},
-                                                    {change_launch, 3}});
+                                                    {change_launch, 3},
+                                                    {add_wave_op, 3}});
 constexpr auto mutation_weights = [] {
   std::array<uint32_t, mutations.size()> weights{};
   std::ranges::transform(mutations, weights.begin(), &Mutation::weight);
@@ -40,6 +41,8 @@ constexpr uint32_t max_tries = 40;
 /// Gives each lane that does not finish the row of one that does. Fails unless a quarter of the lanes finish as they
 /// are, since copies add no paths.
 bool repair_inputs(ir::Case& subject, uint64_t budget) {
+  if (lanes_interact(subject.program))
+    return ir::run(subject, {.step_budget = budget}).has_value();
   const uint32_t lanes = subject.launch.lanes();
   const auto finishes = [&](uint32_t lane) { return ir::run_lane(subject, lane, {.step_budget = budget}).has_value(); };
   std::vector<uint32_t> sound;
@@ -76,13 +79,17 @@ public:
       for (ir::Function& function : mutant.program.functions)
         if (spirv::validate(function))
           ir::reorder_blocks(function, spirv::structured_order(function));
-      if (spirv::validate(mutant.program))
+      const bool maximal = mutant.program.reconvergence == ir::Reconvergence::Maximal;
+      if (spirv::validate(mutant.program, {.distinct_targets = maximal, .maximal_reconvergence = maximal}))
         return false;
     }
     ir::renumber_values(mutant.program);
     if (mutant.inputs.lane_words > ir::max_input_words || mutant.inputs.uniform.size() > ir::max_input_words ||
         size_t{mutant.program.global_words} * mutant.launch.lanes() > ir::max_global_words ||
         ir::exceeded_limit(mutant, options_.limits))
+      return false;
+    // An edit knows nothing of what lanes that interact need, such as the absence of yields.
+    if (features_of(mutant.program).intersects(ir::interactions) && !ir::verify(mutant))
       return false;
     if (!options_.avoid.empty() && ir::shapes_of(mutant).intersects(options_.avoid))
       return false;

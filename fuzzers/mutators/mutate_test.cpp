@@ -14,7 +14,8 @@ using ir::Shape;
 using ir::testing::traces;
 using testing::is_valid;
 
-const GeneratorOptions small{.limits = {.features = ir::all_features}, .blocks = 14, .lanes = 4};
+const GeneratorOptions small{
+    .limits = {.features = ir::all_features.without(ir::interactions)}, .blocks = 14, .lanes = 4};
 
 ir::Case declared_loop() {
   return ir::testing::parse(R"(
@@ -111,6 +112,23 @@ TEST(Mutate, ChainsOfMutantsStayValid) {
     }
   }
   EXPECT_EQ(unchanged, 0U);
+}
+
+TEST(Mutate, KeepsLanesThatInteractValid) {
+  const GeneratorOptions options{
+      .limits = {.features = ir::all_features, .wave_size = 4, .interaction_percent = 100}, .blocks = 10, .lanes = 8};
+  uint32_t interacting = 0;
+  for (uint64_t seed = 0; seed < 20; ++seed) {
+    Choices choices(seed);
+    ir::Case subject = generate_case(choices, options);
+    for (uint32_t step = 0; step < 6; ++step) {
+      subject = step == 3 ? crossover(subject, generate_case(choices, options), choices, options)
+                          : mutate(subject, choices, options);
+      ASSERT_TRUE(is_valid(subject, options.limits)) << seed << ' ' << step;
+      interacting += lanes_interact(subject.program) ? 1 : 0;
+    }
+  }
+  EXPECT_GE(interacting, 80U);
 }
 
 TEST(Mutate, TakesAnyBytesAndTheSmallestCase) {

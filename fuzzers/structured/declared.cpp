@@ -1,6 +1,7 @@
 #include "fuzzers/structured/declared.h"
 
 #include "fuzzers/generators/assemble.h"
+#include "fuzzers/generators/interactions.h"
 #include "fuzzers/structured/grammar.h"
 #include "fuzzers/structured/moves.h"
 #include "ir/dominators.h"
@@ -129,7 +130,10 @@ ir::Case generate_with(bool moved, uint32_t usual_blocks, Choices& choices, cons
 } // namespace
 
 ir::Case generate_declared_case(Choices& choices, const GeneratorOptions& options) {
-  return generate_with(false, 48, choices, options);
+  const InteractionPlan plan = plan_interactions(choices, options);
+  ir::Case subject = generate_with(false, 48, choices, plan.options);
+  add_interactions(subject, plan, options, choices);
+  return subject;
 }
 
 ir::Case generate_nearly_declared_case(Choices& choices, const GeneratorOptions& options) {

@@ -33,7 +33,9 @@ TEST(Corpus, HasDistinctCommentedCasesThatExpectEveryLane) {
   std::set<std::string> programs;
   for (const NamedCase& named : cases) {
     EXPECT_TRUE(read_file(named.file).value().starts_with("; ")) << named.name;
-    EXPECT_EQ(named.subject.expected.size(), named.subject.launch.lanes()) << named.name;
+    // Those cases repeat the pattern of their first lanes over a group that suits every wave size.
+    const uint32_t wanted = named.name.starts_with("reconvergence/") ? 4 : named.subject.launch.lanes();
+    EXPECT_GE(named.subject.expected.size(), wanted) << named.name;
     EXPECT_TRUE(programs.insert(print(ir::Case{named.subject.program})).second) << named.name;
   }
   EXPECT_GE(cases.size(), 150U);
@@ -53,13 +55,14 @@ TEST(Corpus, CasesAreWhatTheirTopicsSay) {
     seen.insert(topic);
     EXPECT_TRUE(!topics.contains(topic) || shapes_of(named.subject).contains(topics.at(topic))) << named.name;
     // Otherwise the SPIR-V oracles would structurize them, and their declarations would reach no tool.
-    const bool declared = topic == "declared" || topic == "classes/structural-dominance";
+    const bool declared = topic == "declared" || topic == "reconvergence" || topic == "classes/structural-dominance";
     EXPECT_TRUE(!declared || !spirv::validate(named.subject.program, {})) << named.name;
   }
-  EXPECT_THAT(seen, ElementsAre("calls", "classes/coroutine-entry", "classes/kernel-abi",
-                                "classes/structural-dominance", "classes/structurizer-poison",
-                                "classes/yield-resume-branch", "declared", "divergence", "irreducible", "loops", "ops",
-                                "poison", "references", "selections", "switches", "values", "yields"));
+  EXPECT_THAT(seen,
+              ElementsAre("calls", "classes/coroutine-entry", "classes/kernel-abi", "classes/structural-dominance",
+                          "classes/structurizer-poison", "classes/yield-resume-branch", "declared", "divergence",
+                          "irreducible", "loops", "ops", "poison", "reconvergence", "reconvergence/uniform",
+                          "references", "selections", "switches", "values", "yields"));
 }
 
 TEST(SmallGraphs, LanesTakeEveryEdgeThatCanReturn) {

@@ -1,6 +1,7 @@
 #include "oracles/amdgpu/arguments.h"
 
 #include "oracles/amdgpu/demands.h"
+#include "oracles/amdgpu/options.h"
 #include "oracles/reproducing/launch_text.h"
 #include "support/text.h"
 
@@ -101,6 +102,9 @@ Result<Calls> make_calls(const oracles::Artifact& module, std::span<const Signat
     return error("{}", demands.error().message);
   RAVEL_TRY(demands->allow(settings.at("cpu")));
   RAVEL_LET(launch, choose_launch(demands->launch, settings.at("launch")));
+  const Options options = read_options(settings, false);
+  if (options.chip)
+    launch.wave_size = demands->wave_size(*options.chip, options.codegen.target.features);
   const std::vector<Parameter>& parameters = signature.parameters;
   std::vector<std::string> texts = oracles::list_items(settings.at("args"));
   if (texts.empty())
@@ -111,7 +115,8 @@ Result<Calls> make_calls(const oracles::Artifact& module, std::span<const Signat
   const auto varies = [](const std::string& text) { return text.starts_with("random") && !text.contains('#'); };
   Calls made{.signature = signature};
   for (uint32_t round = 0; round < (std::ranges::any_of(texts, varies) ? generated_calls : 1); ++round) {
-    llvm_ir::KernelCall call{.name = signature.name, .launch = launch};
+    llvm_ir::KernelCall call{
+        .name = signature.name, .launch = launch, .permutes_span_wave = options.chip && options.chip->generation == 9};
     std::vector<std::string> repeated = texts;
     for (size_t n = 0; n < parameters.size(); ++n) {
       const auto [text, seed] = split_seed(texts[n]);

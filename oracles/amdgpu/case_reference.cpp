@@ -27,9 +27,11 @@ Dispatch make_dispatch(const oracles::Request& request, bool logged) {
   return {
       .launch = subject.launch,
       .arguments = bytes_of(buffer_addresses),
-      .buffers = {{buffer_addresses[0], bytes_of(pipeline::input_buffer(subject)), subject.program.global_words != 0},
+      .buffers = {{buffer_addresses[0], bytes_of(pipeline::input_buffer(subject)),
+                   pipeline::writes_input_buffer(subject.program)},
                   {buffer_addresses[1], std::string(4 * pipeline::trace_buffer_words(subject.launch), '\0')}},
       .steps = input.reference.steps,
+      .promises = all_promises,
       .log = logged ? request.log : nullptr,
       .corrected =
           [&input](std::vector<Buffer> buffers) {
@@ -49,13 +51,9 @@ std::optional<size_t> first_wrong_word(std::span<const uint32_t> slice, const ir
   return (std::mismatch(slice.begin() + 1, slice.end(), words.begin() + 1).first - slice.begin()) % trace_slice_words;
 }
 
-Outcome execute(const oracles::Request& request, Machine& machine, const Chip& chip, const std::string& object,
-                bool logged) {
-  const Dispatch dispatch = make_dispatch(request, logged);
-  const auto completion = machine.run(object, llvm_ir::kernel_name, chip, dispatch);
-  if (!completion)
-    return completion.error();
-  const std::string& bytes = completion->buffers[1].bytes;
+Outcome judge(const oracles::Request& request, Machine& machine, const Chip& chip, const std::string& object,
+              const Dispatch& dispatch, const Completion& completion) {
+  const std::string& bytes = completion.buffers[1].bytes;
   std::vector<uint32_t> words(bytes.size() / 4);
   std::memcpy(words.data(), bytes.data(), bytes.size());
 
@@ -80,7 +78,15 @@ Outcome execute(const oracles::Request& request, Machine& machine, const Chip& c
   return outcome;
 }
 
-Trial make_trial(const oracles::Request& request) {
+/// The dispatch is left with the order of waves that failed, if one did.
+Outcome execute(const oracles::Request& request, Machine& machine, const Chip& chip, const std::string& object,
+                Dispatch& dispatch) {
+  return machine.check(object, llvm_ir::kernel_name, chip, dispatch, [&](const Completion& completion) {
+    return judge(request, machine, chip, object, dispatch, completion);
+  });
+}
+
+Trial make_trial(const oracles::Request& request, Machine& machine, const Chip& chip, const std::string& object) {
   const auto wrong_address = [&request](const Completion& completion, uint32_t lane) {
     std::vector<uint32_t> slice(trace_slice_words);
     const size_t start = size_t{4} * lane * trace_slice_words;
@@ -89,7 +95,9 @@ Trial make_trial(const oracles::Request& request) {
       return buffer_addresses[1] + start + (4 * word);
     });
   };
-  return {std::string(llvm_ir::kernel_name), make_dispatch(request, false), wrong_address};
+  Trial trial{std::string(llvm_ir::kernel_name), make_dispatch(request, false), wrong_address};
+  execute(request, machine, chip, object, trial.dispatch);
+  return trial;
 }
 
 std::string describe(const oracles::Input& input) {
@@ -111,10 +119,13 @@ std::string describe(const oracles::Input& input) {
 Reference case_reference(const oracles::Request& request, Machine& machine, const Chip& chip) {
   return {
       .evaluate = [&](const oracles::Artifact& module) { return llvm_ir::evaluate_launch(module, request.input); },
-      .execute = [&](const std::string& object,
-                     bool logged) { return execute(request, machine, chip, object, logged); },
+      .execute =
+          [&](const std::string& object, bool logged) {
+            Dispatch dispatch = make_dispatch(request, logged);
+            return execute(request, machine, chip, object, dispatch);
+          },
       .describe = [&] { return describe(request.input); },
-      .failing_trial = [&](const std::string& /*object*/) { return make_trial(request); },
+      .failing_trial = [&](const std::string& object) { return make_trial(request, machine, chip, object); },
   };
 }
 

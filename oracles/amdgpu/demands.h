@@ -1,6 +1,7 @@
 #pragma once
 
 #include "oracles/artifact.h"
+#include "oracles/emulator/chip.h"
 #include "oracles/llvm/evaluator/launch_demands.h"
 #include "oracles/outcome.h"
 
@@ -13,9 +14,13 @@ struct Demands {
   std::vector<std::string> cpus;
   /// The first part of the triple. Since LLVM 23 it can name a chip or a family, as `amdgpu11.00` does.
   std::string architecture;
+  /// Each `target-features` attribute in the module.
+  std::vector<std::string> features;
   llvm_ir::LaunchDemands launch;
 
   Result<> allow(std::string_view cpu) const;
+  /// The lanes in a wave once the module is compiled with these features too, or 0 if that is in doubt.
+  uint32_t wave_size(const Chip& chip, std::string_view more_features) const;
 };
 
 /// The module must define the kernel.

@@ -31,6 +31,8 @@ std::optional<std::string_view> flag_for(std::string_view key, std::string_view 
     return "-global-isel";
   if (key == "verify" && value == "on")
     return "-verify-machineinstrs";
+  if (key == "atomics" && value != "iterative")
+    return value == "dpp" ? "-amdgpu-atomic-optimizer-strategy=DPP" : "-amdgpu-atomic-optimizer-strategy=None";
   return std::nullopt;
 }
 
@@ -93,6 +95,10 @@ std::vector<SettingSpec> setting_specs() {
       choice("graph", "the case's own graph, or the in-tree structurizer's output", {"raw", "structured"}, {3, 1}),
       llvm_ir::values_setting(),
       oracles::frame_setting(),
+      oracles::lanes_setting(),
+      llvm_ir::waves_setting(),
+      choice("atomics", "how LLVM combines the atomics of a wave", {"iterative", "dpp", "none"}, {3, 4, 1}),
+      choice("scope", "the scope of a case's atomics", {"workgroup", "agent", "system"}),
       choice("inline", "whether LLVM may inline calls", {"on", "off"}),
       choice("registers", "`few` limits the kernel's registers, so that it spills", {"all", "few"}, {4, 1}),
       // It makes code generation about three times as slow.
@@ -102,7 +108,7 @@ std::vector<SettingSpec> setting_specs() {
       text("launch", "for a file of LLVM IR: the group size and count, as in 64 or 8x4x2/2x1x1", oracles::any_value),
       text("args", "for a file of LLVM IR: the arguments, as in zeros(256),[1 2 3],7,random", oracles::any_value),
   };
-  return only_for_cases(std::move(specs), {"graph", "inline", "registers"});
+  return only_for_cases(std::move(specs), {"graph", "inline", "registers", "scope"});
 }
 
 Result<> offers(const llvm_ir::Toolchain& toolchain, const std::string& key, const std::string& value) {
@@ -114,6 +120,8 @@ Result<> offers(const llvm_ir::Toolchain& toolchain, const std::string& key, con
   } else if (const auto flag = flag_for(key, value)) {
     trial.flags.emplace_back(*flag);
     offered = admit(toolchain, trial);
+  } else if (key == "waves" && value == "intrinsics") {
+    offered = llvm_ir::offers_wave_intrinsics(toolchain);
   } else if (key == "registers" && value == "few" && !toolchain.linked()) {
     offered = toolchain.ask_once("registers=few", [&] { return try_few_registers(toolchain); });
   } else if (key == "pipeline" && value != "backend") {
@@ -141,6 +149,11 @@ Settings draw_target(Choices& choices, Settings given, const llvm_ir::Toolchain&
     given.insert({{"wave", "32"}, {"registers", "all"}});
   else if (!chip->has_wave32())
     given.try_emplace("wave", "64");
+  // Where lanes stay apart these change nothing, and would only lengthen a finding's settings.
+  if (!oracles::draw_interacting(choices, given))
+    given.insert({{"waves", "loops"}, {"atomics", "iterative"}, {"scope", "workgroup"}});
+  else
+    given.try_emplace("graph", choices.one_in(10) ? "structured" : "raw");
   return given;
 }
 
@@ -157,11 +170,13 @@ Options read_options(const Settings& settings, bool has_calls) {
       .frame = oracles::chosen_storage(settings),
       .emit = {.flavour = llvm_ir::Flavour::Amdgpu,
                .values = llvm_ir::chosen_values(settings),
-               .callee_attributes = is("inline", "off") ? "noinline" : ""},
+               .callee_attributes = is("inline", "off") ? "noinline" : "",
+               .waves = {is("waves", "intrinsics"), is("scope", "system") ? "" : settings.at("scope")}},
   };
   // Code that cannot be run has only the verifier to judge it.
   for (const auto flag :
-       {flag_for("isel", settings.at("isel")), flag_for("verify", chip ? settings.at("verify") : "on")})
+       {flag_for("isel", settings.at("isel")), flag_for("verify", chip ? settings.at("verify") : "on"),
+        flag_for("atomics", settings.at("atomics"))})
     if (flag)
       options.codegen.flags.emplace_back(*flag);
   add_flags(options.codegen, settings.at("flags"));

@@ -6,6 +6,7 @@
 #include "oracles/amdgpu/stages.h"
 #include "oracles/amdgpu/triple.h"
 #include "oracles/llvm/evaluator/launch.h"
+#include "oracles/llvm/stages/stages.h"
 #include "oracles/llvm/toolchain/backend.h"
 #include "oracles/llvm/toolchain/module.h"
 #include "oracles/stages/case_stages.h"
@@ -44,7 +45,8 @@ Result<> is_for_amdgpu(const Input& file) {
 
 class AmdgpuOracle final : public Oracle {
 public:
-  explicit AmdgpuOracle(llvm_ir::Toolchain toolchain) : toolchain_(std::move(toolchain)) {}
+  explicit AmdgpuOracle(llvm_ir::Toolchain toolchain)
+      : toolchain_(std::move(toolchain)), machine_(sgpr_read_hazards(toolchain_.release())) {}
 
   std::string version() const override { return toolchain_.version(); }
   Release release() const override { return toolchain_.release(); }
@@ -59,7 +61,13 @@ public:
   }
 
   ir::Limits limits(const Settings& settings) const override {
-    return with_lowered_yields({.features = ir::all_features}, settings);
+    const Chip* chip = find_chip(settings.at("cpu"));
+    ir::Limits limits{.features = llvm_ir::amdgpu_features(toolchain_, settings.at("graph") == "structured"),
+                      .wave_size = settings.at("wave") == "32" && (!chip || chip->has_wave32()) ? 32U : 64U};
+    // Ravel cannot know how wide such a chip's waves are.
+    if (!chip)
+      limits.features = limits.features.without({ir::Feature::Waves, ir::Feature::ExactWaves});
+    return with_chosen_lanes(with_lowered_yields(limits, settings), settings);
   }
 
   Result<> admit(const Request& request) override {

@@ -1,7 +1,9 @@
 #include "oracles/amdgpu/arguments.h"
-#include "oracles/amdgpu/races.h"
 #include "oracles/amdgpu/reference.h"
+#include "oracles/llvm/evaluator/holds.h"
 #include "oracles/reproducing/launch_text.h"
+
+#include <unordered_map>
 
 namespace ravel::amdgpu {
 namespace {
@@ -11,11 +13,33 @@ using llvm_ir::Parameter;
 using oracles::OrOutcome;
 using oracles::Outcome;
 
+/// The lane that answers for each byte: the last to write it, or else the first to read it.
+class Owners {
+public:
+  void observe(const llvm_ir::Access& access) {
+    for (uint32_t n = 0; n < access.size; ++n) {
+      uint32_t& owner = lanes_.try_emplace(key(access.buffer, access.offset + n), access.lane).first->second;
+      if (access.writes)
+        owner = access.lane;
+    }
+  }
+
+  std::optional<uint32_t> lane(uint32_t buffer, uint32_t offset) const {
+    const auto found = lanes_.find(key(buffer, offset));
+    return found == lanes_.end() ? std::nullopt : std::optional(found->second);
+  }
+
+private:
+  static uint64_t key(uint32_t buffer, uint32_t offset) { return (uint64_t{buffer} << 32) | offset; }
+
+  std::unordered_map<uint64_t, uint32_t> lanes_;
+};
+
 /// A call whose result the IR settles.
 struct Expectation {
   Call call;
   llvm_ir::KernelResult result;
-  RaceDetector accesses;
+  Owners accesses;
 };
 
 /// It fills a buffer up to its alignment, to which a load may be widened.
@@ -87,18 +111,15 @@ public:
 
   Outcome evaluate(const oracles::Artifact& module) {
     return each_call([&](const Expectation& expected) {
-      const auto actual = llvm_ir::run_kernel(module, expected.call.call);
-      if (!actual)
-        return actual.error();
-      return compare(expected, [&](size_t buffer, size_t offset) {
-        return actual->defined[buffer][offset] ? actual->buffers[buffer][offset]
-                                               : ~expected.result.buffers[buffer][offset];
-      });
+      return llvm_ir::judge_with_holds([&](llvm_ir::Holds& holds) { return evaluate(module, expected, holds); });
     });
   }
 
   Outcome execute(const std::string& object, bool logged) {
-    Outcome outcome = each_call([&](const Expectation& expected) { return execute(expected, object, logged); });
+    Outcome outcome = each_call([&](const Expectation& expected) {
+      Dispatch dispatch = make_dispatch(expected, logged);
+      return execute(expected, object, dispatch);
+    });
     if (!outcome.passed())
       return outcome;
     if (const size_t settled = expectations()->size(); settled < calls_.calls.size())
@@ -119,27 +140,41 @@ public:
   std::optional<Trial> failing_trial(const std::string& object) {
     if (expectations())
       for (const Expectation& expected : *expectations())
-        if (execute(expected, object, false).failed())
-          return Trial{calls_.signature.name, make_dispatch(expected, false),
-                       std::bind_front(wrong_address, std::cref(expected))};
+        if (Dispatch dispatch = make_dispatch(expected, false); execute(expected, object, dispatch).failed())
+          return Trial{calls_.signature.name, std::move(dispatch), std::bind_front(wrong_address, std::cref(expected))};
     return std::nullopt;
   }
 
 private:
-  Outcome execute(const Expectation& expected, const std::string& object, bool logged) const {
-    const Dispatch dispatch = make_dispatch(expected, logged);
-    const auto actual = machine_.run(object, calls_.signature.name, chip_, dispatch);
+  Outcome evaluate(const oracles::Artifact& module, const Expectation& expected, llvm_ir::Holds& holds) const {
+    llvm_ir::KernelCall call = expected.call.call;
+    call.holds = &holds;
+    const auto actual = llvm_ir::run_kernel(module, call);
     if (!actual)
       return actual.error();
+    return compare(expected, [&](size_t buffer, size_t offset) {
+      return actual->defined[buffer][offset] ? actual->buffers[buffer][offset]
+                                             : ~expected.result.buffers[buffer][offset];
+    });
+  }
+
+  /// The dispatch is left with the order of waves that failed, if one did.
+  Outcome execute(const Expectation& expected, const std::string& object, Dispatch& dispatch) const {
+    return machine_.check(object, calls_.signature.name, chip_, dispatch,
+                          [&](const Completion& actual) { return judge(expected, object, dispatch, actual); });
+  }
+
+  Outcome judge(const Expectation& expected, const std::string& object, const Dispatch& dispatch,
+                const Completion& actual) const {
     const auto explain = [&](uint64_t address) {
       return who_stored(machine_, object, calls_.signature.name, chip_, dispatch, address);
     };
     for (size_t n = 0; n < expected.result.buffers.size(); ++n)
-      if (const size_t at = actual->buffers[n].bytes.find_first_not_of(padding, expected.result.buffers[n].size());
+      if (const size_t at = actual.buffers[n].bytes.find_first_not_of(padding, expected.result.buffers[n].size());
           at != std::string::npos)
         return fail(oracles::Kind::Fault, "a store outside the writable buffers", explain(address_of(n) + at));
     return compare(
-        expected, [&](size_t buffer, size_t offset) { return actual->buffers[buffer].bytes[offset]; }, explain);
+        expected, [&](size_t buffer, size_t offset) { return actual.buffers[buffer].bytes[offset]; }, explain);
   }
 
   /// Evaluates the user's own IR, once. Calls that it leaves undefined or open, or that race, are dropped, so long as
@@ -151,12 +186,12 @@ private:
     std::vector<Expectation> settled;
     std::optional<Outcome> doubt;
     for (const Call& call : calls_.calls) {
-      RaceDetector accesses;
+      Owners accesses;
       llvm_ir::KernelCall observed = call.call;
       observed.original = true;
       observed.on_access = [&](const llvm_ir::Access& access) { accesses.observe(access); };
       auto result = llvm_ir::run_kernel(*module, observed);
-      if (result && !accesses.raced()) {
+      if (result && !result->raced) {
         settled.push_back({call, *std::move(result), std::move(accesses)});
       } else if (result) {
         keep_first(doubt,
@@ -196,10 +231,16 @@ private:
   /// Buffer n belongs to argument n, and is empty unless that is a pointer.
   Dispatch make_dispatch(const Expectation& expected, bool logged) const {
     const llvm_ir::KernelCall& call = expected.call.call;
-    Dispatch dispatch{.launch = call.launch,
-                      .steps = expected.result.steps,
-                      .log = logged ? request_.log : nullptr,
-                      .corrected = std::bind_front(corrected, std::cref(expected))};
+    Dispatch dispatch{
+        .launch = call.launch,
+        .steps = expected.result.steps,
+        // Atomics need no fence to be used on both sides of a barrier.
+        .promises = {.one_answer = true, .uniform_barriers = true, .fenced_barriers = !expected.result.contested},
+        .log = logged ? request_.log : nullptr,
+        .corrected = std::bind_front(corrected, std::cref(expected)),
+        .is_open = [&defined = expected.result.defined](size_t buffer, size_t offset) {
+          return offset < defined[buffer].size() && !defined[buffer][offset];
+        }};
     for (size_t n = 0; n < call.arguments.size(); ++n) {
       std::string value(call.arguments[n].begin(), call.arguments[n].end());
       const Parameter& parameter = calls_.signature.parameters[n];

@@ -1,3 +1,4 @@
+#include "oracles/amdgpu/demands.h"
 #include "oracles/amdgpu/oracle.h"
 #include "oracles/oracle_testing.h"
 
@@ -113,9 +114,39 @@ end:)",
                                                 instruction));
   };
   EXPECT_THAT(on_large_input("store i32 0, ptr addrspace(1) poison").message, HasSubstr("calls agree; left out: "));
-  const Outcome unknown = on_large_input("%first = call i32 @llvm.amdgcn.readfirstlane(i32 %x)");
+  const Outcome unknown = on_large_input("%time = call i64 @llvm.amdgcn.s.memtime()");
   EXPECT_EQ(unknown.verdict, Verdict::Undecided);
-  EXPECT_THAT(unknown.message + unknown.detail, HasSubstr("readfirstlane"));
+  EXPECT_THAT(unknown.message + unknown.detail, HasSubstr("memtime"));
+}
+
+TEST(UserKernel, UnwrittenMemoryIsNotCompared) {
+  EXPECT_EQ(check_kernel("", R"(%slot = alloca i32, addrspace(5)
+%word = load volatile i32, ptr addrspace(5) %slot
+store i32 %word, ptr addrspace(1) %out)"),
+            pass());
+}
+
+TEST(UserKernel, WavesHaveTheSizeThatItIsCompiledFor) {
+  constexpr std::string_view body = R"(%me = call i32 @llvm.amdgcn.workitem.id.x()
+%first = call i32 @llvm.amdgcn.readfirstlane(i32 %me)
+%to = getelementptr i32, ptr addrspace(1) %out, i32 %me
+store i32 %first, ptr addrspace(1) %to)";
+  for (Settings settings : {Settings{{"cpu", "gfx900"}}, Settings{{"wave", "32"}}, Settings{{"wave", "64"}},
+                            Settings{{"flags", "-mattr=+wavefrontsize64"}}}) {
+    settings.insert({{"launch", "80"}, {"args", "zeros(80)"}});
+    EXPECT_EQ(check_kernel("", body, settings), pass());
+  }
+}
+
+TEST(Demands, AFunctionsOwnFeaturesSetTheWaveSize) {
+  const amdgpu::Chip& chip = *amdgpu::find_chip("gfx1030");
+  const auto size = [&](const char* own, std::string_view more) {
+    return amdgpu::Demands{.features = {own}}.wave_size(chip, more);
+  };
+  EXPECT_EQ(size("+dpp,+wavefrontsize64", ""), 64);
+  EXPECT_EQ(size("+dpp", ""), 32);
+  EXPECT_EQ(size("+dpp", "+wavefrontsize64"), 0);
+  EXPECT_EQ(size("+wavefrontsize32", "+wavefrontsize64"), 0);
 }
 
 } // namespace

@@ -58,6 +58,9 @@ public:
   ir::Limits limits(const Settings& settings) const override {
     ir::Limits limits = form_->limits(settings);
     limits.features = limits.features.without(ir::all_features.without(chain_->features));
+    // Nothing says how large a runner's waves are.
+    if (route_of(settings).judged == Judged::ByRunner)
+      limits.features = limits.features.without({ir::Feature::Waves, ir::Feature::ExactWaves});
     return limits;
   }
 

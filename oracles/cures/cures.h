@@ -9,6 +9,10 @@ namespace ravel::cures {
 
 oracles::Cure both_edges_alike();
 oracles::Cure constant_multiply_add();
+oracles::Cure array_in_one_callee();
+oracles::Cure constant_reduction();
+oracles::Cure signed_atomics();
+oracles::Cure signed_conversion();
 oracles::Cure continue_from_switches();
 oracles::Cure crossed_arms();
 oracles::Cure double_round_even();

@@ -19,7 +19,8 @@ void for_each_cured(const oracles::Cure& cure, const std::function<void(const In
   int changed = 0;
   for (uint64_t seed = 0; seed < 3000 && changed < 10; ++seed) {
     Choices choices(seed);
-    const fuzzers::GeneratorOptions options{.limits = {.features = features}, .blocks = 24, .lanes = 3};
+    const fuzzers::GeneratorOptions options{
+        .limits = {.features = features}, .blocks = 24, .lanes = features.contains(ir::Feature::Shared) ? 4U : 3U};
     const Input input = Input::from_case(cure.rewrite != nullptr ? fuzzers::generate_case(choices, options)
                                                                  : fuzzers::generate_declared_case(choices, options))
                             .value();
@@ -47,14 +48,22 @@ TEST(Cures, KeepEveryTraceAndValidDeclarations) {
 }
 
 TEST(Cures, ForNarrowIntegersAndFloatsKeepEveryTrace) {
-  for (const oracles::Cure& cure :
-       {double_round_even(), narrow_signed_division(), narrow_sign_extension(), narrow_signed_shift()})
+  for (const oracles::Cure& cure : {double_round_even(), narrow_signed_division(), narrow_sign_extension(),
+                                    narrow_signed_shift(), signed_conversion()})
     for_each_cured(
         cure,
         [&](const Input& input, const ir::Case& cured) {
           ASSERT_TRUE(ir::verify(cured)) << cure.name;
           EXPECT_EQ(evaluate_case(cured, input), oracles::pass()) << cure.name;
         },
+        ir::all_features.without(ir::interactions));
+}
+
+TEST(Cures, ForCasesWhoseLanesInteractKeepEveryTrace) {
+  for (const oracles::Cure& cure : {constant_reduction(), array_in_one_callee()})
+    for_each_cured(
+        cure,
+        [](const Input& input, const ir::Case& cured) { EXPECT_EQ(evaluate_case(cured, input), oracles::pass()); },
         ir::all_features);
 }
 

@@ -1,3 +1,4 @@
+#include "ir/wave_words.h"
 #include "oracles/cures/cures.h"
 #include "oracles/cures/rewriting.h"
 
@@ -9,6 +10,13 @@ bool rewrite(const ir::Launch& launch, ir::Function& function) {
   for (const ir::BlockId header : function.blocks.ids())
     if (launch.lanes_per_group() > 1 && function.blocks[header].continue_target)
       changed |= add_unused_break(launch, function, header);
+  // The emitter writes a waterfall's loop later, so that is left out instead.
+  for (ir::Block& block : function.blocks)
+    for (ir::Instruction& instruction : block.instructions)
+      if (instruction.op == ir::Op::WaveEcho && has_loop(static_cast<ir::Idiom>(instruction.immediate))) {
+        instruction.immediate = std::to_underlying(ir::Idiom::OwnShuffle);
+        changed = true;
+      }
   return changed;
 }
 

@@ -14,7 +14,7 @@ constexpr uint32_t third = 0x3eaa'aaab;
 
 /// Each of two lanes computes 1/3 in v1, runs `rest`, and should store its own one of the words.
 TextKernel expecting(std::array<uint32_t, 2> words, const std::string& rest = "") {
-  TextKernel text = storing_v1("v_rcp_f32 v1, 0x40400000\n" + rest);
+  TextKernel text = storing_v1("v_rcp_f32 v1, 0x40400000\n s_waitcnt_depctr 0xfff\n" + rest);
   text.dispatch.launch.group_size[0] = 2;
   text.dispatch.corrected = [words](std::vector<Buffer> buffers) {
     std::memcpy(buffers[0].bytes.data(), words.data(), sizeof words);
@@ -38,7 +38,7 @@ TEST(Approximation, OnlyAWordThatIsAlwaysWrongIsLeftWrong) {
 }
 
 TEST(Approximation, ADoubleMayBeFarOff) {
-  const std::string high_word = "v_rcp_f64 v[2:3], 2.0\n v_mov_b32 v1, v3";
+  const std::string high_word = "v_rcp_f64 v[2:3], 2.0\n s_waitcnt_depctr 0xfff\n v_mov_b32 v1, v3";
   EXPECT_EQ(ending(expecting({0x3fdf'ffff, 0x3fdf'ffff}, high_word)), depends_on_approximation);
 }
 

@@ -1,4 +1,4 @@
-// Instructions that act on the wave as a whole: branches, calls, waits, modes, and moves between a lane and an SGPR.
+// Instructions that act on the wave as a whole: branches, calls, waits and modes.
 
 #include "oracles/emulator/vector_unit.h"
 #include "support/text.h"
@@ -61,36 +61,8 @@ void set_mode(Wave& wave, const Instruction& instruction) {
 
 void wait(Wave& wave, const Instruction& instruction) { wave.counters.wait(instruction.waits); }
 
-void read_lane(Wave& wave, const Instruction& instruction) {
-  const Shadowed lane = wave.read(instruction.operands[2]);
-  Shadowed value = wave.read(instruction.operands[1], lane.bits & (wave.lanes - 1));
-  value.undefined |= (lane.undefined & (wave.lanes - 1)) == 0 ? 0 : ~0U;
-  wave.write(instruction.operands[0], value);
-}
-
-void write_lane(Wave& wave, const Instruction& instruction) {
-  const uint64_t lane = wave.use(wave.read(instruction.operands[2]), Role::Address, wave.first_active());
-  wave.vectors[instruction.operands[0].number].set(lane & (wave.lanes - 1),
-                                                   wave.read(as_source(instruction.operands[1], {.bits = 32})));
-}
-
-void read_first_lane(Wave& wave, const Instruction& instruction) {
-  wave.write(instruction.operands[0], wave.read(instruction.operands[1], wave.first_active()));
-}
-
-/// Counts the bits of one half of a mask that belong to lanes before each lane, and adds the second source.
-template <uint32_t FirstLane>
-void count_lanes_before(Wave& wave, const Instruction& instruction) {
-  const Operand mask = as_source(instruction.operands[1], {.bits = 32});
-  const Operand addend = as_source(instruction.operands[2], {.bits = 32});
-  for_lanes_in(wave.exec, [&](uint32_t lane) {
-    const auto before = static_cast<uint32_t>(low_bits(lane) >> FirstLane);
-    const Shadowed bits = wave.read(mask, lane);
-    const Shadowed start = wave.read(addend, lane);
-    wave.vectors[instruction.operands[0].number].set(
-        lane, {static_cast<uint32_t>(std::popcount(bits.bits & before) + start.bits),
-               ((bits.undefined & before) | start.undefined) == 0 ? 0 : ~0U});
-  });
+void wait_for_sources(Wave& wave, const Instruction& /*instruction*/) {
+  wave.device.unfinished_stores.sources_read(wave);
 }
 
 /// The index goes to the low byte of M0. The last operand is added by the decoder, and says what is indexed.
@@ -123,16 +95,11 @@ constexpr ControlRow control_rows[] = {
     {"s_getpc_b64", get_pc, 1},
     {"s_setpc_b64", set_pc, 1},
     {"s_swappc_b64", swap_pc, 2},
-    {"v_readlane_b32", read_lane, 3},
-    {"v_writelane_b32", write_lane, 3},
-    {"v_readfirstlane_b32", read_first_lane, 2},
-    {"v_mbcnt_lo_u32_b32", count_lanes_before<0>, 3},
-    {"v_mbcnt_hi_u32_b32", count_lanes_before<32>, 3},
     {"s_set_gpr_idx_on", start_indexing, 1},
     {"s_set_gpr_idx_off", stop_indexing},
 };
 
-/// Scheduling hints, cache control, hazard padding, and waits for what loads no register.
+/// Scheduling hints, cache control, hazard padding, and waits for instructions that the emulator lacks.
 constexpr std::string_view without_effect[] = {
     "s_nop",
     "v_nop",
@@ -141,21 +108,25 @@ constexpr std::string_view without_effect[] = {
     "s_setprio",
     "s_inst_prefetch",
     "s_set_inst_prefetch_distance",
-    "s_waitcnt_depctr",
-    "s_wait_alu",
-    "s_waitcnt_vscnt",
-    "s_wait_storecnt",
+    "global_wb",
+    "global_wbinv",
+    "s_sleep",
     "s_wait_expcnt",
     "s_wait_samplecnt",
     "s_wait_bvhcnt",
     "buffer_gl0_inv",
     "buffer_gl1_inv",
+    "buffer_wbinvl1",
     "buffer_wbinvl1_vol",
+    "buffer_inv",
+    "buffer_invl2",
+    "buffer_wbl2",
+    "s_dcache_inv",
+    "s_gl1_inv",
     "global_inv",
-    "global_wb",
 };
 
-/// A counter in the operand of one of gfx12's waits.
+/// A counter in the last operand of a wait.
 struct WaitRow {
   std::string_view name;
   Queue queue;
@@ -166,6 +137,8 @@ constexpr WaitRow wait_rows[] = {
     {"s_wait_loadcnt", Queue::VectorMemory, 0}, {"s_wait_dscnt", Queue::Local, 0},
     {"s_wait_kmcnt", Queue::Scalar, 0},         {"s_wait_loadcnt_dscnt", Queue::VectorMemory, 8},
     {"s_wait_loadcnt_dscnt", Queue::Local, 0},  {"s_wait_storecnt_dscnt", Queue::Local, 0},
+    {"s_wait_storecnt_dscnt", Queue::Store, 8}, {"s_wait_storecnt", Queue::Store, 0},
+    {"s_waitcnt_vscnt", Queue::Store, 0},
 };
 
 bool decode_wait(Statement& statement, Instruction& instruction) {
@@ -182,9 +155,22 @@ bool decode_wait(Statement& statement, Instruction& instruction) {
     statement.take("expcnt");
   }
   for (const WaitRow& row : wait_rows)
-    if (row.name == statement.mnemonic && statement.operands.size() == 1)
-      limit(row.queue, statement.operands[0].value >> row.shift);
+    if (row.name == statement.mnemonic && !statement.operands.empty() && !statement.operands[0].is_scalar())
+      limit(row.queue, statement.operands.back().value >> row.shift);
   return instruction.execute == wait;
+}
+
+/// Of these counters, only `vm_vsrc` orders memory. LLVM prints those that are waited for by name, or all as one
+/// number.
+bool decode_alu_wait(Statement& statement, Instruction& instruction) {
+  if (statement.mnemonic != "s_waitcnt_depctr" && statement.mnemonic != "s_wait_alu")
+    return false;
+  constexpr uint64_t vm_vsrc_bits = 7 << 2;
+  const bool drains = statement.operands.empty() ? statement.take_number("depctr_vm_vsrc") == 0
+                                                 : (statement.operands[0].value & vm_vsrc_bits) == 0;
+  statement.modifiers.clear();
+  instruction.execute = drains ? wait_for_sources : nothing;
+  return true;
 }
 
 /// The field that `hwreg(HW_REG_MODE, first, count)` names. Nothing if it has bits that do not steer floats.
@@ -232,7 +218,8 @@ bool decode_control(Statement& statement, Target /*target*/, Instruction& instru
     instruction.execute = nothing;
     return true;
   }
-  if (decode_wait(statement, instruction) || decode_mode(statement, instruction))
+  if (decode_wait(statement, instruction) || decode_alu_wait(statement, instruction) ||
+      decode_mode(statement, instruction))
     return true;
   const auto* row = std::ranges::find(control_rows, statement.mnemonic, &ControlRow::name);
   if (row == std::end(control_rows) || row->operands != statement.operands.size())
@@ -241,7 +228,6 @@ bool decode_control(Statement& statement, Target /*target*/, Instruction& instru
     instruction.operands.push_back(indexing_mode(*mode));
   if (statement.mnemonic.starts_with("s_cbranch_vcc"))
     instruction.operands.push_back(scalar_operand(vcc_register));
-  instruction.ignores_exec = row->execute == read_lane || row->execute == write_lane;
   instruction.execute = row->execute;
   return true;
 }

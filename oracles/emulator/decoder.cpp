@@ -17,7 +17,8 @@ uint64_t half_bits(uint32_t single) {
 bool decode_statement(std::string_view text, Target target, Instruction& instruction) {
   Statement statement = parse_statement(text);
   instruction.operands.insert(instruction.operands.end(), statement.operands.begin(), statement.operands.end());
-  for (const auto family : {decode_control, decode_memory, decode_scalar, decode_vector})
+  for (const auto family :
+       {decode_control, decode_barrier, decode_cross_lane, decode_atomic, decode_memory, decode_scalar, decode_vector})
     if (family(statement, target, instruction))
       return statement.modifiers.empty();
   return false;
@@ -64,6 +65,8 @@ const Instruction* Decoder::at(std::string_view bytes) {
   Instruction instruction = printed->faithful
                                 ? decode(std::move(printed->text), size, target_)
                                 : Instruction{.misread = true, .size = size, .text = std::move(printed->text)};
+  if (instruction.execute)
+    instruction.hazards = hazard_facts(instruction.text, target_, sgpr_reads_);
   return &by_encoding_.emplace(bytes.substr(0, size), std::move(instruction)).first->second;
 }
 

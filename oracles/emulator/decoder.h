@@ -19,7 +19,8 @@ using Disassembler = std::function<std::optional<Disassembled>(std::string_view 
 /// Decodes each distinct encoding once, for all the kernels of one target.
 class Decoder {
 public:
-  Decoder(Target target, Disassembler disassembler) : target_(target), disassembler_(std::move(disassembler)) {}
+  Decoder(Target target, Disassembler disassembler, SgprReadHazards sgpr_reads = SgprReadHazards::Checked)
+      : target_(target), disassembler_(std::move(disassembler)), sgpr_reads_(sgpr_reads) {}
 
   /// The instruction at the start of the bytes, or null if there is none. It lives until the next `trim`.
   const Instruction* at(std::string_view bytes);
@@ -36,6 +37,7 @@ private:
 
   Target target_;
   Disassembler disassembler_;
+  SgprReadHazards sgpr_reads_;
   std::unordered_map<std::string, Instruction, Hash, std::equal_to<>> by_encoding_;
 };
 

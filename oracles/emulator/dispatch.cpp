@@ -2,7 +2,9 @@
 
 #include "oracles/emulator/approximation.h"
 #include "oracles/emulator/log.h"
+#include "oracles/emulator/schedule.h"
 #include "oracles/emulator/setup.h"
+#include "oracles/emulator/shared_vgprs.h"
 #include "support/features.h"
 
 #include <fmt/core.h>
@@ -31,6 +33,9 @@ public:
       admit(wave);
   }
 
+  /// Whether any such instruction has been reached.
+  bool is_collective() const { return is_collective_; }
+
 private:
   /// Makes the checks that need making only once.
   void admit(Wave& wave) {
@@ -55,6 +60,7 @@ private:
           fmt::format("the descriptor allocates {} SGPRs, of which the last {} are special, and s{} is used",
                       kernel_.allocation.sgprs_with_special, special_sgprs_, used_sgprs_ - 1));
     by_word_[wave.pc / 4] = wave.current;
+    is_collective_ |= instruction.is_collective;
     if (wants_features())
       note_feature("executed", hash_text(instruction.text.substr(0, instruction.text.find(' '))),
                    up_to(std::popcount(wave.exec), 2), instruction.text.contains("exec"));
@@ -83,14 +89,18 @@ private:
   // By the instructions that have been reached.
   uint32_t used_sgprs_ = 0;
   uint32_t special_sgprs_ = 0;
+  bool is_collective_ = false;
 };
 
 /// Faults if the instruction reads or overwrites a register that a load has yet to fill.
 void check_waits(Wave& wave) {
   const Instruction& instruction = *wave.current;
   std::optional<Queue> behind = instruction.lands_behind;
+  const LaneMask lanes = instruction.names_a_lane
+                             ? LaneMask{1} << (wave.read(instruction.operands.back()).bits & (wave.lanes - 1))
+                             : wave.exec;
   for (const Operand& operand : instruction.operands) {
-    const LaneMask touched = operand.is_vector() && !instruction.ignores_exec ? wave.exec : ~LaneMask{0};
+    const LaneMask touched = operand.is_vector() ? lanes : ~LaneMask{0};
     if (const LaneMask unready = wave.counters.unready_lanes(operand, touched, std::exchange(behind, std::nullopt)))
       return wave.fault("a loaded value is used before a sufficient wait",
                         operand.is_vector() ? std::countr_zero(unready) : wave.first_active(),
@@ -101,20 +111,42 @@ void check_waits(Wave& wave) {
 
 /// The sum allows for lanes that never run together. Correct code at O0 was seen to take up to 16 instructions for
 /// each step. A step may also pass through the flow blocks of the whole kernel, and scratch may be cleared by the byte.
-uint64_t instruction_budget(const Kernel& kernel, std::span<const uint64_t> steps) {
+uint64_t instruction_budget(const Wave& wave) {
+  const Kernel& kernel = wave.device.kernel;
+  const auto steps = std::span(wave.device.dispatch.steps).subspan(wave.first_lane, wave.launched_lanes);
   const uint64_t per_step = 64 + (kernel.code_bytes / 256);
   return 100'000 + (uint64_t{64} * kernel.allocation.scratch_bytes) +
          (per_step * std::accumulate(steps.begin(), steps.end(), uint64_t{0}));
 }
 
-void run_wave(Wave& wave, Code& code, uint64_t budget, const std::function<void(Wave&)>& execute) {
+/// A few seconds' work, and many times what correct code for a generated case takes. A large case whose lanes interact
+/// would otherwise be run until its worker is stopped.
+constexpr uint64_t most_if_lanes_interact = 4'000'000;
+
+/// One step may be a lane's round of a waterfall, or a whole scan. Where waves are interleaved, an atomic that is
+/// retried may also lose to each of the others.
+uint64_t allowance(const Wave& wave, const Code& code) {
+  const Dispatch& dispatch = wave.device.dispatch;
+  if (!code.is_collective() && dispatch.launch.wave_size == 0)
+    return wave.budget;
+  const uint64_t wanted =
+      wave.budget * (3 + (dispatch.order == WaveOrder::Interleaved ? waves_per_group(wave.device) : 0));
+  return std::min(wanted, most_if_lanes_interact);
+}
+
+/// Runs at most `most` instructions.
+void run_wave(Wave& wave, Code& code, uint64_t most, const std::function<void(Wave&)>& execute) {
   uint64_t executed = 0;
-  for (; wave.running && executed < budget; ++executed) {
+  for (; wave.running && executed < most; ++executed) {
     code.fetch(wave);
     if (wave.running && wave.counters.any_in_flight())
       check_waits(wave);
     if (!wave.running)
       break;
+    if (const Hazard* hazard = wave.hazards.step(wave.current->hazards, wave.lanes)) [[unlikely]] {
+      wave.fault(hazard->message, wave.first_active(), hazard->remedy);
+      break;
+    }
     wave.next_pc = wave.pc + wave.current->size;
     if (execute) [[unlikely]]
       execute(wave);
@@ -122,34 +154,44 @@ void run_wave(Wave& wave, Code& code, uint64_t budget, const std::function<void(
       wave.current->execute(wave, *wave.current);
   }
   wave.device.completion.instructions += executed;
-  if (wave.running)
+  wave.executed += executed;
+}
+
+void take_turn(Wave& wave, Code& code, uint64_t length, const std::function<void(Wave&)>& execute) {
+  if (wave.executed == 0)
+    wave.budget = instruction_budget(wave);
+  run_wave(wave, code, std::min(length, allowance(wave, code) - wave.executed), execute);
+  if (!wave.running || wave.executed != allowance(wave, code))
+    return;
+  if (wave.executed < wave.budget)
+    wave.stop(Stop::Reason::Unsupported, "a wave runs too long to tell whether it is hung", wave.first_active(), {});
+  else
     wave.stop(Stop::Reason::Hang, "a wave does not finish", wave.first_active(),
-              fmt::format("it was stopped there after {} instructions", budget));
+              fmt::format("it was stopped there after {} instructions", wave.executed));
 }
 
 Device run_once(const Kernel& kernel, Code& code, const Dispatch& dispatch, Junk junk, int error_sign, bool logged,
-                Experiment experiment = {}) {
+                const Experiment& experiment = {}) {
+  std::function<void(Wave&)> execute = experiment.execute;
   if (logged)
-    experiment.execute = [&](Wave& wave) { dispatch.log(execute_logged(wave)); };
+    execute = [&, last = std::optional<uint32_t>()](Wave& wave) mutable {
+      if (std::exchange(last, wave.first_lane) != wave.first_lane)
+        dispatch.log(
+            fmt::format("wave of lanes {} to {}:", wave.first_lane, wave.first_lane + wave.launched_lanes - 1));
+      dispatch.log(execute_logged(wave));
+    };
+  if (kernel.allocation.shared_vgprs != 0) {
+    if (!execute)
+      execute = [](Wave& wave) { wave.current->execute(wave, *wave.current); };
+    execute = [inner = std::move(execute)](Wave& wave) { execute_with_shared_vgprs(wave, inner); };
+  }
   Device device = make_device(kernel, dispatch, junk);
   device.error_sign = error_sign;
-  Wave wave{.device = device, .lanes = kernel.allocation.wave_lanes};
-  const uint32_t group_lanes = dispatch.launch.lanes_per_group();
-  for (uint32_t first = 0; first < dispatch.launch.lanes() && !device.completion.stop;) {
-    if (first % group_lanes == 0)
-      start_group(device);
-    const uint32_t count = std::min(wave.lanes, group_lanes - (first % group_lanes));
-    if (logged)
-      dispatch.log(fmt::format("wave of lanes {} to {}:", first, first + count - 1));
-    start_wave(wave, first, count);
-    if (const auto only = experiment.only_lane) {
-      wave.running = *only - first < count;
-      wave.write(scalar_operand(exec_register, 2), {LaneMask{1} << ((*only - first) % max_wave_lanes)});
-    }
-    run_wave(wave, code, instruction_budget(kernel, std::span(dispatch.steps).subspan(first, count)),
-             experiment.execute);
-    first += count;
-  }
+  Scheduler scheduler(
+      device, [&](Wave& wave, uint64_t length) { take_turn(wave, code, length, execute); }, experiment.only_lane);
+  for (uint32_t first = 0; first < dispatch.launch.lanes() && !device.completion.stop;
+       first += dispatch.launch.lanes_per_group())
+    scheduler.run_group(first);
   device.memory.resize(dispatch.buffers.size());
   device.completion.buffers = std::move(device.memory);
   return device;
@@ -172,6 +214,16 @@ Stop undefined_use_fault(const Device& first, const Device& second) {
           .junk = true};
 }
 
+bool agree(const Dispatch& dispatch, const std::vector<Buffer>& a, const std::vector<Buffer>& b) {
+  if (!dispatch.is_open)
+    return a == b;
+  for (size_t n = 0; n < a.size(); ++n)
+    for (size_t at = 0; at < a[n].bytes.size(); ++at)
+      if (a[n].bytes[at] != b[n].bytes[at] && !dispatch.is_open(n, at))
+        return false;
+  return true;
+}
+
 /// Runs a dispatch, and again with other junk if any was used.
 Completion run_with_junk(const Kernel& kernel, Decoder& decoder, const Dispatch& dispatch, int error_sign) {
   Code code(kernel, decoder);
@@ -183,7 +235,8 @@ Completion run_with_junk(const Kernel& kernel, Decoder& decoder, const Dispatch&
     // A hang is dear to repeat, and where the wave happens to be stopped means nothing.
     if (stopped_by(first.completion, Stop::Reason::Hang) && stopped_by(second.completion, Stop::Reason::Hang))
       break;
-    if (first.completion.stop == second.completion.stop && first.completion.buffers == second.completion.buffers)
+    if (first.completion.stop == second.completion.stop &&
+        agree(dispatch, first.completion.buffers, second.completion.buffers))
       continue;
     first.completion.stop = stopped_by(second.completion, Stop::Reason::Unsupported)
                                 ? second.completion.stop

@@ -6,14 +6,15 @@
 
 namespace ravel::amdgpu {
 
-// The wavefront emulator. It runs one wave after another, each to its end, and is stricter than the hardware: what a
-// kernel did not ask for or write is junk, a load lands only when waited for, and every access is checked.
+// The wavefront emulator. It runs one group after another, and gives a group's waves turns in an order that the caller
+// chooses. It is stricter than the hardware: what a kernel did not ask for or write is junk, a load lands only when
+// waited for, and every access is checked.
 //
 // Junk is tracked bit by bit. Correct code copies, saves and masks it freely, so a result, branch or address that holds
 // junk is only a suspicion. The dispatch is then repeated with other junk, and a fault is reported only if it ends
 // differently. So no imprecision in the tracking can cause a report.
 //
-// Not modelled: hazards that need `s_nop` or `s_delay_alu`, caches, barriers and atomics.
+// Caches are not modelled.
 
 struct Buffer {
   uint64_t address = 0;
@@ -26,6 +27,28 @@ struct Buffer {
 /// Where to put a dispatch's buffer. Each crosses a 4 GiB line 16 bytes in, so that a lost carry shows.
 constexpr uint64_t buffer_address(size_t position) { return 0x7e00'0000'0000 + (uint64_t{position + 1} << 34) - 16; }
 
+/// How the waves of a group take turns.
+enum class WaveOrder : uint8_t {
+  /// Each runs until it ends or waits at a barrier, from the first to the last.
+  Forward,
+  /// The same from the last to the first. The lanes of an atomic go that way too.
+  Backward,
+  /// Each runs one instruction at a time.
+  Interleaved,
+};
+
+/// What a kernel's source is known to do. Code that does otherwise is at fault only if the source has promised.
+struct Promises {
+  /// The buffers end the same in every order of the waves, and of the lanes of an atomic.
+  bool one_answer = false;
+  /// All the waves of a group reach each barrier. The hardware itself stops counting a wave that has ended.
+  bool uniform_barriers = false;
+  /// A fence releases whatever a wave stores before a barrier and another uses after it.
+  bool fenced_barriers = false;
+};
+/// What every valid case promises.
+constexpr Promises all_promises{.one_answer = true, .uniform_barriers = true, .fenced_barriers = true};
+
 struct Dispatch {
   ir::Launch launch;
   /// The explicit arguments. The hidden ones are added.
@@ -33,6 +56,8 @@ struct Dispatch {
   std::vector<Buffer> buffers;
   /// How many steps each lane takes in the reference run. A wave that outruns their sum by a wide margin is hung.
   std::vector<uint64_t> steps;
+  WaveOrder order = WaveOrder::Forward;
+  Promises promises;
   /// If set, it is told each instruction, with EXEC and the registers that changed.
   std::function<void(std::string_view)> log;
   /// An address whose last store is wanted.
@@ -40,6 +65,8 @@ struct Dispatch {
   /// Puts right what is wrong in the buffers that a run leaves. It is asked only after an approximate instruction, to
   /// tell whether its error explains a failure: see `approximation.h`.
   std::function<std::vector<Buffer>(std::vector<Buffer>)> corrected;
+  /// If set, whether the source leaves a byte of a buffer undefined, so that junk may reach it.
+  std::function<bool(size_t buffer, size_t offset)> is_open;
 };
 
 /// Why a dispatch ended early.
@@ -70,6 +97,9 @@ struct Completion {
   std::string watched_store;
   /// Whether an approximate instruction ran.
   bool approximate = false;
+  /// Whether two waves of a group shared a word that one wrote, or an atomic returned words to several lanes. If not,
+  /// another order is not worth running.
+  bool order_may_matter = false;
 };
 
 /// The decoder must be for the kernel's target.

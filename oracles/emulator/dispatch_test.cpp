@@ -102,6 +102,23 @@ TEST(Waits, VectorLoadsReturnInOrder) {
   EXPECT_EQ(ending(storing_v1(loads + "s_wait_kmcnt 0x0", "gfx1200")), early_use);
 }
 
+TEST(Waits, AtomicsAndPermutesReturnAsLoadsDo) {
+  EXPECT_EQ(ending(storing_v1("global_atomic_add_u32 v1, v15, v0, s[8:9] glc")), early_use);
+  EXPECT_EQ(ending(storing_v1("global_atomic_add_u32 v1, v15, v0, s[8:9] glc\n s_waitcnt vmcnt(0)")), "ok");
+  EXPECT_EQ(ending(storing_v1("global_load_b32 v1, v15, s[8:9]\n global_atomic_add_u32 v15, v0, s[8:9]\n "
+                              "s_waitcnt vmcnt(1)")),
+            early_use);
+  EXPECT_EQ(ending(storing_v1("ds_bpermute_b32 v1, v15, v0")), early_use);
+  EXPECT_EQ(ending(storing_v1("ds_bpermute_b32 v1, v15, v0\n s_waitcnt lgkmcnt(0)")), "ok");
+}
+
+TEST(Waits, ReadingOneLaneNeedsOnlyThatLanesLoad) {
+  const std::string load =
+      "v_mov_b32 v1, 0\n v_mov_b32 v2, 0\n s_mov_b32 exec_lo, 1\n global_load_b32 v2, v15, s[8:9]\n";
+  EXPECT_EQ(ending(storing_v1(load + "v_readlane_b32 s2, v2, 1")), "ok");
+  EXPECT_EQ(ending(storing_v1(load + "s_mov_b32 exec_lo, 2\n v_readlane_b32 s2, v2, 0")), early_use);
+}
+
 TEST(Waits, StoresCountWithLoadsOnlyOnGfx9) {
   const std::string body = "global_load_b32 v1, v15, s[8:9]\n global_store_b32 v15, v0, s[8:9]\n s_waitcnt vmcnt(1)";
   EXPECT_EQ(ending(storing_v1(body, "gfx900")), "ok");
@@ -224,10 +241,11 @@ TEST(Setup, GivesOnlyTheIdsThatAreAskedFor) {
 TEST(Emulator, StopsWhatItCannotFinish) {
   EXPECT_EQ(storing_v1("s_branch 65535").run().stop->reason, Stop::Reason::Hang);
   EXPECT_EQ(ending(storing_v1("s_branch 100")), "execution left the code");
-  for (const char* body : {"v_sin_f32 v1, v0", "s_barrier", "v_mov_b32_dpp v1, v0 row_shr:1", "v_mov_b32 v1, v0 mul:2",
-                           "s_round_mode 0x3\n v_add_f32 v1, v0, v0", "v_add_f32 v1, v0, v0 mul:2",
-                           "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 23, 1), 1\n v_add_f16 v1, v0, v0",
-                           "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 12, 1), 1"})
+  for (const char* body :
+       {"v_sin_f32 v1, v0", "s_sethalt 1", "ds_swizzle_b32 v1, v0 offset:0xe000", "v_mov_b32 v1, v0 mul:2",
+        "s_round_mode 0x3\n v_add_f32 v1, v0, v0", "v_add_f32 v1, v0, v0 mul:2",
+        "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 23, 1), 1\n v_add_f16 v1, v0, v0",
+        "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 12, 1), 1"})
     EXPECT_EQ(storing_v1(body).run().stop->reason, Stop::Reason::Unsupported) << body;
   EXPECT_EQ(ending(storing_v1("v_mov_b32 v1, 0\n s_branch 1\n v_sin_f32 v1, v0")), "ok");
 }

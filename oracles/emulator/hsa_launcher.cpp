@@ -126,6 +126,8 @@ KernelDescriptor parse_descriptor(std::string_view bytes, const Chip& chip) {
                      .sgprs_with_special = sgprs,
                      .has_scratch = flag(rsrc2, 0),
                      .dynamic_stack = flag(properties, 11),
+                     .spans_compute_units =
+                         chip.generation >= 10 ? flag(rsrc1, 29) : chip.accumulators && flag(rsrc3, 16),
                      .mode = mode},
       .argument_bytes = words[2],
       .entry_offset = static_cast<int64_t>(words[4] | (uint64_t{words[5]} << 32)),

@@ -1,9 +1,14 @@
 #pragma once
 
 #include "oracles/emulator/alu.h"
+#include "oracles/emulator/atomic_rows.h"
 #include "oracles/emulator/chip.h"
+#include "oracles/emulator/dpp.h"
+#include "oracles/emulator/hazard_facts.h"
 #include "oracles/emulator/syntax.h"
 #include "oracles/emulator/waits.h"
+
+#include <memory>
 
 namespace ravel::amdgpu {
 
@@ -56,6 +61,14 @@ struct Access {
   bool by_lane = false;
 };
 
+/// What an atomic has beyond its access, which is the store of its data.
+struct Atomic {
+  const AtomicRow* row = nullptr;
+  Operand expected;
+  /// Takes the old word, if that is returned.
+  Operand result;
+};
+
 /// A decoded instruction. It does not depend on its address, so kernels share it.
 struct Instruction {
   /// Null if it is outside the emulator's set.
@@ -66,7 +79,16 @@ struct Instruction {
   /// Several parts happen at once: all read their sources before any writes. That serves for dual issue, packed
   /// arithmetic, swaps and the instructions that save EXEC.
   std::vector<Operation> parts;
+  /// Filled in by `Decoder`. Its first fields are read at every step, so it shares a cache line with those above.
+  HazardFacts hazards;
   Access access;
+  Atomic atomic;
+  /// For DPP, and for the permutes.
+  std::shared_ptr<const LanePattern> pattern;
+  /// The source that DPP moves.
+  uint8_t moved_source = 0;
+  /// The offset of a permute or a swizzle through LDS.
+  uint16_t lane_offset = 0;
   WaitLimits waits;
   /// The part of the MODE register that it reads or writes.
   Field mode_field;
@@ -76,8 +98,10 @@ struct Instruction {
   std::optional<Queue> loads_through;
   /// The queue whose earlier loads are sure to land before this one does.
   std::optional<Queue> lands_behind;
-  /// It reaches lanes of a vector register whether they are active or not.
-  bool ignores_exec = false;
+  /// It reaches the lane that its last operand gives, whether that is active or not, and no other.
+  bool names_a_lane = false;
+  /// It may be part of a scan, a waterfall or a loop that retries an atomic, which do much for one step of the source.
+  bool is_collective = false;
   std::string text;
 };
 
@@ -87,9 +111,17 @@ Instruction decode(std::string text, uint32_t size, Target target);
 // Each family fills in the instruction and returns true if the statement is one of its own.
 
 bool decode_control(Statement& statement, Target target, Instruction& instruction);
+bool decode_barrier(Statement& statement, Target target, Instruction& instruction);
+bool decode_cross_lane(Statement& statement, Target target, Instruction& instruction);
+bool decode_atomic(Statement& statement, Target target, Instruction& instruction);
 bool decode_memory(Statement& statement, Target target, Instruction& instruction);
 bool decode_scalar(Statement& statement, Target target, Instruction& instruction);
 bool decode_vector(Statement& statement, Target target, Instruction& instruction);
+
+/// The queue of a vector access to any memory but LDS.
+inline Queue global_queue(const Instruction& instruction, const Chip& chip) {
+  return instruction.loads_through || chip.generation == 9 ? Queue::VectorMemory : Queue::Store;
+}
 
 /// Turns a literal or a floating-point constant into the bits that a source of this type sees.
 Operand as_source(Operand operand, SourceType type);

@@ -19,11 +19,15 @@ struct Allocation {
   uint32_t sgprs = 0;
   uint32_t vgprs = 0;
   uint32_t agprs = 0;
+  /// The last so many of `vgprs` have 32 lanes: see `shared_vgprs.h`.
+  uint32_t shared_vgprs = 0;
   /// On gfx9, VCC and FLAT_SCRATCH are the last of the SGPRs that are allocated. This counts all of those, or is 0.
   uint32_t sgprs_with_special = 0;
   bool has_scratch = false;
   /// The stack can outgrow `scratch_bytes`, and the launcher must allow for that.
   bool dynamic_stack = false;
+  /// A group's waves are known to be free to run on different compute units: WGP mode, or gfx90a's `tgsplit`.
+  bool spans_compute_units = false;
   /// What each wave starts with.
   FloatMode mode;
 };

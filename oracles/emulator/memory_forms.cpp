@@ -40,7 +40,13 @@ constexpr Size sizes[] = {
 /// They steer caches, which are not modelled.
 constexpr std::string_view cache_modifiers[] = {"glc", "slc", "dlc", "sc0", "sc1", "nt", "th", "scope"};
 
-/// Deals out the operands that remain once the data is taken.
+} // namespace
+
+void take_cache_modifiers(Statement& statement) {
+  for (const std::string_view name : cache_modifiers)
+    statement.take(name);
+}
+
 bool take_addresses(Statement& statement, std::span<const Operand> operands, Access& access) {
   if (access.by_lane)
     return operands.empty();
@@ -66,7 +72,17 @@ bool take_addresses(Statement& statement, std::span<const Operand> operands, Acc
   }
 }
 
-} // namespace
+void expect_load(Target target, Instruction& instruction) {
+  const Space space = instruction.access.space;
+  instruction.loads_through = space == Space::Constant ? Queue::Scalar
+                              : space == Space::Local  ? Queue::Local
+                                                       : Queue::VectorMemory;
+  // gfx12 counts its vector loads in order, but writes their registers in any. So does gfx9 with a flat load.
+  const uint32_t generation = target.chip->generation;
+  if (space == Space::Local ||
+      (space != Space::Constant && generation < 12 && (space != Space::Flat || generation > 9)))
+    instruction.lands_behind = instruction.loads_through;
+}
 
 bool decode_memory(Statement& statement, Target target, Instruction& instruction) {
   const auto* family =
@@ -108,19 +124,11 @@ bool decode_memory(Statement& statement, Target target, Instruction& instruction
   if (access.is_store && access.bytes <= 2)
     instruction.operands[data - operands.begin()].field = field.whole() ? low_half : field;
   operands.erase(data, data + static_cast<ptrdiff_t>(data_count));
-  for (const std::string_view name : cache_modifiers)
-    statement.take(name);
+  take_cache_modifiers(statement);
 
   if (!access.is_store) {
     instruction.operands[0].field = field;
-    instruction.loads_through = access.space == Space::Constant ? Queue::Scalar
-                                : access.space == Space::Local  ? Queue::Local
-                                                                : Queue::VectorMemory;
-    // gfx12 counts its vector loads in order, but writes their registers in any. So does gfx9 with a flat load.
-    const uint32_t generation = target.chip->generation;
-    if (access.space == Space::Local ||
-        (access.space != Space::Constant && generation < 12 && (access.space != Space::Flat || generation > 9)))
-      instruction.lands_behind = instruction.loads_through;
+    expect_load(target, instruction);
   }
   instruction.execute = access.space == Space::Constant ? execute_scalar_load : execute_vector_access;
   return take_addresses(statement, operands, access);

@@ -21,12 +21,28 @@ struct RawBuffer {
   bool holds(uint64_t offset, uint32_t size) const { return offset + size <= bytes; }
 };
 
+/// Notes an access to what the other waves of the group can reach. `memory` is 0 for LDS, and counts the buffers
+/// from 1.
+void share(Wave& wave, size_t memory, uint64_t start, uint64_t offset, uint32_t bytes, bool is_store, uint32_t lane) {
+  Device& device = wave.device;
+  if (!device.has_several_waves)
+    return;
+  bool& order_may_matter = device.completion.order_may_matter;
+  order_may_matter = order_may_matter || device.footprints.overlap(memory, offset, bytes, wave.number, is_store);
+  if (device.dispatch.promises.fenced_barriers)
+    device.unfinished_stores.access(wave, start + offset, bytes, is_store, lane);
+}
+
 /// Null, after a fault, if the bytes are not all in one buffer that allows the access.
 char* find_bytes(Wave& wave, uint64_t address, uint32_t bytes, bool is_store, uint32_t lane) {
-  for (Buffer& buffer : wave.device.memory) {
+  for (size_t memory = 0; Buffer& buffer : wave.device.memory) {
+    ++memory;
     const uint64_t offset = address - buffer.address;
-    if (offset < buffer.bytes.size() && bytes <= buffer.bytes.size() - offset && (buffer.writable || !is_store))
-      return buffer.bytes.data() + offset;
+    if (offset >= buffer.bytes.size() || bytes > buffer.bytes.size() - offset || (is_store && !buffer.writable))
+      continue;
+    if (buffer.writable)
+      share(wave, memory, buffer.address, offset, bytes, is_store, lane);
+    return buffer.bytes.data() + offset;
   }
   wave.fault(is_store ? "a store outside the writable buffers" : "a load outside the buffers", lane,
              fmt::format("{} bytes at {:#x}", bytes, address));
@@ -96,6 +112,7 @@ void access_local(Wave& wave, const Access& access, const Operand& data, uint32_
   if (uint64_t{offset} + access.bytes > size)
     return wave.fault("an access outside the declared LDS", lane,
                       fmt::format("{} bytes at {} of {}", access.bytes, offset, size));
+  share(wave, 0, shared_aperture, offset, access.bytes, access.is_store, lane);
   transfer(
       wave, access, data, offset, lane, [&](uint32_t word) { return wave.device.local[word]; },
       [&](uint32_t word, Shadowed value) { wave.device.local[word] = value; });
@@ -155,12 +172,12 @@ std::optional<RawBuffer> raw_buffer(Wave& wave, const Operand& descriptor) {
   return RawBuffer{base, static_cast<uint32_t>(rest)};
 }
 
-void access_buffer(Wave& wave, const Access& access, const RawBuffer& buffer) {
+void access_buffer(Wave& wave, const Access& access, const RawBuffer& buffer, LaneMask lanes) {
   const auto& [data, constant] = access.pieces[0];
   const auto shared = static_cast<uint32_t>(address_part(wave, access.scalar_address));
   const Access word{
       .is_store = access.is_store, .bytes = std::min<uint8_t>(access.bytes, 4), .is_signed = access.is_signed};
-  for_lanes_in(wave.exec, [&](uint32_t lane) {
+  for_lanes_in(lanes, [&](uint32_t lane) {
     const auto own =
         static_cast<uint32_t>(wave.use(wave.read(access.vector_address, lane), Role::Address, lane) + constant);
     Operand part = data;
@@ -265,39 +282,48 @@ void execute_scalar_load(Wave& wave, const Instruction& instruction) {
   wave.counters.expect(Queue::Scalar, data, ~LaneMask{0});
 }
 
-void execute_vector_access(Wave& wave, const Instruction& instruction) {
-  const Access& access = instruction.access;
+bool access_lanes(Wave& wave, const Access& access, LaneMask lanes) {
   bool reached_local = access.space == Space::Local;
-  if (const auto buffer =
-          wave.exec != 0 && access.space == Space::Buffer ? raw_buffer(wave, access.base) : std::nullopt) {
-    access_buffer(wave, access, *buffer);
-  } else if (wave.exec != 0) {
-    const uint64_t uniform = uniform_address(wave, access);
-    if (!access_scratch_words(wave, access, uniform))
-      for_lanes_in(wave.exec, [&](uint32_t lane) {
-        const uint64_t own =
-            access.by_lane ? uint64_t{4} * lane : wave.use(wave.read(access.vector_address, lane), Role::Address, lane);
-        check_scratch_base(wave, access, own, lane);
-        const uint64_t address = uniform + own;
-        reached_local |= access.space == Space::Flat && address >> 32 == shared_aperture >> 32;
-        for (const Access::Piece& piece : access.pieces)
-          access_lane(wave, access, piece, address, lane);
-      });
-  }
-  if (const Operand& data = access.pieces[0].data;
-      !data.field.whole() && !access.is_store && wave.device.kernel.sram_ecc)
-    clear_other_half(wave, data);
-  // An instruction takes its place in the queue even when no lane is active. A flat one takes a place in both queues,
-  // and its data returns through that of the memory which it reaches.
-  if (access.space == Space::Local || access.space == Space::Flat)
+  if (const auto buffer = access.space == Space::Buffer ? raw_buffer(wave, access.base) : std::nullopt)
+    access_buffer(wave, access, *buffer, lanes);
+  else if (const uint64_t uniform = uniform_address(wave, access);
+           lanes != wave.exec || !access_scratch_words(wave, access, uniform))
+    for_lanes_in(lanes, [&](uint32_t lane) {
+      const uint64_t own =
+          access.by_lane ? uint64_t{4} * lane : wave.use(wave.read(access.vector_address, lane), Role::Address, lane);
+      check_scratch_base(wave, access, own, lane);
+      const uint64_t address = uniform + own;
+      reached_local |= access.space == Space::Flat && address >> 32 == shared_aperture >> 32;
+      for (const Access::Piece& piece : access.pieces)
+        access_lane(wave, access, piece, address, lane);
+    });
+  return reached_local;
+}
+
+// An instruction takes its place in the queue even when no lane is active. A flat one takes a place in both queues,
+// and its data returns through that of the memory which it reaches.
+void count_access(Wave& wave, const Instruction& instruction, bool reached_local) {
+  const Space space = instruction.access.space;
+  const Chip& chip = *wave.device.kernel.chip;
+  if (space == Space::Local || space == Space::Flat)
     wave.counters.issue(Queue::Local);
-  if (access.space != Space::Local && (!access.is_store || wave.device.kernel.chip->generation == 9))
-    wave.counters.issue(Queue::VectorMemory);
-  if (access.space == Space::Flat && wave.device.kernel.chip->generation == 9)
+  if (space != Space::Local)
+    wave.counters.issue(global_queue(instruction, chip));
+  if (space == Space::Flat && chip.generation == 9)
     for (const Queue queue : {Queue::Local, Queue::VectorMemory})
       wave.counters.may_overtake(queue);
   if (instruction.loads_through)
-    wave.counters.expect(reached_local ? Queue::Local : Queue::VectorMemory, instruction.operands[0], wave.exec);
+    wave.counters.expect(reached_local || space == Space::Local ? Queue::Local : Queue::VectorMemory,
+                         instruction.atomic.row ? instruction.atomic.result : instruction.operands[0], wave.exec);
+}
+
+void execute_vector_access(Wave& wave, const Instruction& instruction) {
+  const Access& access = instruction.access;
+  const bool reached_local = wave.exec != 0 && access_lanes(wave, access, wave.exec);
+  if (const Operand& data = access.pieces[0].data;
+      !data.field.whole() && !access.is_store && wave.device.kernel.sram_ecc)
+    clear_other_half(wave, data);
+  count_access(wave, instruction, reached_local);
 }
 
 } // namespace ravel::amdgpu

@@ -8,4 +8,19 @@ namespace ravel::amdgpu {
 void execute_scalar_load(Wave& wave, const Instruction& instruction);
 void execute_vector_access(Wave& wave, const Instruction& instruction);
 
+// The steps of a vector access, which atomics share.
+
+/// Moves the data of some active lanes. Returns whether any of them reached LDS.
+bool access_lanes(Wave& wave, const Access& access, LaneMask lanes);
+/// Gives the instruction its places in the queues.
+void count_access(Wave& wave, const Instruction& instruction, bool reached_local);
+
+// The same for its decoding.
+
+void take_cache_modifiers(Statement& statement);
+/// Deals out the operands that remain once the data is taken.
+bool take_addresses(Statement& statement, std::span<const Operand> operands, Access& access);
+/// Says how the instruction's access returns its data.
+void expect_load(Target target, Instruction& instruction);
+
 } // namespace ravel::amdgpu

@@ -69,7 +69,7 @@ void RadvLauncher::prepare(Device& device) const {
 void RadvLauncher::start(Wave& wave, uint32_t count) const {
   const ir::Launch& launch = wave.device.dispatch.launch;
   const Chip& chip = *wave.device.kernel.chip;
-  const Shadowed info = group_info(launch, wave.lanes, wave_number(wave));
+  const Shadowed info = group_info(launch, wave.lanes, wave.number);
   for (uint32_t n = 0;
        const Shadowed& word : first_sgprs(inputs_, chip, launch, launch.group_id(wave.first_lane), info))
     wave.write(scalar_operand(n++), word);

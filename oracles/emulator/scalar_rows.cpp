@@ -26,6 +26,16 @@ constexpr u64 each_bit_twice(u32 a) {
   return result;
 }
 
+/// A bit for each quad of lanes that has any bit set.
+constexpr u64 occupied_quads(u64 a) {
+  u64 result = 0;
+  for (u32 n = 0; n < 16; ++n)
+    result |= u64{((a >> (4 * n)) & 15) != 0} << n;
+  return result;
+}
+
+constexpr u64 whole_quads(u64 a) { return ((a | (a >> 1) | (a >> 2) | (a >> 3)) & (~u64{0} / 15)) * 15; }
+
 constexpr AluRow table[] = {
     // Moves.
     scalar("s_mov_b32 s_getreg_b32 s_setreg_b32", Bits, Plain, [](u32 a) { return a; }),
@@ -109,8 +119,14 @@ constexpr AluRow table[] = {
     scalar("s_bitreplicate_b64_b32", Bits, Plain, [](u32 a) { return each_bit_twice(a); }),
     scalar("s_brev_b32", Bits, Plain, [](u32 a) { return reverse_bits(a); }),
     scalar("s_brev_b64", Bits, Plain, [](u64 a) { return reverse_bits(a); }),
+    scalar("s_wqm_b32", All, Tests, [](u32 a) { return static_cast<u32>(whole_quads(a)); }),
+    scalar("s_wqm_b64", All, Tests, [](u64 a) { return whole_quads(a); }),
+    scalar("s_quadmask_b32", All, Tests, [](u32 a) { return static_cast<u32>(occupied_quads(a)); }),
+    scalar("s_quadmask_b64", All, Tests, [](u64 a) { return occupied_quads(a); }),
 
     // Counts and searches.
+    scalar("s_ff0_i32_b32", All, Plain, [](u32 a) { return trailing_zeros(~a); }),
+    scalar("s_ff0_i32_b64", All, Plain, [](u64 a) { return trailing_zeros(~a); }),
     scalar("s_bcnt0_i32_b32", All, Tests, [](u32 a) { return std::popcount(~a); }),
     scalar("s_bcnt0_i32_b64", All, Tests, [](u64 a) { return std::popcount(~a); }),
     scalar("s_bcnt1_i32_b32", All, Tests, [](u32 a) { return std::popcount(a); }),

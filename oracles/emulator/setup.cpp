@@ -9,7 +9,17 @@ Device make_device(const Kernel& kernel, const Dispatch& dispatch, Junk junk) {
   return device;
 }
 
+uint32_t waves_per_group(const Device& device) {
+  const uint32_t lanes = device.kernel.allocation.wave_lanes;
+  return (device.dispatch.launch.lanes_per_group() + lanes - 1) / lanes;
+}
+
 void start_group(Device& device) {
+  const uint32_t waves = waves_per_group(device);
+  device.has_several_waves = waves > 1;
+  device.barrier.start_group(waves);
+  device.footprints.start_group();
+  device.unfinished_stores.start_group(waves);
   device.local.resize((device.kernel.allocation.local_bytes + 3) / 4);
   for (uint32_t n = 0; n < device.local.size(); ++n)
     device.local[n] = {device.junk.at(~n - scalar_registers), ~0U};
@@ -20,9 +30,13 @@ void start_wave(Wave& wave, uint32_t first_lane, uint32_t count) {
   const Allocation& allocation = kernel.allocation;
   const Junk junk = wave.device.junk;
   wave.first_lane = first_lane;
+  wave.launched_lanes = count;
+  wave.number = first_lane % wave.device.dispatch.launch.lanes_per_group() / wave.lanes;
+  wave.executed = 0;
   wave.pc = wave.next_pc = kernel.entry;
   wave.running = true;
   wave.counters = {};
+  wave.hazards = {};
   wave.indexed_operands = 0;
   wave.mode = allocation.mode;
   wave.scratch.clear();
@@ -38,10 +52,6 @@ void start_wave(Wave& wave, uint32_t first_lane, uint32_t count) {
       junk.fill(wave.vectors[n], n);
 
   kernel.launcher->start(wave, count);
-}
-
-uint32_t wave_number(const Wave& wave) {
-  return wave.first_lane % wave.device.dispatch.launch.lanes_per_group() / wave.lanes;
 }
 
 void set_lane_ids(Wave& wave, uint32_t count, uint32_t dimensions) {
@@ -62,7 +72,7 @@ void set_lane_ids(Wave& wave, uint32_t count, uint32_t dimensions) {
 void set_group_ids_in_trap_registers(Wave& wave, const std::array<bool, 3>& wanted) {
   const ir::Dimensions group = wave.device.dispatch.launch.group_id(wave.first_lane);
   wave.write(scalar_operand(first_ttmp_register + 9), {group[0]});
-  wave.write(scalar_operand(first_ttmp_register + 8), {wave_number(wave) << 25, ~(31U << 25)});
+  wave.write(scalar_operand(first_ttmp_register + 8), {wave.number << 25, ~(31U << 25)});
   // LLVM relies on the high half being zero when z is not asked for.
   if (wanted[1] || wanted[2])
     wave.write(scalar_operand(first_ttmp_register + 7), {group[1] | (wanted[2] ? group[2] << 16 : 0)});

@@ -17,14 +17,13 @@ public:
 };
 
 Device make_device(const Kernel& kernel, const Dispatch& dispatch, Junk junk);
+uint32_t waves_per_group(const Device& device);
 void start_group(Device& device);
 /// Resets the wave to run the lanes from `first_lane` on, of which `count` exist.
 void start_wave(Wave& wave, uint32_t first_lane, uint32_t count);
 
 // What the hardware does for every launcher.
 
-/// The wave's number within its group.
-uint32_t wave_number(const Wave& wave);
 /// Puts so many of each lane's ids into the first VGPRs.
 void set_lane_ids(Wave& wave, uint32_t count, uint32_t dimensions);
 /// From gfx12 on, the group's ids and the wave's number are in trap registers. It takes which ids are asked for.

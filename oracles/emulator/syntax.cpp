@@ -161,7 +161,7 @@ std::optional<int64_t> Statement::take_number(std::string_view name) {
 
 Statement parse_statement(std::string_view text) {
   Statement statement{.mnemonic = next_word(text)};
-  for (const std::string_view encoding : {"_e32", "_e64", "_sdwa"})
+  for (const std::string_view encoding : {"_dpp", "_e32", "_e64", "_sdwa"})
     unwrap(statement.mnemonic, "", encoding);
   for (std::string_view word = next_word(text); !word.empty(); word = next_word(text)) {
     if (const auto operand = parse_operand(word)) {

@@ -1,5 +1,5 @@
-// Binds vector rows to operands, in each of the forms that share them: plain, SDWA, op_sel, packed, mixed, dual and
-// cmpx.
+// Binds vector rows to operands, in each of the forms that share them: plain, SDWA, op_sel, packed, mixed, dual,
+// cmpx and DPP.
 
 #include "oracles/emulator/float_unit.h"
 #include "oracles/emulator/vector_unit.h"
@@ -190,11 +190,7 @@ bool take_form(std::string& name, std::string_view form) {
   return found;
 }
 
-} // namespace
-
-bool decode_vector(Statement& statement, Target target, Instruction& instruction) {
-  if (!statement.mnemonic.starts_with("v_"))
-    return false;
+bool decode_parts(Statement& statement, Target target, Instruction& instruction) {
   std::string name(statement.mnemonic);
   std::vector<Operand>& operands = statement.operands;
   instruction.execute = execute_vector;
@@ -254,6 +250,24 @@ bool decode_vector(Statement& statement, Target target, Instruction& instruction
     operation->flag = exec;
     add_part(instruction, operation);
   }
+  return true;
+}
+
+} // namespace
+
+bool decode_vector(Statement& statement, Target target, Instruction& instruction) {
+  if (!statement.mnemonic.starts_with("v_") || !decode_parts(statement, target, instruction))
+    return false;
+  const auto pattern = take_dpp(statement);
+  if (!pattern)
+    return true;
+  instruction.moved_source = dpp_source(statement.mnemonic, *target.chip);
+  if (instruction.execute != execute_vector || instruction.parts.size() != 1 ||
+      !instruction.parts[0].sources[instruction.moved_source].is_vector())
+    return false;
+  instruction.pattern = std::make_shared<LanePattern>(*pattern);
+  instruction.is_collective = true;
+  instruction.execute = execute_dpp;
   return true;
 }
 

@@ -169,6 +169,30 @@ void execute_vector(Wave& wave, const Instruction& instruction) {
   commit(wave, instruction.parts[1], second);
 }
 
+void execute_dpp(Wave& wave, const Instruction& instruction) {
+  if (wave.indexed_operands != 0)
+    return wave.stop(Stop::Reason::Unsupported, "the emulator lacks DPP on indexed registers", wave.first_active());
+  Operation operation = instruction.parts[0];
+  Operand& source = operation.sources[instruction.moved_source];
+  const SpareRegisters fetched(wave, source.words);
+  const LaneMask exec = wave.exec;
+  LaneMask written = 0;
+  for (uint32_t n = 0; n < source.words; ++n)
+    written =
+        instruction.pattern->fetch(wave.vectors[source.number + n], exec, wave.vectors[fetched.operand().number + n]);
+  source.number = fetched.operand().number;
+
+  // A lane that is not written counts as inactive, so it also leaves zero in a mask.
+  const auto activate = [&](LaneMask lanes) { expand(wave.exec = lanes, wave.lanes, wave.active.data()); };
+  const Operand flag = std::exchange(operation.flag, {});
+  activate(written);
+  VectorResult result;
+  compute(wave, operation, result);
+  commit(wave, operation, result);
+  activate(exec);
+  wave.write(flag, result.flags);
+}
+
 void execute_relative_source(Wave& wave, const Instruction& instruction) {
   execute_indexed(wave, instruction.parts[0], 1, wave.read(scalar_operand(m0_register)));
 }

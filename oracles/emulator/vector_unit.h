@@ -6,6 +6,8 @@ namespace ravel::amdgpu {
 
 /// Runs the one or two parts of a vector ALU instruction.
 void execute_vector(Wave& wave, const Instruction& instruction);
+/// The same with DPP, which gives one source of each lane from another.
+void execute_dpp(Wave& wave, const Instruction& instruction);
 /// `v_movrels` and `v_movreld`: a move with M0 added to the number of its source or of its destination.
 void execute_relative_source(Wave& wave, const Instruction& instruction);
 void execute_relative_result(Wave& wave, const Instruction& instruction);

@@ -15,8 +15,10 @@ enum class Queue : uint8_t {
   Local,
   /// In any order, so only a wait for none proves anything. Counted by lgkmcnt, or gfx12's kmcnt.
   Scalar,
+  /// From gfx10 on, the stores and the atomics that return nothing. In order. Counted by vscnt, or gfx12's storecnt.
+  Store,
 };
-constexpr size_t queue_count = 3;
+constexpr size_t queue_count = 4;
 
 /// For each queue, how many instructions a wait lets stay in flight.
 using WaitLimits = std::array<std::optional<uint8_t>, queue_count>;
@@ -32,6 +34,12 @@ public:
   /// The instruction issued last loads into these lanes of these registers.
   void expect(Queue queue, const Operand& destination, LaneMask lanes);
   void wait(const WaitLimits& limits);
+
+  uint64_t next_place(Queue queue) const { return issued_[std::to_underlying(queue)] + 1; }
+  /// No counter goes beyond 63, so an instruction with more after it has finished without a wait.
+  bool has_finished(Queue queue, uint64_t place) const {
+    return place <= finished_[std::to_underlying(queue)] || place + 63 <= issued_[std::to_underlying(queue)];
+  }
 
   bool any_in_flight() const { return in_flight_; }
   /// Those of `lanes` in which a load has yet to fill the operand. Loads in the queue `behind` land before whatever

@@ -48,6 +48,11 @@ void Wave::write(const Operand& operand, Shadowed value) {
   }
 }
 
+void Wave::write(const Operand& operand, uint32_t lane, Shadowed value) {
+  for (uint32_t n = 0; operand.is_vector() && n < operand.words; ++n)
+    vectors[operand.number + n].set(lane, {value.bits >> (32 * n), value.undefined >> (32 * n)});
+}
+
 bool Wave::owns(const Operand& operand) const {
   const Allocation& allocation = device.kernel.allocation;
   const uint32_t end = operand.number + operand.words;

@@ -1,6 +1,10 @@
 #pragma once
 
+#include "oracles/emulator/barrier.h"
 #include "oracles/emulator/dispatch.h"
+#include "oracles/emulator/footprints.h"
+#include "oracles/emulator/hazards.h"
+#include "oracles/emulator/unfinished_stores.h"
 
 namespace ravel::amdgpu {
 
@@ -32,7 +36,8 @@ struct UndefinedUse {
 
 /// The scratch that a launcher gives each lane of a kernel with a dynamic stack, beyond its declared size.
 constexpr uint32_t dynamic_stack_bytes = 256 * 1024;
-/// Where the queue's scratch starts, and the offset of a wave's share. Waves run in turn, so they use the same one.
+/// Where the queue's scratch starts, and the offset of a wave's share. Each wave has its own scratch behind the same
+/// address.
 constexpr uint64_t scratch_address = 0x7d00'ffff'0000;
 constexpr uint32_t wave_scratch_offset = 0x40'0000;
 /// The last two words of the scratch buffer's descriptor, and the swizzle bit of the second. Only that they arrive
@@ -49,6 +54,11 @@ struct Device {
   std::vector<Buffer> memory;
   /// The current group's LDS, by word.
   std::vector<Shadowed> local;
+  /// Whether a group has more than one wave. If not, the next three do nothing.
+  bool has_several_waves = false;
+  Barrier barrier;
+  Footprints footprints;
+  UnfinishedStores unfinished_stores;
   std::vector<UndefinedUse> undefined_uses;
   Completion completion;
   /// Where a kernel must point its scratch instructions, if the hardware does not.
@@ -62,12 +72,20 @@ struct Wave {
   uint32_t lanes;
   /// The number of lane 0 in the whole launch.
   uint32_t first_lane = 0;
+  /// The lanes that exist. A group's last wave may have fewer than `lanes`.
+  uint32_t launched_lanes = 0;
+  /// Within its group.
+  uint32_t number = 0;
 
   /// Offsets into the image. While an instruction runs, `next_pc` starts out just past it.
   uint64_t pc = 0;
   uint64_t next_pc = 0;
   const Instruction* current = nullptr;
+  /// It is not while it waits at a barrier.
   bool running = true;
+  /// The instructions that it has run, and how many it may before it counts as hung.
+  uint64_t executed = 0;
+  uint64_t budget = 0;
 
   std::array<uint32_t, scalar_registers> scalars{};
   std::array<uint32_t, scalar_registers> undefined_scalars{};
@@ -76,6 +94,7 @@ struct Wave {
   /// By word. It grows as it is used.
   std::vector<VectorWord> scratch;
   WaitCounters counters;
+  Hazards hazards;
   FloatMode mode;
   /// gfx9's register indexing: a bit for each source that M0 offsets, and bit 3 for the result.
   uint32_t indexed_operands = 0;
@@ -100,6 +119,8 @@ struct Wave {
   Shadowed read(const Operand& operand, uint32_t lane) const;
   /// To a scalar register or a pair.
   void write(const Operand& operand, Shadowed value);
+  /// To one lane of a vector register or a pair.
+  void write(const Operand& operand, uint32_t lane, Shadowed value);
   /// Copies the active lanes.
   void copy_active(VectorWord& to, const VectorWord& from) const {
     blend(to.bits.data(), from.bits.data(), active.data(), lanes);
@@ -125,6 +146,25 @@ struct Wave {
   void fault(std::string_view message, uint32_t lane, std::string_view particulars = {}) {
     stop(Stop::Reason::Fault, message, lane, particulars);
   }
+};
+
+/// Vector registers beyond the kernel's, for what an instruction holds while it runs. Making them moves the others.
+class SpareRegisters {
+public:
+  SpareRegisters(Wave& wave, uint8_t words)
+      : wave_(wave),
+        operand_{.kind = Operand::Kind::Vector, .words = words, .number = static_cast<uint16_t>(wave.vectors.size())} {
+    wave.vectors.resize(operand_.number + words);
+  }
+  SpareRegisters(const SpareRegisters&) = delete;
+  SpareRegisters& operator=(const SpareRegisters&) = delete;
+  ~SpareRegisters() { wave_.vectors.resize(operand_.number); }
+
+  const Operand& operand() const { return operand_; }
+
+private:
+  Wave& wave_;
+  Operand operand_;
 };
 
 /// As in `lane 3, kernel+0x1c: v_mov_b32_e32 v0, 0`.

@@ -84,6 +84,7 @@ oracles::OrUnavailable<std::unique_ptr<Driver>> Driver::open(const oracles::Tool
   // As in `Mesa 26.2.6-1 (git-1a2b3c)`.
   const std::vector<std::string> words = split(section(*said, "version"), ' ');
   driver->version_ = words.size() < 2 ? "" : join(std::span(words).subspan(1), " ");
+  driver->reconverges_ = section(*said, "extensions").contains("VK_KHR_shader_maximal_reconvergence");
   return driver;
 }
 
@@ -145,9 +146,10 @@ bool Driver::can_validate() {
 std::vector<std::string> Driver::environment(const Options& options) {
   std::ignore = knows(*options.family);
   std::vector<std::string> variables = environment_for(names_.at(options.family).value_or(""));
-  if (options.validates || !options.schedules)
-    variables.push_back(fmt::format("ACO_DEBUG={}{}", options.validates ? "validateir,validatera," : "",
-                                    options.schedules ? "" : "nosched"));
+  if (options.validates || !options.schedules || options.forces_waits)
+    variables.push_back(
+        fmt::format("ACO_DEBUG={}{}", options.validates ? "validateir,validatera," : "",
+                    std::string(options.schedules ? "" : "nosched,") + (options.forces_waits ? "force-waitcnt" : "")));
   return variables;
 }
 

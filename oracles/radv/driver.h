@@ -13,6 +13,8 @@ struct Options {
   /// Whether ACO checks its own IR and its allocation of registers.
   bool validates = false;
   bool schedules = true;
+  /// Whether ACO waits for each access at once.
+  bool forces_waits = false;
 
   auto operator<=>(const Options&) const = default;
 };
@@ -30,6 +32,8 @@ public:
   /// Refuses a chip that this build does not know.
   Result<> knows(const Family& family);
   bool can_validate();
+  /// Whether it has maximal reconvergence.
+  bool reconverges() const { return reconverges_; }
 
   /// The variables, each as `NAME=VALUE`, that make any program compile so. The family must be known.
   std::vector<std::string> environment(const Options& options);
@@ -55,6 +59,7 @@ private:
   Path library_;
   Path shim_;
   std::string version_;
+  bool reconverges_ = false;
   std::optional<bool> can_validate_;
   /// What this build calls each chip that has been asked about.
   std::map<const Family*, Result<std::string>> names_;

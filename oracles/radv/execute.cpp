@@ -16,13 +16,15 @@ using amdgpu::ShaderInputs;
 using oracles::Outcome;
 using Buffers = std::vector<std::vector<uint32_t>>;
 
-/// `expected` gives what the buffers must hold in the end.
+/// `expected` gives what the buffers must hold in the end, with no words for one that is not judged.
 amdgpu::Dispatch dispatch_of(const ir::Launch& launch, const Buffers& buffers, std::vector<uint64_t> steps,
-                             std::function<Buffers()> expected) {
-  amdgpu::Dispatch dispatch{.launch = launch, .steps = std::move(steps)};
+                             amdgpu::Promises promises, std::function<Buffers()> expected) {
+  amdgpu::Dispatch dispatch{.launch = launch, .steps = std::move(steps), .promises = promises};
   dispatch.corrected = [expected = std::move(expected)](std::vector<amdgpu::Buffer> left) {
-    for (size_t n = 0; const std::vector<uint32_t>& words : expected())
-      left[n++].bytes = spirv::bytes_of(words);
+    const Buffers right = expected();
+    for (size_t n = 0; n < right.size(); ++n)
+      if (!right[n].empty())
+        left[n].bytes = spirv::bytes_of(right[n]);
     return left;
   };
   for (const std::vector<uint32_t>& words : buffers)
@@ -79,23 +81,22 @@ std::vector<ShaderInputs> fitting_inputs(const Shader& shader, const Family& fam
   return fitting;
 }
 
-Outcome run_once(amdgpu::Machine& machine, const amdgpu::Kernel& kernel, const Trial& trial) {
-  const auto completion = machine.run(kernel, trial.dispatch);
-  if (!completion)
-    return completion.error();
-  Buffers buffers;
-  for (const amdgpu::Buffer& buffer : completion->buffers)
-    std::memcpy(buffers.emplace_back(buffer.bytes.size() / 4).data(), buffer.bytes.data(), buffer.bytes.size());
-  return trial.judge(buffers);
+Outcome run_with_inputs(amdgpu::Machine& machine, const amdgpu::Kernel& kernel, const Trial& trial) {
+  amdgpu::Dispatch dispatch = trial.dispatch;
+  return machine.check(kernel, dispatch, [&](const amdgpu::Completion& completion) {
+    Buffers buffers;
+    for (const amdgpu::Buffer& buffer : completion.buffers)
+      std::memcpy(buffers.emplace_back(buffer.bytes.size() / 4).data(), buffer.bytes.data(), buffer.bytes.size());
+    return trial.judge(buffers);
+  });
 }
 
 } // namespace
 
 Trial trial_of_case(const oracles::Input& input) {
-  const auto expected = [&input] {
-    return Buffers{spirv::run_of(input.subject).buffers[0], pipeline::trace_buffer(input.reference.traces)};
-  };
-  return {dispatch_of(input.subject.launch, spirv::run_of(input.subject).buffers, input.reference.steps, expected),
+  const auto expected = [&input] { return Buffers{{}, pipeline::trace_buffer(input.reference.traces)}; };
+  return {dispatch_of(input.subject.launch, spirv::run_of(input.subject).buffers, input.reference.steps,
+                      amdgpu::all_promises, expected),
           [&traces = input.reference.traces](std::span<const std::vector<uint32_t>> buffers) {
             const Outcome outcome = oracles::compare_traces(traces, pipeline::read_traces(buffers[1]));
             return outcome.passed() ? spirv::compare_buffer({0, 1}, pipeline::trace_buffer(traces), buffers[1])
@@ -124,7 +125,7 @@ oracles::OrOutcome<Trial> trial_of_file(const spirv::Module& module, const spirv
   std::vector<uint64_t> steps(launch.lanes());
   for (const auto& [lane, count] : blocks)
     steps[lane % steps.size()] += count * longest;
-  return Trial{dispatch_of(launch, run.buffers, std::move(steps), [expected] { return expected.buffers; }),
+  return Trial{dispatch_of(launch, run.buffers, std::move(steps), {}, [expected] { return expected.buffers; }),
                [expected](std::span<const std::vector<uint32_t>> buffers) {
                  Outcome outcome;
                  for (uint32_t n = 0; n < expected.buffers.size() && !outcome.failed(); ++n)
@@ -143,7 +144,7 @@ Outcome execute(amdgpu::Machine& machine, std::string_view output, const Family&
   std::optional<Outcome> first;
   for (const ShaderInputs& inputs : fitting_inputs(*shader, family, module)) {
     shader->kernel.launcher = std::make_shared<amdgpu::RadvLauncher>(inputs);
-    Outcome outcome = run_once(machine, shader->kernel, trial);
+    Outcome outcome = run_with_inputs(machine, shader->kernel, trial);
     if (!outcome.failed())
       return outcome;
     if (!first)

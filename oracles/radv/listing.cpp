@@ -110,6 +110,18 @@ Result<> read_inputs(std::string_view aco, Shader& shader) {
   return {};
 }
 
+/// On gfx10, ACO moves data between the halves of a wave through VGPRs that follow those which the statistics count.
+void add_shared_vgprs(std::string_view aco, amdgpu::Kernel& kernel) {
+  constexpr uint32_t granule = 8;
+  amdgpu::Allocation& allocation = kernel.allocation;
+  if (kernel.chip->generation != 10 || allocation.wave_lanes != 64 ||
+      (!aco.contains("p_bpermute") && !aco.contains("_shared_vgpr")))
+    return;
+  const uint32_t own = (allocation.vgprs + 3) / 4 * 4;
+  allocation.vgprs = std::min<uint32_t>(own + granule, amdgpu::first_agpr);
+  allocation.shared_vgprs = allocation.vgprs - own;
+}
+
 } // namespace
 
 std::string_view section(std::string_view output, std::string_view name) {
@@ -142,6 +154,7 @@ Result<Shader> read_shader(std::string_view output, const amdgpu::Chip& chip) {
                                 .has_scratch = wave_scratch_bytes != 0},
                  .address = shader_address}};
   RAVEL_TRY(read_inputs(section(output, aco_section), shader));
+  add_shared_vgprs(section(output, aco_section), shader.kernel);
   AssemblyReader reader;
   for (const std::string& line : split(section(output, assembly_section), '\n'))
     RAVEL_TRY(reader.read(line));

@@ -30,19 +30,22 @@ const Family& family_of(std::string_view chip) {
 radv::Options options_of(const Settings& settings) {
   const Family& family = family_of(settings.at("chip"));
   return {&family, family.chip.has_wave32() && settings.at("wave") == "32" ? 32U : 64U,
-          settings.at("validation") == "on", settings.at("scheduler") == "on"};
+          settings.at("validation") == "on", settings.at("scheduler") == "on", settings.at("waits") == "forced"};
 }
 
 class RadvOracle final : public Oracle {
 public:
-  explicit RadvOracle(std::unique_ptr<radv::Driver> driver) : driver_(std::move(driver)) {}
+  explicit RadvOracle(std::unique_ptr<radv::Driver> driver)
+      : driver_(std::move(driver)), machine_(amdgpu::sgpr_read_hazards(release())) {}
 
   std::string version() const override { return "RADV, Mesa " + driver_->version(); }
   Release release() const override { return {"RADV", driver_->version()}; }
   CodeFiles code() const override { return driver_->code(); }
   Source source(const Settings& settings) const override { return spirv::input_source(settings); }
   ir::Limits limits(const Settings& settings) const override {
-    return with_lowered_yields(spirv::emit_limits, settings);
+    ir::Limits limits = spirv::limits_for(settings, driver_->reconverges());
+    limits.wave_size = options_of(settings).wave_lanes;
+    return with_lowered_yields(limits, settings);
   }
 
   Result<> offers(const std::string& key, const std::string& value) const override {
@@ -63,13 +66,18 @@ public:
     RAVEL_LET(subject, spirv::subject_of(request, toolchain_));
     const radv::Options options = options_of(request.settings);
     const bool is_case = request.input.format == Format::Case;
-    const spirv::ShaderRun run =
-        is_case ? spirv::run_of(request.input.subject)
-                : spirv::read_run(request.settings).value_or(std::nullopt).value_or(spirv::ShaderRun());
+    spirv::ShaderRun run = is_case
+                               ? spirv::run_of(request.input.subject)
+                               : spirv::read_run(request.settings).value_or(std::nullopt).value_or(spirv::ShaderRun());
+    run.subgroup_size = options.wave_lanes;
     // The execution needs the module too, and is given only the code.
     const auto compiled = std::make_shared<ArtifactPtr>();
 
     Plan plan{.stages = subject.stages, .leaner = subject.leaner, .vet = subject.vet};
+    if (is_case)
+      plan.stages.back().evaluate = [&request](const Artifact& module) {
+        return spirv::evaluate_for_driver(module, request.input);
+      };
     plan.stages.push_back({.name = "radv",
                            .owner = Owner::Target,
                            .transform = [this, options, compiled](ArtifactPtr module) -> OrOutcome<ArtifactPtr> {
@@ -121,6 +129,11 @@ OracleInfo radv_oracle() {
        .help = "ACO reorders instructions before it allocates registers",
        .values = {"on", "off"},
        .fallback = "on",
+       .weights = {1, 0}},
+      {.name = "waits",
+       .help = "ACO waits for an access where it must, or at once",
+       .values = {"needed", "forced"},
+       .fallback = "needed",
        .weights = {1, 0}}};
   std::ranges::copy(spirv::form_info()->settings, std::back_inserter(settings));
   return {

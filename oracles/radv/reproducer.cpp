@@ -55,7 +55,8 @@ oracles::OrOutcome<oracles::Reproducer> reproducer(Driver& driver, const Options
   made.validity = spirv::validity_in_words(spirv::vulkan_environment(bytes), true);
   made.launch_settings = spirv::with_run({}, run);
   if (failure.kind != oracles::Kind::Crash && !failure.timed_out)
-    if (const auto output = driver.compile(bytes, {options.family, options.wave_lanes, false, options.schedules}))
+    if (const auto output =
+            driver.compile(bytes, {options.family, options.wave_lanes, false, options.schedules, options.forces_waits}))
       made.exhibits = listings(*output, options);
   return made;
 }

@@ -83,10 +83,35 @@ ir::Limits with_lowered_yields(ir::Limits limits, const Settings& settings) {
   return limits;
 }
 
+SettingSpec lanes_setting() {
+  return {.name = "lanes",
+          .help = "whether a campaign's cases have wave operations, barriers and atomics",
+          .values = {"apart", "interact"},
+          .fallback = "apart",
+          .weights = {3, 1},
+          .only_for_cases = true};
+}
+
+bool draw_interacting(Choices& choices, Settings& settings) {
+  if (const SettingSpec spec = lanes_setting(); !settings.contains(spec.name))
+    settings[spec.name] = spec.values[choices.weighted(spec.weights)];
+  return settings["lanes"] == "interact";
+}
+
+ir::Limits with_chosen_lanes(ir::Limits limits, const Settings& settings) {
+  limits.interaction_percent = settings.at("lanes") == "interact" ? 100 : 0;
+  return limits;
+}
+
 Stage structured_stage(const Input& input, Owner owner) {
-  return case_stage(
-      "structured", input, owner, [](ir::Program program) { return structurizer::structurize(std::move(program)); },
-      is_structured);
+  const auto structurize = [](ir::Program program) -> Result<ir::Program> {
+    if (program.reconvergence == ir::Reconvergence::Maximal)
+      return error("maximal reconvergence needs the case's own declarations to be valid");
+    if (lanes_meet(program))
+      program.reconvergence = ir::Reconvergence::Merges;
+    return structurizer::structurize(std::move(program));
+  };
+  return case_stage("structured", input, owner, structurize, is_structured);
 }
 
 Outcome evaluate_case(const ir::Case& lowered, const Input& input) {

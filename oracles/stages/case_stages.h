@@ -17,7 +17,18 @@ resume::Storage chosen_storage(const Settings& settings);
 /// A target's limits, with those that the stage adds under these settings.
 ir::Limits with_lowered_yields(ir::Limits limits, const Settings& settings);
 
-/// Named `structured`. Nesting beyond SPIR-V's limit is a skip.
+/// `lanes`, which says whether a campaign's cases have lanes that interact.
+SettingSpec lanes_setting();
+/// Draws that setting unless it is given, and says whether lanes interact.
+bool draw_interacting(Choices& choices, Settings& settings);
+ir::Limits with_chosen_lanes(ir::Limits limits, const Settings& settings);
+
+/// The features that a case may not have if it is structurized for a target that ignores declarations. The structurizer
+/// keeps each lane's trace, and not which lanes are together.
+constexpr ir::Features meeting_features{ir::Feature::ExactWaves, ir::Feature::Reconvergence, ir::Feature::Shared};
+
+/// Named `structured`. Nesting beyond SPIR-V's limit is a skip. Where lanes meet, the caller must check that they still
+/// do.
 Stage structured_stage(const Input& input, Owner owner = Owner::Ravel);
 
 /// The steps that a lane of their output may take.

@@ -12,7 +12,7 @@ public:
   std::string version() const override { return "in-tree"; }
 
   ir::Limits limits(const Settings& settings) const override {
-    constexpr ir::Limits any{.features = ir::all_features};
+    constexpr ir::Limits any{.features = ir::all_features.without(ir::interactions)};
     return lowers_yields(settings) ? with_lowered_yields(any, settings) : any;
   }
 

@@ -2,6 +2,7 @@
 
 #include "oracles/reproducing/script.h"
 #include "oracles/spirv/tools/leaner.h"
+#include "oracles/spirv/tools/subgroup_modules.h"
 #include "oracles/vulkan/amber.h"
 #include "oracles/vulkan/device/execute.h"
 #include "oracles/vulkan/read_amber.h"
@@ -54,14 +55,14 @@ Result<> check_interface(const Shader& shader, const spirv::Toolchain& toolchain
   return {};
 }
 
-OrOutcome<std::vector<spirv::ExpectedRun>> evaluate(const Shader& shader) {
+OrOutcome<std::vector<spirv::ExpectedRun>> evaluate(const Shader& shader, const DeviceInfo& device) {
   RAVEL_LET(module, spirv::read_module(*spirv::make_module_artifact(shader.module)));
   std::vector<spirv::ExpectedRun> runs;
-  for (const auto& [dispatch, expectations] : shader.runs) {
+  const bool is_full = device.has_waves && spirv::fills_subgroups(module.words(), device.subgroup_size);
+  for (auto [dispatch, expectations] : shader.runs) {
+    dispatch.subgroup_size = is_full ? device.subgroup_size : 0;
     RAVEL_LET(run, spirv::expected_run(module, dispatch));
     const auto& buffers = run.buffers;
-    if (buffers[0] != dispatch.buffers[0])
-      return std::unexpected(oracles::undecided("the shader writes to binding 0, which Ravel does not read back"));
     for (const AmberScript::Expectation& expected : expectations)
       if (!std::ranges::equal(expected.words,
                               std::span(buffers[expected.binding]).subspan(expected.first_word, expected.words.size())))
@@ -70,6 +71,15 @@ OrOutcome<std::vector<spirv::ExpectedRun>> evaluate(const Shader& shader) {
     runs.push_back(std::move(run));
   }
   return runs;
+}
+
+/// A wrong second buffer is a failure whatever the first holds.
+Outcome execute_file(Device& device, const oracles::Artifact& module, std::span<const spirv::ExpectedRun> runs) {
+  Outcome outcome = execute(device, module, runs);
+  if (outcome.passed() &&
+      std::ranges::any_of(runs, [](const spirv::ExpectedRun& run) { return run.buffers[0] != run.run.buffers[0]; }))
+    return oracles::undecided("the shader writes to binding 0, which Ravel does not read back");
+  return outcome;
 }
 
 } // namespace
@@ -85,13 +95,13 @@ OrOutcome<oracles::Plan> file_plan(const oracles::Request& request, const spirv:
   const auto shader = read_shader(request, toolchain);
   if (const auto fits = shader ? check_interface(*shader, toolchain) : std::unexpected(shader.error()); !fits)
     return std::unexpected(oracles::undecided(fits.error().message));
-  RAVEL_LET(runs, evaluate(*shader));
+  RAVEL_LET(runs, evaluate(*shader, device.info()));
   return oracles::Plan{
       .stages = {{.name = "spirv",
                   .transform = [module = shader->module](const oracles::ArtifactPtr&)
                       -> OrOutcome<oracles::ArtifactPtr> { return spirv::make_module_artifact(module); }}},
       .execution = {"driver", oracles::Owner::Target,
-                    [&device, runs](const oracles::Artifact& module) { return execute(device, module, runs); }},
+                    [&device, runs](const oracles::Artifact& module) { return execute_file(device, module, runs); }},
       .reproducer =
           [&device, runs, shader](const oracles::Circumstances& asked) {
             return amber_reproducer(*spirv::make_module_artifact(shader->module), shader->text, runs, device.info(),

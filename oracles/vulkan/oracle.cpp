@@ -27,6 +27,10 @@ constexpr void (*input_variations[])(ir::Inputs&) = {
 /// The input, then each variation of it that is new and in which every lane finishes.
 std::vector<Input> with_variations(const Input& input) {
   std::vector<Input> inputs{input};
+  // Only the case's own inputs have been run by the rule of merge blocks.
+  if (const ir::Program& program = input.subject.program;
+      lanes_meet(program) && program.reconvergence == ir::Reconvergence::PostDominators)
+    return inputs;
   for (const auto vary : input_variations) {
     ir::Case subject{input.subject.program, input.subject.launch, input.subject.inputs};
     vary(subject.inputs);
@@ -72,6 +76,9 @@ public:
       });
       given["spirv"] = choices.pick(versions);
     }
+    // Where a yield is a barrier, lanes could not meet anywhere else.
+    if (draw_interacting(choices, given))
+      given.try_emplace("yield", "resume");
     return given;
   }
 
@@ -79,7 +86,8 @@ public:
 
   ir::Limits limits(const Settings& settings) const override {
     const auto opened = device(settings);
-    ir::Limits limits = opened ? vulkan::device_limits((*opened)->info()) : spirv::emit_limits;
+    ir::Limits limits =
+        spirv::limits_for(settings, true, opened ? vulkan::device_limits((*opened)->info()) : spirv::emit_limits);
     limits.uniform_yields = limits.prefer_yields = uses_barriers(settings);
     return uses_barriers(settings) ? limits : with_lowered_yields(limits, settings);
   }
@@ -103,13 +111,14 @@ public:
 
     Plan plan{spirv::stages_to_module(request.input, options, toolchain_, chosen_storage(request.settings))};
     // The evaluator goes first, and not only after a mismatch: nothing is left to arbitrate after a crash or a hang,
-    // and it is also what proves that barriers are in uniform control flow.
+    // and it is also what proves that lanes are together where they meet.
     Stage& emission = plan.stages.back();
     emission.verify = [validate = emission.verify, inputs](const Artifact& module) {
       Outcome outcome = validate(module);
+
       for (const Input& input : *inputs)
         if (outcome.passed())
-          outcome = spirv::evaluate_module(module, input);
+          outcome = spirv::evaluate_for_driver(module, input);
       return outcome;
     };
     plan.execution = {"driver", Owner::Target, [device = *opened, inputs](const Artifact& module) {
@@ -167,6 +176,7 @@ OracleInfo vulkan_oracle() {
   settings.push_back(frame_setting());
   settings.insert(settings.end(),
                   {spirv::input_setting(),
+                   lanes_setting(),
                    {.name = "yield",
                     .help = "a yield is lowered to a resume point, or becomes workgroup barriers",
                     .values = {"resume", "barrier"},
@@ -193,7 +203,7 @@ OracleInfo vulkan_oracle() {
           .time_share = 6,
           .cures = {cures::unsigned_min_max(), cures::crossed_arms(), cures::value_from_loop(), cures::endless_loop(),
                     cures::merge_heads_loop(), cures::partial_subgroup(), cures::both_edges_alike(),
-                    cures::continue_from_switches(), cures::double_round_even()},
+                    cures::continue_from_switches(), cures::double_round_even(), cures::signed_conversion()},
           .may_race = true,
           .tools = common_tools({"icd"}),
           .emits = {"spirv"},

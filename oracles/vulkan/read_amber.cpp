@@ -55,6 +55,11 @@ private:
     if (line.empty() || line[0] == "END" || line[0] == "DEVICE_FEATURE" || line[0] == "DEVICE_EXTENSION" ||
         (line[0] == "ATTACH" && line.size() == 2))
       return {};
+    // Ravel runs a shader in the device's own subgroups, and first checks that the script's expectations hold for
+    // those.
+    if (starts(line, {"SUBGROUP", ""}) || starts(line, {"FULLY_POPULATED", "on"}) ||
+        starts(line, {"REQUIRED_SIZE", ""}))
+      return {};
     if (starts(line, {"PIPELINE", "compute", ""})) {
       pipeline_ = &pipelines_[line[2]];
       return {};

@@ -170,8 +170,8 @@ std::string BufferWriter::arguments(const ir::Instruction& instruction) const {
 
 std::vector<std::string> BufferWriter::call(const ir::Instruction& instruction) {
   const std::vector<ir::Type> types = ir::types_of(function(), instruction.results);
-  const std::string text =
-      fmt::format("call {} {}({})", result_type(types), callee(instruction), arguments(instruction));
+  const std::string text = fmt::format("call {} {}({}){}", result_type(types), callee(instruction),
+                                       arguments(instruction), call_attributes());
   if (!types.empty())
     return unpack(value("{}", text), types);
   line("{}", text);

@@ -11,8 +11,8 @@ namespace ravel::llvm_ir {
 class BufferWriter : public FunctionWriter {
 public:
   BufferWriter(const ir::Case& subject, ir::FunctionId id, Values values, Declarations& declarations,
-               pipeline::PlainOutput* plain = nullptr)
-      : FunctionWriter(subject, id, values, declarations), plain_(plain) {}
+               pipeline::PlainOutput* plain = nullptr, const WaveSpelling& waves = {})
+      : FunctionWriter(subject, id, values, declarations, waves), plain_(plain) {}
 
   /// As in `@f2`.
   std::string symbol(ir::FunctionId id) const;
@@ -20,6 +20,8 @@ public:
   virtual std::vector<std::string> context() const;
   /// What follows the linkage in a definition or declaration, as in `i32 @f2(ptr %input, ...)`.
   std::string signature() const;
+  /// What its definition and its calls need, with a blank before each.
+  virtual std::string_view call_attributes() const { return ""; }
 
 protected:
   virtual std::string kernel_signature() const;

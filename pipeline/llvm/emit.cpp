@@ -1,6 +1,7 @@
 #include "pipeline/llvm/emit.h"
 
 #include "pipeline/buffers.h"
+#include "pipeline/llvm/amdgpu_writer.h"
 #include "pipeline/llvm/buffer_writer.h"
 
 namespace ravel::llvm_ir {
@@ -45,55 +46,14 @@ define internal void @record(ptr %slice, i32 %tag, i64 %value) {{
                      ir::max_trace_entries - 1, pipeline::trace_entry_words);
 }
 
-/// Reads each id where the case does, and to number lanes only those that vary, so that what the kernel needs of the
-/// ABI depends on its callees.
-class AmdgpuWriter final : public BufferWriter {
-public:
-  using BufferWriter::BufferWriter;
-
-private:
-  std::string kernel_signature() const override {
-    return fmt::format("amdgpu_kernel void {}(ptr addrspace(1) noalias %input, ptr addrspace(1) noalias %trace)",
-                       symbol(ir::entry_function));
-  }
-  bool passes_lane() const override { return false; }
-  std::string_view buffer_pointer() const override { return "ptr addrspace(1)"; }
-  std::string_view stack_pointer() const override { return "ptr addrspace(5)"; }
-  std::string_view stack_suffix() const override { return ", addrspace(5)"; }
-  std::string_view stack_mangling() const override { return "p5"; }
-
-  std::string lane_id(uint32_t dimension) override { return read_id("workitem", dimension); }
-  std::string group_id(uint32_t dimension) override { return read_id("workgroup", dimension); }
-  std::string read_id(std::string_view kind, uint32_t dimension) {
-    return intrinsic("i32", fmt::format("amdgcn.{}.id.{}", kind, "xyz"[dimension]));
-  }
-
-  std::string lane_number() override {
-    std::string lane = "0";
-    uint32_t unit = 1;
-    const auto add_digits = [&](std::string_view kind, const ir::Dimensions& sizes) {
-      for (uint32_t dimension = 0; dimension < sizes.size(); ++dimension) {
-        if (sizes[dimension] == 1)
-          continue;
-        const std::string id = read_id(kind, dimension);
-        lane = unit == 1 ? id : value("add i32 {}, {}", lane, value("mul i32 {}, {}", id, unit));
-        unit *= sizes[dimension];
-      }
-    };
-    add_digits("workitem", subject().launch.group_size);
-    add_digits("workgroup", subject().launch.group_count);
-    return lane;
-  }
-};
-
 std::string function_text(BufferWriter&& writer, bool entry, const EmitOptions& options) {
   if (options.part == (entry ? Part::Callees : Part::Kernel))
-    return entry ? "" : fmt::format("\ndeclare hidden {}\n", writer.signature());
+    return entry ? "" : fmt::format("\ndeclare hidden {}{}\n", writer.signature(), writer.call_attributes());
   const bool hidden = options.callees == Linkage::Hidden || options.part != Part::Whole;
   const std::string_view linkage = hidden ? "hidden " : "internal ";
   const std::string& attributes = entry ? options.kernel_attributes : options.callee_attributes;
-  return fmt::format("\ndefine {}{} {}{}{{\n{}}}\n", entry ? "" : linkage, writer.signature(), attributes,
-                     attributes.empty() ? "" : " ", writer.body());
+  return fmt::format("\ndefine {}{}{} {}{}{{\n{}}}\n", entry ? "" : linkage, writer.signature(),
+                     writer.call_attributes(), attributes, attributes.empty() ? "" : " ", writer.body());
 }
 
 } // namespace
@@ -102,10 +62,11 @@ std::string emit(const ir::Case& subject, const EmitOptions& options, pipeline::
   const bool amdgpu = options.flavour == Flavour::Amdgpu;
   std::string text(amdgpu ? amdgpu_target : "");
   text += frame_definition(subject.program, amdgpu ? "ptr addrspace(5)" : "ptr", amdgpu ? "ptr addrspace(1)" : "ptr");
+  text += shared_definition(subject.program.shared, options.part);
   Declarations declarations;
   for (const ir::FunctionId id : subject.program.functions.ids()) {
     const bool entry = id == ir::entry_function;
-    text += amdgpu ? function_text(AmdgpuWriter(subject, id, options.values, declarations, plain), entry, options)
+    text += amdgpu ? function_text(AmdgpuWriter(subject, id, options, declarations, plain), entry, options)
                    : function_text(GenericWriter(subject, id, options.values, declarations, plain), entry, options);
   }
   if (!amdgpu && !plain)

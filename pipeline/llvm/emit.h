@@ -27,10 +27,12 @@ struct EmitOptions {
   /// As IR spells them, such as `noinline` or `"amdgpu-num-vgpr"="24"`.
   std::string kernel_attributes;
   std::string callee_attributes;
+  WaveSpelling waves;
 };
 
 /// A module that every LLVM from 14 on reads (14 with `-opaque-pointers`), over the buffers of pipeline/buffers.h. It
-/// has no undefined behaviour that the case lacks. The case must be verified and have no `yield`. Given `plain`,
+/// has no undefined behaviour that the case lacks. The case must be verified and have no `yield`.
+/// Only the AMDGPU flavour takes lanes that interact, and wave ops need LLVM 19. Given `plain`,
 /// it has plain stores in the place of the trace.
 std::string emit(const ir::Case& subject, const EmitOptions& options = {}, pipeline::PlainOutput* plain = nullptr);
 

@@ -40,10 +40,12 @@ std::string FunctionWriter::result_type(std::span<const ir::Type> types) const {
   return fmt::format("{{ {} }}", join(names, ", "));
 }
 
-FunctionWriter::FunctionWriter(const ir::Case& subject, ir::FunctionId id, Values values, Declarations& declarations)
-    : subject_(subject), id_(id), expanded_(pipeline::expand(subject.program.functions[id], lacks)), values_(values),
-      declarations_(declarations), operands_(function().value_types.size()), wrappers_(function().value_types.size()),
-      blocks_(function().blocks.size()) {
+FunctionWriter::FunctionWriter(const ir::Case& subject, ir::FunctionId id, Values values, Declarations& declarations,
+                               const WaveSpelling& waves)
+    : subject_(subject), id_(id), expanded_(pipeline::expand(subject.program.functions[id], lacks, subject,
+                                                             {.accumulates_words = waves.intrinsics})),
+      values_(values), declarations_(declarations), operands_(function().value_types.size()),
+      wrappers_(function().value_types.size()), blocks_(function().blocks.size()) {
   for (size_t n = 0; n < function().parameters().size(); ++n)
     operands_[function().parameters()[n]] = fmt::format("%a{}", n);
   for (const ir::BlockId block : blocks_.ids())
@@ -152,6 +154,10 @@ void FunctionWriter::write_terminator(const ir::Terminator& terminator) {
 
 void FunctionWriter::yield(const ir::Terminator& /*terminator*/) {
   broken_invariant("yields are lowered before a flavour that cannot suspend is emitted");
+}
+
+std::string FunctionWriter::interact(const ir::Instruction& /*instruction*/) {
+  broken_invariant("only a flavour that has waves is given lanes that interact");
 }
 
 std::string FunctionWriter::take(const ir::Edge& edge) {

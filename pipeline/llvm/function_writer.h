@@ -13,6 +13,15 @@ namespace ravel::llvm_ir {
 /// What block parameters become.
 enum class Values : uint8_t { Phis, Slots };
 
+/// How a flavour that has waves spells their ops.
+struct WaveSpelling {
+  /// Whether reductions are `llvm.amdgcn.wave.reduce`, which came with LLVM 22, and scans use DPP. Otherwise both are
+  /// loops.
+  bool intrinsics = false;
+  /// The `syncscope` of atomics. Empty for the whole system.
+  std::string atomic_scope = "workgroup";
+};
+
 /// The lines that a module needs at its top level, such as `declare i32 @llvm.ctpop.i32(i32)`.
 using Declarations = std::set<std::string>;
 
@@ -28,7 +37,8 @@ std::string frame_definition(const ir::Program& program, std::string_view stack_
 /// same target and other arguments.
 class FunctionWriter {
 public:
-  FunctionWriter(const ir::Case& subject, ir::FunctionId id, Values values, Declarations& declarations);
+  FunctionWriter(const ir::Case& subject, ir::FunctionId id, Values values, Declarations& declarations,
+                 const WaveSpelling& waves = {});
   virtual ~FunctionWriter() = default;
 
   /// What stands between the braces. Call it once.
@@ -55,6 +65,9 @@ protected:
   /// A pointer, with its type, to a slot of the program's frame.
   virtual std::string frame_slot(uint64_t slot) = 0;
   virtual void record(ir::Tag tag, ir::ValueId value) = 0;
+  /// Writes an op in which lanes interact, or `wave_lane`, and returns its result if it has one. Only a flavour that
+  /// has waves may be given one.
+  virtual std::string interact(const ir::Instruction& instruction);
   /// Writes a `call` or `call_indirect`, and returns its results.
   virtual std::vector<std::string> call(const ir::Instruction& instruction) = 0;
   /// Writes a `return`, which ends the current block.

@@ -114,6 +114,12 @@ std::string FunctionWriter::composite(const ir::Instruction& instruction) {
 
 void FunctionWriter::write_instruction(const ir::Instruction& instruction) {
   const auto& operands = instruction.operands;
+  if (info(instruction.op).features.intersects(ir::interactions)) {
+    const std::string result = interact(instruction);
+    for (const ir::ValueId id : instruction.results)
+      operands_[id] = result;
+    return;
+  }
   switch (instruction.op) {
   case Op::Emit:
     return record(ir::Tag::Emit, operands[0]);

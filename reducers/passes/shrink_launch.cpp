@@ -19,7 +19,7 @@ Edit relaunch(Launch launch, std::vector<uint32_t> lanes) {
     for (uint32_t lane : lanes)
       rows.insert(rows.end(), subject.inputs.row(lane).begin(), subject.inputs.row(lane).end());
     subject.inputs.per_lane = std::move(rows);
-    subject.launch = launch;
+    subject.launch = {launch.group_size, launch.group_count, subject.launch.wave_size};
   };
 }
 
@@ -56,6 +56,12 @@ Edits shrink_launch(const Case& subject, const Profile& profile) {
     if (const uint32_t other = (failing - group[0]) ^ distance; other < group.size())
       edits.push_back(one_group({std::min(failing, group[other]), std::max(failing, group[other])}));
   edits.push_back(one_group(group));
+  // A shader's waves are whole.
+  if (const uint32_t wave = launch.wave_size; wave != 0 && wave < group.size()) {
+    const auto start = group.begin() + (ptrdiff_t{failing - group[0]} / wave * wave);
+    edits.push_back(one_group({start, start + std::min<ptrdiff_t>(wave, group.end() - start)}));
+    edits.push_back(one_group({group.begin(), group.end() - wave}));
+  }
   for (size_t run = group.size() / 2; run > 0 && run * 8 >= group.size(); run /= 2)
     for (size_t start = 0; start < group.size(); start += run) {
       std::vector<uint32_t> kept = group;

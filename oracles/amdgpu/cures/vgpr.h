@@ -10,7 +10,7 @@ namespace ravel::cures {
 constexpr const char* first_pass_on_divergence = "amdgpu-unify-divergent-exit-nodes";
 
 inline bool fits_vgprs(const llvm::Value& value) {
-  return value.getType()->isIntegerTy(32) || value.getType()->isIntegerTy(64);
+  return value.getType()->isIntegerTy(16) || value.getType()->isIntegerTy(32) || value.getType()->isIntegerTy(64);
 }
 
 /// The same value, which the backend must take for divergent and keep in a VGPR from `place` on.

@@ -44,6 +44,11 @@ bool encode_alike(std::string_view theirs, std::string_view ours, std::string_vi
     return ((llvm::support::endian::read32le(theirs.data()) ^ llvm::support::endian::read32le(ours.data())) &
             ~unused) == 0;
   }
+  // LLVM's assembler keeps these waits' default from the first chip that it meets, and gfx1010 lacks `hold_cnt`.
+  if (text.contains(" depctr_") && theirs.size() == sizeof(uint32_t) && ours.size() == sizeof(uint32_t)) {
+    constexpr uint32_t hold_cnt = 0x80;
+    return (llvm::support::endian::read32le(theirs.data()) ^ llvm::support::endian::read32le(ours.data())) == hold_cnt;
+  }
   // ACO leaves a constant in the field of a vector address that is off.
   const size_t address = chip.generation >= 12 ? 8 : 4;
   if ((text.starts_with("scratch_") || text.starts_with("buffer_")) && text.contains(" off,") &&
@@ -164,6 +169,10 @@ private:
     llvm::raw_string_ostream out(text);
     printer_->printInst(&instruction, 0, "", mc::subtarget(*machine_), out);
     text = trim(text);
+    // LLVM's names for a swizzle's offset, which is its first two bytes, do not tell all offsets apart.
+    if (const size_t offset = text.find("offset:swizzle("); offset != std::string::npos)
+      text.replace(offset, text.rfind(')') + 1 - offset,
+                   fmt::format("offset:{:#x}", llvm::support::endian::read16le(bytes.data())));
     // From LLVM 23 on, the two halves of a gfx12 dual instruction may read one register, and earlier assemblers refuse
     // that. A dual instruction has no modifier that its text could lose.
     auto again =

@@ -159,6 +159,21 @@ constexpr Example examples[] = {
      "v1=8 v2=20 v3=30", "v4=30 v5=20"},
     {"gfx1100", "ds_store_b64 v1, v[2:3] offset:16; ds_load_2addr_b32 v[4:5], v1 offset0:5 offset1:4",
      "v1=0 v2=20 v3=30", "v4=30 v5=20"},
+
+    // Atomics that `compiled_test.cpp` does not reach. Lane 0 goes before lane 1.
+    {"gfx900", "ds_write_b32 v1, v2; ds_rsub_rtn_u32 v0, v1, v3", "v1=8 v2=20 v3=50", "v0=30"},
+    {"gfx1200", "ds_store_b32 v1, v2; ds_sub_clamp_rtn_u32 v0, v1, v3", "v1=8 v2=20 v3=50", "v0=0"},
+    {"gfx1200", "ds_store_b32 v1, v2; ds_cond_sub_u32 v1, v3; ds_load_b32 v0, v1", "v1=8 v2=20 v3=6", "v0=2"},
+    {"gfx1030", "ds_write_b32 v1, v2; ds_append v0 offset:8; ds_consume v3 offset:8; ds_read_b32 v4, v1",
+     "v1=8 v2=20 exec_lo=7", "v0=20 v3=23 v4=20"},
+    {"gfx1030", "ds_write_b32 v1, v2; ds_add_rtn_f32 v0, v1, v2; ds_min_f32 v1, v3; ds_read_b32 v4, v1",
+     "v1=8 v2=0x3f800000 v3=0xc0000000", "v0=0x40000000 v4=0xc0000000"},
+    {"gfx1030", "global_atomic_fmax_x2 v[4:5], v1, v[2:3], s[0:1] glc", "s[0:1]=0x1000 v1=8 v[2:3]=0x4000000000000000",
+     "v[4:5]=0x4000000000000000"},
+    {"gfx900", "buffer_atomic_add v2, off, s[0:3], 4 glc; buffer_atomic_smin v3, off, s[0:3], 0 offset:64 glc",
+     "s[0:1]=0x1000 s[2:3]=64 v2=7 v3=0xffffffff", "v2=7 v3=0"},
+    {"gfx1200", "buffer_atomic_cmpswap_b64 v[4:7], v1, s[0:3], null offen th:TH_ATOMIC_RETURN",
+     "s[0:1]=0x1000 s[2:3]=64 v1=8 v[4:5]=0x500000006 v[6:7]=0", "v[4:5]=0x500000006 v[6:7]=0"},
 };
 
 void for_assignments(std::string_view text, const std::function<void(const std::string&, uint64_t)>& body) {
@@ -196,6 +211,12 @@ TEST(Loader, RefusesARelocationInAnEmptyImage) {
   const auto kernel = load_kernel(object.value(), "k", *target.chip);
   ASSERT_FALSE(kernel);
   EXPECT_EQ(kernel.error().message, "the code object is malformed: a relocation is out of range");
+}
+
+TEST(Disassembler, ReadsAWaitForTheAluWhicheverChipCameFirst) {
+  static constexpr Chip oldest{.name = "gfx1010", .generation = 10};
+  EXPECT_TRUE(make_disassembler({&oldest, 32})({"\x03\xff\xa3\xbf", 4}).value().faithful);
+  EXPECT_TRUE(make_disassembler({find_chip("gfx1200"), 32})({"\x9e\xff\x88\xbf", 4}).value().faithful);
 }
 
 TEST(Disassembler, RefusesALiteralWhereTheChipHasNone) {

@@ -2,20 +2,36 @@
 
 #include "oracles/emulator/dispatch.h"
 #include "oracles/outcome.h"
+#include "oracles/release.h"
 
 namespace ravel::amdgpu {
+
+/// What to expect of a release of LLVM or of RADV. One that lacks the waits for SGPRs would fail many cases, and so
+/// hide its other faults.
+SgprReadHazards sgpr_read_hazards(const oracles::Release& release);
 
 /// The emulator behind its loader, with a decoder for each target that it has met.
 class Machine {
 public:
+  explicit Machine(SgprReadHazards sgpr_reads = SgprReadHazards::Checked) : sgpr_reads_(sgpr_reads) {}
+
   /// Loads a code object and runs one of its kernels. A dispatch that stops early gives its outcome.
   oracles::OrOutcome<Completion> run(std::string_view object, std::string_view kernel, const Chip& chip,
                                      const Dispatch& dispatch);
   oracles::OrOutcome<Completion> run(const Kernel& kernel, const Dispatch& dispatch);
+
+  using Judge = std::function<oracles::Outcome(const Completion&)>;
+  /// Runs a dispatch and judges it. If it promises one answer and the order of its waves may matter, it does so in
+  /// every order, until one does not pass. The dispatch is left with the last order that ran. The log gets the first,
+  /// and then any other that does not pass.
+  oracles::Outcome check(std::string_view object, std::string_view kernel, const Chip& chip, Dispatch& dispatch,
+                         const Judge& judge);
+  oracles::Outcome check(const Kernel& kernel, Dispatch& dispatch, const Judge& judge);
   /// Made at its first use.
   Decoder& decoder(Target target);
 
 private:
+  SgprReadHazards sgpr_reads_;
   std::map<Target, Decoder> decoders_;
 };
 

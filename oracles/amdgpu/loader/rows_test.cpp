@@ -63,6 +63,13 @@ Wide replicated(Wide x) {
     result += power(n) * bits(x, n / 2, 1);
   return result;
 }
+/// Each quad that has a bit set becomes `size` ones.
+Wide quads(Wide x, Wide size) {
+  Wide result = 0;
+  for (Wide n = 0; n < 16; ++n)
+    result += bits(x, 4 * n, 4) != 0 ? (power(size) - 1) * power(size * n) : 0;
+  return result;
+}
 using Extract = Wide (*)(Wide, Wide, Wide);
 /// Adds up `term` of each pair of elements.
 Wide over_elements(Wide a, Extract from_a, Wide b, Extract from_b, Wide size, Wide (*term)(Wide, Wide)) {
@@ -173,6 +180,12 @@ std::vector<Model> scalar_models() {
       {"s_bitset1_b64", "=qw", Unchanged, IS(a | power(b % 64))},
       {"s_brev_b32 v_bfrev_b32", "ww", Unchanged, IS(reversed(a, 32))},
       {"s_brev_b64", "qq", Unchanged, IS(reversed(a, 64))},
+      {"s_wqm_b32", "ww", Nonzero, IS(quads(a, 4))},
+      {"s_wqm_b64", "qq", Nonzero, IS(quads(a, 4))},
+      {"s_quadmask_b32", "ww", Nonzero, IS(quads(a, 1))},
+      {"s_quadmask_b64", "qq", Nonzero, IS(quads(a, 1))},
+      {"s_ff0_i32_b32", "ww", Unchanged, IS(search(a, 32, 0, 1, 0))},
+      {"s_ff0_i32_b64", "wq", Unchanged, IS(search(a, 64, 0, 1, 0))},
       {"s_bcnt0_i32_b32", "ww", Nonzero, IS(32 - ones(a, 32))},
       {"s_bcnt0_i32_b64", "wq", Nonzero, IS(64 - ones(a, 64))},
       {"s_bcnt1_i32_b32", "ww", Nonzero, IS(ones(a, 32))},

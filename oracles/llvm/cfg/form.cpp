@@ -19,7 +19,10 @@ namespace {
 using namespace oracles;
 
 EmitOptions emit_options(const Settings& settings) {
-  return {target_of(settings) ? Flavour::Amdgpu : Flavour::Generic, chosen_values(settings)};
+  if (!target_of(settings))
+    return {Flavour::Generic, chosen_values(settings)};
+  return {
+      .flavour = Flavour::Amdgpu, .values = chosen_values(settings), .waves = {settings.at("waves") == "intrinsics"}};
 }
 
 /// From a case to one that the emitter takes.
@@ -39,7 +42,8 @@ std::vector<Standalone> leaner(const Request& request, uint32_t lane) {
   if (request.input.format != Format::Case)
     return tidier({request.input.file(), request.settings}, lane_function_name);
   const auto lowered = lower(request);
-  if (!lowered)
+  // One lane is no function of its own if it needs the others.
+  if (!lowered || features_of(request.input.subject.program).intersects(ir::interactions))
     return {};
   std::vector<Standalone> forms;
   for (const LaneInputs inputs : {LaneInputs::Parameters, LaneInputs::Globals}) {
@@ -113,7 +117,8 @@ std::vector<SettingSpec> form_settings() {
 }
 
 ir::Limits form_limits(const Settings& settings) {
-  return with_lowered_yields({.features = ir::all_features, .yields = settings.at("yields") == "yes"}, settings);
+  return with_lowered_yields(
+      {.features = ir::all_features.without(ir::interactions), .yields = settings.at("yields") == "yes"}, settings);
 }
 
 std::optional<Target> target_of(const Settings& settings) {

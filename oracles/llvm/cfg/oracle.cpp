@@ -5,8 +5,10 @@
 #include "oracles/llvm/cfg/run_line.h"
 #include "oracles/llvm/cfg/safe_passes.h"
 #include "oracles/llvm/cures/cures.h"
+#include "oracles/llvm/stages/stages.h"
 #include "oracles/llvm/toolchain/diagnostics.h"
 #include "oracles/llvm/toolchain/module.h"
+#include "oracles/stages/case_stages.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -44,6 +46,8 @@ std::vector<SettingSpec> setting_specs(const std::vector<Plugin>& plugins) {
        .values = {"none", "amdgpu"},
        .fallback = "none",
        .weights = {3, 1}},
+      lanes_setting(),
+      waves_setting(),
   };
   std::ranges::copy(form_settings(), std::back_inserter(specs));
   return specs;
@@ -89,12 +93,22 @@ public:
   }
   Release release() const override { return toolchain_.release(); }
   CodeFiles code() const override { return toolchain_.code(); }
-  ir::Limits limits(const Settings& settings) const override { return form_limits(settings); }
+  ir::Limits limits(const Settings& settings) const override {
+    ir::Limits limits = form_limits(settings);
+    // Only a kernel has waves, and those of its chip have 32 lanes.
+    if (target_of(settings)) {
+      limits.features = amdgpu_features(toolchain_, settings.at("form") == "structured");
+      limits.wave_size = 32;
+    }
+    return with_chosen_lanes(limits, settings);
+  }
 
   Result<> offers(const std::string& key, const std::string& value) const override {
     if (key == "passes")
       if (const auto passes = catalog_.read(value); !passes)
         return error("passes=: {}", passes.error().message);
+    if (key == "waves" && value == "intrinsics")
+      return offers_wave_intrinsics(toolchain_);
     if (key == "target" && value == "amdgpu")
       if (const auto admitted = toolchain_.admit(Passes{"verify", amdgpu_target}); !admitted)
         return error("target=amdgpu: {} lacks that target: {}", version(), admitted.error().message);
@@ -104,6 +118,8 @@ public:
   Settings draw(Choices& choices, Settings given) const override {
     if (const auto command = given.find("command"); command == given.end() || command->second.empty())
       given.try_emplace("passes", catalog_.draw(choices));
+    if (const auto lanes = given.find("lanes"); lanes != given.end() && lanes->second == "interact")
+      given.try_emplace("target", "amdgpu");
     return given;
   }
 

@@ -2,7 +2,7 @@
 
 // Cures that rewrite the module that one of LLVM's passes is given. Each has a file of its own.
 
-#include "oracles/oracle.h"
+#include "oracles/cures/cures.h"
 
 namespace ravel::cures {
 
@@ -17,7 +17,7 @@ oracles::Cure shared_compare();
 /// A cure that also hides another's bug comes after that one.
 inline std::vector<oracles::Cure> of_llvm_passes() {
   return {dead_entry(),     duplicate_edge(),  latch_to_two_entries(), entry_self_loop(),
-          hoist_from_arm(), hoist_from_join(), shared_compare()};
+          hoist_from_arm(), hoist_from_join(), shared_compare(),       constant_reduction()};
 }
 
 } // namespace ravel::cures

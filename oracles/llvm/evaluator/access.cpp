@@ -1,6 +1,7 @@
 #include "oracles/llvm/evaluator/access.h"
 
 #include "oracles/llvm/evaluator/promises.h"
+#include "oracles/llvm/evaluator/sharing.h"
 #include "oracles/llvm/evaluator/values.h"
 
 #include <llvm/IR/GlobalValue.h>
@@ -37,6 +38,8 @@ Place reach(Machine& machine, const Step& step, const Reaching& access) {
     const uint64_t offset = pointer.bits + skip - object.base;
     if (machine.on_access && object.region != Region::Stack)
       machine.on_access(pointer.object, offset, size, writes, step.source->isAtomic());
+    if (machine.sharing && object.region != Region::Stack && !object.constant)
+      machine.sharing->access(machine, *step.source, {pointer.object, offset, size}, writes);
     return {&object, offset};
   }
   return {};

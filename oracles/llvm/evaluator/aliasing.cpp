@@ -49,7 +49,7 @@ Claim claim_of(const llvm::Instruction& instruction, bool writes) {
   return claim;
 }
 
-Aliasing::Aliasing(const llvm::Module& module) {
+Aliasing::Aliasing(const llvm::Module& module, const Memory& memory) : memory_(memory) {
   for (const llvm::Function& function : module)
     for (const llvm::Instruction& instruction : llvm::instructions(function))
       if (claim_of(instruction, false) != Claim{}) {
@@ -64,7 +64,7 @@ Breach Aliasing::access(ObjectId object, uint64_t offset, uint64_t size, Claim c
   if (!analyses_)
     return std::nullopt;
   claim.invariant |= claim.tags.TBAA && analyses_->results.pointsToConstantMemory(analyses_->location(claim));
-  auto& bytes = claims_[object];
+  auto& bytes = claims_[key(object)];
   for (uint64_t byte = offset; byte < offset + size; ++byte) {
     auto& claims = bytes[byte];
     if (claim.unwritten && std::ranges::any_of(claims, &Claim::writes))

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oracles/llvm/evaluator/cell.h"
+#include "oracles/llvm/evaluator/memory.h"
 
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/IR/Metadata.h>
@@ -33,20 +33,26 @@ struct Claim {
 /// claims for a whole run, so it also objects to two accesses that a scope's new instance would have told apart.
 class Aliasing {
 public:
-  explicit Aliasing(const llvm::Module& module);
+  Aliasing(const llvm::Module& module, const Memory& memory);
   ~Aliasing();
 
   Breach access(ObjectId object, uint64_t offset, uint64_t size, Claim claim);
   /// For an object whose life starts.
-  void forget(ObjectId object) { claims_.erase(object); }
+  void forget(ObjectId object) { claims_.erase(key(object)); }
   void forget_all() { claims_.clear(); }
+
+  /// Lanes that run in step share their claims, except on their stacks.
+  uint32_t lane = 0;
 
 private:
   struct Analyses;
 
+  uint64_t key(ObjectId object) const { return (memory_.is_common(object) ? 0 : uint64_t{lane} << 32) | index(object); }
+
+  const Memory& memory_;
   /// Null if the module makes no claim, so that nothing need be remembered.
   std::unique_ptr<Analyses> analyses_;
-  std::unordered_map<ObjectId, std::unordered_map<uint64_t, llvm::SmallVector<Claim, 1>>> claims_;
+  std::unordered_map<uint64_t, std::unordered_map<uint64_t, llvm::SmallVector<Claim, 1>>> claims_;
 };
 
 /// What an instruction's metadata and address space say of its access.

@@ -31,6 +31,12 @@ const Step* run_segment(Machine& machine, const Step& step, Cell* frame) {
   return step.next();
 }
 
+const Step* run_lds_kernel_id(Machine& machine, const Step& step, Cell* frame) {
+  frame[step.result] = machine.lane.lds_kernel_id;
+  return machine.rules.original ? machine.stop(step, Stop::Reason::Unsupported, "the kernel's LDS is already lowered")
+                                : step.next();
+}
+
 // The rest treat the lane as a wave of its own, so a mask is 1 if it has the lane. That checks the conditions and how
 // the masks are threaded, but not where a wave reconverges.
 
@@ -76,6 +82,7 @@ constexpr Row rows[] = {
     {intrinsic::amdgcn_kernarg_segment_ptr, run_segment<&LaneState::kernel_arguments>},
     {intrinsic::amdgcn_implicitarg_ptr, run_segment<&LaneState::implicit_arguments>, "amdgpu-no-implicitarg-ptr"},
     {intrinsic::amdgcn_dispatch_ptr, run_segment<&LaneState::dispatch_packet>, "amdgpu-no-dispatch-ptr"},
+    {intrinsic::amdgcn_lds_kernel_id, run_lds_kernel_id},
     {intrinsic::amdgcn_if, run_split},
     {intrinsic::amdgcn_else, run_split},
     {intrinsic::amdgcn_if_break, run_break},
@@ -152,6 +159,11 @@ void describe_launch(Machine& machine, const llvm::Function& kernel, std::span<c
   write_fields(segment, size, old ? std::vector<amdgpu::LaunchField>() : amdgpu::hidden_argument_fields(lane.launch),
                place);
   write_fields(packet, 0, amdgpu::dispatch_packet_fields(lane.launch), place);
+  const llvm::MDNode* node = kernel.getMetadata("llvm.amdgcn.lds.kernel.id");
+  const auto* id = node && node->getNumOperands() == 1
+                       ? llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(node->getOperand(0))
+                       : nullptr;
+  lane.lds_kernel_id = id ? Cell{id->getLimitedValue(UINT32_MAX)} : Cell{.taint = make_taint(Level::Open, place)};
 }
 
 } // namespace ravel::llvm_ir

@@ -69,8 +69,9 @@ const List keywords{
                "nosanitize_* null_pointer_is_valid optdebug optforfuzzing optnone optsize safestack sanitize_* "
                "shadowcallstack skipprofile speculative_load_hardening ssp sspreq sspstrong strictfp swiftasync "
                "swiftself uwtable vscale_range denormal_fpenv"},
-    // Nothing here unwinds, frees, calls back or meets another thread, and an endless run is left out.
-    {Harmless, "dead_on_unwind mustprogress nocallback nofree nosync nounwind"},
+    // Nothing here unwinds, frees or calls back, and an endless run is left out.
+    {Harmless, "dead_on_unwind mustprogress nocallback nofree nounwind"},
+    {Modelled, "nosync"},
     {Modelled, "align byref byval captures dead_on_return dereferenceable dereferenceable_or_null initializes inreg "
                "memory noalias nocapture nofpclass nonnull norecurse noreturn noundef range readnone readonly returned "
                "signext sret willreturn writable writeonly zeroext"},
@@ -132,7 +133,7 @@ const List loop_properties{
     {Unchecked, "llvm.loop.parallel_accesses llvm.loop.vectorize.*"},
 };
 
-const List call_bundles{{Harmless, "convergencectrl"}};
+const List call_bundles{{Harmless, "convergencectrl ExplicitUse"}};
 const List assumption_bundles{
     {Harmless, "cold ignore"},
     {Modelled, "align dereferenceable dereferenceable_or_null nonnull noundef separate_storage"},

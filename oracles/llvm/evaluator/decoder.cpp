@@ -8,6 +8,7 @@
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DataLayout.h>
+#include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
 
 namespace ravel::llvm_ir {
@@ -33,6 +34,11 @@ const Step* run_parallel_edge(Machine& machine, const Step& step, Cell* frame) {
   for (size_t n = 0; n < step.list.size(); n += 2)
     frame[step.list[n]] = machine.scratch[n / 2];
   return machine.spend(step, &step + static_cast<int64_t>(step.immediate));
+}
+
+const Step* run_next_iteration(Machine&, const Step& step, Cell* frame) {
+  ++frame[step.result].bits;
+  return step.next();
 }
 
 /// The edges follow: one for each value in `list`, then the default.
@@ -100,6 +106,10 @@ Decoder::Decoder(Machine& target, const llvm::Function& function) : machine(targ
   for (const llvm::BasicBlock& block : function)
     for (const llvm::Instruction& instruction : block)
       place(instruction);
+  if (machine.rules.in_step) {
+    code_.number = static_cast<uint32_t>(std::distance(function.getParent()->begin(), function.getIterator()));
+    code_.first_counter = add_cells(std::vector<Cell>(code_.nesting.emplace(function).cycle_count() + 1));
+  }
 }
 
 Code Decoder::finish() && {
@@ -107,6 +117,8 @@ Code Decoder::finish() && {
   llvm::DenseMap<const llvm::BasicBlock*, size_t> starts;
   for (const llvm::BasicBlock& block : function_) {
     starts[&block] = code_.steps.size();
+    if (const auto cycle = code_.nesting ? code_.nesting->headed_by(&block) : std::nullopt)
+      add({run_next_iteration, code_.first_counter + *cycle});
     for (const llvm::Instruction& instruction : block)
       if (const auto* phi = llvm::dyn_cast<llvm::PHINode>(&instruction))
         decode_phi(*phi);
@@ -176,7 +188,7 @@ void Decoder::decode_instruction(const llvm::Instruction& instruction) {
       constrained_arguments_[n] = constrained(call->getArgOperand(n), attributes);
   if (!refused_ && !decode_terminator(instruction) && !decode_arithmetic(*this, instruction) &&
       !decode_memory(*this, instruction) && !decode_pointer(*this, instruction) && !decode_stack(*this, instruction) &&
-      !decode_aggregate(*this, instruction) && !decode_amdgpu(*this, instruction) &&
+      !decode_aggregate(*this, instruction) && !decode_amdgpu(*this, instruction) && !decode_wave(*this, instruction) &&
       !decode_block(*this, instruction) && !decode_assumption(*this, instruction) && !decode_call(*this, instruction))
     refuse();
 
@@ -256,8 +268,17 @@ void Decoder::add_edge(const llvm::BasicBlock* target) {
       step.list.insert(step.list.end(), {first + n, source + n});
   }
   place_ = branch_place;
+  if (code_.nesting)
+    reset_counters(step, target);
   edges_.emplace_back(code_.steps.size(), target);
   add(std::move(step));
+}
+
+void Decoder::reset_counters(Step& edge, const llvm::BasicBlock* target) const {
+  const Nesting& nesting = *code_.nesting;
+  for (const uint32_t cycle : nesting.cycles_of(target))
+    if (!llvm::is_contained(nesting.cycles_of(current_->getParent()), cycle))
+      edge.list.insert(edge.list.end(), {code_.first_counter + cycle, code_.first_counter + nesting.cycle_count()});
 }
 
 Slot Decoder::slot(const llvm::Value* value) {

@@ -54,6 +54,8 @@ private:
   bool object(const std::optional<std::string>& objection);
   void apply_metadata(const llvm::Instruction& instruction);
   void add_edge(const llvm::BasicBlock* target);
+  /// Makes an edge set to zero the counter of each cycle that it enters.
+  void reset_counters(Step& edge, const llvm::BasicBlock* target) const;
 
   const llvm::Function& function_;
   Code code_;
@@ -78,6 +80,7 @@ bool decode_pointer(Decoder& decoder, const llvm::Instruction& instruction);
 bool decode_stack(Decoder& decoder, const llvm::Instruction& instruction);
 bool decode_assumption(Decoder& decoder, const llvm::Instruction& instruction);
 bool decode_amdgpu(Decoder& decoder, const llvm::Instruction& instruction);
+bool decode_wave(Decoder& decoder, const llvm::Instruction& instruction);
 bool decode_call(Decoder& decoder, const llvm::Instruction& instruction);
 
 /// Applies `nnan`, `ninf` and `nsz` to the result of a `phi`, a `select` or a call, which only passes a value on.

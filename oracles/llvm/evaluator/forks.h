@@ -11,9 +11,11 @@ namespace ravel::llvm_ir {
 /// value's bits rule out, so the paths include every legal execution, and perhaps more.
 class Forks {
 public:
+  explicit Forks(size_t max_forks = 16) : max_forks_(max_forks) {}
+
   /// Which way the run takes. None if it has forked too often.
   std::optional<uint32_t> take(uint32_t ways) {
-    if (taken_ == max_forks)
+    if (taken_ == max_forks_)
       return std::nullopt;
     if (taken_ == path_.size())
       path_.push_back({0, ways});
@@ -35,12 +37,11 @@ public:
   }
 
 private:
-  static constexpr size_t max_forks = 16;
-
   struct Fork {
     uint32_t way = 0;
     uint32_t ways = 0;
   };
+  size_t max_forks_;
   std::vector<Fork> path_;
   size_t taken_ = 0;
 };

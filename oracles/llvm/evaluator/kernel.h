@@ -7,6 +7,8 @@
 
 namespace ravel::llvm_ir {
 
+class Holds;
+
 // For AMDGPU: a module that names no data layout gets that target's.
 
 struct Parameter {
@@ -57,6 +59,10 @@ struct KernelCall {
   uint64_t step_budget = 1'000'000;
   /// Whether the module is the user's own, which must keep its promises, rather than a pass's output.
   bool original = false;
+  /// Whether the chip's `ds.bpermute` reaches from one half of a wave of 64 into the other.
+  bool permutes_span_wave = false;
+  /// Optional, for a pass's output.
+  Holds* holds = nullptr;
 };
 
 struct KernelResult {
@@ -66,11 +72,19 @@ struct KernelResult {
   std::vector<std::vector<bool>> defined;
   /// For each lane, no fewer than the instructions that it ran.
   std::vector<uint64_t> steps;
+  /// Whether an original's lanes race, so that none of the above is settled.
+  bool raced = false;
+  /// Whether an original has atomic accesses to one byte that no barrier orders.
+  bool contested = false;
 };
 
-/// Runs a valid module's kernel, one whole lane after another, as the reference for compiled code. A failure (`poison`,
-/// `fault` or `hang`) means that these arguments make it undefined or endless. It is `undecided` if a lane meets a
-/// barrier, a wave operation or a declared function, or takes a path that the IR leaves open.
+/// Runs a valid module's kernel, as the reference for compiled code. A failure (`poison`, `fault` or `hang`) means that
+/// these arguments make it undefined or endless. It is `undecided` if a lane calls a declared function or takes a path
+/// that the IR leaves open, or if lanes interact and the launch has no wave size.
+///
+/// An original is run several times: again once it is known which atomics' order matters (`sharing.h`), and with
+/// lanes meeting in other ways where the IR leaves that open (`group.h`). It is `undecided` if those results differ.
+/// `on_access` hears only of the first run.
 oracles::OrOutcome<KernelResult> run_kernel(const oracles::Artifact& module, const KernelCall& call);
 
 } // namespace ravel::llvm_ir

@@ -1,6 +1,7 @@
 #include "oracles/llvm/evaluator/launch.h"
 
 #include "oracles/llvm/evaluator/decoder.h"
+#include "oracles/llvm/evaluator/group.h"
 #include "oracles/llvm/toolchain/module.h"
 #include "pipeline/buffers.h"
 #include "pipeline/llvm/emit.h"
@@ -21,6 +22,9 @@ constexpr size_t slice_bytes = size_t{4} * pipeline::trace_slice_words;
 uint64_t edge_budget(uint64_t reference_steps, uint64_t blocks) {
   return ((reference_steps + 16) * (blocks + 16)) + (uint64_t{8} * ir::max_array_words);
 }
+
+/// A lane may also go round a short loop once for each lane of its wave, at any of the case's steps.
+constexpr uint64_t edges_per_wave_lane = 8;
 
 Outcome of_lane(Outcome outcome, uint32_t lane) {
   outcome.lane = lane;
@@ -51,13 +55,62 @@ struct Start {
   std::span<const uint32_t> output;
   size_t output_words;
   std::span<const uint64_t> steps;
-  /// Whether the input holds the lanes' global memory.
+  /// Whether the input holds memory that lanes write.
   bool input_is_written = false;
+  /// Whether the case's lanes share memory, which a module that has lost its barriers may not show.
+  bool shares = false;
+  /// Whether the case has an operation whose result depends on which lanes meet. If not, holding any would not help.
+  bool exact = false;
 };
 
-oracles::OrOutcome<std::vector<uint32_t>> run_lanes(Machine& machine, const llvm::Function& kernel,
-                                                    const Start& start) {
-  const ir::Launch& launch = machine.lane.launch = start.launch;
+/// A case with no wave operation has no wave size, and yet a pass may add some, whose ballots then tell it.
+uint32_t wave_size_of(const llvm::Module& module, const ir::Launch& launch) {
+  if (launch.wave_size != 0)
+    return launch.wave_size;
+  const llvm::Function* ballot = module.getFunction("llvm.amdgcn.ballot.i32");
+  return ballot && !ballot->use_empty() ? 32 : 64;
+}
+
+/// The third argument is for the kernel that is told its lane.
+using Arguments = std::array<Cell, 3>;
+
+Outcome run_in_turn(Machine& machine, const llvm::Function& kernel, Arguments arguments, const Start& start,
+                    uint64_t blocks) {
+  // Short lanes go first, since an endless one costs its whole budget.
+  std::vector<uint32_t> lanes(start.launch.lanes());
+  std::iota(lanes.begin(), lanes.end(), 0); // NOLINT(modernize-use-ranges): not in GCC 12
+  std::ranges::stable_sort(lanes, {}, [&](uint32_t lane) { return start.steps[lane]; });
+  for (const uint32_t lane : lanes) {
+    arguments[2].bits = machine.lane.lane = lane;
+    const auto finished =
+        machine.run(kernel, std::span(arguments).first(kernel.arg_size()), edge_budget(start.steps[lane], blocks));
+    if (!finished)
+      return of_lane(machine.outcome(finished.error()), lane);
+  }
+  return oracles::pass();
+}
+
+Outcome run_in_step(Machine& machine, const llvm::Function& kernel, Arguments arguments, const Start& start,
+                    uint64_t blocks, const Schedule& schedule) {
+  ir::Launch& launch = machine.lane.launch;
+  launch.wave_size = wave_size_of(*kernel.getParent(), launch);
+  for (uint32_t first = 0; first < launch.lanes(); first += launch.lanes_per_group()) {
+    forget_group_memory(machine, *kernel.getParent());
+    std::vector<PausedLane> lanes;
+    for (uint32_t lane = first; lane < first + launch.lanes_per_group(); ++lane) {
+      arguments[2].bits = lane;
+      const uint64_t budget = edge_budget(start.steps[lane], blocks + (edges_per_wave_lane * launch.wave_size));
+      lanes.push_back(machine.start(lane, kernel, std::span(arguments).first(kernel.arg_size()), budget));
+    }
+    if (const auto end = run_group(machine, std::move(lanes), schedule); !end)
+      return of_lane(end.error(), end.error().lane.value_or(first));
+  }
+  return oracles::pass();
+}
+
+oracles::OrOutcome<std::vector<uint32_t>> run_lanes(Machine& machine, const llvm::Function& kernel, const Start& start,
+                                                    const Schedule& schedule) {
+  machine.lane.launch = start.launch;
   const auto inputs = machine.memory.allocate(Region::Argument, start.input.size_bytes());
   const auto traces = machine.memory.allocate(Region::Argument, start.output_words * 4);
   if (!inputs || !traces)
@@ -70,20 +123,13 @@ oracles::OrOutcome<std::vector<uint32_t>> run_lanes(Machine& machine, const llvm
   for (const llvm::Function& function : *kernel.getParent())
     blocks += function.size();
 
-  std::array arguments{*inputs, *traces, Cell{}};
+  const Arguments arguments{*inputs, *traces, Cell{}};
   if (kernel.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL)
     describe_launch(machine, kernel, arguments);
-  // Short lanes go first, since an endless one costs its whole budget.
-  std::vector<uint32_t> lanes(launch.lanes());
-  std::iota(lanes.begin(), lanes.end(), 0); // NOLINT(modernize-use-ranges): not in GCC 12
-  std::ranges::stable_sort(lanes, {}, [&](uint32_t lane) { return start.steps[lane]; });
-  for (const uint32_t lane : lanes) {
-    arguments[2].bits = machine.lane.lane = lane;
-    const auto finished =
-        machine.run(kernel, std::span(arguments).first(kernel.arg_size()), edge_budget(start.steps[lane], blocks));
-    if (!finished)
-      return std::unexpected(of_lane(machine.outcome(finished.error()), lane));
-  }
+  if (Outcome ran = machine.rules.in_step ? run_in_step(machine, kernel, arguments, start, blocks, schedule)
+                                          : run_in_turn(machine, kernel, arguments, start, blocks);
+      !ran.passed())
+    return std::unexpected(std::move(ran));
   const Object& buffer = machine.memory[traces->object];
   if (Outcome defined = judge_taints(machine, buffer); !defined.passed())
     return std::unexpected(std::move(defined));
@@ -108,13 +154,23 @@ Outcome each_run(const oracles::Artifact& module, const Start& start,
   const llvm::Function* kernel = code.getFunction(kernel_name);
   if (!kernel || kernel->isDeclaration() || !takes_buffers(*kernel))
     return oracles::fail(oracles::Kind::InvalidOutput, "the kernel is gone, or its parameters have changed");
-  for (const Choice choice : all_choices) {
-    Machine machine(code, {.choice = choice});
-    auto words = run_lanes(machine, *kernel, start);
-    if (Outcome outcome = words ? judge(*std::move(words)) : words.error(); !outcome.passed() || !machine.steered)
-      return outcome;
-  }
-  return oracles::pass();
+  const bool in_step = start.shares || lanes_interact(code);
+  const auto each_choice = [&](const Schedule& schedule) {
+    for (const Choice choice : all_choices) {
+      Machine machine(code, {.choice = choice, .in_step = in_step});
+      auto words = run_lanes(machine, *kernel, start, schedule);
+      if (Outcome outcome = words ? judge(*std::move(words)) : words.error(); !outcome.passed() || !machine.steered)
+        return outcome;
+    }
+    return oracles::pass();
+  };
+  if (!in_step)
+    return each_choice({});
+  const auto each_order = [&](Holds* holds) {
+    const Outcome forwards = each_choice({.holds = holds});
+    return forwards.passed() ? each_choice({.backwards = true, .holds = holds}) : forwards;
+  };
+  return start.exact ? judge_with_holds([&](Holds& holds) { return each_order(&holds); }) : each_order(nullptr);
 }
 
 } // namespace
@@ -128,7 +184,9 @@ Outcome evaluate_launch(const oracles::Artifact& module, const oracles::Input& i
                    {},
                    pipeline::trace_buffer_words(launch),
                    input.reference.steps,
-                   input.subject.program.global_words != 0},
+                   pipeline::writes_input_buffer(input.subject.program),
+                   input.subject.program.shared.words != 0,
+                   features_of(input.subject.program).intersects({ir::Feature::ExactWaves})},
                   [&](const std::vector<uint32_t>& words) {
                     return oracles::compare_traces(input.reference.traces, pipeline::read_traces(words));
                   });

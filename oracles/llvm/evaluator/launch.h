@@ -6,7 +6,8 @@ namespace ravel::llvm_ir {
 
 /// Runs every lane of a module that came from `emit`, in either flavour and after any passes, and compares the
 /// traces with the input's reference run. The module must be valid. Where it leaves a choice open, as `freeze` does,
-/// several are tried.
+/// several are tried. Lanes that interact run in step, in two orders, and a failure must show however they meet
+/// (`holds.h`).
 oracles::Outcome evaluate_launch(const oracles::Artifact& module, const oracles::Input& input);
 
 /// Runs every lane of such a module on two buffers, whatever it stores in the second, and returns that. It fails if a

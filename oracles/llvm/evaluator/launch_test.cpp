@@ -8,6 +8,7 @@
 #include "pipeline/llvm/emit.h"
 
 #include <gmock/gmock.h>
+#include <llvm/Config/llvm-config.h>
 
 namespace ravel::llvm_ir {
 namespace {
@@ -25,8 +26,11 @@ const Target gfx1030{"amdgcn-amd-amdhsa", "gfx1030"};
 
 Input generated(uint64_t seed, bool recursion = true) {
   Choices choices(seed);
-  return must(Input::from_case(fuzzers::generate_case(
-      choices, {.limits = {.features = ir::all_features, .recursion = recursion, .yields = false, .lanes = 24}})));
+  return must(Input::from_case(
+      fuzzers::generate_case(choices, {.limits = {.features = ir::all_features.without(ir::interactions),
+                                                  .recursion = recursion,
+                                                  .yields = false,
+                                                  .lanes = 24}})));
 }
 
 TEST(Launch, EveryWayOfEmittingGivesTheReferenceTraces) {
@@ -36,6 +40,19 @@ TEST(Launch, EveryWayOfEmittingGivesTheReferenceTraces) {
         module_artifact(emit(input.subject, {.flavour = seed % 2 == 0 ? Flavour::Generic : Flavour::Amdgpu,
                                              .values = seed % 4 < 2 ? Values::Phis : Values::Slots}));
     ASSERT_EQ(toolchain.verify(*module), oracles::pass()) << seed;
+    ASSERT_EQ(evaluate_launch(*module, input), oracles::pass()) << seed;
+  }
+}
+
+TEST(Launch, RunsCasesWhoseLanesInteract) {
+  for (uint64_t seed = 0; seed < 60; ++seed) {
+    Choices choices(seed);
+    ir::Limits limits{.features = ir::all_features.without({ir::Feature::Reconvergence}), .yields = false};
+    limits.interaction_percent = 100;
+    limits.wave_size = seed % 2 == 0 ? 32 : 64;
+    const Input input = must(Input::from_case(fuzzers::generate_case(choices, {.limits = limits})));
+    const ArtifactPtr module = module_artifact(
+        emit(input.subject, {.flavour = Flavour::Amdgpu, .waves = {seed % 4 < 2 && LLVM_VERSION_MAJOR >= 22}}));
     ASSERT_EQ(evaluate_launch(*module, input), oracles::pass()) << seed;
   }
 }

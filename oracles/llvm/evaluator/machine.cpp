@@ -98,6 +98,38 @@ std::expected<std::vector<Cell>, Stop> Machine::run(const llvm::Function& functi
   return scratch;
 }
 
+PausedLane Machine::start(uint32_t number, const llvm::Function& function, std::span<const Cell> arguments,
+                          uint64_t budget) {
+  PausedLane paused{.lane = number, .budget = budget};
+  exchange(paused);
+  if (promises)
+    promises->start_run();
+  paused.step = push_frame(nullptr, function);
+  std::ranges::copy(arguments, frame_);
+  exchange(paused);
+  return paused;
+}
+
+std::optional<Stop> Machine::resume(PausedLane& paused) {
+  exchange(paused);
+  frame_ = &cells_[frames_.back().start];
+  for (const Step* step = paused.step; step;)
+    step = step->run(*this, *step, frame_);
+  paused.step = std::exchange(paused_at_, nullptr);
+  exchange(paused);
+  return std::exchange(stop_, std::nullopt);
+}
+
+void Machine::exchange(PausedLane& paused) {
+  lane.lane = paused.lane;
+  std::swap(budget_, paused.budget);
+  std::swap(frames_, paused.frames);
+  std::swap(cells_, paused.cells);
+  std::swap(memory.stack, paused.stack);
+  if (promises)
+    promises->switch_to(paused.lane % lane.launch.lanes_per_group());
+}
+
 const Step* Machine::push_frame(const Step* call, const llvm::Function& function) {
   const auto [entry, fresh] = code_.try_emplace(&function);
   if (fresh)
@@ -105,7 +137,7 @@ const Step* Machine::push_frame(const Step* call, const llvm::Function& function
   const Code& code = entry->second;
 
   const size_t start = frames_.empty() ? 0 : frames_.back().end;
-  frames_.push_back({call, start, start + code.value_cells + code.constants.size(), memory.mark()});
+  frames_.push_back({&code, call, start, start + code.value_cells + code.constants.size(), memory.mark()});
   if (cells_.size() <= frames_.back().end)
     cells_.resize(frames_.back().end + 1);
   frame_ = &cells_[start];

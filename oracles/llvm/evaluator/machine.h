@@ -1,4 +1,5 @@
 // The evaluator runs LLVM IR by the LangRef, one lane at a time, from steps into which it decodes each function once.
+// A lane can pause where it needs others, and `group.h` then runs a group's lanes in step.
 //
 // Why its failures are real: every value has concrete bits, so a run is one legal execution of the module. It stops
 // only at what the LangRef calls undefined behaviour, and only when that is certain. Where the IR leaves a choice open
@@ -9,12 +10,13 @@
 // passes rely on (`promises.h`), and any run stops at what the evaluator has not been told about (`audit.h`).
 //
 // What it does not promise: it tries a few choices, not all; it judges a pass's output by what that computes, and not
-// by the promises about memory and calls that the pass adds; and lanes never overlap in time.
+// by the promises about memory and calls that the pass adds; and a lane is never interrupted between two pauses.
 #pragma once
 
 #include "ir/case.h"
 #include "oracles/llvm/evaluator/forks.h"
 #include "oracles/llvm/evaluator/memory.h"
+#include "oracles/llvm/evaluator/nesting.h"
 #include "oracles/outcome.h"
 
 #include <functional>
@@ -34,6 +36,7 @@ namespace ravel::llvm_ir {
 
 class Machine;
 class Promises;
+class Sharing;
 struct Leaf;
 struct ScalarOp;
 /// A cell's position in a frame.
@@ -62,6 +65,39 @@ struct Code {
   std::vector<Step> steps;
   uint32_t value_cells = 0;
   std::vector<Cell> constants;
+
+  // Only if lanes run in step.
+
+  /// The function's position in its module.
+  uint32_t number = 0;
+  std::optional<Nesting> nesting;
+  /// Cycle n counts its iterations in the cell at `first_counter + n`, and the cell after those stays zero.
+  Slot first_counter = 0;
+};
+
+/// A call in progress.
+struct Frame {
+  const Code* code = nullptr;
+  /// Null in the function that the lane started with.
+  const Step* call = nullptr;
+  /// Its cells, among the lane's.
+  size_t start = 0;
+  size_t end = 0;
+  uint32_t memory_mark = 0;
+};
+
+/// All that belongs to a lane which is not running.
+struct PausedLane {
+  /// Its number in the launch.
+  uint32_t lane = 0;
+  /// The step that it waits at or goes on with. Null once it has finished.
+  const Step* step = nullptr;
+  uint64_t budget = 0;
+  std::vector<Frame> frames;
+  std::vector<Cell> cells;
+  Stack stack;
+
+  Cell* frame() { return &cells[frames.back().start]; }
 };
 
 /// The bits that `undef` and frozen poison get.
@@ -87,6 +123,8 @@ struct Rules {
   Outside outside = Outside::Unknown;
   /// Whether even an argument's address is open, because the run is compared with another kind of machine's.
   bool open_addresses = false;
+  /// Whether lanes pause at wave operations and barriers. Otherwise the first cannot be run, and the second are events.
+  bool in_step = false;
 };
 
 struct Event {
@@ -111,6 +149,10 @@ struct LaneState {
   Cell kernel_arguments;
   Cell implicit_arguments;
   Cell dispatch_packet;
+  /// The kernel's row in the table of LDS addresses, once LDS has been lowered.
+  Cell lds_kernel_id;
+  /// Whether `ds.bpermute` is known to reach from one half of a wave of 64 into the other.
+  bool permutes_span_wave = false;
 };
 
 class Machine {
@@ -124,6 +166,10 @@ public:
   /// Runs a function to its end, and returns its result. `budget` counts edges and calls.
   std::expected<std::vector<Cell>, Stop> run(const llvm::Function& function, std::span<const Cell> arguments,
                                              uint64_t budget);
+  /// A lane that is about to run a function.
+  PausedLane start(uint32_t number, const llvm::Function& function, std::span<const Cell> arguments, uint64_t budget);
+  /// Runs a lane until it pauses or finishes.
+  std::optional<Stop> resume(PausedLane& paused);
   uint64_t budget_left() const { return budget_; }
   /// A failure if the program is at fault, else `undecided`.
   oracles::Outcome outcome(const Stop& stop) const;
@@ -136,6 +182,8 @@ public:
   LaneState lane;
   /// Null unless the module is an original.
   std::unique_ptr<Promises> promises;
+  /// If set before the first run, it is told of every access and fence.
+  Sharing* sharing = nullptr;
   /// If set, a reference run goes on at a branch on a frozen value, the way that this says.
   std::optional<Forks> forks;
   std::vector<Event> events;
@@ -161,6 +209,10 @@ public:
   // For steps. Those that return a step give the next one, or null if the run has stopped.
 
   const Step* stop(const Step& step, Stop::Reason reason, std::string message, Taint taint = Taint::None);
+  const Step* pause(const Step& step) {
+    paused_at_ = &step;
+    return nullptr;
+  }
   /// Whether a value may decide what happens next. If not, the run has stopped.
   bool may_steer(const Step& step, Taint taint, std::string_view use) {
     return taint == Taint::None || may_steer_tainted(step, taint, use);
@@ -180,13 +232,7 @@ public:
   std::vector<Cell> scratch;
 
 private:
-  struct Frame {
-    const Step* call = nullptr;
-    size_t start = 0;
-    size_t end = 0;
-    uint32_t memory_mark = 0;
-  };
-
+  void exchange(PausedLane& paused);
   bool may_steer_tainted(const Step& step, Taint taint, std::string_view use);
   void release_stack(uint32_t mark);
   const Step* push_frame(const Step* call, const llvm::Function& function);
@@ -200,6 +246,7 @@ private:
   uint64_t budget_ = 0;
   uint64_t choices_made_ = 0;
   std::optional<Stop> stop_;
+  const Step* paused_at_ = nullptr;
 };
 
 /// A value as an operand names it, such as `%x` or `@f`.

@@ -44,17 +44,19 @@ void Object::set_origin(size_t offset, size_t size, Origin origin) {
 }
 
 std::optional<Cell> Memory::allocate(Region region, uint64_t size, uint32_t address_space, uint64_t alignment) {
-  const Object& last = objects_[id_at<ObjectId>(live_ - 1)];
+  const Object& last = (*this)[id_at<ObjectId>(mark() - 1)];
   const uint64_t base = std::max(region_starts[std::to_underlying(region)],
                                  (last.base + last.bytes.size() + (2 * page_bytes)) / page_bytes * page_bytes);
   const uint64_t end = region_starts[std::to_underlying(region) + 1];
   if (base >= end || size >= end - base)
     return std::nullopt;
 
-  if (live_ == objects_.size())
-    objects_.emplace_back();
-  const auto id = id_at<ObjectId>(live_++);
-  Object& object = objects_[id];
+  const auto id = id_at<ObjectId>(mark());
+  if (region != Region::Stack)
+    common_.emplace_back();
+  else if (stack.live++ == stack.objects.size())
+    stack.objects.emplace_back();
+  Object& object = (*this)[id];
   object = {region, base, std::move(object.bytes), std::move(object.taints)};
   object.bytes.assign(size, 0);
   object.taints.clear();
@@ -64,9 +66,11 @@ std::optional<Cell> Memory::allocate(Region region, uint64_t size, uint32_t addr
 }
 
 ObjectId Memory::find(uint64_t address) const {
-  const auto live = std::span(objects_).first(live_);
+  const bool stacked = stack.live != 0 && address >= stack.objects[0].base;
+  const auto live = stacked ? std::span(stack.objects).first(stack.live) : std::span(common_);
   const auto found = std::ranges::upper_bound(live, address, {}, &Object::base) - 1;
-  return address - found->base <= found->bytes.size() ? id_at<ObjectId>(found - live.begin()) : ObjectId::None;
+  const size_t position = (stacked ? common_.size() : 0) + (found - live.begin());
+  return address - found->base <= found->bytes.size() ? id_at<ObjectId>(position) : ObjectId::None;
 }
 
 } // namespace ravel::llvm_ir

@@ -63,28 +63,42 @@ struct Object {
   }
 };
 
+/// One lane's `alloca`s. Released objects stay, so that their storage is used again.
+struct Stack {
+  std::vector<Object> objects;
+  uint32_t live = 0;
+};
+
 /// Objects with gaps between them in one space of 31-bit addresses, which pointers of every address space can hold.
 /// An argument's address does not depend on the module, so it can be compared between two.
 class Memory {
 public:
-  Memory() : objects_(1) {}
+  Memory() : common_(1) {}
 
-  /// A pointer to new zeroed bytes, unless the region is full.
+  /// A pointer to new zeroed bytes, unless the region is full. The regions must be filled in their order.
   std::optional<Cell> allocate(Region region, uint64_t size, uint32_t address_space = 0,
                                uint64_t alignment = page_bytes);
   /// The null object if it has been released.
-  Object& operator[](ObjectId id) { return objects_[index(id) < live_ ? id : ObjectId::None]; }
+  Object& operator[](ObjectId id) {
+    if (is_common(id))
+      return common_[index(id)];
+    const size_t position = index(id) - common_.size();
+    return position < stack.live ? stack.objects[position] : common_[0];
+  }
+  /// Whether the id means the same object to every lane.
+  bool is_common(ObjectId id) const { return index(id) < common_.size(); }
   /// What an address lies in or just past, for a pointer made from bits.
   ObjectId find(uint64_t address) const;
 
-  uint32_t mark() const { return live_; }
-  /// Releases all that was allocated since `mark`.
-  void release(uint32_t mark) { live_ = std::min(live_, mark); }
+  uint32_t mark() const { return static_cast<uint32_t>(common_.size()) + stack.live; }
+  /// Releases the part of the stack that was allocated since `mark`.
+  void release(uint32_t mark) { stack.live = std::min(stack.live, mark - static_cast<uint32_t>(common_.size())); }
+
+  /// That of the lane which is running. Every lane's has the same ids and addresses, as on a GPU.
+  Stack stack;
 
 private:
-  /// Released objects stay, so that their storage is used again.
-  IndexVector<ObjectId, Object> objects_;
-  uint32_t live_ = 1;
+  std::vector<Object> common_;
 };
 
 } // namespace ravel::llvm_ir

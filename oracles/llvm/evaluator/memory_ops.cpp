@@ -1,9 +1,10 @@
-// Loads, stores and atomics.
+// Loads, stores, atomics and fences.
 
 #include "oracles/llvm/evaluator/access.h"
 #include "oracles/llvm/evaluator/decoder.h"
 #include "oracles/llvm/evaluator/promises.h"
 #include "oracles/llvm/evaluator/scalars.h"
+#include "oracles/llvm/evaluator/sharing.h"
 
 #include <llvm/IR/DataLayout.h>
 
@@ -70,6 +71,9 @@ const Step* run_load_pointer(Machine& machine, const Step& step, Cell* frame) {
     load_bits(machine, step, place, &pointer);
     return find_object(machine, step, pointer) ? step.next() : nullptr;
   }
+  if (machine.rules.in_step && machine.promises && place.object->region != Region::Stack && !place.object->constant &&
+      (origin.loan != LoanId::None || !machine.memory.is_common(origin.object)))
+    return machine.stop(step, Stop::Reason::Unsupported, "the evaluator cannot follow a pointer from lane to lane");
   load_scalar(*place.object, place.offset, step.width, &pointer);
   pointer.object = origin.object;
   pointer.loan = origin.loan;
@@ -144,6 +148,39 @@ const Step* run_exchange_test(Machine& machine, const Step& step, Cell* frame) {
   return equal ? step.next() : step.next() + 1;
 }
 
+/// Follows an atomic access of `immediate` bytes, and leaves open what depends on the order of the lanes: the `width`
+/// cells that it has read, and the bytes if it has written them.
+template <bool Writes>
+const Step* run_atomic_order(Machine& machine, const Step& step, Cell* frame) {
+  const Cell pointer = frame[step.in[0]];
+  Object& object = machine.memory[pointer.object];
+  const Extent extent{pointer.object, pointer.bits - object.base, step.immediate};
+  const Contest contest = machine.sharing->contest(extent);
+  const Taint open = make_taint(Level::Open, step.place);
+  if (contest != Contest::None)
+    for (Cell& cell : std::span(frame + step.result, step.width))
+      cell.taint = open;
+  if (Writes && contest == Contest::Ordered)
+    object.set_taint(extent.offset, extent.size, open);
+  return step.next();
+}
+
+const Step* run_fence(Machine& machine, const Step& step, Cell*) {
+  const auto& fence = llvm::cast<llvm::FenceInst>(*step.source);
+  machine.sharing->fence(machine.lane.lane, fence);
+  const bool synchronizes = machine.rules.in_step && fence.getSyncScopeID() != llvm::SyncScope::SingleThread;
+  return !synchronizes || machine.keeps(step, machine.promises->synchronize()) ? step.next() : nullptr;
+}
+
+void add_atomic_order(Decoder& decoder, bool writes, Slot pointer, const llvm::Value* value, uint32_t read_cells) {
+  if (decoder.machine.sharing)
+    decoder.add({.run = writes ? run_atomic_order<true> : run_atomic_order<false>,
+                 .result = decoder.result(),
+                 .in = {pointer},
+                 .width = read_cells,
+                 .immediate = decoder.machine.layout.getTypeStoreSize(value->getType())});
+}
+
 /// The steps that load a value of this shape into `cells`, or store it from there.
 std::vector<Step> transfer(Decoder& decoder, bool writes, Slot pointer, Slot cells, const Shape& shape,
                            llvm::Align alignment) {
@@ -190,6 +227,8 @@ void decode_access(Decoder& decoder, const Instruction& access) {
   if (access.isVolatile() && decoder.machine.rules.outside != Outside::Unknown)
     decoder.add({run_volatile, cells, {pointer, cells}, shape.cells, 0, steps.size()});
   add_all(decoder, std::move(steps));
+  if (access.isAtomic())
+    add_atomic_order(decoder, writes, pointer, value, writes ? 0 : shape.cells);
 }
 
 bool decode_update(Decoder& decoder, const llvm::AtomicRMWInst& update) {
@@ -205,12 +244,14 @@ bool decode_update(Decoder& decoder, const llvm::AtomicRMWInst& update) {
     return false;
   }
   add_all(decoder, transfer(decoder, true, decoder.operand(0), stored, shape, update.getAlign()));
+  add_atomic_order(decoder, true, decoder.operand(0), &update, shape.cells);
   return true;
 }
 
 void decode_exchange(Decoder& decoder, const llvm::AtomicCmpXchgInst& exchange) {
   const Shape& shape = decoder.shape(exchange.getCompareOperand());
   add_all(decoder, transfer(decoder, false, decoder.operand(0), decoder.result(), shape, exchange.getAlign()));
+  add_atomic_order(decoder, false, decoder.operand(0), exchange.getCompareOperand(), shape.cells);
   decoder.add({run_exchange_test, decoder.result(), {decoder.operand(1)}, shape.leaves[0].width});
   add_all(decoder, transfer(decoder, true, decoder.operand(0), decoder.operand(2), shape, exchange.getAlign()));
 }
@@ -225,8 +266,10 @@ bool decode_memory(Decoder& decoder, const Instruction& instruction) {
     decode_access(decoder, instruction);
   } else if (const auto* exchange = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction)) {
     decode_exchange(decoder, *exchange);
-  } else {
-    return llvm::isa<llvm::FenceInst>(instruction);
+  } else if (!llvm::isa<llvm::FenceInst>(instruction)) {
+    return false;
+  } else if (decoder.machine.sharing) {
+    decoder.add({run_fence});
   }
   return true;
 }

@@ -49,6 +49,22 @@ void Promises::restart() {
   exposed_ = false;
 }
 
+void Promises::switch_to(uint32_t lane) {
+  if (lane == lane_)
+    return;
+  asides_.resize(std::max<size_t>(asides_.size(), std::max(lane, lane_) + 1));
+  exchange(asides_[lane_]);
+  exchange(asides_[lane]);
+  aliasing.lane = lane_ = lane;
+}
+
+void Promises::exchange(Aside& aside) {
+  std::swap(calls_, aside.calls);
+  std::swap(loans_, aside.loans);
+  std::swap(kept_loans_, aside.kept_loans);
+  std::swap(kept_objects_, aside.kept_objects);
+}
+
 Breach Promises::enter(const llvm::Function& callee, const llvm::CallBase* call, std::span<Cell> arguments,
                        uint32_t place) {
   Call entered{.callee = &callee,
@@ -234,6 +250,22 @@ Breach Promises::event() const {
     return llvm::isModAndRefSet(call.effects.getModRef(llvm::IRMemLocation::InaccessibleMem));
   };
   return std::ranges::all_of(calls_, allows) ? std::nullopt : Breach("`memory`");
+}
+
+Breach Promises::meet() const {
+  const auto allows = [](const Call& call) { return !call.site || call.site->isConvergent(); };
+  return std::ranges::all_of(calls_, allows) ? std::nullopt : Breach("a call that is not `convergent`");
+}
+
+Breach Promises::synchronize() const {
+  return std::ranges::any_of(calls_, [](const Call& call) { return call.has(Attribute::NoSync); }) ? "`nosync`"
+                                                                                                   : event();
+}
+
+bool Promises::is_exclusive(ObjectId object) const {
+  return std::ranges::any_of(calls_, [&](const Call& call) {
+    return std::ranges::find(call.exclusives, object, &Exclusive::object) != call.exclusives.end();
+  });
 }
 
 Breach Promises::never_return(const llvm::CallBase& call) const {

@@ -20,12 +20,15 @@ namespace ravel::llvm_ir {
 
 class Promises {
 public:
-  Promises(Machine& machine, const llvm::Module& module) : aliasing(module), machine_(machine) {}
+  Promises(Machine& machine, const llvm::Module& module) : aliasing(module, machine.memory), machine_(machine) {}
 
   /// Forgets the calls of the last run.
   void start_run();
   /// Forgets the loans too. No pointer in memory may still carry one.
   void restart();
+
+  /// Sets aside the running lane's calls and loans, and takes up those of the lane at this place in the group.
+  void switch_to(uint32_t lane);
 
   /// Starts a call, and lends it its pointer arguments. There is no `call` for the function that a run starts with.
   Breach enter(const llvm::Function& callee, const llvm::CallBase* call, std::span<Cell> arguments, uint32_t place);
@@ -36,6 +39,12 @@ public:
   Breach access(Cell pointer, uint64_t offset, uint64_t size, const Claim& claim);
   /// For what acts outside the module's memory.
   Breach event() const;
+  /// For a wave operation or a barrier.
+  Breach meet() const;
+  /// For a fence or a barrier.
+  Breach synchronize() const;
+  /// Whether a call in progress has a `noalias` parameter that points into the object.
+  bool is_exclusive(ObjectId object) const;
   /// For a call that does not return.
   Breach never_return(const llvm::CallBase& call) const;
   /// For the use of something that a function may go without, as it says with `"amdgpu-no-dispatch-ptr"`.
@@ -99,6 +108,15 @@ private:
     bool has(llvm::Attribute::AttrKind kind) const;
   };
 
+  /// The members that each lane has for itself.
+  struct Aside {
+    std::vector<Call> calls;
+    IndexVector<LoanId, Loan> loans{Loan{}};
+    uint32_t kept_loans = 1;
+    uint32_t kept_objects = 0;
+  };
+
+  void exchange(Aside& aside);
   Breach check_start(const Call& call);
   Breach lend(Call& call, unsigned position, Cell& pointer, uint32_t place);
   Breach check_call(size_t depth, Cell pointer, uint64_t offset, uint64_t size, bool writes);
@@ -111,6 +129,8 @@ private:
   uint32_t kept_loans_ = 1;
   uint32_t kept_objects_ = 0;
   bool exposed_ = false;
+  std::vector<Aside> asides_;
+  uint32_t lane_ = 0;
 };
 
 } // namespace ravel::llvm_ir

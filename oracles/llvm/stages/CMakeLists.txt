@@ -1,1 +1,1 @@
-ravel_library(llvm_stages DEPS ravel_llvm_emitter ravel_llvm_evaluator ravel_llvm_reproducing)
+ravel_library(llvm_stages DEPS ravel_case_stages ravel_llvm_emitter ravel_llvm_evaluator ravel_llvm_reproducing)

@@ -2,8 +2,22 @@
 
 #include "oracles/llvm/evaluator/launch.h"
 #include "oracles/llvm/toolchain/module.h"
+#include "oracles/stages/case_stages.h"
 
 namespace ravel::llvm_ir {
+namespace {
+
+/// A build gives its attributes to an intrinsic that it knows, and takes any other for a plain function.
+Result<> knows_convergent(const Toolchain& toolchain, const std::string& declaration) {
+  return toolchain.ask_once(declaration, [&]() -> Result<> {
+    const auto printed = toolchain.run(module_artifact(declaration), {"verify"});
+    if (printed && (*printed)->bytes().contains("convergent"))
+      return {};
+    return error("{} lacks the intrinsics for that", toolchain.version());
+  });
+}
+
+} // namespace
 
 using oracles::Artifact;
 using oracles::ArtifactPtr;
@@ -31,6 +45,29 @@ oracles::Stage emit_stage(const oracles::Input& input, EmitOptions options) {
       .verify = [](const Artifact& module) { return Toolchain().verify(module); },
       .evaluate = [&input](const Artifact& module) { return evaluate_launch(module, input); },
   };
+}
+
+oracles::SettingSpec waves_setting() {
+  return {.name = "waves",
+          .help = "reductions and scans are loops over the lanes, or llvm.amdgcn.wave.reduce and DPP",
+          .values = {"loops", "intrinsics"},
+          .fallback = "loops",
+          .weights = {1, 2},
+          .only_for_cases = true};
+}
+
+// The integer reductions were declared before they could all be compiled, which they could by the time of this one.
+Result<> offers_wave_intrinsics(const Toolchain& toolchain) {
+  return knows_convergent(toolchain, "declare float @llvm.amdgcn.wave.reduce.fmin.f32(float, i32)");
+}
+
+ir::Features amdgpu_features(const Toolchain& toolchain, bool structured) {
+  ir::Features lacking{ir::Feature::Reconvergence};
+  if (structured)
+    lacking.insert(oracles::meeting_features);
+  if (!knows_convergent(toolchain, "declare i64 @llvm.amdgcn.readfirstlane.i64(i64)"))
+    lacking.insert(ir::interactions);
+  return ir::all_features.without(lacking);
 }
 
 } // namespace ravel::llvm_ir

@@ -5,6 +5,7 @@
 #include "oracles/llvm/toolchain/codegen_linked.h"
 #include "oracles/llvm/toolchain/pass_names.h"
 #include "oracles/llvm/toolchain/printed_modules.h"
+#include "oracles/open_meeting.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -172,9 +173,13 @@ std::optional<Outcome> narrow_codegen(const Toolchain& toolchain, const std::str
     hang.blame = search.name_of(running_pass(failure.detail));
     return hang;
   }
-  if (const PassSeries series = search.ir_passes(); !series.passes.empty())
-    if (Outcome last = series.judge(series.passes.size()); last.failed())
+  if (const PassSeries series = search.ir_passes(); !series.passes.empty()) {
+    Outcome last = series.judge(series.passes.size());
+    if (last.failed())
       return first_wrong_pass(series, std::move(last)).failure;
+    if (leaves_meeting_open(last, failure))
+      return last;
+  }
 
   if (failure.kind == oracles::Kind::Crash ||
       (failure.kind == oracles::Kind::InvalidOutput && !judges.judges_validity)) {

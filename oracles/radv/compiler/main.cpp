@@ -80,6 +80,10 @@ void describe(VkPhysicalDevice chip) {
   VULKAN(vkGetPhysicalDeviceProperties2)(chip, &properties);
   std::printf("@ driver\n%s\n@ version\n%s\n@ device\n%s\n", driver.driverName, driver.driverInfo,
               properties.properties.deviceName);
+  std::printf("@ extensions\n");
+  for (const auto& extension :
+       list(VkExtensionProperties{}, VULKAN(vkEnumerateDeviceExtensionProperties), chip, nullptr))
+    std::printf("%s\n", extension.extensionName);
 }
 
 VkDevice make_device(VkPhysicalDevice chip) {

@@ -38,12 +38,13 @@ Outcome judge_as_returning_one(std::string_view body) {
 }
 
 TEST(Emitted, GeneratedCasesKeepTheirTraces) {
+  // Lanes meet only by a module's declarations, which these cases lack.
+  const ir::Features features = emitted_features.without(ir::interactions);
   for (uint32_t seed = 0; seed < 200; ++seed) {
     Choices choices(seed);
     const EmitOptions options{.minor_version = seed % 7, .variables = seed % 2 == 0, .case_order = seed % 3 == 0};
     const Input input = must(Input::from_case(fuzzers::generate_case(
-        choices,
-        {.limits = {.features = emitted_features, .recursion = false, .indirect_calls = false, .lanes = 12}})));
+        choices, {.limits = {.features = features, .recursion = false, .indirect_calls = false, .lanes = 12}})));
     ASSERT_EQ(judge_traces(module_of(input.subject, options), input), oracles::pass()) << "as it is, seed " << seed;
 
     ir::Case lowered = input.subject;

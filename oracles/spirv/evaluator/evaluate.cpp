@@ -1,40 +1,25 @@
 #include "oracles/spirv/evaluator/evaluate.h"
 
-#include "oracles/spirv/evaluator/lane.h"
+#include "oracles/spirv/evaluator/group.h"
+#include "oracles/spirv/evaluator/subgroups.h"
 
 #include <algorithm>
 
 namespace ravel::spirv {
 namespace {
 
-using evaluator::Lane;
 using evaluator::Machine;
 
-/// Over the lanes that wait at a barrier.
+/// Over the lanes that wait for each other.
 constexpr size_t max_waiting_cells = size_t{1} << 27;
 
-void run_group(Machine& machine, const ir::Launch& launch, uint32_t group) {
-  const uint32_t size = launch.lanes_per_group();
-  const std::optional<Incident>& stop = machine.evaluation.stop;
-  machine.group_cells = machine.layout.group_cells;
-  machine.group_accesses.forget();
-  std::vector<Lane> lanes;
-  for (uint32_t n = 0; n < size && !stop; ++n) {
-    Lane lane(machine, launch, (group * size) + n);
-    lane.run();
-    if (machine.layout.has_barriers)
-      lanes.push_back(std::move(lane));
-  }
-  while (!lanes.empty() && !stop) {
-    for (Lane& lane : lanes)
-      if (!lane.is_with(lanes.front()))
-        return lane.stop(Incident::Reason::DivergentBarrier, "a barrier is not in uniform control flow");
-    if (lanes.front().finished())
-      return;
-    machine.group_accesses.forget();
-    for (Lane& lane : lanes)
-      lane.run();
-  }
+bool is_for_sharing(const Instruction& global) {
+  const auto operands = global.operands;
+  if (global.opcode == spv::Op::OpVariable)
+    return spv::StorageClass{operands[0]} == spv::StorageClass::Workgroup;
+  const size_t position = global.opcode == spv::Op::OpDecorate ? 1 : 2;
+  return (global.opcode == spv::Op::OpDecorate || global.opcode == spv::Op::OpMemberDecorate) &&
+         spv::Decoration{operands[position]} == spv::Decoration::Coherent;
 }
 
 } // namespace
@@ -44,10 +29,10 @@ Evaluation evaluate(const Module& module, const Dispatch& dispatch) {
   if (!layout)
     return {.stop = Incident{Incident::Reason::Unsupported, layout.error().message}};
   const ir::Launch launch{layout->group_size, dispatch.group_count};
-  if (layout->has_barriers && layout->lane_cells.size() * launch.lanes_per_group() > max_waiting_cells)
+  if (layout->lanes_wait && layout->lane_cells.size() * launch.lanes_per_group() > max_waiting_cells)
     return {.stop = Incident{Incident::Reason::Unsupported, "the group needs more memory than the evaluator has"}};
 
-  Evaluation evaluation;
+  Evaluation evaluation{.freedoms = {.subgroups = layout->uses_subgroups}};
   const auto add_buffer = [&](Binding binding, const std::vector<uint32_t>& words) {
     const auto [entry, added] = evaluation.buffers.try_emplace(binding, words.size());
     if (added)
@@ -59,9 +44,24 @@ Evaluation evaluate(const Module& module, const Dispatch& dispatch) {
   Machine machine{*layout, dispatch, evaluation};
   for (const Binding binding : layout->buffers)
     machine.buffers.push_back(add_buffer(binding, dispatch.other_buffers));
-  for (uint32_t group = 0; group < launch.groups() && !evaluation.stop; ++group)
-    run_group(machine, launch, group);
+  evaluator::GroupRunner runner(machine, module, launch);
+  for (const uint32_t group : evaluator::in_order(launch.groups(), dispatch.schedule.turns))
+    if (!evaluation.stop)
+      runner.run(group);
   return evaluation;
+}
+
+bool runs_in_step(const Module& module) {
+  for (const Function& function : module.functions())
+    for (const Block& block : function.blocks)
+      for (const Instruction& instruction : block.instructions)
+        if (evaluator::is_atomic(instruction.opcode) || evaluator::is_subgroup_instruction(instruction.opcode))
+          return true;
+  return false;
+}
+
+bool lanes_interact(const Module& module) {
+  return std::ranges::any_of(module.globals(), is_for_sharing) || runs_in_step(module);
 }
 
 std::map<Binding, std::vector<uint32_t>> typed_buffers(const Module& module, const std::vector<uint32_t>& words) {

@@ -2,6 +2,7 @@
 
 #include "ir/case.h"
 #include "oracles/spirv/evaluator/cell.h"
+#include "oracles/spirv/evaluator/schedule.h"
 #include "pipeline/spirv/validator/module.h"
 
 #include <expected>
@@ -13,7 +14,8 @@
 // An undefined value (OpUndef, a variable that was never written, an oversized shift) has junk for its bits, and a mark
 // that follows it through ops and memory. So every evaluation is one that SPIR-V allows, and it also tells whether
 // another choice of junk could have given another. A second mark does the same for the freedom that Vulkan
-// gives to floats.
+// gives to floats. Which lanes meet, and in what order they run, is chosen by a schedule, and an evaluation tells
+// which of those choices it depended on.
 
 namespace ravel::spirv {
 
@@ -33,8 +35,9 @@ struct Dispatch {
   uint64_t step_budget = 0;
   /// The bits of every undefined word.
   uint32_t junk = 0;
-  /// Whether a data race stops it. Barriers are taken to order only workgroup memory.
+  /// Whether a data race stops it, and the order of atomics is watched.
   bool finds_races = false;
+  Schedule schedule;
   /// Optional. Called as a lane enters a block.
   std::function<void(uint32_t lane, Id label)> on_block;
 };
@@ -64,6 +67,18 @@ struct Incident {
   Id block = 0;
 };
 
+/// The parts of its schedule that an evaluation may have depended on.
+struct Freedoms {
+  /// The module has a subgroup instruction or built-in, so their size and seating may show.
+  bool subgroups = false;
+  /// A subgroup instruction ran where the module does not say which lanes meet.
+  bool meeting = false;
+  /// A lane used the result of an atomic that commutes with those of the group's other lanes.
+  bool order_is_seen = false;
+  /// Atomics that nothing orders did not commute, or a lane used a result that another group could have changed.
+  bool order_decides = false;
+};
+
 struct Evaluation {
   std::map<Binding, std::vector<Cell>> buffers;
   /// What ended the dispatch early.
@@ -72,11 +87,16 @@ struct Evaluation {
   std::optional<Incident> undefined_use;
   /// The first one. After it, another implementation may have done anything else, to any word.
   std::optional<Incident> inexact_use;
+  Freedoms freedoms;
 };
 
-/// Runs the first compute entry point of a module, which must be valid. The lanes of a group take turns, each running
-/// to its next workgroup barrier.
+/// Runs the first compute entry point of a module, which must be valid.
 Evaluation evaluate(const Module& module, const Dispatch& dispatch);
+
+/// Whether a module has a subgroup instruction or an atomic, at which its lanes wait for each other.
+bool runs_in_step(const Module& module);
+/// Whether it has one of those, workgroup memory or a coherent buffer, so that its lanes may mean to share memory.
+bool lanes_interact(const Module& module);
 
 /// Contents for each buffer of a valid module: `words`, which must be small numbers, but with the same number as a
 /// float wherever the module declares one. Empty if the evaluator cannot run the module.

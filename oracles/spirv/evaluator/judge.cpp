@@ -1,5 +1,6 @@
 #include "oracles/spirv/evaluator/judge.h"
 
+#include "oracles/spirv/evaluator/trials.h"
 #include "pipeline/buffers.h"
 #include "pipeline/spirv/emitter/emit.h"
 
@@ -8,13 +9,14 @@
 namespace ravel::spirv {
 namespace {
 
+using evaluator::compare_buffers;
+using evaluator::excused;
+using evaluator::Floats;
+using evaluator::Subgroups;
 using oracles::Kind;
 using oracles::Outcome;
-using Buffers = std::map<Binding, std::vector<Cell>>;
-using Comparison = std::function<Outcome(const Evaluation&)>;
 
-/// Both Booleans, each as a small and as a large number.
-constexpr uint32_t junk_words[] = {0xdeadbeef, 0, 1, 0x5a5a5a5a};
+constexpr Binding traces{0, trace_binding};
 
 /// For one lane. The evaluator takes about a second for so many.
 constexpr uint64_t affordable_steps = 50'000'000;
@@ -26,84 +28,6 @@ constexpr uint64_t given_run_step_budget = original_step_budget * 4;
 /// A transformed module may take this many times the steps of its original.
 constexpr uint64_t step_growth = 100;
 
-Outcome at(Outcome outcome, const Incident& incident) {
-  outcome.detail = fmt::format("lane {}, block %{}\n{}", incident.lane, incident.block, outcome.detail);
-  outcome.lane = incident.lane;
-  return outcome;
-}
-
-Outcome outcome_of(const Incident& stop) {
-  switch (stop.reason) {
-  case Incident::Reason::Unsupported:
-  case Incident::Reason::Race:
-    return oracles::undecided(stop.message);
-  case Incident::Reason::DivergentBarrier:
-    return at(oracles::skipped(stop.message), stop);
-  default:
-    return at(oracles::fail(stop.reason == Incident::Reason::Steps ? Kind::Hang : Kind::Fault, stop.message), stop);
-  }
-}
-
-/// Once an inexact value has steered a run, nothing that it does can be called wrong.
-Outcome excused(Outcome outcome, const Evaluation& run) {
-  if (!run.inexact_use || !outcome.failed())
-    return outcome;
-  return at(left_to_floats(fmt::format("{}, and then: {}", run.inexact_use->message, outcome.message)),
-            *run.inexact_use);
-}
-
-enum class Floats : uint8_t { HaveOneAnswer, MayDiffer };
-
-Outcome judge(const Module& module, Dispatch dispatch, Floats floats, const Comparison& compare) {
-  std::optional<Incident> harmless;
-  for (const uint32_t junk : junk_words) {
-    dispatch.junk = junk;
-    const Evaluation evaluation = evaluate(module, dispatch);
-    Outcome outcome = evaluation.stop ? outcome_of(*evaluation.stop) : compare(evaluation);
-    if (floats == Floats::MayDiffer)
-      outcome = excused(std::move(outcome), evaluation);
-    harmless = evaluation.undefined_use;
-    if (harmless && outcome.failed())
-      return at(oracles::fail(Kind::Poison, harmless->message,
-                              fmt::format("with undefined words as {:#x}: {}", junk, outcome.message)),
-                *harmless);
-    if (!harmless || !outcome.passed())
-      return outcome;
-    dispatch.on_block = {};
-  }
-  return at(oracles::undecided(harmless->message + ", with no effect that shows"), *harmless);
-}
-
-Outcome wrong_word(Binding binding, size_t word, uint32_t expected, uint32_t actual) {
-  return oracles::fail(Kind::WrongResult, fmt::format("set {}, binding {}, word {}: expected {}, got {}", binding.set,
-                                                      binding.binding, word, expected, actual));
-}
-
-bool floats_explain(Cell expected, Cell actual) {
-  constexpr uint32_t sign_bits = 0x8000'8000;
-  const Marks marks = expected.marks | actual.marks;
-  return has_any(marks, Marks::Inexact) ||
-         (has_any(marks, Marks::OpenSign) && ((expected.bits ^ actual.bits) & ~sign_bits) == 0);
-}
-
-/// Compares the buffers that `actual` has too. A difference that floats can explain does not hide a later one.
-Outcome compare_buffers(const Buffers& expected, const Buffers& actual) {
-  Outcome outcome = oracles::pass();
-  for (const auto& [binding, wanted] : expected) {
-    const auto found = actual.find(binding);
-    for (size_t n = 0; found != actual.end() && n < wanted.size(); ++n) {
-      const Cell word = found->second.at(n);
-      if (word.bits == wanted[n].bits)
-        continue;
-      if (!floats_explain(wanted[n], word))
-        return wrong_word(binding, n, wanted[n].bits, word.bits);
-      if (outcome.passed())
-        outcome = left_to_floats(wrong_word(binding, n, wanted[n].bits, word.bits).message);
-    }
-  }
-  return outcome;
-}
-
 std::vector<Cell> cells_of(std::span<const uint32_t> words) {
   std::vector<Cell> cells(words.size());
   std::ranges::transform(words, cells.begin(), [](uint32_t bits) { return Cell{bits}; });
@@ -111,16 +35,57 @@ std::vector<Cell> cells_of(std::span<const uint32_t> words) {
 }
 
 Outcome judge_by(const Evaluation& expected, const Module& module, Dispatch dispatch) {
-  return excused(judge(module, std::move(dispatch), Floats::MayDiffer,
+  return excused(
+      evaluator::judge(module, std::move(dispatch), Floats::MayDiffer,
                        [&](const Evaluation& actual) { return compare_buffers(expected.buffers, actual.buffers); }),
-                 expected);
+      expected);
 }
 
 Dispatch dispatch_of(const ShaderRun& run, uint64_t step_budget) {
   Dispatch dispatch{.group_count = run.group_count, .step_budget = step_budget, .finds_races = true};
   for (uint32_t n = 0; n < run.buffers.size(); ++n)
     dispatch.buffers[{0, n}] = run.buffers[n];
+  if (run.subgroup_size != 0)
+    dispatch.schedule.subgroup_size = run.subgroup_size;
   return dispatch;
+}
+
+/// The steps after which a lane of a case's module is known to hang.
+uint64_t proof_of_hang(const Module& module, const oracles::Input& input) {
+  // No lowering makes one step of a case cost more than a pass over the whole module, and a word is less than a step.
+  // A waterfall may also go round once for each lane of its wave.
+  constexpr uint64_t steps_per_round = 32;
+  return (std::ranges::max(input.reference.steps) + 16) *
+         (module.words().size() + (steps_per_round * input.subject.launch.wave_size));
+}
+
+Dispatch dispatch_of(const Module& module, const oracles::Input& input) {
+  const ir::Launch& launch = input.subject.launch;
+  Dispatch dispatch{.group_count = launch.group_count,
+                    .step_budget = std::min(proof_of_hang(module, input), affordable_steps),
+                    .finds_races = lanes_interact(module)};
+  dispatch.buffers[{0, input_binding}] = pipeline::input_buffer(input.subject);
+  dispatch.buffers[traces].resize(pipeline::trace_buffer_words(launch));
+  if (launch.wave_size != 0)
+    dispatch.schedule.subgroup_size = launch.wave_size;
+  return dispatch;
+}
+
+oracles::OrOutcome<Evaluation> only_answer(const Module& module, const ShaderRun& run, Subgroups subgroups,
+                                           const BlockWatcher& watcher = {}) {
+  Dispatch dispatch = dispatch_of(run, original_step_budget);
+  dispatch.on_block = watcher;
+
+  Evaluation evaluation = evaluate(module, dispatch);
+  if (evaluation.buffers.size() != run.buffers.size())
+    return std::unexpected(oracles::undecided(evaluation.stop && evaluation.buffers.empty()
+                                                  ? evaluation.stop->message
+                                                  : "the shader has a buffer that is not given"));
+  if (const auto& incident = evaluation.stop ? evaluation.stop : evaluation.undefined_use)
+    return std::unexpected(oracles::undecided(fmt::format("the input cannot be run: {}", incident->message)));
+  if (Outcome checked = check_one_answer(module, std::move(dispatch), subgroups, evaluation); !checked.passed())
+    return std::unexpected(std::move(checked));
+  return evaluation;
 }
 
 } // namespace
@@ -140,21 +105,11 @@ Outcome compare_buffer(Binding binding, std::span<const uint32_t> expected, std:
   const auto [wanted, found] = std::ranges::mismatch(expected, actual);
   if (wanted == expected.end())
     return oracles::pass();
-  return wrong_word(binding, static_cast<size_t>(wanted - expected.begin()), *wanted, *found);
+  return evaluator::wrong_word(binding, static_cast<size_t>(wanted - expected.begin()), *wanted, *found);
 }
 
 oracles::OrOutcome<Evaluation> reference_run(const Module& module, const ShaderRun& run, const BlockWatcher& watcher) {
-  Dispatch dispatch = dispatch_of(run, original_step_budget);
-  dispatch.on_block = watcher;
-
-  Evaluation evaluation = evaluate(module, dispatch);
-  if (evaluation.buffers.size() != run.buffers.size())
-    return std::unexpected(oracles::undecided(evaluation.stop && evaluation.buffers.empty()
-                                                  ? evaluation.stop->message
-                                                  : "the shader has a buffer that is not given"));
-  if (const auto& incident = evaluation.stop ? evaluation.stop : evaluation.undefined_use)
-    return std::unexpected(oracles::undecided(fmt::format("the input cannot be run: {}", incident->message)));
-  return evaluation;
+  return only_answer(module, run, run.subgroup_size != 0 ? Subgroups::OfAnySeating : Subgroups::OfAnySize, watcher);
 }
 
 Outcome left_to_floats(std::string detail) {
@@ -169,20 +124,26 @@ Outcome judge_buffers(const Module& module, const ShaderRun& run, std::span<cons
 }
 
 Outcome judge_traces(const Module& module, const oracles::Input& input, const BlockWatcher& watcher) {
-  constexpr Binding trace{0, trace_binding};
-  Dispatch dispatch{.group_count = input.subject.launch.group_count, .on_block = watcher};
-  dispatch.buffers[{0, input_binding}] = pipeline::input_buffer(input.subject);
-  dispatch.buffers[trace].resize(pipeline::trace_buffer_words(input.subject.launch));
-  // No lowering makes one step of a case cost more than a pass over the whole module, and a word is less than a step.
-  const uint64_t proof_of_hang = (std::ranges::max(input.reference.steps) + 16) * module.words().size();
-  dispatch.step_budget = std::min(proof_of_hang, affordable_steps);
-  Outcome outcome = judge(module, std::move(dispatch), Floats::HaveOneAnswer, [&](const Evaluation& evaluation) {
-    return oracles::compare_traces(input.reference.traces, pipeline::read_traces(words_in(evaluation, trace)));
+  Dispatch dispatch = dispatch_of(module, input);
+  dispatch.on_block = watcher;
+  Outcome outcome = evaluator::judge(module, std::move(dispatch), Floats::HaveOneAnswer, [&](const Evaluation& run) {
+    return oracles::compare_traces(input.reference.traces, pipeline::read_traces(words_in(run, traces)));
   });
   const bool was_stopped = outcome.failed() && outcome.kind == Kind::Hang;
-  return was_stopped && proof_of_hang > affordable_steps
+  return was_stopped && proof_of_hang(module, input) > affordable_steps
              ? oracles::undecided("a lane runs for long, and the case is too large to show that it never ends")
              : outcome;
+}
+
+Outcome judge_traces_for_driver(const Module& module, const oracles::Input& input) {
+  Outcome outcome = judge_traces(module, input);
+  if (!outcome.passed() || !runs_in_step(module))
+    return outcome;
+  Dispatch dispatch = dispatch_of(module, input);
+  // `judge_traces` has seen no race, and the case's own rules keep the order of its atomics from showing.
+  dispatch.finds_races = false;
+  Evaluation evaluation = evaluate(module, dispatch);
+  return check_one_answer(module, std::move(dispatch), Subgroups::AsScheduled, evaluation);
 }
 
 Outcome judge_against(const Module& module, const Module& original) {
@@ -192,16 +153,25 @@ Outcome judge_against(const Module& module, const Module& original) {
     dispatch.other_buffers[n] = static_cast<uint32_t>(scramble(n + 1) % 16);
   // The other module gets these too, though it may have dropped a buffer that it has no use for.
   dispatch.buffers = typed_buffers(original, dispatch.other_buffers);
-  const Evaluation expected = evaluate(original, dispatch);
+  dispatch.finds_races = lanes_interact(original);
+  Evaluation expected = evaluate(original, dispatch);
+  // Made-up indexes often collide. Lanes that wait only at barriers take the same turns in both modules all the same.
+  if (expected.stop && expected.stop->reason == Incident::Reason::Race && !runs_in_step(original) &&
+      !expected.freedoms.subgroups) {
+    dispatch.finds_races = false;
+    expected = evaluate(original, dispatch);
+  }
   if (const auto& incident = expected.stop ? expected.stop : expected.undefined_use)
     return oracles::undecided(fmt::format("the output is valid, but the input cannot be run: {}", incident->message));
+  if (Outcome checked = check_one_answer(original, dispatch, Subgroups::AsScheduled, expected); !checked.passed())
+    return checked;
 
   dispatch.step_budget *= step_growth;
   return judge_by(expected, module, std::move(dispatch));
 }
 
 Outcome judge_against(const Module& module, const Module& original, const ShaderRun& run) {
-  const auto expected = reference_run(original, run);
+  const auto expected = only_answer(original, run, Subgroups::AsScheduled);
   return expected ? judge_by(*expected, module, dispatch_of(run, given_run_step_budget)) : expected.error();
 }
 

@@ -1,10 +1,13 @@
 #include "oracles/spirv/evaluator/lane.h"
 
+#include "oracles/spirv/evaluator/builtins.h"
+#include "oracles/spirv/evaluator/subgroups.h"
 #include "pipeline/spirv/validator/spelling.h"
 
 #include <spirv/unified1/GLSL.std.450.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace ravel::spirv::evaluator {
 namespace {
@@ -12,35 +15,15 @@ namespace {
 using spv::Op;
 using Reason = Incident::Reason;
 
-/// Empty if the evaluator lacks it.
-std::vector<uint32_t> builtin_words(spv::BuiltIn builtin, const ir::Launch& launch, uint32_t lane) {
-  const ir::Dimensions local = launch.lane_id(lane);
-  const ir::Dimensions group = launch.group_id(lane);
-  const ir::Dimensions& size = launch.group_size;
-  switch (builtin) {
-  case spv::BuiltIn::LocalInvocationIndex:
-    return {lane % launch.lanes_per_group()};
-  case spv::BuiltIn::LocalInvocationId:
-    return {local.begin(), local.end()};
-  case spv::BuiltIn::WorkgroupId:
-    return {group.begin(), group.end()};
-  case spv::BuiltIn::NumWorkgroups:
-    return {launch.group_count.begin(), launch.group_count.end()};
-  case spv::BuiltIn::GlobalInvocationId:
-    return {(group[0] * size[0]) + local[0], (group[1] * size[1]) + local[1], (group[2] * size[2]) + local[2]};
-  default:
-    return {};
-  }
-}
-
 } // namespace
 
-Lane::Lane(Machine& machine, const ir::Launch& launch, uint32_t number)
-    : machine_(machine), layout_(machine.layout), number_(number), cells_(layout_.lane_cells),
-      values_(layout_, cells_, machine.dispatch.junk) {
+Lane::Lane(Machine& machine, const ir::Launch& launch, uint32_t number, const Seat& seat)
+    : machine_(machine), layout_(machine.layout), number_(number), seat_(seat), cells_(layout_.lane_cells),
+      values_(layout_, cells_, machine.dispatch.junk), convergence_(layout_.reconverges_maximally) {
   enter(layout_.entry_point);
   for (const auto& [builtin, offset] : layout_.builtins) {
-    const std::vector<uint32_t> words = builtin_words(builtin, launch, number);
+    const std::vector<uint32_t> words =
+        builtin_words(builtin, launch, number, seat, machine.dispatch.schedule.subgroup_size);
     if (words.empty())
       stop(Reason::Unsupported, "the evaluator lacks the built-in input " + spell(builtin));
     for (size_t n = 0; n < words.size(); ++n)
@@ -77,6 +60,8 @@ uint64_t Lane::steer(Id value) {
 }
 
 void Lane::run() {
+  if (std::exchange(waits_in_step_, false) && is_atomic(awaited().opcode))
+    atomic(awaited());
   while (!finished() && !machine_.evaluation.stop) {
     if (++steps_ > machine_.dispatch.step_budget)
       return stop(Reason::Steps, "a lane does not finish");
@@ -85,13 +70,15 @@ void Lane::run() {
     switch (instruction.opcode) {
     case Op::OpSelectionMerge:
     case Op::OpLoopMerge:
-      if (layout_.has_barriers)
-        convergence_.open(operands[0], frames_.size());
+      if (layout_.lanes_wait)
+        convergence_.open(*block_, instruction);
       break;
     case Op::OpBranch:
       branch(operands[0]);
       break;
     case Op::OpBranchConditional:
+      if (layout_.lanes_wait)
+        convergence_.select(values_.read(operands[0]).bits);
       branch(operands[steer(operands[0]) != 0 ? 1 : 2]);
       break;
     case Op::OpSwitch:
@@ -107,11 +94,21 @@ void Lane::run() {
     case Op::OpUnreachable:
       return stop(Reason::Fault, "a lane reaches OpUnreachable");
     case Op::OpControlBarrier:
-      if (values_.read(operands[0]).bits != std::to_underlying(spv::Scope::Workgroup))
-        stop(Reason::Unsupported, "the evaluator lacks subgroups");
+      fence(operands[1], operands[2]);
+      if (const Reach reach = reach_of(values_.read(operands[0]).bits); reach == Reach::Subgroup)
+        waits_in_step_ = true;
+      else if (reach != Reach::Group)
+        stop(Reason::Unsupported, "the evaluator lacks barriers of this scope");
       return;
     default:
-      compute(instruction);
+      if (!layout_.runs_in_step || !(is_atomic(instruction.opcode) || is_subgroup_instruction(instruction.opcode))) {
+        compute(instruction);
+      } else if (is_atomic(instruction.opcode) && machine_.dispatch.schedule.runs_ahead) {
+        atomic(instruction);
+      } else {
+        waits_in_step_ = true;
+        return;
+      }
     }
   }
 }
@@ -119,13 +116,14 @@ void Lane::run() {
 void Lane::compute(const Instruction& instruction) {
   const auto operands = instruction.operands;
   switch (instruction.opcode) {
-  // An OpUndef's cells are undefined from the start. Lanes take turns, so memory is always in order.
+  // An OpUndef's cells are undefined from the start.
   case Op::OpUndef:
-  case Op::OpMemoryBarrier:
   case Op::OpNop:
   case Op::OpLine:
   case Op::OpNoLine:
     return;
+  case Op::OpMemoryBarrier:
+    return fence(operands[0], operands[1]);
   case Op::OpVariable:
     if (operands.size() > 1)
       return store(instruction.result, cells(operands[1]));
@@ -171,8 +169,8 @@ void Lane::extended(const Instruction& instruction) {
 void Lane::enter(Id label) {
   block_ = layout_.block(label);
   next_ = block_->instructions.data();
-  if (layout_.has_barriers)
-    convergence_.enter(block_->label);
+  if (layout_.lanes_wait)
+    convergence_.enter(*block_);
   if (machine_.dispatch.on_block)
     machine_.dispatch.on_block(number_, block_->label);
 }
@@ -204,6 +202,8 @@ void Lane::branch(Id label) {
 
 Id Lane::switch_target(const Instruction& instruction) {
   const auto operands = instruction.operands;
+  if (layout_.lanes_wait)
+    convergence_.select(values_.read(operands[0]).bits);
   // A switch with no cases is the usual way to open a construct that can be broken out of.
   if (operands.size() == 2)
     return operands[1];
@@ -224,6 +224,8 @@ void Lane::call(const Instruction& instruction) {
   for (size_t n = 1; const Instruction* parameter : layout_.function(callee).parameters)
     std::ranges::copy(cells(instruction.operands[n++]), cells(parameter->result).begin());
   frames_.push_back({block_, &instruction});
+  if (layout_.lanes_wait)
+    convergence_.call(*block_, instruction);
   enter(callee);
 }
 
@@ -232,7 +234,8 @@ void Lane::leave(const Instruction& instruction) {
     next_ = nullptr;
     return;
   }
-  convergence_.leave_function(frames_.size());
+  if (layout_.lanes_wait)
+    convergence_.leave_function();
   const Frame frame = frames_.back();
   frames_.pop_back();
   if (instruction.opcode == Op::OpReturnValue)

@@ -7,6 +7,9 @@
 
 namespace ravel::spirv::evaluator {
 
+/// The kinds of memory that a barrier may order.
+constexpr size_t group_memory = 0, buffer_memory = 1;
+
 /// What the lanes of a dispatch share.
 struct Machine {
   const Layout& layout;
@@ -15,23 +18,37 @@ struct Machine {
   std::vector<Cell> group_cells;
   /// In the order of the layout's buffers.
   std::vector<std::span<Cell>> buffers;
-  Accesses group_accesses;
-  Accesses buffer_accesses;
+  /// For each kind of memory.
+  std::array<Accesses, 2> accesses;
 };
 
-/// One invocation. lane.cpp has its control flow, and lane_memory.cpp its pointers, loads and stores.
+/// One invocation. lane.cpp has its control flow, lane_memory.cpp its pointers, loads and stores, and
+/// lane_sharing.cpp its atomics and fences.
 class Lane {
 public:
-  Lane(Machine& machine, const ir::Launch& launch, uint32_t number);
+  Lane(Machine& machine, const ir::Launch& launch, uint32_t number, const Seat& seat);
   /// A copy would go on working in the cells of its original.
   Lane(Lane&&) = default;
 
-  /// Runs to a workgroup barrier, to the end, or until the evaluation has a stop.
+  /// Runs until it must wait for other lanes, to the end, or until the evaluation has a stop.
   void run();
   bool finished() const { return next_ == nullptr; }
-  /// Whether both have finished, or wait at one barrier in uniform control flow.
+  /// Whether it waits at a subgroup instruction, a subgroup barrier or an atomic.
+  bool waits_in_step() const { return waits_in_step_; }
+  /// The instruction at which it waits.
+  const Instruction& awaited() const { return next_[-1]; }
+  /// Whether both have finished, or wait at one instruction and have one path.
   bool is_with(const Lane& other) const;
   void stop(Incident::Reason reason, std::string_view message);
+
+  uint32_t number() const { return number_; }
+  const Seat& seat() const { return seat_; }
+  const Block& block() const { return *block_; }
+  const Convergence& convergence() const { return convergence_; }
+  uint64_t steps() const { return steps_; }
+  Values& values() { return values_; }
+  /// The lanes to which a fence has released all its accesses to one kind of memory.
+  Reach fenced(size_t memory) const { return fenced_.at(memory); }
 
 private:
   struct Frame {
@@ -54,10 +71,15 @@ private:
   void store(Id pointer, std::span<const Cell> value);
   /// The cells of a pointer that is about to be used.
   std::span<const Cell> follow(Id pointer);
-  /// Empty after a stop. `bytes` has a bit for each byte of a word that is used.
-  std::span<Cell> words_at(uint32_t region, uint64_t first, size_t count, bool writes, unsigned bytes = 0xf);
+  /// Empty after a stop.
+  std::span<Cell> words_at(uint32_t region, uint64_t first, size_t count, const Access& access);
   /// The words of a buffer that hold a scalar.
-  std::span<Cell> words_of_scalar(uint32_t region, const Type& scalar, uint64_t byte, bool writes);
+  std::span<Cell> words_of_scalar(uint32_t region, const Type& scalar, uint64_t byte, Access access);
+
+  void atomic(const Instruction& instruction);
+  void fence(Id scope, Id semantics);
+  /// Looks for races on words that lanes share.
+  void watch(size_t memory, std::span<const Cell> words, const Access& access);
 
   std::span<Cell> cells(Id value) const { return values_.cells(value); }
   /// The bits of a value on which the lane's course depends.
@@ -69,13 +91,16 @@ private:
   Machine& machine_;
   const Layout& layout_;
   uint32_t number_;
+  Seat seat_;
   std::vector<Cell> cells_;
   Values values_;
   const Block* block_ = nullptr;
   const Instruction* next_ = nullptr;
   std::vector<Frame> frames_;
   uint64_t steps_ = 0;
+  bool waits_in_step_ = false;
   Convergence convergence_;
+  std::array<Reach, 2> fenced_{Reach::Device, Reach::Device};
   /// Holds values on their way, as for phis and copies of memory.
   std::vector<Cell> in_transit_;
 };

@@ -10,6 +10,8 @@ using Reason = Incident::Reason;
 /// Any offset that fits in a pointer's cell and lies beyond every buffer.
 constexpr uint64_t beyond_all = INT32_MAX;
 
+constexpr Access reading{spv::Op::OpLoad}, writing{spv::Op::OpStore};
+
 Place place_in(std::span<const Cell> pointer) {
   return {pointer[1].bits, pointer[2].bits >> 1, (pointer[2].bits & 1) != 0};
 }
@@ -67,7 +69,7 @@ std::span<const Cell> Lane::follow(Id pointer) {
   return address;
 }
 
-std::span<Cell> Lane::words_at(uint32_t region, uint64_t first, size_t count, bool writes, unsigned bytes) {
+std::span<Cell> Lane::words_at(uint32_t region, uint64_t first, size_t count, const Access& access) {
   std::span<Cell> all;
   if (region == lane_region)
     all = cells_;
@@ -81,20 +83,18 @@ std::span<Cell> Lane::words_at(uint32_t region, uint64_t first, size_t count, bo
   }
   const std::span<Cell> words = all.subspan(first, count);
   if (machine_.dispatch.finds_races && region != lane_region)
-    for (const Cell& word : words)
-      if ((region == group_region ? machine_.group_accesses : machine_.buffer_accesses)
-              .races(word, bytes, number_, writes))
-        stop(Reason::Race, "two lanes race for one word");
+    watch(region == group_region ? group_memory : buffer_memory, words, access);
   return words;
 }
 
-std::span<Cell> Lane::words_of_scalar(uint32_t region, const Type& scalar, uint64_t byte, bool writes) {
+std::span<Cell> Lane::words_of_scalar(uint32_t region, const Type& scalar, uint64_t byte, Access access) {
   const uint32_t in_one_word = std::min(scalar.scalar_bytes(), 4U);
   if (byte % in_one_word != 0) {
     stop(Reason::Unsupported, "the evaluator lacks accesses that are not aligned");
     return {};
   }
-  return words_at(region, byte / 4, scalar.cells, writes, static_cast<unsigned>(ones(in_one_word) << (byte % 4)));
+  access.bytes = static_cast<uint8_t>(ones(in_one_word) << (byte % 4));
+  return words_at(region, byte / 4, scalar.cells, access);
 }
 
 void Lane::load(Id pointer, std::span<Cell> value) {
@@ -103,12 +103,12 @@ void Lane::load(Id pointer, std::span<Cell> value) {
   const uint32_t offset = address[1].bits;
   const Type& type = *layout_.slot(pointer).type->element;
   if (region < first_buffer || (is_plain_word(type) && offset % 4 == 0)) {
-    std::ranges::copy(words_at(region, region < first_buffer ? offset : offset / 4, value.size(), false),
+    std::ranges::copy(words_at(region, region < first_buffer ? offset : offset / 4, value.size(), reading),
                       value.begin());
     return;
   }
   for_each_scalar(type, place_in(address), 0, 0, [&](const Type& scalar, uint32_t cell, uint64_t byte) {
-    const auto words = words_of_scalar(region, scalar, byte, false);
+    const auto words = words_of_scalar(region, scalar, byte, reading);
     if (scalar.width >= 32)
       std::ranges::copy(words, value.begin() + cell);
     else if (!words.empty())
@@ -124,12 +124,12 @@ void Lane::store(Id pointer, std::span<const Cell> value) {
   if (region >= first_buffer && std::ranges::any_of(value, is_undefined, &Cell::marks))
     depend_on(Marks::Undefined, "is stored in a buffer");
   if (region < first_buffer || (is_plain_word(type) && offset % 4 == 0)) {
-    const auto words = words_at(region, region < first_buffer ? offset : offset / 4, value.size(), true);
+    const auto words = words_at(region, region < first_buffer ? offset : offset / 4, value.size(), writing);
     std::copy_n(value.begin(), words.size(), words.begin());
     return;
   }
   for_each_scalar(type, place_in(address), 0, 0, [&](const Type& scalar, uint32_t cell, uint64_t byte) {
-    const auto words = words_of_scalar(region, scalar, byte, true);
+    const auto words = words_of_scalar(region, scalar, byte, writing);
     Scalar stored = read_scalar(&value[cell], scalar.width);
     if (scalar.is_float)
       stored.marks |= marks_of_copy(scalar.width, stored.bits);

@@ -37,7 +37,7 @@ Result<Layout> Layout::make(const Module& module, uint32_t junk) {
     for (const Block& block : function.blocks) {
       layout.blocks_[block.label] = &block;
       for (const Instruction& instruction : block.instructions) {
-        layout.has_barriers |= instruction.opcode == Op::OpControlBarrier;
+        layout.note_sharing(instruction);
         if (instruction.type != 0)
           RAVEL_TRY(instruction.opcode == Op::OpVariable ? layout.add_variable(instruction)
                                                          : layout.add_value(instruction));
@@ -47,6 +47,7 @@ Result<Layout> Layout::make(const Module& module, uint32_t junk) {
   RAVEL_LET(spare, layout.allocate(layout.lane_cells, 2 * max_components));
   layout.spare_cells = spare;
   RAVEL_TRY(layout.find_entry_point(module));
+  layout.finish_sharing(module);
   return layout;
 }
 

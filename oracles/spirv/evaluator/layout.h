@@ -43,7 +43,10 @@ inline std::unexpected<Error> too_large() { return error("the module needs more 
 /// Push constants count as a buffer with this binding.
 constexpr Binding push_constants{UINT32_MAX, 0};
 
-/// A module, prepared for running. layout_types.cpp reads its types, and layout.cpp the rest.
+inline bool is_atomic(spv::Op opcode) { return opcode >= spv::Op::OpAtomicLoad && opcode <= spv::Op::OpAtomicXor; }
+
+/// A module, prepared for running. layout_types.cpp reads its types, layout_sharing.cpp how its lanes interact, and
+/// layout.cpp the rest.
 class Layout {
 public:
   /// The error says what the evaluator lacks.
@@ -54,10 +57,20 @@ public:
   /// The block that has this label, or the first block of this function.
   const Block* block(Id id) const { return blocks_.at(id); }
   const Function& function(Id id) const { return *functions_.at(id); }
+  /// Only if `lanes_wait`. A literal with the same number counts as a use.
+  bool is_used(Id id) const { return used_[id]; }
 
   Id entry_point = 0;
   ir::Dimensions group_size{1, 1, 1};
-  bool has_barriers = false;
+  /// Whether there is a subgroup instruction, barrier or built-in.
+  bool uses_subgroups = false;
+  /// Whether there is a subgroup instruction or barrier, or an atomic.
+  bool runs_in_step = false;
+  /// Whether there is one of those, or a workgroup barrier.
+  bool lanes_wait = false;
+  /// The execution modes MaximallyReconvergesKHR and SubgroupUniformControlFlowKHR.
+  bool reconverges_maximally = false;
+  bool subgroups_reconverge = false;
   /// Whether anything is decorated with RelaxedPrecision.
   bool relaxed = false;
   /// A lane's cells as it starts: constants, pointers to variables, and its own variables.
@@ -85,6 +98,8 @@ private:
   Result<> add_value(const Instruction& instruction);
   Result<uint32_t> allocate(std::vector<Cell>& region, uint32_t cells) const;
   Result<> find_entry_point(const Module& module);
+  void note_sharing(const Instruction& instruction);
+  void finish_sharing(const Module& module);
   std::optional<uint32_t> decoration(Id id, spv::Decoration which, uint32_t member = UINT32_MAX) const;
 
   uint32_t junk_;
@@ -93,6 +108,7 @@ private:
   /// A type's own slot holds that type.
   std::vector<Slot> slots_;
   std::vector<const Block*> blocks_;
+  std::vector<bool> used_;
   std::map<Id, const Function*> functions_;
   std::map<std::tuple<Id, spv::Decoration, uint32_t>, uint32_t> decorations_;
 };

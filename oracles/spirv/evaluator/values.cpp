@@ -15,6 +15,20 @@ void copy(std::span<const Cell> from, std::span<Cell> to) {
 
 } // namespace
 
+Scalar combine(Combination combination, uint32_t width, Scalar a, Scalar b) {
+  static const Arithmetic* const rows[] = {
+      find_arithmetic(Op::OpIAdd),          find_arithmetic(Op::OpIMul),          find_arithmetic(Op::OpBitwiseAnd),
+      find_arithmetic(Op::OpBitwiseOr),     find_arithmetic(Op::OpBitwiseXor),    find_glsl_arithmetic(GLSLstd450SMin),
+      find_glsl_arithmetic(GLSLstd450UMin), find_glsl_arithmetic(GLSLstd450SMax), find_glsl_arithmetic(GLSLstd450UMax)};
+  const Arithmetic& arithmetic = *rows[std::to_underlying(combination)];
+  const auto settles = [&](Scalar x) {
+    return arithmetic.absorbs != Arithmetic::Absorbs::Nothing && x.marks == Marks::None &&
+           x.bits == (arithmetic.absorbs == Arithmetic::Absorbs::Ones ? ones(width) : 0);
+  };
+  return {arithmetic.compute({{a.bits, b.bits}, width}).value_or(0) & ones(width),
+          settles(a) || settles(b) ? Marks::None : from_bits(a.marks | b.marks)};
+}
+
 bool Values::compute(const Instruction& instruction) {
   const auto operands = instruction.operands;
   const Slot& result = layout_.slot(instruction.result);

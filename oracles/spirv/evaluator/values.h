@@ -27,6 +27,10 @@ inline void write_scalar(Cell* cell, uint32_t width, Scalar scalar) {
     cell[1] = {static_cast<uint32_t>(scalar.bits >> 32), scalar.marks};
 }
 
+/// The ways in which atomics, reductions and scans make one integer of two.
+enum class Combination : uint8_t { Add, Multiply, And, Or, Xor, SMin, UMin, SMax, UMax };
+Scalar combine(Combination combination, uint32_t width, Scalar a, Scalar b);
+
 /// The instructions that compute values from values, and need neither memory nor a lane. values.cpp has integers and
 /// composites, values_floats.cpp has floats taken one at a time, and values_geometry.cpp has linear algebra.
 class Values {
@@ -52,6 +56,10 @@ public:
   void write(const Slot& slot, uint32_t component, Scalar scalar) {
     write_scalar(cell(slot, component), slot.type->width, scalar);
   }
+  /// An integer is read as signed.
+  Real read_real(Id value, uint32_t component) const;
+  /// An integer or a Boolean gets the value itself, which must be a small whole number.
+  void write_real(const Slot& slot, uint32_t component, const Real& real);
 
 private:
   Cell* cell(const Slot& slot, uint32_t component) const {
@@ -71,10 +79,6 @@ private:
   void convert_to_float(const Slot& result, Id operand, bool is_signed);
   void convert_to_integer(const Slot& result, Id operand, bool is_signed);
   bool convert_packed(uint32_t instruction, const Slot& result, Id operand);
-  /// An integer is read as signed.
-  Real read_real(Id value, uint32_t component) const;
-  /// An integer or a Boolean gets the value itself, which must be a small whole number.
-  void write_real(const Slot& slot, uint32_t component, const Real& real);
   const FloatFormat& format(const Slot& slot) const { return float_format(slot.type->width, layout_.relaxed); }
 
   bool compute_product(const Instruction& instruction);

@@ -105,7 +105,8 @@ const std::string& environment_of(const Subject& subject) { return subject.place
 
 class SpirvOptOracle final : public Oracle {
 public:
-  explicit SpirvOptOracle(spirv::Toolchain toolchain) : toolchain_(std::move(toolchain)) {}
+  explicit SpirvOptOracle(spirv::Toolchain toolchain)
+      : toolchain_(std::move(toolchain)), reconverges_(toolchain_.knows_maximal_reconvergence()) {}
 
   std::string version() const override { return toolchain_.version(); }
   Release release() const override { return toolchain_.release(); }
@@ -119,7 +120,7 @@ public:
 
   Source source(const Settings& settings) const override { return spirv::input_source(settings); }
   ir::Limits limits(const Settings& settings) const override {
-    return with_lowered_yields(spirv::emit_limits, settings);
+    return with_lowered_yields(spirv::limits_for(settings, reconverges_), settings);
   }
 
   Result<> admit(const Request& request) override {
@@ -213,6 +214,7 @@ private:
   }
 
   spirv::Toolchain toolchain_;
+  bool reconverges_;
 };
 
 Result<std::unique_ptr<Oracle>> open_spirv_opt(const Tools& tools) {
@@ -225,6 +227,7 @@ Result<std::unique_ptr<Oracle>> open_spirv_opt(const Tools& tools) {
 OracleInfo spirv_opt_oracle() {
   std::vector<SettingSpec> settings = spirv::emit_settings();
   settings.push_back(frame_setting());
+  settings.push_back(lanes_setting());
   settings.insert(settings.end(),
                   {spirv::input_setting(),
                    {.name = "passes",
@@ -246,7 +249,8 @@ OracleInfo spirv_opt_oracle() {
           .open = open_spirv_opt,
           .applies = [](const Input& file) { return spirv::admit_module(file, spirv::Toolchain()); },
           .cures = {cures::unsigned_min_max(), cures::crossed_arms(), cures::hoisted_load(),
-                    cures::inlined_unreachable(), cures::narrow_sign_extension()},
+                    cures::inlined_unreachable(), cures::narrow_sign_extension(), cures::array_in_one_callee(),
+                    cures::signed_conversion()},
           .tools = common_tools({"spirv-tools"}),
           .emits_by_default = {"spirv"},
           .form = spirv::form_info()};

@@ -58,7 +58,8 @@ std::string expectations(const std::string& buffer, const ExpectedRun& expected,
   return text;
 }
 
-std::string dispatch(const ExpectedRun& expected, std::string_view suffix) {
+/// `subgroups` says whether the run needs full subgroups of its own size.
+std::string dispatch(const ExpectedRun& expected, std::string_view suffix, bool subgroups) {
   const auto& buffers = expected.run.buffers;
   std::string declared;
   std::string bound;
@@ -78,8 +79,9 @@ std::string dispatch(const ExpectedRun& expected, std::string_view suffix) {
     if (is_last || expected.buffers[n] != buffers[n])
       checked += expectations(name, expected, static_cast<uint32_t>(n));
   }
-  if (expected.subgroup_size)
-    bound += fmt::format("  SUBGROUP shader\n    REQUIRED_SIZE {}\n  END\n", *expected.subgroup_size);
+  if (const auto size = expected.subgroup_size; size || subgroups)
+    bound += fmt::format("  SUBGROUP shader\n{}    REQUIRED_SIZE {}\n  END\n",
+                         subgroups ? "    FULLY_POPULATED on\n" : "", size.value_or(expected.run.subgroup_size));
   return fmt::format("\n{0}\nPIPELINE compute pipeline{1}\n  ATTACH shader\n{2}END\n\nRUN pipeline{1}{3}\n{4}",
                      declared, suffix, bound, numbers(expected.run.group_count), checked);
 }
@@ -112,11 +114,20 @@ std::string amber_script(std::string_view shader, uint32_t minor_version, std::s
       text += fmt::format("DEVICE_EXTENSION {}\n", extension);
     text += fmt::format("DEVICE_FEATURE {}\n", feature);
   }
-  if (!runs.empty() && runs[0].subgroup_size)
+  const bool subgroups = !runs.empty() && runs[0].run.subgroup_size != 0 &&
+                         std::ranges::count(capabilities, spv::Capability::GroupNonUniform) != 0;
+  if (subgroups && text.contains("shaderInt"))
+    text += "DEVICE_EXTENSION VK_KHR_shader_subgroup_extended_types\nDEVICE_FEATURE "
+            "ShaderSubgroupExtendedTypesFeatures.shaderSubgroupExtendedTypes\n";
+  if (shader.contains("MaximallyReconvergesKHR"))
+    text += "DEVICE_EXTENSION VK_KHR_shader_maximal_reconvergence\n";
+  if (subgroups)
+    text += "DEVICE_FEATURE SubgroupSizeControl.computeFullSubgroups\n";
+  if (subgroups || (!runs.empty() && runs[0].subgroup_size))
     text += "DEVICE_EXTENSION VK_EXT_subgroup_size_control\nDEVICE_FEATURE SubgroupSizeControl.subgroupSizeControl\n";
   text += fmt::format("SHADER compute shader SPIRV-ASM TARGET_ENV spv1.{}\n{}END\n", minor_version, shader);
   for (size_t n = 0; n < runs.size(); ++n)
-    text += dispatch(runs[n], runs.size() == 1 ? "" : std::to_string(n + 1));
+    text += dispatch(runs[n], runs.size() == 1 ? "" : std::to_string(n + 1), subgroups);
   return text;
 }
 

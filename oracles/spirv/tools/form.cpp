@@ -125,7 +125,7 @@ class SpirvForm final : public oracles::Form {
 public:
   oracles::Source source(const oracles::Settings& settings) const override { return input_source(settings); }
   ir::Limits limits(const oracles::Settings& settings) const override {
-    return oracles::with_lowered_yields(emit_limits, settings);
+    return oracles::with_lowered_yields(limits_for(settings, false), settings);
   }
   Result<> admit(const Request& request) const override { return admit_subject(request, toolchain_); }
   OrOutcome<Subject> subject(const Request& request) const override { return subject_of(request, toolchain_); }
@@ -178,6 +178,7 @@ std::shared_ptr<const oracles::FormInfo> form_info() {
   std::vector<oracles::SettingSpec> settings = emit_settings();
   settings.push_back(oracles::frame_setting());
   settings.push_back(input_setting());
+  settings.push_back(oracles::lanes_setting());
   std::ranges::copy(run_setting_specs(), std::back_inserter(settings));
   return std::make_shared<oracles::FormInfo>(
       oracles::FormInfo{.name = "spirv",

@@ -46,7 +46,9 @@ ShaderRun run_of(const ir::Case& subject) {
 }
 
 ShaderRun run_of(const ir::Case& subject, uint32_t output_words, uint32_t filling) {
-  return {subject.launch.group_count, {pipeline::input_buffer(subject), oracles::Words(output_words, filling)}};
+  return {subject.launch.group_count,
+          {pipeline::input_buffer(subject), oracles::Words(output_words, filling)},
+          subject.launch.wave_size};
 }
 
 } // namespace ravel::spirv

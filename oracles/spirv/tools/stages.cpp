@@ -45,6 +45,15 @@ Outcome validate_emitted(const Artifact& artifact, const Toolchain& toolchain) {
                             complaint ? (*complaint)->detail : complaint.error().message);
 }
 
+/// A case is checked by the rule that it names, but a shader has only what its declarations promise.
+bool meets_by_merges(const ir::Case& subject) {
+  if (subject.program.reconvergence == ir::Reconvergence::Maximal || !lanes_meet(subject.program))
+    return true;
+  ir::Case declared = subject;
+  declared.program.reconvergence = ir::Reconvergence::Merges;
+  return ir::run(declared, {.step_budget = oracles::lowered_step_budget}).has_value();
+}
+
 /// spirv-val rejects some valid declarations, and no maintainer would take a report about such a module. So that case
 /// gets the structurizer's instead.
 oracles::Stage undisputed(oracles::Stage emission, const oracles::Input& input) {
@@ -91,6 +100,14 @@ EmitOptions emit_options(const oracles::Settings& settings) {
                                         : Hints::Keep};
 }
 
+ir::Limits limits_for(const oracles::Settings& settings, bool reconverges, ir::Limits limits) {
+  if (emit_options(settings).minor_version < 3)
+    limits.features = limits.features.without(subgroup_features);
+  if (!reconverges)
+    limits.features = limits.features.without({ir::Feature::Reconvergence});
+  return oracles::with_chosen_lanes(limits, settings);
+}
+
 oracles::SettingSpec input_setting() {
   return {.name = "input",
           .help = "a campaign generates any graph and structures it, or generates declarations too",
@@ -105,6 +122,9 @@ oracles::Source input_source(const oracles::Settings& settings) {
 
 oracles::Stage emit_stage(const EmitOptions& options) {
   return {.name = "spirv", .transform = [options](ArtifactPtr artifact) -> OrOutcome<ArtifactPtr> {
+            if (!meets_by_merges(oracles::as_case(*artifact)))
+              return std::unexpected(
+                  oracles::skipped("SPIR-V does not promise that the lanes are together where they meet"));
             const auto words = emit(oracles::as_case(*artifact), options);
             if (!words)
               return std::unexpected(oracles::skipped(words.error().message));
@@ -115,7 +135,9 @@ oracles::Stage emit_stage(const EmitOptions& options) {
 std::vector<oracles::Stage> stages_to_module(const oracles::Input& input, const EmitOptions& options,
                                              const Toolchain& toolchain, resume::Storage frame) {
   std::vector<oracles::Stage> stages;
-  if (validate(input.subject.program, {.distinct_targets = options.minor_version >= 6})) {
+  const bool maximal = input.subject.program.reconvergence == ir::Reconvergence::Maximal;
+  if (validate(input.subject.program,
+               {.distinct_targets = options.minor_version >= 6 || maximal, .maximal_reconvergence = maximal})) {
     if (!options.barriers)
       stages.push_back(oracles::resume_stage(input, frame));
     stages.push_back(oracles::structured_stage(input));
@@ -149,6 +171,11 @@ Outcome validate_output(const Artifact& artifact, const Toolchain& toolchain, co
 Outcome evaluate_module(const Artifact& artifact, const oracles::Input& input, const BlockWatcher& watcher) {
   const auto module = read_module(artifact);
   return module ? judge_traces(*module, input, watcher) : module.error();
+}
+
+Outcome evaluate_for_driver(const Artifact& artifact, const oracles::Input& input) {
+  const auto module = read_module(artifact);
+  return module ? judge_traces_for_driver(*module, input) : module.error();
 }
 
 oracles::Stage file_stage(const oracles::Input& input, const Toolchain& toolchain) {

@@ -18,8 +18,14 @@ oracles::SettingSpec input_setting();
 oracles::Source input_source(const oracles::Settings& settings);
 
 /// What the emitter can take.
-constexpr ir::Limits emit_limits{
-    .features = emitted_features, .recursion = false, .indirect_calls = false, .recursive_yields = false};
+constexpr ir::Limits emit_limits{.features = emitted_features,
+                                 .recursion = false,
+                                 .indirect_calls = false,
+                                 .recursive_yields = false,
+                                 .subgroups = true};
+/// Those limits, for the version of SPIR-V that the settings name. `reconverges` says whether the target has maximal
+/// reconvergence.
+ir::Limits limits_for(const oracles::Settings& settings, bool reconverges, ir::Limits limits = emit_limits);
 
 /// Named `spirv`: from a case with declarations to a module. It neither verifies nor evaluates.
 oracles::Stage emit_stage(const EmitOptions& options);
@@ -39,6 +45,9 @@ oracles::Outcome validate_output(const oracles::Artifact& artifact, const Toolch
 /// `judge_traces` on a valid artifact.
 oracles::Outcome evaluate_module(const oracles::Artifact& artifact, const oracles::Input& input,
                                  const BlockWatcher& watcher = {});
+
+/// `judge_traces_for_driver` on a valid artifact.
+oracles::Outcome evaluate_for_driver(const oracles::Artifact& artifact, const oracles::Input& input);
 
 /// Named `spirv`: from a user's `.spv` or `.spvasm` to a module.
 oracles::Stage file_stage(const oracles::Input& input, const Toolchain& toolchain);

@@ -1,6 +1,7 @@
 #include "oracles/spirv/tools/toolchain.h"
 
 #include "oracles/activity.h"
+#include "oracles/spirv/tools/subgroup_modules.h"
 #include "pipeline/spirv/validator/module.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -150,9 +151,13 @@ Result<std::string> disassemble(std::string_view module, bool names) {
   spvtools::SpirvTools tools(newest_environment);
   tools.SetMessageConsumer(collect_errors(errors));
   std::string text;
-  if (!tools.Disassemble(words_of(module), &text,
+  std::vector<uint32_t> words = words_of(module);
+  const bool reconverges = remove_reconvergence(words);
+  if (!tools.Disassemble(words, &text,
                          SPV_BINARY_TO_TEXT_OPTION_INDENT | (names ? SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES : 0)))
     return error("{}", first_line(errors));
+  if (reconverges)
+    add_reconvergence(text);
   return text;
 }
 
@@ -207,9 +212,27 @@ Result<std::string> Toolchain::assemble(std::string_view text, const std::string
     failure = fmt::format("{}:{}:{}: {}", name, place.line + 1, place.column + 1, message);
   });
   std::vector<uint32_t> words;
-  if (!tools.Assemble(std::string(text), &words, SPV_TEXT_TO_BINARY_OPTION_PRESERVE_NUMERIC_IDS))
+  std::string source(text);
+  const bool reconverges = remove_reconvergence(source);
+  if (!tools.Assemble(source, &words, SPV_TEXT_TO_BINARY_OPTION_PRESERVE_NUMERIC_IDS))
     return error("{}", failure);
+  if (reconverges)
+    add_reconvergence(words);
   return bytes_of(words);
+}
+
+bool Toolchain::knows_maximal_reconvergence() const {
+  constexpr const char* text = "OpExecutionMode %1 MaximallyReconvergesKHR";
+  if (!linked())
+    return assemble(text, "spv1.3").has_value();
+  static const bool knows = [] {
+    std::string errors;
+    spvtools::SpirvTools tools(newest_environment);
+    tools.SetMessageConsumer(collect_errors(errors));
+    std::vector<uint32_t> words;
+    return tools.Assemble(text, &words);
+  }();
+  return knows;
 }
 
 OrOutcome<std::optional<Complaint>> Toolchain::validate(std::string_view module, const std::string& environment) const {
@@ -226,7 +249,9 @@ OrOutcome<std::optional<Complaint>> Toolchain::validate(std::string_view module,
   if (!target)
     return std::unexpected(oracles::undecided(target.error().message));
   const spvtools::Context context(*target);
-  const std::vector<uint32_t> words = words_of(module);
+  std::vector<uint32_t> words = words_of(module);
+  if (!knows_maximal_reconvergence())
+    remove_reconvergence(words);
   spv_diagnostic diagnostic = nullptr;
   const spv_result_t result = spvValidateBinary(context.CContext(), words.data(), words.size(), &diagnostic);
   const std::string detail = diagnostic != nullptr ? diagnostic->error : "";

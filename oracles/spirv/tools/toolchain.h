@@ -54,6 +54,9 @@ public:
   /// The linked library, or that program with its libraries.
   CodeFiles code(std::string_view name) const;
 
+  /// If the linked library does not, it still assembles, disassembles and validates all the rest of such a module.
+  bool knows_maximal_reconvergence() const;
+
   /// Ids that are numbers in the text keep those numbers. The error starts with `name:line:column:` where it can.
   Result<std::string> assemble(std::string_view text, const std::string& environment,
                                std::string_view name = "<text>") const;

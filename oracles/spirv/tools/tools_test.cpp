@@ -117,8 +117,7 @@ TEST(Evaluator, RunsWhatTheEmitterNeverWrites) {
       {"%r = OpShiftLeftLogical %u32 %one %forty", "an undefined value is stored in a buffer"},
       {"%r = OpUDiv %u32 %one %zero", "an undefined value is stored in a buffer"},
       {"%r = OpConvertFToU %u32 %half", "0"},
-      {"%p = OpAccessChain %to_word %buffer %zero\n%r = OpAtomicIIncrement %u32 %p %one %zero",
-       "the evaluator lacks OpAtomicIIncrement"},
+      {"%p = OpAccessChain %to_word %buffer %one %two\n%r = OpAtomicIIncrement %u32 %p %one %zero", "107"},
       // The phis swap, so they must read before either writes.
       {"OpBranch %h\n%h = OpLabel\n%a = OpPhi %u32 %one %entry %r %h\n%r = OpPhi %u32 %two %entry %a %h\n"
        "%c = OpPhi %bool %true %entry %false %h\nOpLoopMerge %m %h None\nOpBranchConditional %c %h %m\n%m = OpLabel",

@@ -58,7 +58,7 @@ public:
   }
   ir::Limits limits(const Settings& /*settings*/) const override {
     // No lane runs here, and a yield is only a branch.
-    return {.features = spirv::emitted_features, .recursion = false, .indirect_calls = false};
+    return {.features = spirv::emitted_features.without(ir::interactions), .recursion = false, .indirect_calls = false};
   }
 
   Result<> admit(const Request& request) override {

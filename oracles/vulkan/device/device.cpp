@@ -1,6 +1,7 @@
 #include "oracles/vulkan/device/device.h"
 
 #include "oracles/vulkan/device/choose.h"
+#include "oracles/vulkan/device/subgroups.h"
 #include "pipeline/spirv/emitter/emit.h"
 #include "support/text.h"
 
@@ -125,7 +126,9 @@ struct Buffer {
 class Connection {
 public:
   /// Enables the widths of integers and floats that the device has, and adds their capabilities.
-  Connection(vk::PhysicalDevice physical, Words& capabilities) : memory_(physical.getMemoryProperties()) {
+  Connection(vk::PhysicalDevice physical, DeviceInfo& info, bool validated)
+      : memory_(physical.getMemoryProperties()), subgroups_(physical, api_of(physical), validated) {
+    Words& capabilities = info.capabilities;
     const vk::PhysicalDeviceFeatures offered = physical.getFeatures();
     const auto features = vk::PhysicalDeviceFeatures()
                               .setShaderInt64(offered.shaderInt64)
@@ -137,6 +140,8 @@ public:
       const auto chain = physical.getFeatures2<vk::PhysicalDeviceFeatures2, vk::PhysicalDeviceVulkan12Features>();
       const auto& narrow = chain.get<vk::PhysicalDeviceVulkan12Features>();
       newer.setShaderInt8(narrow.shaderInt8).setShaderFloat16(narrow.shaderFloat16);
+      newer.setShaderSubgroupExtendedTypes(narrow.shaderSubgroupExtendedTypes)
+          .setSubgroupBroadcastDynamicId(narrow.subgroupBroadcastDynamicId);
     }
     capabilities = {SpvCapabilityShader, SpvCapabilityMatrix};
     for (const auto& [enabled, capability] : {std::pair{features.shaderInt64, SpvCapabilityInt64},
@@ -150,8 +155,10 @@ public:
     const uint32_t family = *compute_family(physical);
     const float priority = 1;
     const vk::DeviceQueueCreateInfo queue({}, family, 1, &priority);
-    device_ = physical.createDeviceUnique(
-        vk::DeviceCreateInfo({}, queue, {}, {}, &features).setPNext(has_newer ? &newer : nullptr));
+    auto creation = vk::DeviceCreateInfo({}, queue, {}, {}, &features).setPNext(has_newer ? &newer : nullptr);
+    subgroups_.describe(info);
+    subgroups_.enable(creation);
+    device_ = physical.createDeviceUnique(creation);
     queue_ = device_->getQueue(family, 0);
     commands_ = device_->createCommandPoolUnique({{}, family});
     const auto binding = [](uint32_t number) {
@@ -168,7 +175,8 @@ public:
 
   vk::UniquePipeline compile(std::span<const uint32_t> module) {
     const auto shader = device_->createShaderModuleUnique({{}, module.size_bytes(), module.data()});
-    const vk::PipelineShaderStageCreateInfo stage({}, vk::ShaderStageFlagBits::eCompute, *shader, "main");
+    vk::PipelineShaderStageCreateInfo stage({}, vk::ShaderStageFlagBits::eCompute, *shader, "main");
+    subgroups_.require_for(module, stage);
     return device_->createComputePipelineUnique({}, {{}, stage, *pipeline_layout_}).value;
   }
 
@@ -218,6 +226,7 @@ private:
   }
 
   vk::PhysicalDeviceMemoryProperties memory_;
+  Subgroups subgroups_;
   vk::UniqueDevice device_;
   vk::Queue queue_;
   vk::UniqueCommandPool commands_;
@@ -260,7 +269,7 @@ public:
     RAVEL_LET(physical, choose(*instance_, choice.name));
     physical_ = physical;
     info_ = describe(physical_);
-    connection_.emplace(physical_, info_.capabilities);
+    connection_.emplace(physical_, info_, messenger_ != VK_NULL_HANDLE);
     return {};
   }
 
@@ -270,7 +279,7 @@ public:
     OrOutcome<std::vector<Words>> traces;
     try {
       if (!connection_)
-        connection_.emplace(physical_, info_.capabilities);
+        connection_.emplace(physical_, info_, messenger_ != VK_NULL_HANDLE);
       const vk::UniquePipeline pipeline = connection_->compile(module);
       for (const Job& job : jobs)
         traces->push_back(connection_->dispatch(*pipeline, job));

@@ -33,6 +33,10 @@ struct DeviceInfo {
   /// The optional SPIR-V capabilities that are enabled.
   std::vector<uint32_t> capabilities;
   uint32_t subgroup_size = 1;
+  /// Whether it has all the subgroup operations that cases use, in full subgroups of that size.
+  bool has_waves = false;
+  /// Whether it has maximal reconvergence.
+  bool reconverges = false;
   uint32_t group_lanes = 0;
   ir::Dimensions group_size{};
   ir::Dimensions group_count{};

@@ -53,6 +53,11 @@ ir::Limits device_limits(const DeviceInfo& device) {
   for (const auto& [feature, capability] : spirv::feature_capabilities)
     if (std::ranges::count(device.capabilities, static_cast<uint32_t>(capability)) == 0)
       limits.features = limits.features.without({feature});
+  limits.wave_size = device.subgroup_size;
+  if (!device.has_waves)
+    limits.features = limits.features.without(spirv::subgroup_features);
+  if (!device.reconverges)
+    limits.features = limits.features.without({ir::Feature::Reconvergence});
   limits.lanes = static_cast<uint32_t>(
       std::min<size_t>(limits.lanes, device.buffer_bytes / (pipeline::trace_slice_words * sizeof(uint32_t))));
   limits.group_lanes = std::min(limits.group_lanes, device.group_lanes);

@@ -3,6 +3,7 @@
 #include "oracles/activity.h"
 #include "oracles/spirv/evaluator/extent.h"
 #include "oracles/spirv/tools/stages.h"
+#include "oracles/spirv/tools/subgroup_modules.h"
 #include "pipeline/buffers.h"
 #include "pipeline/spirv/validator/spelling.h"
 
@@ -24,6 +25,9 @@ std::optional<std::string> exceeded_by(const spirv::Module& module, const spirv:
     if (instruction.opcode == spv::Op::OpCapability &&
         std::ranges::count(device.capabilities, instruction.operands[0]) == 0)
       return "the device lacks the capability " + spirv::spell(spv::Capability{instruction.operands[0]});
+  if (std::vector words(module.words().begin(), module.words().end());
+      !device.reconverges && spirv::remove_reconvergence(words))
+    return "the device lacks maximal reconvergence";
   if (extent.instructions > spirv::max_inlined_instructions)
     return "the module is too large once its calls are inlined";
   if (device.silent.nesting != 0 && extent.nesting >= device.silent.nesting)

@@ -1,6 +1,7 @@
 #include "pipeline/spirv/emitter/builder.h"
 
 #include "pipeline/spirv/emitter/emit.h"
+#include "pipeline/spirv/validator/validate.h"
 
 namespace ravel::spirv::emitter {
 namespace {
@@ -114,10 +115,12 @@ void Builder::add_function(Id id, Id result_type, std::span<const Id> parameter_
 
 bool Builder::too_large() const { return overlong_instruction_ || bound_ > max_id_bound; }
 
-Words Builder::finish(Id entry_point, const Words& group_size) {
+Words Builder::finish(Id entry_point, const Words& group_size, bool maximal_reconvergence) {
   Words words{SpvMagicNumber, 0x10000 | (minor_version_ << 8), /*generator=*/0, bound_, /*reserved=*/0};
   for (const SpvCapability capability : capabilities_)
     put(words, SpvOpCapability, {capability});
+  if (maximal_reconvergence)
+    put(words, SpvOpExtension, with_string({}, "SPV_KHR_maximal_reconvergence"));
   if (extended_set_ != 0)
     put(words, SpvOpExtInstImport, with_string({extended_set_}, "GLSL.std.450"));
   put(words, SpvOpMemoryModel, {SpvAddressingModelLogical, SpvMemoryModelGLSL450});
@@ -127,6 +130,8 @@ Words Builder::finish(Id entry_point, const Words& group_size) {
   Words mode{entry_point, SpvExecutionModeLocalSize};
   append(mode, group_size);
   put(words, SpvOpExecutionMode, mode);
+  if (maximal_reconvergence)
+    put(words, SpvOpExecutionMode, {entry_point, maximally_reconverges});
   for (const Words* section : {&names_, &annotations_, &declarations_, &functions_})
     append(words, *section);
   return words;

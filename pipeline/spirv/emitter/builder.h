@@ -28,6 +28,8 @@ public:
   void name(Id id, std::string_view text);
   void annotate(SpvOp op, const Words& operands) { put(annotations_, op, operands); }
 
+  void require(SpvCapability capability) { capabilities_.insert(capability); }
+
   /// Equal requests give one id.
   Id type(SpvOp op, const Words& operands = {});
   /// Any type but a pointer.
@@ -47,7 +49,7 @@ public:
 
   /// Whether an instruction has too many words, or the module too many ids.
   bool too_large() const;
-  Words finish(Id entry_point, const Words& group_size);
+  Words finish(Id entry_point, const Words& group_size, bool maximal_reconvergence);
 
 private:
   Id shared(SpvOp op, Words operands, size_t id_position);

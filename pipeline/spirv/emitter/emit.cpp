@@ -211,8 +211,12 @@ private:
 } // namespace emitter
 
 Result<std::vector<uint32_t>> emit(const ir::Case& subject, const EmitOptions& options) {
-  if (const auto reason =
-          ir::exceeded_limit(subject, {.features = emitted_features, .recursion = false, .indirect_calls = false}))
+  if (const auto reason = ir::exceeded_limit(
+          subject,
+          {.features = options.minor_version < 3 ? emitted_features.without(subgroup_features) : emitted_features,
+           .recursion = false,
+           .indirect_calls = false,
+           .subgroups = true}))
     return error("{}", *reason);
 
   std::optional<ir::Program> reconverging;
@@ -226,7 +230,8 @@ Result<std::vector<uint32_t>> emit(const ir::Case& subject, const EmitOptions& o
     builder.name(function_ids.back(), function.name);
   }
   for (const ir::FunctionId id : program.functions.ids()) {
-    const std::optional<ir::Function> expanded = pipeline::expand(program.functions[id], emitter::lacks);
+    const std::optional<ir::Function> expanded =
+        pipeline::expand(program.functions[id], emitter::lacks, subject, {.structured = true, .accumulates = true});
     const ir::Function& function = expanded ? *expanded : program.functions[id];
     emitter::FunctionContext context{program, subject.inputs, function, builder, runtime, function_ids, {}, {builder}};
     context.ids.resize(function.value_types.size());
@@ -235,7 +240,8 @@ Result<std::vector<uint32_t>> emit(const ir::Case& subject, const EmitOptions& o
   if (builder.too_large())
     return error("the module has more ids, or an instruction more words, than SPIR-V allows");
   const ir::Dimensions& size = subject.launch.group_size;
-  return builder.finish(function_ids[ir::entry_function], {size.begin(), size.end()});
+  return builder.finish(function_ids[ir::entry_function], {size.begin(), size.end()},
+                        program.reconvergence == ir::Reconvergence::Maximal);
 }
 
 } // namespace ravel::spirv

@@ -22,8 +22,10 @@ inline constexpr auto feature_capabilities =
                                                           {ir::Feature::F64, SpvCapabilityFloat64}});
 
 /// A shader's pointers cannot be values, and Vulkan does not promise how floats round.
-constexpr ir::Features emitted_features =
-    ir::all_features.without({ir::Feature::Pointers, ir::Feature::FlatPointers, ir::Feature::Ieee});
+constexpr ir::Features emitted_features = ir::all_features.without(
+    {ir::Feature::Pointers, ir::Feature::FlatPointers, ir::Feature::Ieee, ir::Feature::WideAtomics});
+/// Those that need SPIR-V 1.3.
+constexpr ir::Features subgroup_features{ir::Feature::Waves, ir::Feature::ExactWaves, ir::Feature::Reconvergence};
 
 /// What declarations ask of a compiler.
 enum class Hints : uint8_t {
@@ -54,8 +56,12 @@ struct EmitOptions {
 /// A verified case as a Vulkan compute shader whose entry point is `main`.
 ///
 /// Each block becomes one block, with the same edges and declarations, whether or not they obey SPIR-V's rules. Nothing
-/// else in the module can break a rule, and the only other functions are single blocks, or with barriers those of
-/// reconverge.h. Block 3 of `@f` is named `f.b3`. Poison is OpUndef. A yield adds its trace entry and branches.
+/// else in the module can break a rule, only the idioms of `wave_echo` add blocks, and the only other functions are
+/// single blocks, or with barriers those of reconverge.h. Block 3 of `@f` is named `f.b3`. Poison is OpUndef. A yield
+/// adds its trace entry and branches.
+///
+/// Vulkan does not say which lanes form a subgroup. So a case with a wave size must be run with full subgroups of that
+/// size, and its lanes take their numbers from their subgroups.
 ///
 /// Fails on recursion, an indirect call, another feature, or a size beyond SPIR-V's limits. The message has no figures
 /// from the case.

@@ -1,6 +1,7 @@
 #include "pipeline/spirv/emitter/instructions.h"
 
 #include "pipeline/spirv/emitter/arithmetic.h"
+#include "pipeline/spirv/emitter/interactions.h"
 #include "support/assert.h"
 
 #include <algorithm>
@@ -94,6 +95,8 @@ Id emit_launch_read(FunctionContext& context, Code& code, const ir::Instruction&
   const auto immediate = static_cast<uint32_t>(instruction.immediate);
   if (instruction.op == Op::LaneId)
     return runtime.lane_id(code, immediate);
+  if (instruction.op == Op::WaveLane)
+    return runtime.wave_lane(code);
   if (instruction.op == Op::GroupId)
     return runtime.group_id(code, immediate);
   if (instruction.op == Op::LaneInput)
@@ -159,6 +162,18 @@ void emit_instruction(FunctionContext& context, Code& code, const ir::Instructio
     break;
   case ir::Effect::Calls:
     emit_call(context, code, instruction);
+    break;
+  case ir::Effect::Echoes:
+  case ir::Effect::MeetsWave:
+    context.ids[instruction.results[0]] = emit_wave_op(context, code, instruction);
+    break;
+  case ir::Effect::MeetsGroup:
+    emit_barrier(code, context.program.shared);
+    break;
+  case ir::Effect::ReadsShared:
+  case ir::Effect::WritesShared:
+    emit_shared_access(context, code, instruction,
+                       masked_position(context, code, instruction, context.program.shared.words));
     break;
   }
 }

@@ -3,7 +3,8 @@
 namespace ravel::spirv::emitter {
 
 Runtime::Runtime(Builder& builder, const ir::Case& subject, const EmitOptions& options)
-    : builder_(builder), subject_(subject), options_(options) {
+    : builder_(builder), subject_(subject), options_(options),
+      has_subgroups_(subject.launch.wave_size != 0 && builder.minor_version() >= 3) {
   if (options.plain)
     return;
   lane_ = builder.global(SpvStorageClassPrivate, builder.word(), "lane");
@@ -18,7 +19,14 @@ Id Runtime::builtin(Id& variable, SpvBuiltIn which, Id type, std::string_view na
   return variable;
 }
 
+Id Runtime::wave_lane(Code& code) {
+  builder_.require(SpvCapabilityGroupNonUniform);
+  return code.word(SpvOpLoad, {builtin(wave_lane_, SpvBuiltInSubgroupLocalInvocationId, builder_.word(), "wave_lane")});
+}
+
 Id Runtime::lane_id(Code& code, uint32_t dimension) {
+  if (has_subgroups_ && dimension == 0)
+    return local_index(code);
   const Id vector = builder_.type(SpvOpTypeVector, {builder_.word(), 3});
   const Id all = code.value(SpvOpLoad, vector, {builtin(lane_id_, SpvBuiltInLocalInvocationId, vector, "lane_id")});
   return code.word(SpvOpCompositeExtract, {all, dimension});
@@ -31,19 +39,24 @@ Id Runtime::group_id(Code& code, uint32_t dimension) {
 }
 
 Id Runtime::local_index(Code& code) {
+  if (has_subgroups_) {
+    const Id wave = code.word(SpvOpLoad, {builtin(wave_, SpvBuiltInSubgroupId, builder_.word(), "wave")});
+    const Id size = code.word(SpvOpLoad, {builtin(wave_size_, SpvBuiltInSubgroupSize, builder_.word(), "wave_size")});
+    return code.word(SpvOpIAdd, {code.word(SpvOpIMul, {wave, size}), wave_lane(code)});
+  }
   return code.word(SpvOpLoad, {builtin(local_index_, SpvBuiltInLocalInvocationIndex, builder_.word(), "local_index")});
 }
 
-Id Runtime::compute_lane(Code& code) {
-  Id lane = local_index(code);
-  uint32_t stride = subject_.launch.lanes_per_group();
+Id Runtime::add_group(Code& code, Id value, uint32_t stride) {
   for (uint32_t dimension = 0; dimension < 3; ++dimension) {
     if (subject_.launch.group_count[dimension] > 1)
-      lane = code.word(SpvOpIAdd, {lane, code.word(SpvOpIMul, {group_id(code, dimension), builder_.word(stride)})});
+      value = code.word(SpvOpIAdd, {value, code.word(SpvOpIMul, {group_id(code, dimension), builder_.word(stride)})});
     stride *= subject_.launch.group_count[dimension];
   }
-  return lane;
+  return value;
 }
+
+Id Runtime::compute_lane(Code& code) { return add_group(code, local_index(code), subject_.launch.lanes_per_group()); }
 
 Id Runtime::lane_position(Code& code, uint32_t factor, uint32_t offset) {
   Id position = options_.plain ? compute_lane(code) : code.word(SpvOpLoad, {lane_});
@@ -78,6 +91,8 @@ Id Runtime::buffer_word(Code& code, Id& variable, uint32_t binding, Id position)
                                                         : "trace");
     builder_.annotate(SpvOpDecorate, {variable, SpvDecorationDescriptorSet, 0});
     builder_.annotate(SpvOpDecorate, {variable, SpvDecorationBinding, binding});
+    if (binding == input_binding && subject_.program.shared.global)
+      builder_.annotate(SpvOpDecorate, {variable, SpvDecorationCoherent});
   }
   return code.value(SpvOpAccessChain, builder_.pointer(storage, builder_.word()),
                     {variable, builder_.word(0), position});
@@ -98,6 +113,17 @@ Id Runtime::array_word(Code& code, Id position) {
     array_ = builder_.global(SpvStorageClassPrivate, type, "array", builder_.constant(SpvOpConstantNull, type));
   }
   return code.value(SpvOpAccessChain, builder_.pointer(SpvStorageClassPrivate, builder_.word()), {array_, position});
+}
+
+Id Runtime::shared_word(Code& code, Id position) {
+  const ir::SharedMemory& memory = subject_.program.shared;
+  if (memory.global) {
+    const Id first = builder_.word(static_cast<uint32_t>(pipeline::GlobalLayout(subject_).shared_start));
+    return input_word(code, add_group(code, code.word(SpvOpIAdd, {position, first}), memory.words));
+  }
+  if (shared_ == 0)
+    shared_ = builder_.global(SpvStorageClassWorkgroup, word_array(memory.words), "common");
+  return code.value(SpvOpAccessChain, builder_.pointer(SpvStorageClassWorkgroup, builder_.word()), {shared_, position});
 }
 
 Id Runtime::frame_slot(size_t slot) {

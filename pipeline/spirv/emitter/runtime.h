@@ -16,10 +16,14 @@ public:
   Id lane_id(Code& code, uint32_t dimension);
   Id group_id(Code& code, uint32_t dimension);
 
+  Id wave_lane(Code& code);
+  uint32_t wave_size() const { return subject_.launch.wave_size; }
+
   // These give pointers to a word.
   Id input_word(Code& code, Id position);
   Id row_word(Code& code, uint32_t position);
   Id array_word(Code& code, Id position);
+  Id shared_word(Code& code, Id position);
   /// The variable for a slot of the program's frame.
   Id frame_slot(size_t slot);
 
@@ -30,6 +34,9 @@ private:
   Id builtin(Id& variable, SpvBuiltIn which, Id type, std::string_view name);
   Id local_index(Code& code);
   Id compute_lane(Code& code);
+  /// Adds the group's number, times `stride`, to a value.
+  Id add_group(Code& code, Id value, uint32_t stride);
+
   /// The lane's number times a factor, plus an offset.
   Id lane_position(Code& code, uint32_t factor, uint32_t offset);
   Id buffer_word(Code& code, Id& variable, uint32_t binding, Id position);
@@ -43,8 +50,10 @@ private:
   const EmitOptions& options_;
   /// Private variables: the lane's number in the launch, and the entries in its trace. Plain stores need neither.
   Id lane_ = 0, entries_ = 0;
+  const bool has_subgroups_;
   // Each of these is 0 until it is first needed.
   Id lane_id_ = 0, group_id_ = 0, local_index_ = 0, buffer_type_ = 0, input_ = 0, trace_ = 0, array_ = 0, relay_ = 0;
+  Id wave_lane_ = 0, wave_ = 0, wave_size_ = 0, shared_ = 0;
   /// For values of one word, and of two.
   std::array<Id, 2> recorders_{};
   std::map<size_t, Id> frame_;

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "ir/lane_runner.h"
+
+namespace ravel::ir {
+
+/// For each lane of a wave, its question, or null if it is not there. All ask about one instruction.
+using Meeting = std::vector<const Question*>;
+
+/// What an exact wave op gives to each lane that is there. A `Stop` has the lane's number within the wave.
+std::expected<std::vector<Cell>, Stop> run_wave_op(const Meeting& meeting);
+
+} // namespace ravel::ir

@@ -1,0 +1,21 @@
+#include "oracles/amdgpu/cures/cures.h"
+
+namespace ravel::cures {
+namespace {
+
+bool rewrite(ir::Case& subject) {
+  ir::Program callees = subject.program;
+  callees.functions[ir::entry_function].blocks.clear();
+  if (subject.program.shared.global ||
+      (!has_effect(callees, ir::Effect::ReadsShared) && !has_effect(callees, ir::Effect::WritesShared)))
+    return false;
+  subject.program.shared.global = true;
+  return true;
+}
+
+} // namespace
+
+/// GlobalISel makes a trap of a callee's use of LDS that belongs to one kernel. This moves such memory to a buffer.
+oracles::Cure lds_in_callee() { return {"lds-in-callee", rewrite}; }
+
+} // namespace ravel::cures

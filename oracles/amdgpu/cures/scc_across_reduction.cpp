@@ -1,0 +1,43 @@
+#include "oracles/amdgpu/cures/cures.h"
+#include "oracles/amdgpu/cures/listing.h"
+
+namespace ravel::cures {
+namespace {
+
+bool starts_with_any(const std::string& line, std::initializer_list<std::string_view> starts) {
+  return std::ranges::any_of(starts, [&](std::string_view start) { return line.starts_with(start); });
+}
+
+/// The loop of a reduction clears one bit of a mask each time round, and ends with a branch on SCC. The sum
+/// of a uniform value needs no loop, and counts the lanes.
+bool reads_scc_of_reduction(const std::vector<std::string>& lines) {
+  enum class Place : uint8_t { Elsewhere, InLoop, AfterReduction } place = Place::Elsewhere;
+  for (const std::string& line : lines) {
+    if (line.starts_with("s_bitset0"))
+      place = Place::InLoop;
+    else if ((place == Place::InLoop && line.starts_with("s_cbranch_scc")) || line.starts_with("s_bcnt1"))
+      place = Place::AfterReduction;
+    else if (place == Place::AfterReduction &&
+             starts_with_any(line, {"s_cselect", "s_cbranch_scc", "s_addc", "s_subb", "s_add_co_ci", "s_sub_co_ci"}))
+      return true;
+    else if (place == Place::AfterReduction &&
+             starts_with_any(line, {"s_cmp", "s_bitcmp", "s_add_u", "s_sub_u", "s_add_co_u", "s_sub_co_u"}))
+      place = Place::Elsewhere;
+  }
+  return false;
+}
+
+bool adjust(oracles::Oracle& oracle, oracles::Request& request) {
+  if (request.settings.at("waves") == "loops" || !reads_scc_of_reduction(listing(oracle, request)))
+    return false;
+  request.settings["waves"] = "loops";
+  return true;
+}
+
+} // namespace
+
+/// `llvm.amdgcn.wave.reduce` becomes code that overwrites SCC, and does not say so. Where the assembly reads SCC
+/// after such code with no compare between, this spells reductions without the intrinsic.
+oracles::Cure scc_across_reduction() { return {.name = "scc-across-reduction", .adjust = adjust}; }
+
+} // namespace ravel::cures

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "oracles/outcome.h"
+
+// LLVM IR does not say in which iteration of a cycle lanes meet, so a pass may merge two loops and change a wave op's
+// result. What is compiled from such IR cannot be held to the case's traces.
+
+namespace ravel::oracles {
+
+constexpr std::string_view open_meeting_reason = "the result depends on which lanes meet in a cycle";
+
+inline Outcome open_meeting(std::string detail) {
+  return undecided(std::string(open_meeting_reason), std::move(detail));
+}
+
+/// Whether the evaluation of some IR excuses a later failure. It does not excuse a compiler that has not finished.
+inline bool leaves_meeting_open(const Outcome& evaluation, const Outcome& failure) {
+  return evaluation.verdict == Verdict::Undecided && evaluation.message == open_meeting_reason &&
+         failure.kind != Kind::Crash && failure.kind != Kind::InvalidOutput && !failure.timed_out;
+}
+
+} // namespace ravel::oracles

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "oracles/spirv/evaluator/values.h"
+
+// The instructions that the lanes of a subgroup run together. subgroups.cpp has those that move values and ballots,
+// and subgroup_folds.cpp has reductions and scans.
+
+namespace ravel::spirv::evaluator {
+
+struct Member {
+  /// Within the subgroup.
+  uint32_t index;
+  Values* values;
+};
+
+/// The lanes of one subgroup that run one instance of an instruction.
+struct Tangle {
+  const Layout& layout;
+  /// By rising index. There is at least one.
+  std::span<const Member> lanes;
+  uint32_t subgroup_size;
+  uint32_t junk;
+
+  void leave_undefined(const Member& lane, const Slot& result) const {
+    std::ranges::fill(lane.values->cells(result), Cell{junk, Marks::Undefined});
+  }
+};
+
+bool is_subgroup_instruction(spv::Op opcode);
+
+/// Gives each lane its result. False if the evaluator lacks the instruction, its scope or its group operation.
+bool compute_together(const Instruction& instruction, const Tangle& tangle);
+
+/// The same for an arithmetic instruction, which folds `value` within each cluster of so many lanes.
+bool fold_together(spv::Op opcode, spv::GroupOperation operation, uint64_t cluster_size, const Slot& result, Id value,
+                   const Tangle& tangle);
+
+} // namespace ravel::spirv::evaluator
