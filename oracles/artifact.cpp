@@ -28,8 +28,8 @@ struct CaseArtifact final : Artifact {
 } // namespace
 
 std::string_view extension(Format format) {
-  constexpr std::string_view extensions[] = {".rvl", ".rvb",  ".ll",   ".bc",    ".spv", ".spvasm",
-                                             ".o",   ".mlir", ".vmfb", ".amber", ".bin"};
+  constexpr std::string_view extensions[] = {".rvl",  ".rvb",  ".ll",    ".bc", ".spv",  ".spvasm", ".o",
+                                             ".mlir", ".vmfb", ".amber", ".cl", ".comp", ".bin"};
   return extensions[static_cast<size_t>(format)];
 }
 

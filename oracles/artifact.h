@@ -20,7 +20,11 @@ enum class Format : uint8_t {
   IreeModule,
   /// A script for Amber, which runs shaders on Vulkan.
   Amber,
-  /// What only another project's tool reads, such as GLSL. Its artifact knows the extension.
+  /// OpenCL C.
+  OpenCl,
+  /// A compute shader in Vulkan's GLSL.
+  Glsl,
+  /// What only another project's tool reads, such as WGSL. Its artifact knows the extension.
   Other,
 };
 

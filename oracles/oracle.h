@@ -127,6 +127,8 @@ struct FileSettings {
   Settings settings;
   /// As in `its RUN line's passes, gvn`.
   std::string in_words;
+  /// Whether the check with these takes the place of the one with the usual settings. Otherwise it comes before it.
+  bool replaces_usual = false;
 };
 
 struct FormInfo;
@@ -164,12 +166,15 @@ struct OracleInfo {
   /// The builds that a user may name for it.
   std::vector<ToolSpec> tools;
   std::optional<SecondOpinion> second_opinion;
+  /// Optional. The checks that try a case which fails here from source code instead, the likeliest first. It is given
+  /// the settings of the failure.
+  std::vector<ir::OracleChoice> (*from_source)(const Settings& settings) = nullptr;
   /// The forms for `ravel emit --as` that it makes for its own cases, and those that it makes for any other case too.
   std::vector<std::string> emits;
   std::vector<std::string> emits_by_default;
-  /// Optional. Reads a file's own settings, unless the chosen ones overrule them. The error says why they are not
-  /// taken.
-  Result<FileSettings> (*settings_in_file)(const InputFile& file, const Settings& chosen) = nullptr;
+  /// Optional. Reads a file's own settings, for one check each, unless the chosen ones overrule them. The error says
+  /// why they are not taken.
+  Result<std::vector<FileSettings>> (*settings_in_file)(const InputFile& file, const Settings& chosen) = nullptr;
   /// Optional. A language that it lends to the chains of commands in users' target files.
   std::shared_ptr<const FormInfo> form;
   /// Optional. Gives the same oracle with a plugin's passes among its own.

@@ -32,6 +32,15 @@ struct LaneTraces {
   bool operator==(const LaneTraces&) const = default;
 };
 
+/// How much of a user's file ran, on the inputs that were compared.
+struct Coverage {
+  uint32_t blocks_run = 0;
+  /// Those that a path from their function's start leads to.
+  uint32_t blocks = 0;
+
+  bool operator==(const Coverage&) const = default;
+};
+
 /// What code may ask of a failure. An outcome's `message` and `detail` are for people, or are a tool's own words.
 struct Facts {
   /// Of the first lane whose trace is wrong.
@@ -46,6 +55,8 @@ struct Facts {
   std::vector<std::string> suspects;
   /// The projects of those stages, or of the blamed one, if the stages name any.
   std::vector<std::string> projects;
+  /// Of a pass on a user's file.
+  std::optional<Coverage> coverage;
 
   bool operator==(const Facts&) const = default;
 };

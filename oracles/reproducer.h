@@ -31,6 +31,12 @@ struct CommandRun {
   std::string output;
 };
 
+/// Another file of a finding's folder, such as a host program.
+struct Attachment {
+  std::string file_name;
+  std::string text;
+};
+
 struct Reproducer {
   /// As in `repro.ll`.
   std::string file_name;
@@ -54,6 +60,7 @@ struct Reproducer {
   std::optional<ir::Settings> launch_settings;
   std::vector<Exhibit> exhibits;
   std::optional<CommandRun> run;
+  std::vector<Attachment> attachments;
 };
 
 /// The compiler's last output, for a person and as a file, in a check that is nearly the same and passes.

@@ -45,7 +45,7 @@ Term narrow_high_product(In x) {
   return ((first * x[1].resized(Type::I32, Extension)) >> x[0].width()).resized(element(x[0].type()));
 }
 
-// The next five take any width but 32.
+// The next four take any width but 32.
 
 Term unsigned_high_product(In x) {
   if (x[0].width() < 32)
@@ -86,11 +86,25 @@ Term leading_zeros(In x) {
 }
 
 Term reverse_bits(In x) {
+  if (x[0].width() == 32) {
+    Term swapped = x[0];
+    for (const auto& [shift, mask] :
+         {std::pair<uint32_t, uint64_t>(1, 0x5555'5555), {2, 0x3333'3333}, {4, 0x0f0f'0f0f}}) {
+      const Term down = (swapped >> shift) & mask;
+      swapped.id = (down | ((swapped & mask) << shift)).id;
+    }
+    return swapped.with(Op::ByteSwap);
+  }
   const Term low = x[0].resized(Type::I32).with(Op::BitReverse);
   if (x[0].width() < 32)
     return (low >> (32 - x[0].width())).resized(element(x[0].type()));
   const Term top = low.resized(Type::I64) << 32;
   return top | (x[0] >> 32).resized(Type::I32).with(Op::BitReverse).resized(Type::I64);
+}
+
+Term absolute(In x) {
+  const Term negative = is_negative(x[0]);
+  return negative.select(x[0].constant(0) - x[0], x[0]);
 }
 
 Term trailing_zeros(In x) {
@@ -141,6 +155,7 @@ struct Formula {
 
 constexpr Formula formulas[] = {
     {Op::SRem, [](In x) { return x[0] - (x[0].with(Op::SDiv, {x[1]}) * x[1]); }},
+    {Op::Abs, absolute},
     {Op::UMulHigh, unsigned_high_product},
     {Op::SMulHigh, signed_high_product},
     {Op::UAddOverflow, [](In x) { return (x[0] + x[1]).with(Op::ULt, {x[0]}); }},

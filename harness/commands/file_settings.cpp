@@ -12,16 +12,18 @@ std::vector<Selection> with_file_settings(const std::vector<Selection>& selectio
   std::vector<Selection> checks;
   for (const Selection& usual : selections) {
     const oracles::OracleInfo& info = *find_oracle(registry, usual.choice.name).value();
-    const Result<oracles::FileSettings> asked = info.settings_in_file != nullptr
-                                                    ? info.settings_in_file(loaded.input, usual.choice.settings)
-                                                    : oracles::FileSettings();
-    if (!asked) {
+    const auto asked = info.settings_in_file != nullptr ? info.settings_in_file(loaded.input, usual.choice.settings)
+                                                        : std::vector<oracles::FileSettings>();
+    if (!asked)
       note(asked.error().message);
-    } else if (!asked->settings.empty()) {
-      note(fmt::format("the first check of {} has {}", info.name, asked->in_words));
-      checks.emplace_back(usual).choice.settings.insert(asked->settings.begin(), asked->settings.end());
+    bool is_replaced = false;
+    for (const oracles::FileSettings& own : asked.value_or(std::vector<oracles::FileSettings>())) {
+      note(fmt::format("{} check of {} has {}", own.replaces_usual ? "a" : "the first", info.name, own.in_words));
+      checks.emplace_back(usual).choice.settings.insert(own.settings.begin(), own.settings.end());
+      is_replaced |= own.replaces_usual;
     }
-    checks.push_back(usual);
+    if (!is_replaced)
+      checks.push_back(usual);
   }
   return checks;
 }

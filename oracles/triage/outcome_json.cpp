@@ -12,7 +12,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TraceEntry, tag, value)
 namespace ravel::oracles {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaneTraces, expected, actual)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Facts, traces, output, frame, rule, suspects, projects)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Coverage, blocks_run, blocks)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Facts, traces, output, frame, rule, suspects, projects, coverage)
 
 namespace {
 

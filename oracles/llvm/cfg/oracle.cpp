@@ -53,7 +53,7 @@ std::vector<SettingSpec> setting_specs(const std::vector<Plugin>& plugins) {
   return specs;
 }
 
-Result<FileSettings> settings_in_file(const InputFile& file, const Settings& chosen) {
+Result<std::vector<FileSettings>> settings_in_file(const InputFile& file, const Settings& chosen) {
   if (file.format != Format::LlvmText || chosen.contains("passes") || chosen.contains("command"))
     return {};
   const Result<Settings> asked = run_line_settings(file.bytes, drawn_passes());
@@ -62,7 +62,7 @@ Result<FileSettings> settings_in_file(const InputFile& file, const Settings& cho
                  asked.error().message);
   if (asked->empty() || asked->at("passes") == structurizing_passes)
     return {};
-  return FileSettings{*asked, "its RUN line's passes, " + asked->at("passes")};
+  return std::vector<FileSettings>{{*asked, "its RUN line's passes, " + asked->at("passes")}};
 }
 
 Stage command_stage(const std::string& command) {

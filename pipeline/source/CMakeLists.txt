@@ -1,0 +1,1 @@
+ravel_library(source DEPS ravel_pipeline TEST_DEPS ravel_generators)

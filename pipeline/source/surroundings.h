@@ -1,0 +1,54 @@
+#pragma once
+
+#include "pipeline/source/dialect.h"
+#include "pipeline/source/statement.h"
+
+namespace ravel::source {
+
+/// What a function may use besides its own variables. All but the first are memories.
+enum class Need : uint8_t { Id, Inputs, Outputs, Table, Tile };
+using Needs = EnumSet<Need>;
+
+/// How the code of one function reaches the launch, the buffers and the case's memories. GLSL has them as globals. In
+/// OpenCL C the kernel has them, and passes on those that its helpers need.
+class Surroundings {
+public:
+  Surroundings(const ir::Case& subject, const EmitOptions& options, Dialect& dialect)
+      : subject_(subject), options_(options), dialect_(dialect) {}
+
+  Needs needs() const { return needs_; }
+
+  /// For an op that reads the launch or a memory, or that is an atomic.
+  Expression value(const ir::Instruction& instruction, std::span<const Expression> operands);
+  /// For a store, or a barrier.
+  Statement effect(const ir::Instruction& instruction, std::span<const Expression> operands);
+  /// Adds a value to the trace. One of 64 bits is written twice.
+  Statements record(ir::Tag tag, ir::Type type, const Expression& value);
+
+  /// What a call passes before the callee's own arguments.
+  std::vector<Expression> pass_on(Needs of_callee);
+  /// The declarations of those, for this function.
+  std::vector<std::string> parameters() const;
+  /// The lines with which its body starts.
+  std::string prologue(bool is_entry) const;
+  /// For the entry function: what stands before all functions, and its own first line.
+  std::string globals() const;
+  std::string entry_head() const;
+
+private:
+  Expression use(Need need);
+  Expression lane_id(uint32_t dimension) const;
+  Expression group_id(uint32_t dimension) const;
+  Expression lane_number() const;
+  /// `start`, with `stride` added for each group before the lane's own.
+  Expression after_groups(std::optional<Expression> start, uint32_t stride) const;
+  Expression shared_word(const Expression& position);
+  Expression atomic(const ir::Instruction& instruction, std::span<const Expression> operands);
+
+  const ir::Case& subject_;
+  const EmitOptions& options_;
+  Dialect& dialect_;
+  Needs needs_;
+};
+
+} // namespace ravel::source
