@@ -33,7 +33,7 @@ std::optional<InputFile> Loaded::for_oracle(const oracles::OracleInfo& info) con
 std::optional<Format> named_format(const Path& path) {
   const std::string ending = lower_extension(path);
   for (Format format : {Format::Case, Format::Bytecode, Format::LlvmText, Format::LlvmBitcode, Format::Spirv,
-                        Format::SpirvText, Format::Mlir, Format::Amber})
+                        Format::SpirvText, Format::Mlir, Format::Amber, Format::OpenCl, Format::Glsl})
     if (ending == extension(format))
       return format;
   return std::nullopt;

@@ -57,8 +57,8 @@ bool is_missing(const TestResult& test, const Results& results) {
 }
 
 Result<Format> format_of(const Path& file) {
-  for (const Format format :
-       {Format::Case, Format::Bytecode, Format::LlvmText, Format::LlvmBitcode, Format::Spirv, Format::SpirvText})
+  for (const Format format : {Format::Case, Format::Bytecode, Format::LlvmText, Format::LlvmBitcode, Format::Spirv,
+                              Format::SpirvText, Format::OpenCl, Format::Glsl})
     if (lower_extension(file) == extension(format))
       return format;
   return error("{}: no oracle takes such a file", file.string());

@@ -64,7 +64,8 @@ std::string print(const ReplayNote& note, std::string_view text, Format format) 
 }
 
 Result<std::optional<ReplayNote>> read_replay_note(const InputFile& file) {
-  constexpr Format with_comments[] = {Format::LlvmText, Format::SpirvText, Format::Mlir, Format::Amber};
+  constexpr Format with_comments[] = {Format::LlvmText, Format::SpirvText, Format::Mlir,
+                                      Format::Amber,    Format::OpenCl,    Format::Glsl};
   if (std::ranges::count(with_comments, file.format) == 0 || !file.bytes.contains(choice_tag))
     return std::nullopt;
   std::optional<ReplayNote> note;

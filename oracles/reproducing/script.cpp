@@ -25,7 +25,9 @@ std::string expand(std::string_view line, std::string_view file_name) {
 } // namespace
 
 std::string_view comment_mark(Format format) {
-  return format == Format::Mlir ? "//" : format == Format::Amber ? "#" : ";";
+  if (format == Format::Mlir || format == Format::OpenCl || format == Format::Glsl)
+    return "//";
+  return format == Format::Amber ? "#" : ";";
 }
 
 std::string as_comments(std::string_view text, Format format, std::string_view tag) {
