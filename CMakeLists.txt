@@ -16,6 +16,7 @@ include(cmake/Compiler.cmake)
 include(cmake/Fuzzing.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Library.cmake)
+include(cmake/Precompiled.cmake)
 
 enable_testing()
 foreach(folder support ir pipeline oracles fuzzers)

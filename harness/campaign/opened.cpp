@@ -29,11 +29,11 @@ Failure Opened::failure(InputFile input, oracles::Outcome outcome) const {
           .release = release};
 }
 
-Opening open_oracles(Pool& pool, std::span<const Selection> selections) {
+Opening open_oracles(Workers& workers, std::span<const Selection> selections) {
   std::vector<Job> probes;
   for (const Selection& selection : selections)
     probes.push_back({.task = Job::Task::Probe, .selection = selection});
-  const std::vector<Reply> replies = pool.run_all(std::move(probes));
+  const std::vector<Reply> replies = workers.run_all(std::move(probes));
 
   Opening opening;
   for (size_t n = 0; n < selections.size(); ++n) {
@@ -41,7 +41,7 @@ Opening open_oracles(Pool& pool, std::span<const Selection> selections) {
     const auto same_oracle = [&](const Selection& other) { return other.choice.name == choice.name; };
     std::string label = std::ranges::count_if(selections, same_oracle) > 1 ? to_string(choice) : choice.name;
     if (const auto reply = opened(replies[n]))
-      opening.present.push_back({selections[n], find_oracle(pool.registry(), choice.name).value(), std::move(label),
+      opening.present.push_back({selections[n], find_oracle(workers.registry(), choice.name).value(), std::move(label),
                                  reply->text, reply->batch_size, reply->release});
     else
       opening.missing.push_back({std::move(label), reply.error().message, reply.error().broken});

@@ -32,7 +32,7 @@ struct Opening {
 };
 
 /// Opens each selection in a worker, to learn its version or why it is missing. Each must name a registered oracle.
-Opening open_oracles(Pool& pool, std::span<const Selection> selections);
+Opening open_oracles(Workers& workers, std::span<const Selection> selections);
 
 /// The values that a campaign would draw for an oracle, and that its build lacks, as in `cpu=gfx950`.
 std::vector<std::string> lacking_values(Pool& pool, const Opened& oracle);

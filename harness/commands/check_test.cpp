@@ -1,4 +1,6 @@
 #include "harness/commands/commands_testing.h"
+#include "ir/parse.h"
+#include "support/json.h"
 #include "support/replace.h"
 
 #include <gmock/gmock.h>
@@ -38,6 +40,47 @@ TEST_F(Commands, CheckExitsAsDocumented) {
   EXPECT_EQ(check("own", {"--bisect"}).status, Exit::BisectSkip);
   EXPECT_EQ(check("crash", {"--bisect", "--llvm", "not built"}).status, Exit::BisectSkip);
   EXPECT_EQ(check("crash", {"--bisect", "--symptom", "wrong code in lower"}).status, Exit::BisectSkip);
+}
+
+TEST_F(Commands, CheckSearchesFoldersAndClosesWithATable) {
+  std::filesystem::create_directories("tests/deep");
+  std::filesystem::create_directories("tests/.git");
+  for (const char* name : {"tests/b.rvl", "tests/deep/a.RVL", "tests/.git/hidden.rvl"})
+    write(name, switching);
+  write("tests/a.rvl", std::string(ir::simplest_case));
+  write("tests/notes.mir", "---");
+  const std::vector<std::string> words{"check", "tests", "--no-known", "--oracle", "toy:bug=crash", "--jobs", "3"};
+  const Printed run = ravel(words);
+  EXPECT_EQ(run.status, Exit::FailedCheck);
+  EXPECT_THAT(run.output, ::testing::StartsWith("tests/a.rvl: toy: pass\ntests/b.rvl: toy: fail"));
+  EXPECT_THAT(run.output, ::testing::EndsWith("oracle  pass  fail  known  skipped  undecided  internal\n"
+                                              "toy     1     2     0      0        0          0\n"
+                                              "failed: tests/b.rvl\nfailed: tests/deep/a.RVL\n"
+                                              "3 files: 1 passed, 2 failed, 0 not decided\n"
+                                              "Passed over, since Ravel does not take them: 1 .mir\n"));
+  const Json totals = Json::parse(ravel({"check", "tests", "--oracle", "toy", "--json"}).output).at("totals");
+  EXPECT_EQ(totals.at("passed"), 3);
+}
+
+TEST_F(Commands, CheckOfAFolderWithNothingToCheckIsNotGreen) {
+  std::filesystem::create_directories("empty");
+  write("empty/notes.txt", "");
+  const Printed run = check("none", {"empty"});
+  EXPECT_EQ(run.status, Exit::BadInput);
+  EXPECT_THAT(run.errors, HasSubstr("empty: the folder has no finding, and no file that Ravel takes"));
+}
+
+TEST_F(Commands, CheckNamesAFormatThatItDoesNotTake) {
+  write("test.mir", "---\nname: f\n");
+  write("kernel.hsaco", std::string("\177ELF\0\1", 6));
+  write("notes.xyz", "text");
+  write("case.txt", switching);
+  const auto errors = [](const char* file) { return ravel({"check", file, "--oracle", "toy"}).errors; };
+  EXPECT_THAT(errors("test.mir"),
+              HasSubstr("does not take LLVM's machine IR (.mir); give the IR that it was made from. It takes .rvl"));
+  EXPECT_THAT(errors("kernel.hsaco"), HasSubstr("does not take machine code (.hsaco)"));
+  EXPECT_THAT(errors("notes.xyz"), HasSubstr("does not take .xyz files"));
+  EXPECT_EQ(errors("case.txt"), "");
 }
 
 TEST_F(Commands, CheckNamesOnlyAKnownIssueThatThisBuildHas) {

@@ -39,6 +39,8 @@ std::string text_of(const Checked& checked) {
   std::string text =
       fmt::format("{}: {}: {}\n", printable(checked.file), run.selection.choice.name, describe(run.outcome));
   text += indented(explanation(run.outcome));
+  if (const auto& coverage = run.outcome.facts.coverage)
+    text += fmt::format("  {} of {} blocks ran\n", coverage->blocks_run, coverage->blocks);
   if (run.outcome.is_fault())
     text += indented(fmt::format("with {} on {}", to_string(run.selection.choice), run.version));
   if (run.flaky)

@@ -29,6 +29,13 @@ struct LeftOut {
   bool applies = true;
 };
 
+struct FileResults {
+  std::vector<Checked> checks;
+  std::vector<LeftOut> left_out;
+  /// Whether every oracle that applies has decided, and on the build that was meant.
+  bool complete = true;
+};
+
 std::string change_since(const oracles::Outcome& baseline, const oracles::Outcome& now);
 
 Json json_of(const Checked& checked);

@@ -19,13 +19,13 @@ protected:
       const auto header = [&](const std::string& key) {
         return split(first_line(text.substr(text.find(key) + key.size())), ' ');
       };
-      std::vector<std::string> words = header("; check:");
+      std::vector<std::string> words = header(" check:");
       if ((std::ranges::count(words, "$LLVM_23") != 0) != on_newest)
         continue;
       std::ranges::replace(words, std::string("$LLVM_23"), newest.string());
       words.insert(words.begin(), {"check", "--no-known", file.path()});
       const Printed run = ravel(words, oracles::registered_oracles());
-      EXPECT_THAT(header("; status:"), ::testing::Contains(std::to_string(std::to_underlying(run.status))))
+      EXPECT_THAT(header(" status:"), ::testing::Contains(std::to_string(std::to_underlying(run.status))))
           << file << run.output << run.errors;
       ++count;
     }

@@ -2,6 +2,7 @@
 
 #include "fuzzers/targets/inputs/codec.h"
 #include "fuzzers/targets/inputs/failure_log.h"
+#include "harness/commands/other_formats.h"
 #include "harness/commands/terminal.h"
 #include "harness/workers/fuzzer_binary.h"
 #include "ir/parse.h"
@@ -78,6 +79,8 @@ Result<Loaded> load_unnamed_format(const Path& path, std::string target, const O
     target = target_in(path, registry);
   const auto parsed = ir::parse_case(bytes, path.string());
   // Any bytes mean some case, so a mistyped or unknown file must not get that far.
+  if (!parsed && !has_fuzzers_name(path))
+    RAVEL_TRY(refuse_other_format(path));
   const bool from_fuzzer = !target.empty() || has_fuzzers_name(path) || (!is_text && !parsed);
   const bool too_new = !parsed && !has_binary && ir::is_newer_case(bytes);
   if (!from_fuzzer || too_new || (parsed && (target.empty() || (parsed->oracle && parsed->oracle->name == target))))

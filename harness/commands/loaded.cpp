@@ -1,5 +1,6 @@
 #include "harness/commands/loaded.h"
 
+#include "harness/commands/other_formats.h"
 #include "harness/findings/finding_folder.h"
 #include "ir/parse.h"
 #include "oracles/reproducing/replay_note.h"
@@ -14,6 +15,9 @@ using oracles::Format;
 
 Result<Loaded> load_file(const Path& path) {
   RAVEL_LET(bytes, read_file(path));
+  // A case may have any name, and one with a mistake deserves the parser's own message.
+  if (!bytes.contains("func @") && !ir::is_newer_case(bytes))
+    RAVEL_TRY(refuse_other_format(path, true));
   return load_as(named_format(path).value_or(Format::Case), std::move(bytes), path.string());
 }
 

@@ -47,7 +47,8 @@ public:
 
   std::vector<Option> options() override {
     return triage_.after(oracles_.after({
-        {"file", "FILE", "A case, a finding, bytecode, a fuzzer's input or log, or your own .ll, .bc, .spv or .spvasm",
+        {"file", "FILE",
+         "A case, a finding, bytecode, a fuzzer's input or log, or your own .ll, .bc, .cl, .spv, .spvasm or .comp",
          &file_},
         {"--test", "COMMAND", "Your own predicate: given a file as its last argument, it exits with 0 to keep it",
          &test_},

@@ -2,6 +2,7 @@
 
 #include "harness/workers/interrupt.h"
 #include "oracles/reproducing/reducer_command.h"
+#include "reducers/source_text.h"
 #include "support/child.h"
 #include "support/process.h"
 #include "support/text.h"
@@ -108,10 +109,26 @@ private:
   size_t asked_ = 0;
 };
 
+InputFile reduce_source_file(Workers& workers, InputFile file, const OutsideReduction& reduction) {
+  size_t asked = 0;
+  const auto judge = [&](std::span<const std::string> texts) {
+    std::vector<InputFile> candidates;
+    for (const std::string& text : texts)
+      candidates.push_back({file.format, text, file.name});
+    const bool goes_on = !workers.stopping() && !interrupted() && asked < reduction.max_candidates;
+    asked += texts.size();
+    return goes_on ? reduction.judge(candidates) : std::vector<bool>();
+  };
+  file.bytes = reducers::reduce_source(file.bytes, judge, reduction.jobs);
+  return file;
+}
+
 } // namespace
 
 Result<InputFile> reduce_outside(Workers& workers, const Failure& failure, const OutsideReduction& reduction) {
   const InputFile& original = failure.input;
+  if (original.format == Format::OpenCl || original.format == Format::Glsl)
+    return reduce_source_file(workers, original, reduction);
   RAVEL_LET(scratch, workers.scratch_folder());
   const std::string script = scratch.path() / "test";
   RAVEL_TRY(write_file(script, test_script));

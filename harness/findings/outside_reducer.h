@@ -20,9 +20,9 @@ struct OutsideReduction {
   std::optional<double> patience_seconds;
 };
 
-/// Shrinks a failure's LLVM IR or SPIR-V, with the tool of the failure's own build. SPIR-V comes back as a binary, and
-/// any other file as it is. Once the workers are stopping or the candidates or the patience are used up, the result is
-/// the last one that was kept.
+/// Shrinks a failure's LLVM IR or SPIR-V, with the tool of the failure's own build, or its OpenCL C or GLSL. SPIR-V
+/// comes back as a binary, and any other file as it is. Once the workers are stopping or the candidates or the patience
+/// are used up, the result is the last one that was kept.
 Result<InputFile> reduce_outside(Workers& workers, const Failure& failure, const OutsideReduction& reduction);
 
 } // namespace ravel::harness

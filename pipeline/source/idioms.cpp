@@ -112,6 +112,12 @@ bool only_tests_exit(const Statement& statement, const Labels& exit) {
          statement.body[0].is(Kind::Goto) && exit.contains(statement.body[0].label);
 }
 
+/// Whether it changes a variable of the test by that variable's old value.
+bool steps(const Statement& statement, const Expression& test) {
+  return statement.is(Kind::Assign) && test.locals.contains(statement.local) &&
+         statement.expression.locals.contains(statement.local);
+}
+
 /// A label at the end of the body keeps a test or a step from being the last statement, as it must, since `continue`
 /// would then run that too.
 void choose_loop(Statement& loop, const Labels& exit) {
@@ -122,7 +128,7 @@ void choose_loop(Statement& loop, const Labels& exit) {
     loop.kind = Kind::While;
     loop.expression = negated(body.front().expression);
     body.erase(body.begin());
-    if (!body.empty() && body.back().is(Kind::Assign) && loop.expression.locals.contains(body.back().local)) {
+    if (!body.empty() && steps(body.back(), loop.expression)) {
       loop.kind = Kind::For;
       loop.rest.push_back(std::move(body.back()));
       body.pop_back();

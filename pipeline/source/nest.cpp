@@ -112,11 +112,11 @@ private:
     bool has_shared_exit = false;
     for (const BlockId from : places_[header].loop)
       for (const BlockId to : std::set(flow_[from].targets.begin(), flow_[from].targets.end())) {
-        if (places_[header].loop.contains(to))
+        if (places_[header].loop.contains(to) || outermost_loop_left(from, to) != header)
           continue;
         if (is_shared(from, to)) {
           has_shared_exit = true;
-        } else if (outermost_loop_left(from, to) == header) {
+        } else {
           candidates.push_back(to);
           if (flow_[to].exit == TerminatorKind::Br && is_shared(to, flow_[to].targets[0]))
             soon_shared.push_back(to);

@@ -1,1 +1,1 @@
-ravel_library(llvm_cures DEPS ravel_cures ravel_llvm_toolchain)
+ravel_library(llvm_cures HEADERS llvm DEPS ravel_cures ravel_llvm_toolchain)

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "support/files.h"
+
+#include <map>
+
+namespace ravel::harness {
+
+/// What a command line's files and folders hold to check.
+struct NamedFiles {
+  /// Each folder's are in order, in its place. A finding's folder counts as one file.
+  std::vector<std::string> files;
+  /// How many of the folders' other files have each extension.
+  std::map<std::string, size_t> passed_over;
+  /// For a folder that cannot be read, or that has nothing to check.
+  std::vector<Error> errors;
+};
+
+/// Searches each folder at any depth. It follows no link to a folder, and enters none whose name starts with a dot.
+NamedFiles find_named_files(std::span<const std::string> names);
+
+} // namespace ravel::harness
