@@ -77,8 +77,11 @@ Result<> write_finding_files(const FindingFiles& files, const Path& folder) {
     RAVEL_LET(passing, stored_form(*files.passing, finding.selection.choice));
     RAVEL_TRY(write_file(folder / finding.passing_file, passing));
   }
-  if (files.reproducer)
+  if (files.reproducer) {
     RAVEL_TRY(write_file(folder / finding.reproducer_file, files.reproducer->text));
+    for (const oracles::Attachment& attachment : files.reproducer->attachments)
+      RAVEL_TRY(write_file(folder / attachment.file_name, attachment.text));
+  }
   for (const InputFile& file : files.intermediates)
     RAVEL_TRY(write_file(folder / file.name, file.bytes));
   RAVEL_TRY(write_picture(files, folder));
