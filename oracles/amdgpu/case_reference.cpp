@@ -2,7 +2,6 @@
 #include "oracles/llvm/evaluator/launch.h"
 #include "oracles/reproducing/launch_text.h"
 #include "pipeline/buffers.h"
-#include "pipeline/llvm/emit.h"
 
 #include <cstring>
 
@@ -15,6 +14,14 @@ using pipeline::trace_slice_words;
 constexpr std::array<uint64_t, 2> buffer_addresses{buffer_address(0), buffer_address(1)};
 /// A reproducer lists this many lanes' traces.
 constexpr uint32_t described_lanes = 64;
+
+/// What every judgement of one case's code needs.
+struct Subject {
+  const oracles::Request& request;
+  Machine& machine;
+  const Chip& chip;
+  std::string_view kernel;
+};
 
 template <class Range>
 std::string bytes_of(const Range& values) {
@@ -51,8 +58,9 @@ std::optional<size_t> first_wrong_word(std::span<const uint32_t> slice, const ir
   return (std::mismatch(slice.begin() + 1, slice.end(), words.begin() + 1).first - slice.begin()) % trace_slice_words;
 }
 
-Outcome judge(const oracles::Request& request, Machine& machine, const Chip& chip, const std::string& object,
-              const Dispatch& dispatch, const Completion& completion) {
+Outcome judge(const Subject& subject, const std::string& object, const Dispatch& dispatch,
+              const Completion& completion) {
+  const auto& [request, machine, chip, kernel] = subject;
   const std::string& bytes = completion.buffers[1].bytes;
   std::vector<uint32_t> words(bytes.size() / 4);
   std::memcpy(words.data(), bytes.data(), bytes.size());
@@ -71,22 +79,21 @@ Outcome judge(const oracles::Request& request, Machine& machine, const Chip& chi
     }
     outcome.detail +=
         fmt::format("\nthe first wrong word is word {} of the lane's slice, {:#x}: {}", *wrong, words[start + *wrong],
-                    who_stored(machine, object, llvm_ir::kernel_name, chip, dispatch,
-                               buffer_addresses[1] + (4 * (start + *wrong))));
+                    who_stored(machine, object, kernel, chip, dispatch, buffer_addresses[1] + (4 * (start + *wrong))));
     break;
   }
   return outcome;
 }
 
 /// The dispatch is left with the order of waves that failed, if one did.
-Outcome execute(const oracles::Request& request, Machine& machine, const Chip& chip, const std::string& object,
-                Dispatch& dispatch) {
-  return machine.check(object, llvm_ir::kernel_name, chip, dispatch, [&](const Completion& completion) {
-    return judge(request, machine, chip, object, dispatch, completion);
+Outcome execute(const Subject& subject, const std::string& object, Dispatch& dispatch) {
+  return subject.machine.check(object, subject.kernel, subject.chip, dispatch, [&](const Completion& completion) {
+    return judge(subject, object, dispatch, completion);
   });
 }
 
-Trial make_trial(const oracles::Request& request, Machine& machine, const Chip& chip, const std::string& object) {
+Trial make_trial(const Subject& subject, const std::string& object) {
+  const oracles::Request& request = subject.request;
   const auto wrong_address = [&request](const Completion& completion, uint32_t lane) {
     std::vector<uint32_t> slice(trace_slice_words);
     const size_t start = size_t{4} * lane * trace_slice_words;
@@ -95,8 +102,8 @@ Trial make_trial(const oracles::Request& request, Machine& machine, const Chip& 
       return buffer_addresses[1] + start + (4 * word);
     });
   };
-  Trial trial{std::string(llvm_ir::kernel_name), make_dispatch(request, false), wrong_address};
-  execute(request, machine, chip, object, trial.dispatch);
+  Trial trial{std::string(subject.kernel), make_dispatch(request, false), wrong_address};
+  execute(subject, object, trial.dispatch);
   return trial;
 }
 
@@ -114,18 +121,32 @@ std::string describe(const oracles::Input& input) {
   return text;
 }
 
+Sample make_sample(const oracles::Input& input, std::string_view kernel) {
+  const std::string inputs = bytes_of(pipeline::input_buffer(input.subject));
+  const std::string traces = bytes_of(pipeline::trace_buffer(input.reference.traces));
+  const bool keeps_inputs = !pipeline::writes_input_buffer(input.subject.program);
+  return {std::string(kernel),
+          input.subject.launch,
+          {{true, inputs, inputs, std::vector<bool>(inputs.size(), keeps_inputs)},
+           {true, std::string(traces.size(), '\0'), traces, std::vector<bool>(traces.size(), true)}}};
+}
+
 } // namespace
 
-Reference case_reference(const oracles::Request& request, Machine& machine, const Chip& chip) {
+Reference case_reference(const oracles::Request& request, Machine& machine, const Chip& chip, std::string_view kernel) {
+  const Subject subject{request, machine, chip, kernel};
+  const oracles::Input& input = request.input;
   return {
-      .evaluate = [&](const oracles::Artifact& module) { return llvm_ir::evaluate_launch(module, request.input); },
+      .evaluate = [&input,
+                   kernel](const oracles::Artifact& module) { return llvm_ir::evaluate_launch(module, input, kernel); },
       .execute =
-          [&](const std::string& object, bool logged) {
-            Dispatch dispatch = make_dispatch(request, logged);
-            return execute(request, machine, chip, object, dispatch);
+          [subject](const std::string& object, bool logged) {
+            Dispatch dispatch = make_dispatch(subject.request, logged);
+            return execute(subject, object, dispatch);
           },
-      .describe = [&] { return describe(request.input); },
-      .failing_trial = [&](const std::string& object) { return make_trial(request, machine, chip, object); },
+      .describe = [&input] { return describe(input); },
+      .failing_trial = [subject](const std::string& object) { return make_trial(subject, object); },
+      .sample = [&input, kernel](const std::string& /*object*/) { return make_sample(input, kernel); },
   };
 }
 

@@ -134,21 +134,26 @@ Result<> offers(const llvm_ir::Toolchain& toolchain, const std::string& key, con
   return {};
 }
 
-Settings draw_target(Choices& choices, Settings given, const llvm_ir::Toolchain& toolchain) {
+Settings draw_chip(Choices& choices, Settings given, const std::function<bool(const std::string&)>& is_offered) {
   if (!given.contains("cpu")) {
     const bool needs_wave32 = given.contains("wave") && given["wave"] == "32";
     std::vector<std::string_view> names;
     for (const Chip& chip : chips)
-      if ((chip.has_wave32() || !needs_wave32) &&
-          (&chip == chips.data() || offers(toolchain, "cpu", std::string(chip.name))))
+      if ((chip.has_wave32() || !needs_wave32) && (&chip == chips.data() || is_offered(std::string(chip.name))))
         names.push_back(chip.name);
     given["cpu"] = choices.pick(names);
   }
-  if (const Chip* chip = find_chip(given["cpu"]); !chip)
-    // Ravel cannot know which other values such a chip supports. These two leave it as LLVM has it.
-    given.insert({{"wave", "32"}, {"registers", "all"}});
-  else if (!chip->has_wave32())
+  if (const Chip* chip = find_chip(given["cpu"]); chip && !chip->has_wave32())
     given.try_emplace("wave", "64");
+  return given;
+}
+
+Settings draw_target(Choices& choices, Settings given, const llvm_ir::Toolchain& toolchain) {
+  given = draw_chip(choices, std::move(given),
+                    [&](const std::string& cpu) { return offers(toolchain, "cpu", cpu).has_value(); });
+  // Ravel cannot know which other values such a chip supports. These two leave it as LLVM has it.
+  if (!find_chip(given["cpu"]))
+    given.insert({{"wave", "32"}, {"registers", "all"}});
   // Where lanes stay apart these change nothing, and would only lengthen a finding's settings.
   if (!oracles::draw_interacting(choices, given))
     given.insert({{"waves", "loops"}, {"atomics", "iterative"}, {"scope", "workgroup"}});

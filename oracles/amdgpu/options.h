@@ -37,6 +37,9 @@ std::vector<oracles::SettingSpec> setting_specs();
 /// Refuses a setting's value that the build lacks.
 Result<> offers(const llvm_ir::Toolchain& toolchain, const std::string& key, const std::string& value);
 /// Draws a chip that the build knows and that has the wave size, and a wave size that the chip has.
+oracles::Settings draw_chip(Choices& choices, oracles::Settings given,
+                            const std::function<bool(const std::string& cpu)>& is_offered);
+/// Also draws the other settings that depend on one another.
 oracles::Settings draw_target(Choices& choices, oracles::Settings given, const llvm_ir::Toolchain& toolchain);
 /// Every setting must be present. `has_calls` says whether the program needs the calling convention's registers.
 Options read_options(const oracles::Settings& settings, bool has_calls);

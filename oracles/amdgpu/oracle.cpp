@@ -106,7 +106,8 @@ public:
                        without_running(input, "Ravel launches only amdhsa kernels, and the module is for " + triple),
                        machine_);
     if (input.format == Format::Case)
-      return make_plan(toolchain_, request, options, case_reference(request, machine_, *options.chip), machine_);
+      return make_plan(toolchain_, request, options,
+                       case_reference(request, machine_, *options.chip, llvm_ir::kernel_name), machine_);
     RAVEL_LET(reference, user_reference(request, machine_, *options.chip));
     return make_plan(toolchain_, request, options, reference, machine_);
   }

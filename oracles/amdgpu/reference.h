@@ -6,6 +6,22 @@
 
 namespace ravel::amdgpu {
 
+/// One call of a kernel, with what it must leave.
+struct Sample {
+  struct Argument {
+    bool is_buffer = false;
+    /// A buffer's contents, or any other argument's value.
+    std::string bytes;
+    /// What a buffer must then hold, in the bytes that are settled.
+    std::string expected;
+    std::vector<bool> settled;
+  };
+
+  std::string kernel;
+  ir::Launch launch;
+  std::vector<Argument> arguments;
+};
+
 /// What a kernel must do, as a judge of each form that it takes on its way through LLVM.
 struct Reference {
   /// For a module of IR.
@@ -16,12 +32,14 @@ struct Reference {
   std::function<std::string()> describe;
   /// Optional. The dispatch that a code object gets wrong.
   std::function<std::optional<Trial>(const std::string& object)> failing_trial;
+  /// Optional. The call that a code object gets wrong, or else the first.
+  std::function<std::optional<Sample>(const std::string& object)> sample;
 };
 
-// The request and the machine must outlive these.
+// The request, the machine and a kernel's name must outlive these.
 
 /// The kernel that is emitted for a case must leave the case's reference traces.
-Reference case_reference(const oracles::Request& request, Machine& machine, const Chip& chip);
+Reference case_reference(const oracles::Request& request, Machine& machine, const Chip& chip, std::string_view kernel);
 /// A user's kernel must leave in its buffers what the IR evaluator does.
 oracles::OrOutcome<Reference> user_reference(const oracles::Request& request, Machine& machine, const Chip& chip);
 

@@ -8,7 +8,6 @@
 #include "oracles/llvm/toolchain/module.h"
 #include "oracles/reproducing/launch_text.h"
 #include "oracles/reproducing/script.h"
-#include "support/replace.h"
 #include "support/text.h"
 
 namespace ravel::amdgpu {
@@ -52,11 +51,6 @@ Front front_of(const Compilation& compilation, const Outcome& failure) {
   return front;
 }
 
-struct Evidence {
-  std::vector<oracles::Exhibit> exhibits;
-  std::string checks;
-};
-
 std::optional<LoadedCode> load(const Compilation& compilation, const std::string& object, const std::string& kernel) {
   auto loaded = load_kernel(object, kernel, *compilation.options.chip);
   if (!loaded)
@@ -98,6 +92,8 @@ std::vector<oracles::Exhibit> assembly_exhibits(const std::string& code, std::sp
   return exhibits;
 }
 
+} // namespace
+
 oracles::OrOutcome<Evidence> gather_evidence(const Compilation& compilation,
                                              const oracles::Circumstances& circumstances) {
   const Reference& reference = compilation.reference;
@@ -131,7 +127,7 @@ oracles::OrOutcome<Evidence> gather_evidence(const Compilation& compilation,
 
   std::vector<std::string> listings(contrasts.size());
   std::ranges::transform(contrasts, listings.begin(), &Contrast::text);
-  Evidence evidence{std::move(story.exhibits), rejecting_checks(code, story.sites, listings)};
+  Evidence evidence{std::move(story.exhibits), rejecting_checks(code, story.sites, listings), code};
   std::ranges::move(assembly_exhibits(code, story.sites, contrasts), std::back_inserter(evidence.exhibits));
   if (dumps.has_bisected())
     evidence.exhibits.push_back(
@@ -144,8 +140,6 @@ oracles::OrOutcome<Evidence> gather_evidence(const Compilation& compilation,
     evidence.exhibits.push_back(*std::move(dump));
   return evidence;
 }
-
-} // namespace
 
 Reproducer make_reproducer(const Compilation& compilation, const oracles::Circumstances& circumstances) {
   const Outcome& failure = circumstances.failure;
@@ -186,19 +180,20 @@ Reproducer make_reproducer(const Compilation& compilation, const oracles::Circum
   return first_that_fails(std::move(choices), circumstances);
 }
 
-std::vector<oracles::Standalone> lean_kernels(const ir::Case& subject, const llvm_ir::EmitOptions& options,
+std::vector<oracles::Standalone> lean_kernels(const ir::Case& subject, Format format,
+                                              const std::function<std::string(pipeline::PlainOutput*)>& emit,
                                               oracles::Settings settings) {
   std::vector<oracles::Standalone> kernels;
   settings["launch"] = oracles::launch_text(subject.launch);
-  const auto offer = [&](const std::string& module, const oracles::Words& output) {
+  const auto offer = [&](const std::string& text, const oracles::Words& output) {
     settings["args"] = oracles::buffers_text(std::array{pipeline::input_buffer(subject), output});
-    kernels.push_back({{Format::LlvmText, module}, settings});
+    kernels.push_back({{format, text}, settings});
   };
   pipeline::PlainOutput output(subject.launch.lanes());
-  const std::string plain = replace_all(llvm_ir::emit(subject, options, &output), "%trace", "%output");
+  const std::string plain = emit(&output);
   for (const uint32_t filling : oracles::output_fillings)
     offer(plain, oracles::Words(output.words(), filling));
-  offer(llvm_ir::emit(subject, options), oracles::Words(pipeline::trace_buffer_words(subject.launch)));
+  offer(emit(nullptr), oracles::Words(pipeline::trace_buffer_words(subject.launch)));
   return kernels;
 }
 

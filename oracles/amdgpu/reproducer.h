@@ -2,6 +2,7 @@
 
 #include "oracles/amdgpu/options.h"
 #include "oracles/amdgpu/reference.h"
+#include "pipeline/buffers.h"
 
 namespace ravel::amdgpu {
 
@@ -20,12 +21,26 @@ struct Compilation {
   std::function<oracles::OrOutcome<oracles::ArtifactPtr>()> backend_input;
 };
 
+/// What shows that the backend's code is wrong.
+struct Evidence {
+  std::vector<oracles::Exhibit> exhibits;
+  /// FileCheck's lines that reject the wrong instructions, as comments of LLVM IR. There may be none.
+  std::string checks;
+  /// The `code_lines` that it speaks of.
+  std::string code;
+};
+
+/// The reference must have a `failing_trial`.
+oracles::OrOutcome<Evidence> gather_evidence(const Compilation& compilation,
+                                             const oracles::Circumstances& circumstances);
+
 /// A test for LLVM's own runner. For wrong code, and given the time, it rejects the wrong instructions, and comes with
 /// the evidence that they are wrong.
 oracles::Reproducer make_reproducer(const Compilation& compilation, const oracles::Circumstances& circumstances);
 
 /// A case with no yields as a kernel with plain stores, and then as one with its trace.
-std::vector<oracles::Standalone> lean_kernels(const ir::Case& subject, const llvm_ir::EmitOptions& options,
+std::vector<oracles::Standalone> lean_kernels(const ir::Case& subject, oracles::Format format,
+                                              const std::function<std::string(pipeline::PlainOutput*)>& emit,
                                               oracles::Settings settings);
 
 } // namespace ravel::amdgpu

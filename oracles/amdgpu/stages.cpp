@@ -1,7 +1,6 @@
 #include "oracles/amdgpu/stages.h"
 
-#include "oracles/activity.h"
-#include "oracles/amdgpu/backend_blame.h"
+#include "oracles/amdgpu/backend_stage.h"
 #include "oracles/amdgpu/reproducer.h"
 #include "oracles/check.h"
 #include "oracles/llvm/reproducing/tidy.h"
@@ -10,7 +9,7 @@
 #include "oracles/llvm/toolchain/module.h"
 #include "oracles/reproducing/script.h"
 #include "oracles/stages/case_stages.h"
-#include "support/text.h"
+#include "support/replace.h"
 
 #include <algorithm>
 
@@ -25,30 +24,6 @@ using oracles::OrOutcome;
 using oracles::Outcome;
 using oracles::Owner;
 using oracles::Stage;
-
-/// A code object, which compiles its module again if it is asked for assembly.
-class CodeObject final : public Artifact {
-public:
-  CodeObject(std::string object, Toolchain toolchain, std::string module, llvm_ir::Codegen codegen)
-      : object_(std::move(object)), toolchain_(std::move(toolchain)), module_(std::move(module)),
-        codegen_(std::move(codegen)) {
-    codegen_.output = llvm_ir::Codegen::Output::Assembly;
-  }
-
-  oracles::Format format() const override { return oracles::Format::Object; }
-  std::string bytes() const override { return object_; }
-  std::string text() const override {
-    const oracles::Activity activity(Owner::Target, "amdgpu");
-    auto assembly = llvm_ir::generate_code(toolchain_, module_artifact(module_), codegen_);
-    return assembly ? *std::move(assembly) : fmt::format("; no assembly: {}\n", assembly.error().message);
-  }
-
-private:
-  std::string object_;
-  Toolchain toolchain_;
-  std::string module_;
-  llvm_ir::Codegen codegen_;
-};
 
 // Before linking, the two modules travel as one text, in the format of LLVM's `split-file`.
 constexpr std::string_view kernel_heading = ";--- kernel.ll\n";
@@ -77,67 +52,6 @@ OrOutcome<ArtifactPtr> run_passes(const Toolchain& toolchain, ArtifactPtr module
   return module_artifact(output->bytes());
 }
 
-/// LLVM's refusal of a program that outgrows the chip, or the registers that Ravel allowed it, is no bug.
-Outcome excuse_limits(Outcome failure, const Options& options) {
-  if (failure.message.contains("stack frame size") && failure.message.contains("exceeds limit"))
-    return oracles::skipped("the stack frame is larger than the chip allows");
-  if (!options.emit.kernel_attributes.empty() &&
-      (failure.message.contains("ran out of registers") || failure.message.contains("no registers from class")))
-    return oracles::skipped("the kernel needs more registers than registers=few leaves");
-  return failure;
-}
-
-/// `llc` names no pass when GlobalISel gives up, or the printer refuses an instruction. These are the names that the
-/// linked library is blamed under.
-Outcome blame_refusal(Outcome failure) {
-  for (const auto& [words, pass] : {std::pair("unable to translate", "irtranslator"),
-                                    {"unable to legalize", "legalizer"},
-                                    {"unable to map instruction", "regbankselect"},
-                                    {"AMDGPU RegBankLegalize", "amdgpu-regbanklegalize"},
-                                    {"cannot select: ", "instruction-select"},
-                                    {"Illegal instruction detected", "amdgpu-asm-printer"}})
-    if (failure.blame.empty() && failure.message.contains(words))
-      failure.blame = pass;
-  return failure;
-}
-
-/// A case is reported by its cause, so that one bug is one finding. A user asks what their kernel does once compiled,
-/// and gets the cause with that.
-Outcome as_symptom(Outcome symptom, const Outcome& cause) {
-  symptom.blame = cause.blame;
-  symptom.exact_blame = cause.exact_blame;
-  if (cause.blame.empty())
-    symptom.detail = cause.detail;
-  else if (cause.detail != symptom.detail)
-    symptom.detail += fmt::format("\nthe IR is already wrong after {}: {}", cause.blame, cause.message);
-  return symptom;
-}
-
-/// Where code generation starts.
-struct Start {
-  ArtifactPtr module;
-  llvm_ir::Codegen codegen;
-};
-
-/// Runs the backend up to each pass whose input an edit changes. The rest of it then starts from there.
-OrOutcome<Start> edited_start(const Toolchain& toolchain, Start start, std::span<const oracles::PassEdit> edits) {
-  // The passes that cures edit, in the order in which they run.
-  for (const char* pass : {"amdgpu-unify-divergent-exit-nodes", "fix-irreducible", "structurizecfg",
-                           "amdgpu-annotate-uniform", "si-annotate-control-flow"}) {
-    if (std::ranges::count(edits, pass, &oracles::PassEdit::pass) == 0)
-      continue;
-    RAVEL_LET(input, input_of_pass(toolchain, start.module->bytes(), start.codegen, pass));
-    const oracles::Activity activity(Owner::Ravel, "cure");
-    for (const oracles::PassEdit& edit : edits)
-      if (ArtifactPtr changed = edit.pass == pass ? edit.before(*input) : nullptr) {
-        input = std::move(changed);
-        start.module = module_artifact(input->bytes());
-        start.codegen.start_before = pass;
-      }
-  }
-  return start;
-}
-
 class Planner {
 public:
   Planner(const Toolchain& toolchain, const oracles::Request& request, Options options, Reference reference)
@@ -163,7 +77,8 @@ public:
       stages.push_back(passes_stage("pre-link", options_.pre_link_passes()));
     if (options_.pipeline != Pipeline::Backend)
       stages.push_back(passes_stage(options_.is_lto() ? "post-link" : "optimized", options_.last_passes()));
-    stages.push_back(codegen_stage());
+    stages.push_back(backend_stage(*toolchain_, options_, reference_, edits_,
+                                   input_->format == oracles::Format::Case ? Telling::Cause : Telling::Symptom));
     if (input_->format != oracles::Format::Case)
       llvm_ir::take_diagnostics_for_bad_input(stages);
     return stages;
@@ -194,8 +109,14 @@ public:
     oracles::Plan lowering{front_stages()};
     lowering.stages.pop_back();
     const auto lowered = run_until(lowering, *input_, lowering.stages.back().name);
-    return lowered ? lean_kernels(oracles::as_case(**lowered), options_.emit, settings)
-                   : std::vector<oracles::Standalone>();
+    if (!lowered)
+      return {};
+    const ir::Case& subject = oracles::as_case(**lowered);
+    const auto emit = [&](pipeline::PlainOutput* plain) {
+      const std::string module = llvm_ir::emit(subject, options_.emit, plain);
+      return plain != nullptr ? replace_all(module, "%trace", "%output") : module;
+    };
+    return lean_kernels(subject, oracles::Format::LlvmText, emit, settings);
   }
 
   Outcome vet() const {
@@ -257,35 +178,6 @@ private:
         .transform = [toolchain = toolchain_, passes = std::move(passes)](
                          ArtifactPtr module) { return run_passes(*toolchain, std::move(module), passes); },
         .evaluate = reference_.evaluate,
-    };
-  }
-
-  Stage codegen_stage() const {
-    // From that pass on, the IR speaks of the whole wave's lane masks, which no single lane can evaluate.
-    const llvm_ir::CodegenJudges judges{
-        reference_.evaluate, "si-annotate-control-flow",
-        [execute = reference_.execute](const std::string& object) { return execute(object, false); }};
-    return {
-        .name = "amdgpu",
-        .owner = Owner::Target,
-        .transform = [toolchain = toolchain_, options = options_,
-                      edits = edits_](ArtifactPtr module) -> OrOutcome<ArtifactPtr> {
-          RAVEL_LET(start, edited_start(*toolchain, {std::move(module), options.codegen}, edits));
-          std::string source = start.module->bytes();
-          auto object = llvm_ir::generate_code(*toolchain, std::move(start.module), start.codegen);
-          if (!object)
-            return std::unexpected(excuse_limits(blame_refusal(std::move(object).error()), options));
-          return std::make_unique<CodeObject>(*std::move(object), *toolchain, std::move(source), start.codegen);
-        },
-        .narrow =
-            [toolchain = toolchain_, codegen = options_.codegen, judges, edits = edits_,
-             is_case = input_->format == oracles::Format::Case](ArtifactPtr module, const Outcome& failure) {
-              const auto start = edited_start(*toolchain, {std::move(module), codegen}, edits);
-              const auto cause =
-                  start ? blame_backend(*toolchain, start->module->bytes(), start->codegen, failure, judges)
-                        : std::nullopt;
-              return is_case || !cause ? cause : as_symptom(failure, *cause);
-            },
     };
   }
 

@@ -104,6 +104,16 @@ std::string describe_call(const llvm_ir::Signature& signature, const Expectation
   return results.empty() ? text : text + "It must leave:\n" + results;
 }
 
+Sample as_sample(const llvm_ir::Signature& signature, const Expectation& expected) {
+  const auto text = [](const llvm_ir::Bytes& bytes) { return std::string(bytes.begin(), bytes.end()); };
+  Sample sample{signature.name, expected.call.call.launch};
+  for (size_t n = 0; n < signature.parameters.size(); ++n)
+    sample.arguments.push_back({signature.parameters[n].kind == Parameter::Kind::Pointer,
+                                text(expected.call.call.arguments[n]), text(expected.result.buffers[n]),
+                                expected.result.defined[n]});
+  return sample;
+}
+
 class UserKernel {
 public:
   UserKernel(const oracles::Request& request, Calls calls, Machine& machine, const Chip& chip)
@@ -143,6 +153,16 @@ public:
         if (Dispatch dispatch = make_dispatch(expected, false); execute(expected, object, dispatch).failed())
           return Trial{calls_.signature.name, std::move(dispatch), std::bind_front(wrong_address, std::cref(expected))};
     return std::nullopt;
+  }
+
+  std::optional<Sample> sample(const std::string& object) {
+    if (!expectations())
+      return std::nullopt;
+    const auto wrong = std::ranges::find_if(*expectations(), [&](const Expectation& expected) {
+      Dispatch dispatch = make_dispatch(expected, false);
+      return execute(expected, object, dispatch).failed();
+    });
+    return as_sample(calls_.signature, wrong == expectations()->end() ? expectations()->front() : *wrong);
   }
 
 private:
@@ -310,6 +330,7 @@ OrOutcome<Reference> user_reference(const oracles::Request& request, Machine& ma
       .execute = [kernel](const std::string& object, bool logged) { return kernel->execute(object, logged); },
       .describe = [kernel] { return kernel->describe(); },
       .failing_trial = [kernel](const std::string& object) { return kernel->failing_trial(object); },
+      .sample = [kernel](const std::string& object) { return kernel->sample(object); },
   };
 }
 

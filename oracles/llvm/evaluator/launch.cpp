@@ -61,6 +61,7 @@ struct Start {
   bool shares = false;
   /// Whether the case has an operation whose result depends on which lanes meet. If not, holding any would not help.
   bool exact = false;
+  std::string_view kernel = kernel_name;
 };
 
 /// A case with no wave operation has no wave size, and yet a pass may add some, whose ballots then tell it.
@@ -151,7 +152,7 @@ Outcome each_run(const oracles::Artifact& module, const Start& start,
   if (!parsed)
     return parsed.error();
   const llvm::Module& code = (*parsed)->module();
-  const llvm::Function* kernel = code.getFunction(kernel_name);
+  const llvm::Function* kernel = code.getFunction(start.kernel);
   if (!kernel || kernel->isDeclaration() || !takes_buffers(*kernel))
     return oracles::fail(oracles::Kind::InvalidOutput, "the kernel is gone, or its parameters have changed");
   const bool in_step = start.shares || lanes_interact(code);
@@ -176,6 +177,10 @@ Outcome each_run(const oracles::Artifact& module, const Start& start,
 } // namespace
 
 Outcome evaluate_launch(const oracles::Artifact& module, const oracles::Input& input) {
+  return evaluate_launch(module, input, kernel_name);
+}
+
+Outcome evaluate_launch(const oracles::Artifact& module, const oracles::Input& input, std::string_view kernel) {
   const ir::Launch& launch = input.subject.launch;
   const std::vector<uint32_t> inputs = pipeline::input_buffer(input.subject);
   return each_run(module,
@@ -186,7 +191,8 @@ Outcome evaluate_launch(const oracles::Artifact& module, const oracles::Input& i
                    input.reference.steps,
                    pipeline::writes_input_buffer(input.subject.program),
                    input.subject.program.shared.words != 0,
-                   features_of(input.subject.program).intersects({ir::Feature::ExactWaves})},
+                   features_of(input.subject.program).intersects({ir::Feature::ExactWaves}),
+                   kernel},
                   [&](const std::vector<uint32_t>& words) {
                     return oracles::compare_traces(input.reference.traces, pipeline::read_traces(words));
                   });

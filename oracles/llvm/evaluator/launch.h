@@ -9,6 +9,8 @@ namespace ravel::llvm_ir {
 /// several are tried. Lanes that interact run in step, in two orders, and a failure must show however they meet
 /// (`holds.h`).
 oracles::Outcome evaluate_launch(const oracles::Artifact& module, const oracles::Input& input);
+/// The same for a module that was made in another way, and has its own name for the kernel.
+oracles::Outcome evaluate_launch(const oracles::Artifact& module, const oracles::Input& input, std::string_view kernel);
 
 /// Runs every lane of such a module on two buffers, whatever it stores in the second, and returns that. It fails if a
 /// lane does not finish, or if the result is not defined.

@@ -8,9 +8,7 @@
 #include <algorithm>
 
 namespace ravel::llvm_ir {
-namespace {
 
-/// From lines such as `BISECT: running pass (20) early-cse on main`.
 std::vector<std::string> optional_passes(std::string_view log) {
   constexpr std::string_view marker = "BISECT: running pass (";
   std::vector<std::string> passes;
@@ -19,8 +17,6 @@ std::vector<std::string> optional_passes(std::string_view log) {
       passes.push_back(pass_name(line.substr(close + 2, line.find(" on ") - close - 2)));
   return passes;
 }
-
-} // namespace
 
 std::optional<oracles::Outcome> narrow_pipeline(const Toolchain& toolchain, const std::string& module,
                                                 const Passes& passes, const std::string& finish,

@@ -5,6 +5,9 @@
 
 namespace ravel::llvm_ir {
 
+/// The passes that `-opt-bisect-limit` counts, from lines such as `BISECT: running pass (20) early-cse on main`.
+std::vector<std::string> optional_passes(std::string_view log);
+
 /// Names the pass of a pipeline such as `default<O2>` after which the module is first wrong. It has `opt` print the
 /// module at `-opt-bisect-limit`, and runs `finish` on that, unless it is empty, to make it fit for `evaluate`.
 ///
