@@ -6,7 +6,7 @@ namespace ravel::oracles {
 
 const std::vector<ToolSpec>& common_tools() {
   static const std::vector<ToolSpec> tools{
-      {"llvm", "the opt and llc in this folder", "opt", "bin", "/usr/lib/llvm-*/bin", "llvm-cfg"},
+      {"llvm", "the opt, llc and clang in this folder", "opt", "bin", "/usr/lib/llvm-*/bin", "llvm-cfg"},
       {"spirv-tools", "the spirv-val and spirv-opt in this folder", "spirv-opt", "bin", "", "spirv-val"},
       {"iree", "the IREE tools in this folder", "iree-compile", "bin", "", "iree"},
       {"icd", "the Vulkan driver with this manifest", "", "icd.json", "", "vulkan"}};

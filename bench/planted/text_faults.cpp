@@ -90,6 +90,7 @@ std::vector<Fault> amdgpu_faults() {
       fault("gpu-callee-lane-id-lost-after-link", Abi, "post-link",
             {kernel, R"($1 "amdgpu-no-workitem-id-y" $2 {)", call}),
       fault("gpu-callee-group-id-lost", Abi, "optimized", {kernel, R"($1 "amdgpu-no-workgroup-id-z" $2 {)", call}),
+      {"opencl-difference-is-sum", Flow, "opencl", std::string(first_of_target), Rewrite{" -(=? )", " +$1"}},
   };
 }
 

@@ -76,7 +76,7 @@ TEST_P(ShippedIssues, EachClaimsItsOwnReproducersAndNoOthers) {
     fmt::print("shown: {}\n", id);
 }
 
-const std::vector<std::string> of_llvm{"llvm-cfg", "amdgpu", "llvm-spirv", "llvm-coro"};
+const std::vector<std::string> of_llvm{"llvm-cfg", "amdgpu", "opencl", "llvm-spirv", "llvm-coro"};
 
 INSTANTIATE_TEST_SUITE_P(
     , ShippedIssues,

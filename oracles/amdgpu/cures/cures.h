@@ -25,15 +25,17 @@ oracles::Cure uniform_after_loop();
 oracles::Cure uniform_condition();
 oracles::Cure wait_in_loop();
 oracles::Cure whole_wave_agpr();
+oracles::Cure wide_product_in_sum();
 
 /// With those of the passes over IR that the backend runs. A cure that also hides another's bug comes after that one.
 inline std::vector<oracles::Cure> of_amdgpu() {
   std::vector<oracles::Cure> all = of_llvm_passes();
   all.insert(all.end(),
-             {wait_in_loop(), permute_across_halves(), scc_across_reduction(), lds_in_callee(), array_as_vector(),
-              extended_byte(), narrow_quotient(), negative_divisor(), signed_shift_as_bytes(), i1_on_stack(),
-              mask_before_branch(), or_with_all_ones(), spill_register_in_loop(), whole_wave_agpr(),
-              spill_with_no_lanes(), shared_header(), uniform_after_loop(), uniform_condition(), scalar_phi()});
+             {wait_in_loop(),          permute_across_halves(),  scc_across_reduction(), lds_in_callee(),
+              array_as_vector(),       extended_byte(),          narrow_quotient(),      negative_divisor(),
+              signed_shift_as_bytes(), wide_product_in_sum(),    i1_on_stack(),          mask_before_branch(),
+              or_with_all_ones(),      spill_register_in_loop(), whole_wave_agpr(),      spill_with_no_lanes(),
+              shared_header(),         uniform_after_loop(),     uniform_condition(),    scalar_phi()});
   return all;
 }
 

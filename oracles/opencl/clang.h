@@ -1,0 +1,55 @@
+#pragma once
+
+#include "oracles/llvm/toolchain/toolchain.h"
+
+namespace ravel::opencl {
+
+/// What Clang is given.
+struct Unit {
+  std::string text;
+  /// Otherwise it is LLVM IR.
+  bool is_source = true;
+
+  /// The source after the built-in functions that it needs. Clang's messages give the name, and the source's own lines.
+  static Unit of_source(std::string_view source, std::string name);
+};
+
+/// One Clang program.
+class Clang {
+public:
+  enum class Output : uint8_t {
+    /// The front end's IR, before any pass.
+    Unoptimized,
+    /// The IR that the backend is given.
+    Optimized,
+    Assembly,
+    Object,
+    /// A rule for `make`, with the files that the source includes.
+    Includes,
+  };
+
+  /// It is started through the toolchain, which need not be of its release.
+  Clang(llvm_ir::Toolchain toolchain, Path program) : toolchain_(std::move(toolchain)), program_(std::move(program)) {}
+
+  const Path& program() const { return program_; }
+  /// As in `22.1.8`.
+  Result<std::string> release_number() const;
+
+  /// Runs Clang, which must succeed.
+  oracles::OrOutcome<Finished> run(const Unit& unit, std::vector<std::string> options, Output output) const;
+  oracles::OrOutcome<std::string> compile(const Unit& unit, std::vector<std::string> options, Output output) const;
+
+private:
+  llvm_ir::Toolchain toolchain_;
+  Path program_;
+};
+
+/// The options that ask for an output.
+std::vector<std::string> words_for(Clang::Output output);
+/// Whether a failure of `run` is an ordinary error about the input.
+bool is_rejection(const oracles::Outcome& failure);
+
+/// The Clangs on this machine, apart from one: those of the linked LLVM, of `scripts/get` and of the system.
+std::vector<Path> other_clangs(const Path& own, const std::string& optional_targets);
+
+} // namespace ravel::opencl

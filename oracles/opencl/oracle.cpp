@@ -1,0 +1,145 @@
+#include "oracles/opencl/oracle.h"
+
+#include "oracles/amdgpu/arguments.h"
+#include "oracles/amdgpu/cures/cures.h"
+#include "oracles/llvm/toolchain/backend.h"
+#include "oracles/opencl/stages.h"
+#include "oracles/stages/case_stages.h"
+#include "support/replace.h"
+#include "support/text.h"
+
+#include <algorithm>
+
+namespace ravel::opencl {
+namespace {
+
+using namespace oracles;
+
+/// It needs the newest of the builtins of Clang's that Ravel's own functions are made of.
+constexpr std::string_view trial_kernel =
+    "kernel void test(global uint *out) { out[get_global_id(0)] = add_sat(*out, 1u); }";
+
+/// The others are for GlobalISel, wave intrinsics or a limit on registers, none of which this oracle asks for.
+std::vector<Cure> backend_cures() {
+  constexpr std::string_view unused[] = {"constant-reduction", "lds-in-callee",        "permute-across-halves",
+                                         "scalar-phi",         "scc-across-reduction", "spill-with-no-lanes",
+                                         "uniform-condition"};
+  std::vector<Cure> cures = cures::of_amdgpu();
+  std::erase_if(cures, [&](const Cure& cure) { return std::ranges::count(unused, cure.name) != 0; });
+  return cures;
+}
+
+Options options_with(Settings given) { return read_options(with_fallbacks(std::move(given), setting_specs())); }
+
+class OpenClOracle final : public Oracle {
+public:
+  OpenClOracle(const Clang& clang, const llvm_ir::Toolchain& toolchain, Release release, const Tools& tools)
+      : release_(std::move(release)),
+        build_{clang, toolchain, amdgpu::Machine(amdgpu::sgpr_read_hazards(release_)), tools.optional_targets} {}
+
+  std::string version() const override { return "Clang " + release_.number; }
+  Release release() const override { return release_; }
+  CodeFiles code() const override { return code_behind({build_.clang.program(), "--version"}); }
+
+  Result<> offers(const std::string& key, const std::string& value) const override {
+    if (key != "cpu")
+      return {};
+    return build_.toolchain.ask_once("clang -mcpu=" + value, [&]() -> Result<> {
+      const auto compiled = build_.clang.run({"\n"}, options_with({{key, value}}).words, Clang::Output::Includes);
+      if (!compiled && is_rejection(compiled.error()))
+        return error("{} does not take cpu={}: {}", version(), value, compiled.error().message);
+      return {};
+    });
+  }
+
+  Settings draw(Choices& choices, Settings given) const override {
+    return amdgpu::draw_chip(choices, std::move(given),
+                             [this](const std::string& cpu) { return offers("cpu", cpu).has_value(); });
+  }
+
+  ir::Limits limits(const Settings& settings) const override {
+    return with_chosen_lanes(with_lowered_yields(source::limits(source::Language::OpenCl), {{"frame", "values"}}),
+                             settings);
+  }
+
+  Result<> admit(const Request& request) override {
+    Compilation compilation(build_, request);
+    if (const std::string& flags = request.settings.at("flags"); !flags.empty())
+      if (const auto admitted = llvm_ir::admit(build_.toolchain, compilation.options.backend.codegen); !admitted)
+        return error("flags={}: {}", flags, admitted.error().message);
+    if (compilation.is_case())
+      return refuse_file_settings(request.settings, {"kernel", "launch", "args"});
+    RAVEL_TRY(refuse_includes(compilation));
+    // A front end that crashes has a bug, which the check reports.
+    const OrOutcome<std::string>& text = compilation.front_end(request.input.bytes);
+    if (!text)
+      return is_rejection(text.error()) ? error("{}", trim(text.error().detail)) : Result<>();
+    const ArtifactPtr module = make_artifact(Format::LlvmText, *text);
+    if (const auto functions = llvm_ir::signatures(*module))
+      if (const auto calls = amdgpu::make_calls(*module, *functions, compilation.options.backend_settings); !calls)
+        return error("{}: {}", request.input.name, calls.error().message);
+    return {};
+  }
+
+  OrOutcome<Plan> plan(const Request& request) override { return make_plan(build_, request); }
+
+private:
+  /// A finding must stand alone, and a stranger's file must not get this machine's files quoted in a report.
+  static Result<> refuse_includes(const Compilation& compilation) {
+    const Input& file = compilation.request.input;
+    const std::string rule = compilation.compile(compilation.unit(file.bytes), Clang::Output::Includes).value_or("");
+    const std::vector<std::string> words = split(replace_all(rule, "\\\n", ""), ' ');
+    if (words.size() > 1)
+      return error("{}: it includes {}, and Ravel takes only a file that stands alone; put that text in its place",
+                   file.name, words[1]);
+    return {};
+  }
+
+  Release release_;
+  Build build_;
+};
+
+OrUnavailable<std::unique_ptr<Oracle>> open(const Tools& tools) {
+  const std::string folder = tools.path("llvm");
+  const Path program = Path(folder.empty() ? llvm_ir::Toolchain().tool_folders().front() : folder) / "clang";
+  if (std::error_code absent; !exists(std::filesystem::symlink_status(program, absent)))
+    return error("needs Clang, and there is no {}. Install the package clang-N beside llvm-N, or run 'scripts/get "
+                 "llvm-23' and name its bin folder with --llvm",
+                 program.string());
+  const Options oldest = options_with({{"opt", "0"}});
+  RAVEL_LET(toolchain, llvm_ir::open_with_backend(folder, "AMDGPU", oldest.backend.codegen));
+  const Clang clang(toolchain, program);
+  auto number = clang.release_number();
+  if (!number)
+    return broken({"its clang does not work. " + number.error().message});
+  // Only the front end is tried. A backend that dies on this kernel has a bug, which a check must meet.
+  if (const auto trial = clang.run(Unit::of_source(trial_kernel, "trial.cl"), oldest.words, Clang::Output::Unoptimized);
+      !trial) {
+    if (trial.error().message.contains("__builtin_"))
+      return error("needs a newer Clang than {}: {}", *number, trial.error().message);
+    return broken({"its clang cannot read a kernel of one line: " + trial.error().message});
+  }
+  return std::make_unique<OpenClOracle>(clang, toolchain, Release{"LLVM", *std::move(number)}, tools);
+}
+
+} // namespace
+} // namespace ravel::opencl
+
+namespace ravel::oracles {
+
+OracleInfo opencl_oracle() {
+  return {.name = "opencl",
+          .summary = "OpenCL C through Clang's default pipeline for AMDGPU",
+          .component = "AMDGPU from OpenCL C",
+          .settings = opencl::setting_specs(),
+          .formats = {Format::OpenCl},
+          .open = opencl::open,
+          .time_share = 6,
+          .cures = opencl::backend_cures(),
+          .shows_contrasts = true,
+          .tools = common_tools({"llvm"}),
+          .emits = {"amdgpu"},
+          .emits_by_default = {"opencl"}};
+}
+
+} // namespace ravel::oracles
