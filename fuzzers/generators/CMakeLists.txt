@@ -1,1 +1,1 @@
-ravel_library(generators DEPS ravel_ir ravel_structurizer ravel_spirv_validator)
+ravel_library(generators DEPS ravel_pipeline ravel_structurizer ravel_spirv_validator)

@@ -71,7 +71,9 @@ private:
     while (callee.parameters.size() < parameters)
       callee.parameters.push_back(choices_.one_in(3) ? Type::I32 : choices_.pick(swarm_.types));
     const uint32_t results = wide && choices_.one_in(3) ? choices_.between(4, 20)
-                                                        : choices_.pick(std::array{0U, 1U, 1U, 1U, 1U, 1U, 2U, 2U, 3U});
+                             : swarm_.locals != 0 && choices_.one_in(2)
+                                 ? choices_.between(2, 3)
+                                 : choices_.pick(std::array{0U, 1U, 1U, 1U, 1U, 1U, 2U, 2U, 3U});
     while (callee.results.size() < results)
       callee.results.push_back(callee.results.empty() && !choices_.one_in(4) ? Type::I32 : choices_.pick(swarm_.types));
   }

@@ -1,6 +1,7 @@
 #include "fuzzers/generators/body.h"
 
 #include "fuzzers/generators/conditions.h"
+#include "fuzzers/generators/plain_copies.h"
 #include "fuzzers/generators/pointers.h"
 #include "ir/edit.h"
 #include "ir/ssa.h"
@@ -22,8 +23,8 @@ public:
   Body(ir::Function& function, FunctionId id, const Roles& roles, const Swarm& swarm, InputPlan& plan, Choices& choices)
       : function_(function), is_entry_(id == ir::entry_function), roles_(roles), role_(roles[id]), swarm_(swarm),
         choices_(choices), analysis_(function), routes_(analysis_, choices),
-        values_(function, swarm, plan, role_.reads_ids, choices),
-        conditions_(analysis_, routes_, swarm, values_, choices), plans_(function.blocks.size()) {}
+        values_(function, swarm, plan, role_.reads_ids, choices), locals_(analysis_, values_),
+        conditions_(analysis_, routes_, swarm, values_, locals_, choices), plans_(function.blocks.size()) {}
 
   void write() {
     function_.result_types = role_.results;
@@ -31,12 +32,15 @@ public:
     for (BlockId block : function_.blocks.ids())
       plan_phis(block);
     write_prologue();
+    conditions_.plan();
     for (BlockId block : analysis_.reachable())
       write_block(block);
     for (BlockId block : function_.blocks.ids())
       if (!analysis_.dominators.reachable(block))
         write_block(block);
     ir::rebuild_ssa(function_, ir::Unassigned::Zero);
+    if (swarm_.locals != 0)
+      fold_plain_copies(function_);
   }
 
 private:
@@ -51,6 +55,7 @@ private:
 
   bool draw_uniform() { return choices_.percent(swarm_.uniform_percent); }
   bool draw_copy() { return swarm_.allows(ir::Shape::CopyFeedsPhi) && choices_.percent(swarm_.copy_percent); }
+  bool draw_local() { return choices_.percent(swarm_.local_percent); }
   Type draw_type() { return choices_.one_in(2) ? Type::I32 : choices_.pick(swarm_.types); }
 
   void place_calls() {
@@ -90,13 +95,17 @@ private:
     for (Type type : role_.parameters) {
       const Value parameter{ir::add_parameter(function_, ir::entry_block, type), false};
       values_.offer(parameter);
-      values_.hash(parameter.id);
+      if (function_.parameters().size() <= 4 && draw_local())
+        locals_.adopt(parameter.id);
+      else
+        values_.hash(parameter.id);
     }
     for (uint32_t i = choices_.between((swarm_.variables + 1) / 2, swarm_.variables); i > 1; --i) {
       const Type type = draw_type();
       const bool uniform = choices_.percent(role_.uniform ? 50 : std::max(swarm_.uniform_percent / 2, 15U));
       values_.add_variable({values_.convert(values_.source(uniform), type), uniform});
     }
+    locals_.declare(role_.uniform);
     if (!is_entry_ || swarm_.spilled_values == 0)
       return;
     // Each comes from the one before, and they are used last first, so no order of the work needs fewer at once.
@@ -111,8 +120,11 @@ private:
   void write_block(BlockId id) {
     const BlockPlan& plan = plans_[id];
     const bool recurses = role_.recursive_call && role_.recursive_call->block == id;
+    // In source, the statements stand in the arms, and the blocks where paths part or meet are often bare.
+    const bool is_arm = analysis_.graph.predecessors(id).size() == 1 && analysis_.graph.successors(id).size() == 1;
+    const uint32_t empty_percent = swarm_.empty_percent / (swarm_.sparse && is_arm ? 4 : 1);
     const bool empty = id != ir::entry_block && plan.calls.empty() && !recurses &&
-                       swarm_.observation != Observation::EveryBlock && choices_.percent(swarm_.empty_percent);
+                       swarm_.observation != Observation::EveryBlock && choices_.percent(empty_percent);
     values_.enter(id, analysis_.dominators.immediate(id).value_or(ir::entry_block), empty);
     if (id != ir::entry_block)
       for (ValueId parameter : std::vector(function_.blocks[id].parameters)) {
@@ -129,13 +141,15 @@ private:
         write_call(id, {role_.recursive_call->callee}, true);
       for (uint32_t i = choices_.between(swarm_.observation == Observation::Hash ? 0 : 1, swarm_.statements); i > 0;
            --i)
-        write_statement();
+        write_statement(id);
       observe(id);
     }
     write_terminator(id, empty);
   }
 
-  void write_statement() {
+  void write_statement(BlockId block) {
+    if (draw_local())
+      return locals_.write_statement(block);
     if (swarm_.has(ir::Feature::Pointers) && choices_.percent(40))
       return write_pointer_access(values_);
     if (swarm_.array_words != 0 && !swarm_.has(ir::Feature::Pointers) && choices_.one_in(3)) {
@@ -188,14 +202,20 @@ private:
     else if (callee.takes_depth)
       call.operands.push_back(recursive ? values_.op(Op::Sub, depth(), 1) : depth());
     for (Type type : std::span(callee.parameters).subspan(callee.takes_depth ? 1 : 0))
-      call.operands.push_back(choices_.one_in(6) ? values_.any_constant(type) : values_.operand(type, draw_uniform()));
+      call.operands.push_back(choices_.one_in(6) ? values_.any_constant(type) : passed(type, draw_uniform()));
     for (Type type : callee.results)
       call.results.push_back(function_.value_types.add(type));
     function_.blocks[block].instructions.push_back(call);
     for (ValueId result : call.results) {
       values_.offer({result, false});
-      values_.absorb({result, false});
+      if (!draw_local() || choices_.one_in(3) || !locals_.receive(result))
+        values_.absorb({result, false});
     }
+  }
+  /// An argument or a result.
+  ValueId passed(Type type, bool uniform) {
+    const std::optional<ValueId> local = draw_local() ? locals_.pick(type) : std::nullopt;
+    return local ? *local : values_.operand(type, uniform);
   }
   ValueId depth() const { return function_.parameters()[0]; }
 
@@ -273,6 +293,7 @@ private:
     const ValueId total = values_.variables()[0].id;
     for (const Value& variable : values_.variables().subspan(1))
       values_.hash(variable.id);
+    locals_.show_all(is_entry_ && swarm_.sparse && swarm_.caution == 0 && choices_.one_in(3));
     if (is_entry_ && swarm_.has(ir::Feature::Pointers))
       hash_memories(values_);
     else if (is_entry_)
@@ -285,8 +306,12 @@ private:
       values_.effect(Op::Emit, {total});
     std::vector<ValueId> results;
     results.reserve(role_.results.size());
+    // A helper often returns a constant or a variable as it is, which its caller can see through.
+    const bool plain = !is_entry_ && swarm_.sparse && choices_.percent(25);
     for (Type type : role_.results)
-      results.push_back(results.empty() ? values_.convert(total, type) : values_.operand(type, false));
+      results.push_back(results.empty() && !plain     ? values_.convert(total, type)
+                        : plain && choices_.one_in(3) ? values_.any_constant(type)
+                                                      : passed(type, false));
     return results;
   }
 
@@ -299,6 +324,7 @@ private:
   const ir::ShapeAnalysis analysis_;
   const Routes routes_;
   Values values_;
+  Locals locals_;
   Conditions conditions_;
   IndexVector<BlockId, BlockPlan> plans_;
   std::vector<ValueId> spilled_;

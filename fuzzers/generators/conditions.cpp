@@ -50,8 +50,12 @@ ValueId Conditions::known(bool truth, bool uniform) {
   return values_.compare(op, word, values_.constant(Type::I32, other), holds != truth);
 }
 
-ValueId Conditions::free(bool uniform, uint32_t chance) {
-  const bool balanced = chance >= 9 && chance <= certain - 9;
+ValueId Conditions::free(BlockId block, bool uniform, uint32_t chance) {
+  const bool balanced = is_balanced(chance);
+  const bool reachable = analysis_.dominators.reachable(block);
+  if (reachable && ends_short_circuit(block) && choices_.percent(swarm_.short_circuit_percent))
+    return *merged(block, uniform, chance);
+  std::optional<ValueId> related;
   switch (static_cast<Condition>(choices_.weighted(swarm_.condition_weights))) {
   case Condition::Input:
     break;
@@ -76,20 +80,28 @@ ValueId Conditions::free(bool uniform, uint32_t chance) {
     break;
   case Condition::Constant:
     return values_.constant(Type::I1, chance > even_chance ? 1 : 0);
+  case Condition::Local:
+    related = reachable ? locals_.test(block, uniform, chance) : std::nullopt;
+    break;
+  case Condition::Small:
+    return locals_.test_small(block, uniform, chance);
+  case Condition::Merged:
+    related = reachable ? merged(block, uniform, chance) : std::nullopt;
+    break;
+  case Condition::Repeated:
+    related = reachable && balanced ? repeated(block, uniform) : std::nullopt;
+    break;
   }
-  return values_.test(values_.source(uniform), uniform, chance);
+  if (related)
+    return *related;
+  return swarm_.sparse ? locals_.test_small(block, uniform, chance)
+                       : values_.test(values_.source(uniform), uniform, chance);
 }
 
 /// A variable of the guard's own, which starts at an input word or 0. It mostly starts afresh each time that the
 /// cycle is entered.
 ValueId Conditions::counter(BlockId block, bool uniform, std::optional<Word> start, Type type) {
-  BlockId home = ir::entry_block;
-  if (swarm_.caution == 0 && choices_.percent(65)) {
-    const ir::CycleId cycle = *analysis_.cycles.innermost(block);
-    for (home = block; analysis_.cycles.contains(cycle, home);)
-      home = *analysis_.dominators.immediate(home);
-  }
-  values_.write_to(home);
+  values_.write_to(swarm_.caution == 0 && choices_.percent(65) ? before_cycle(analysis_, block) : ir::entry_block);
   ValueId variable{};
   if (!start)
     variable = values_.op(Op::Const, Type::I32);
@@ -158,7 +170,7 @@ ValueId Conditions::guard(BlockId block, bool uniform, bool negate) {
                         uniform, chance(18));
   }
   if (kind == Guard::Free)
-    return free(uniform, chance(10));
+    return free(block, uniform, chance(10));
   const ValueId bounded = bounded_guard(kind, block, uniform, negate);
   if (!choices_.one_in(5))
     return bounded;
@@ -167,19 +179,30 @@ ValueId Conditions::guard(BlockId block, bool uniform, bool negate) {
 }
 
 ValueId Conditions::branch(BlockId block, bool uniform) {
+  written_[block] = {draw_branch(block, uniform), uniform};
+  return written_[block]->id;
+}
+
+ValueId Conditions::draw_branch(BlockId block, bool uniform) {
+  if (const auto planned = loop_tests_.condition(block, uniform))
+    return *planned;
+  if (const auto link = links_.find(block); link != links_.end()) {
+    const auto [variable, label, edge] = link->second;
+    return values_.compare(Op::Eq, variable, values_.constant(Type::I32, label), edge != 0);
+  }
   if (!may_take(block, 0) || !may_take(block, 1)) {
     if (swarm_.condition_weights[std::to_underlying(Condition::Constant)] != 0 && choices_.one_in(4))
       return values_.constant(Type::I1, may_take(block, 0) ? 1 : 0);
     return known(may_take(block, 0), uniform);
   }
-  if (const auto way_out = routes_.way_out[block])
+  if (const auto way_out = loop_tests_.way_out(block))
     return guard(block, uniform, *way_out == 0);
   const uint32_t first = appeal(block, 0);
   const uint32_t second = appeal(block, 1);
   // All lanes go one way here, so it had better be the way that leads to more.
-  if (uniform && !analysis_.cycles.innermost(block) && first != second && choices_.percent(75))
+  if (uniform && !analysis_.cycles.innermost(block) && first != second && choices_.percent(swarm_.sparse ? 40 : 75))
     return known(first > second, uniform);
-  return free(uniform, std::clamp<uint32_t>(uint64_t{certain} * first / (first + second), 1, certain - 1));
+  return free(block, uniform, std::clamp<uint32_t>(uint64_t{certain} * first / (first + second), 1, certain - 1));
 }
 
 ValueId Conditions::selector(BlockId block, bool uniform, std::vector<uint32_t>& case_values) {
@@ -189,41 +212,55 @@ ValueId Conditions::selector(BlockId block, bool uniform, std::vector<uint32_t>&
   for (uint32_t edge = 0; edge < analysis_.graph.successors(block).size(); ++edge)
     (may_take(block, edge) ? open : closed).push_back(edge);
   choices_.shuffle(open);
-  const auto way_out = routes_.way_out[block];
+  const auto way_out = loop_tests_.way_out(block);
   std::swap(open[0], way_out ? *std::ranges::find(open, *way_out)
                              : *std::ranges::max_element(open, {}, [&](uint32_t edge) { return appeal(block, edge); }));
 
-  const auto last = static_cast<uint32_t>(open.size() - 1);
-  const uint32_t mask = std::bit_ceil(last + 1) - 1;
-  ValueId place{};
-  if (last == 0 || (uniform && !analysis_.cycles.innermost(block) && choices_.percent(60))) {
-    place = values_.input(uniform, {0, 0});
-  } else {
-    const ValueId word = choices_.one_in(2) ? values_.data(uniform) : values_.source(uniform);
-    place = values_.op(Op::And, values_.op(Op::LShr, word, choices_.between(1, 24)), mask);
-    if (!may_take(block, 0))
-      place = values_.op(Op::UMin, place, last);
-    if (way_out)
-      place = values_.op(Op::Select, Type::I32, {guard(block, uniform, false), place, values_.constant(Type::I32, 0)});
-    // Otherwise a compiler could prove that the closed edges are never taken.
-    if (!closed.empty())
-      place = values_.op(Op::Add, Type::I32, {place, values_.input(uniform, {0, 0})});
-  }
-
   // Dense values become tables and range checks, and sparse ones trees of compares.
-  const uint32_t stride = choices_.one_in(4) ? choices_.pick(std::array{2U, 3U, 101U, 0x01000193U}) : 1;
-  const uint32_t offset = choices_.one_in(4) ? choices_.pick(std::array{1U, 100U, 0xfffffffeU, 0x7ffffffeU}) : 0;
+  const uint32_t odds = swarm_.sparse ? 12 : 4;
+  const uint32_t stride = choices_.one_in(odds) ? choices_.pick(std::array{2U, 3U, 101U, 0x01000193U}) : 1;
+  const uint32_t offset = choices_.one_in(odds) ? choices_.pick(std::array{1U, 100U, 0xfffffffeU, 0x7ffffffeU}) : 0;
   case_values.resize(open.size() + closed.size() - 1);
-  const auto number = [&](std::span<const uint32_t> edges, uint32_t first) {
-    for (uint32_t i = 0; i < edges.size(); ++i)
-      if (edges[i] != 0)
-        case_values[edges[i] - 1] = offset + stride * (first + i);
+  const auto number = [&](std::span<const uint32_t> edges, size_t first) {
+    std::vector<uint32_t> labels;
+    for (const uint32_t edge : edges) {
+      labels.push_back(offset + (stride * static_cast<uint32_t>(first + labels.size())));
+      if (edge != 0)
+        case_values[edge - 1] = labels.back();
+    }
+    return labels;
   };
-  number(open, 0);
-  number(closed, mask + 1);
+  const std::vector<uint32_t> labels = number(open, 0);
+  number(closed, std::bit_ceil(open.size()));
+  if (open.size() > 1 && swarm_.caution == 0 && analysis_.dominators.reachable(block) &&
+      choices_.percent(swarm_.state_percent))
+    if (const auto variable = state(block, open, labels))
+      return *variable;
+
+  ValueId place = draw_place(block, uniform, static_cast<uint32_t>(open.size() - 1), !closed.empty());
   if (stride != 1)
     place = values_.op(Op::Mul, place, stride);
   return offset == 0 ? place : values_.op(Op::Add, place, offset);
+}
+
+/// A number from 0 to `last`, or a little above it if the default edge is open.
+ValueId Conditions::draw_place(BlockId block, bool uniform, uint32_t last, bool has_closed) {
+  if (last == 0 || (uniform && !analysis_.cycles.innermost(block) && choices_.percent(60)))
+    return values_.input(uniform, {0, 0});
+  const uint32_t mask = std::bit_ceil(last + 1) - 1;
+  ValueId place{};
+  if (swarm_.sparse && choices_.one_in(2)) {
+    place = values_.input(uniform, {0, mask});
+  } else {
+    const ValueId word = choices_.one_in(2) ? values_.data(uniform) : values_.source(uniform);
+    place = values_.op(Op::And, values_.op(Op::LShr, word, choices_.between(1, 24)), mask);
+  }
+  if (!may_take(block, 0))
+    place = values_.op(Op::UMin, place, last);
+  if (loop_tests_.way_out(block))
+    place = values_.op(Op::Select, Type::I32, {guard(block, uniform, false), place, values_.constant(Type::I32, 0)});
+  // Otherwise a compiler could prove that the closed edges are never taken.
+  return has_closed ? values_.op(Op::Add, Type::I32, {place, values_.input(uniform, {0, 0})}) : place;
 }
 
 } // namespace ravel::fuzzers

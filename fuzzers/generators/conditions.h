@@ -1,7 +1,6 @@
 #pragma once
 
-#include "fuzzers/generators/routes.h"
-#include "fuzzers/generators/values.h"
+#include "fuzzers/generators/loop_tests.h"
 
 namespace ravel::fuzzers {
 
@@ -9,9 +8,12 @@ namespace ravel::fuzzers {
 class Conditions {
 public:
   Conditions(const ir::ShapeAnalysis& analysis, const Routes& routes, const Swarm& swarm, Values& values,
-             Choices& choices)
-      : analysis_(analysis), routes_(routes), swarm_(swarm), values_(values), choices_(choices) {}
+             Locals& locals, Choices& choices)
+      : analysis_(analysis), routes_(routes), swarm_(swarm), values_(values), locals_(locals), choices_(choices),
+        loop_tests_(analysis, routes, values, locals), written_(analysis.graph.size()) {}
 
+  /// Comes after the locals are declared, and before any branch is written.
+  void plan();
   /// The condition of the current block's `cond_br`.
   ir::ValueId branch(ir::BlockId block, bool uniform);
   /// The selector of the current block's `switch`. Also draws its case values.
@@ -21,7 +23,15 @@ private:
   bool may_take(ir::BlockId block, size_t edge) const;
   uint32_t appeal(ir::BlockId block, size_t edge) const;
   ir::ValueId known(bool truth, bool uniform);
-  ir::ValueId free(bool uniform, uint32_t chance);
+  ir::ValueId draw_branch(ir::BlockId block, bool uniform);
+  ir::ValueId free(ir::BlockId block, bool uniform, uint32_t chance);
+  bool ends_short_circuit(ir::BlockId block) const;
+  std::optional<ir::ValueId> merged(ir::BlockId block, bool uniform, uint32_t chance);
+  std::optional<ir::ValueId> repeated(ir::BlockId block, bool uniform);
+  std::optional<ir::ValueId> state(ir::BlockId block, std::span<const uint32_t> open, std::span<const uint32_t> labels);
+  std::optional<uint32_t> edge_to_arm(ir::BlockId block) const;
+  void plan_chain(ir::BlockId first);
+  ir::ValueId draw_place(ir::BlockId block, bool uniform, uint32_t last, bool has_closed);
   ir::ValueId counter(ir::BlockId block, bool uniform, std::optional<Word> start, ir::Type type = ir::Type::I32);
   ir::ValueId count(Guard kind, ir::BlockId block, bool uniform, Word trips, bool negate);
   ir::ValueId guard(ir::BlockId block, bool uniform, bool negate);
@@ -31,7 +41,18 @@ private:
   const Routes& routes_;
   const Swarm& swarm_;
   Values& values_;
+  Locals& locals_;
   Choices& choices_;
+  LoopTests loop_tests_;
+  /// A test of a chain, which sends a lane along `edge` if the state has this label.
+  struct Link {
+    ir::ValueId state;
+    uint32_t label;
+    uint32_t edge;
+  };
+  std::map<ir::BlockId, Link> links_;
+  /// The conditions so far.
+  IndexVector<ir::BlockId, std::optional<Value>> written_;
 };
 
 } // namespace ravel::fuzzers

@@ -32,7 +32,7 @@ std::optional<std::vector<ir::Function>> draw_skeletons(const Swarm& swarm, bool
     do {
       if (++tries > 4)
         return std::nullopt;
-      skeletons[i] = draw_skeleton(share, i < yielding, swarm, choices);
+      skeletons[i] = draw_skeleton(share, i != 0, i < yielding, swarm, choices);
     } while ((!swarm.avoid.empty() && ir::graph_shapes(skeletons[i]).intersects(swarm.avoid)) ||
              (must_yield && i + 1 == yielding && !has_yield(skeletons[i])));
     blocks += skeletons[i].blocks.size();

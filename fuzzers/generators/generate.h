@@ -21,6 +21,8 @@ struct GeneratorOptions {
   std::optional<uint32_t> lanes;
   /// Drawn for each case if absent.
   std::optional<Family> family;
+  /// The case is sparse, and has no feature beyond the basic ones. Otherwise both are drawn.
+  bool sparse = false;
   /// The case has none of these. They give way only to the limits, and win over `blocks` and `family`.
   ir::ShapeSet avoid;
 };

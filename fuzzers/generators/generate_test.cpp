@@ -56,6 +56,8 @@ TEST(Generate, ReachesItsTargets) {
   for (Shape shape : ir::all_shapes())
     // These cases have no declarations. The generator of structured cases reaches that shape.
     EXPECT_EQ(statistics.share(shape) >= 0.01, shape != Shape::CrossedArms) << name(shape);
+  for (const PatternInfo& row : pattern_table)
+    EXPECT_GE(statistics.share(row.pattern), 0.05) << row.name;
   EXPECT_GE(statistics.blocks_run(), 0.8);
   EXPECT_GE(statistics.edges_run(), 0.7);
   EXPECT_GE(statistics.sensitivity(), 0.7);

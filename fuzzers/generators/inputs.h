@@ -20,7 +20,7 @@ struct InputPlan {
   std::vector<Word> per_lane;
   /// Once there are this many words of one kind, they are shared.
   uint32_t most_alike = 4;
-  /// The fewest uniform words, for pointers to reach.
+  /// The fewest uniform words, for pointers and `input_at` to reach.
   uint32_t least_uniform = 0;
   /// Whether some branches hang on uniform words alone, which makes those worth a search.
   bool uniform_branches = false;

@@ -30,6 +30,24 @@ public:
       (this->*rows[choices_.weighted(weights)].add)();
   }
 
+  void early_return() { branch(any_block(), add_block(skeleton_)); }
+
+  void dispatch() {
+    const Cycle* cycle = any_cycle([](const Cycle&) { return true; });
+    const bool in_cycle = cycle != nullptr && choices_.percent(60);
+    const BlockId block = any_block();
+    if (!in_cycle && edges(block).empty())
+      ir::split_block(skeleton_, block, 0);
+    const BlockId head = in_cycle ? *end_of_trip(*cycle) : ir::split_edge(skeleton_, block, 0);
+    const BlockId next = edges(head)[0].target;
+    std::array<BlockId, 3> arms{};
+    for (size_t i = 0; i < arms.size(); ++i)
+      arms[i] = add_block(skeleton_, {in_cycle || i + 1 == arms.size() ? next : head});
+    if (swarm_.switches && (!in_cycle || choices_.percent(75)))
+      return set_targets(skeleton_, head, arms);
+    set_targets(skeleton_, head, std::array{arms[0], add_block(skeleton_, {arms[1], arms[2]})});
+  }
+
 private:
   struct Row {
     void (Motifs::*add)();
@@ -97,7 +115,6 @@ private:
     for (uint32_t i = choices_.between(2, 4); i > 0 && !edges(block).empty(); --i)
       add_edge(skeleton_, block, choices_.pick(edges(block)).target, choices_);
   }
-  void early_return() { branch(any_block(), add_block(skeleton_)); }
   void dead_end() { branch(any_block(), skeleton_.blocks.add({})); }
   void infinite_loop() {
     const BlockId loop = add_block(skeleton_, {id_at<BlockId>(skeleton_.blocks.size())});
@@ -143,8 +160,48 @@ private:
     if (const Cycle* cycle = any_cycle([](const Cycle& candidate) { return candidate.blocks.size() > 1; }))
       branch(*before_.dominators.immediate(cycle->entries[0]), choices_.pick(cycle->blocks));
   }
+  /// `a && b` or `a || b`: as two branches, or as a value that is then branched on.
+  void short_circuit() {
+    const BlockId block = any_block();
+    if (edges(block).size() != 2)
+      return;
+    if (choices_.one_in(2))
+      return add_edge(skeleton_, block, add_block(skeleton_, {ir::split_block(skeleton_, block, 0)}), choices_);
+    const size_t edge = choices_.below(2);
+    const BlockId other = edges(block)[1 - edge].target;
+    add_edge(skeleton_, ir::split_edge(skeleton_, block, edge), other, choices_);
+  }
+  /// Puts a new block on a back edge of the cycle, if that edge is still there.
+  std::optional<BlockId> end_of_trip(const Cycle& cycle) {
+    const BlockId entry = choices_.pick(cycle.entries);
+    const BlockId latch = latch_of(cycle, entry);
+    const auto edge = std::ranges::find(edges(latch), entry, &ir::Edge::target);
+    if (edge == edges(latch).end())
+      return std::nullopt;
+    return ir::split_edge(skeleton_, latch, static_cast<size_t>(edge - edges(latch).begin()));
+  }
+  void break_or_continue() {
+    const Cycle* cycle = any_cycle([](const Cycle&) { return true; });
+    if (cycle == nullptr)
+      return;
+    std::vector<BlockId> exits;
+    for (const BlockId block : cycle->blocks)
+      for (const BlockId target : before_.graph.successors(block))
+        if (std::ranges::count(cycle->blocks, target) == 0)
+          exits.push_back(target);
+    if (const auto test = exits.empty() ? std::nullopt : end_of_trip(*cycle)) {
+      ir::split_edge(skeleton_, *test, 0);
+      add_edge(skeleton_, *test, add_block(skeleton_, {choices_.pick(exits)}), choices_);
+    }
+  }
+  /// An `if` with one arm, where a variable can be assigned on some trips.
+  void arm_in_cycle() {
+    const Cycle* cycle = any_cycle([](const Cycle&) { return true; });
+    if (const auto test = cycle == nullptr ? std::nullopt : end_of_trip(*cycle))
+      add_edge(skeleton_, *test, add_block(skeleton_, {ir::split_edge(skeleton_, *test, 0)}), choices_);
+  }
 
-  static constexpr std::array<Row, 13> rows{{
+  static constexpr std::array<Row, 16> rows{{
       {&Motifs::split_an_edge, 2, 100, {}},
       {&Motifs::duplicate_edge, 2, 35, {Shape::DuplicateEdge}},
       {&Motifs::duplicate_cases, 2, 50, {Shape::Switch, Shape::DuplicateSwitchTarget}},
@@ -158,6 +215,9 @@ private:
       {&Motifs::entry_self_loop, 2, 35, {Shape::Irreducible, Shape::SelfLoop, Shape::EntrySelfLoop}},
       {&Motifs::latch_to_two_entries, 2, 35, {Shape::Irreducible, Shape::BranchToTwoEntries, Shape::LatchToTwoEntries}},
       {&Motifs::another_entry, 2, 50, {Shape::Irreducible}},
+      {&Motifs::short_circuit, 2, 40, {}},
+      {&Motifs::break_or_continue, 2, 40, {Shape::Loop}},
+      {&Motifs::arm_in_cycle, 2, 40, {Shape::Loop}},
   }};
 
   ir::Function& skeleton_;
@@ -171,6 +231,14 @@ private:
 void add_motifs(ir::Function& skeleton, uint32_t count, const Swarm& swarm, Choices& choices) {
   if (count != 0)
     Motifs(skeleton, swarm, choices).add(count);
+}
+
+void add_dispatch(ir::Function& skeleton, const Swarm& swarm, Choices& choices) {
+  Motifs(skeleton, swarm, choices).dispatch();
+}
+
+void add_early_return(ir::Function& skeleton, const Swarm& swarm, Choices& choices) {
+  Motifs(skeleton, swarm, choices).early_return();
 }
 
 } // namespace ravel::fuzzers

@@ -67,6 +67,18 @@ void separate_edges(ir::Function& skeleton) {
   }
 }
 
+ir::Function draw_family(uint32_t blocks, const Swarm& swarm, Choices& choices) {
+  if (swarm.family != Family::Structured)
+    return random_skeleton(blocks, swarm, choices);
+  if (blocks < 5 || !choices.percent(swarm.sparse ? 70 : 25))
+    return structured_skeleton(blocks, swarm, choices);
+  ir::Function skeleton = statement_skeleton(blocks, swarm.switches, swarm.allows(Shape::Loop), choices);
+  for (ir::Block& block : skeleton.blocks)
+    block.merge = block.continue_target = std::nullopt;
+  ir::remove_unreachable_blocks(skeleton);
+  return skeleton;
+}
+
 } // namespace
 
 void set_targets(ir::Function& skeleton, BlockId block, std::span<const BlockId> targets) {
@@ -88,13 +100,22 @@ void add_edge(ir::Function& skeleton, BlockId from, BlockId to, Choices& choices
   terminator.kind = kind_for(terminator.edges.size());
 }
 
-ir::Function draw_skeleton(uint32_t blocks, bool may_yield, const Swarm& swarm, Choices& choices) {
+ir::Function draw_skeleton(uint32_t blocks, bool is_callee, bool may_yield, const Swarm& swarm, Choices& choices) {
+  const bool dispatches = blocks > dispatch_blocks + 2 && swarm.family != Family::Acyclic &&
+                          swarm.allows(Shape::Loop) && choices.percent(swarm.state_percent / 2);
+  blocks -= dispatches ? dispatch_blocks : 0;
+  const bool returns_early =
+      is_callee && blocks > 2 && swarm.locals != 0 && swarm.allows(Shape::SeveralReturns) && choices.percent(40);
+  blocks -= returns_early ? 1 : 0;
   // Most motifs, and some yields, add a block.
   const uint32_t motifs = choices.below(blocks / 5 + std::min(blocks / 2, 2U) + 1);
   const uint32_t yields = may_yield ? std::min(blocks, 50U) * swarm.yield_percent / 200 : 0;
   const uint32_t rest = std::max(blocks - motifs - yields, may_yield ? 2U : 1U);
-  ir::Function skeleton = swarm.family == Family::Structured ? structured_skeleton(rest, swarm, choices)
-                                                             : random_skeleton(rest, swarm, choices);
+  ir::Function skeleton = draw_family(rest, swarm, choices);
+  if (dispatches)
+    add_dispatch(skeleton, swarm, choices);
+  if (returns_early)
+    add_early_return(skeleton, swarm, choices);
   add_motifs(skeleton, motifs, swarm, choices);
   if (may_yield)
     add_yields(skeleton, swarm, choices);

@@ -16,11 +16,19 @@ void add_edge(ir::Function& skeleton, ir::BlockId from, ir::BlockId to, Choices&
 ir::Function structured_skeleton(uint32_t blocks, const Swarm& swarm, Choices& choices);
 /// The same for the other families, which start from a random acyclic graph.
 ir::Function random_skeleton(uint32_t blocks, const Swarm& swarm, Choices& choices);
+/// At most `blocks` blocks, as a front end leaves them, with declarations that are valid once the blocks are put in
+/// order. Each block that an edge leads to from the first can reach a return.
+ir::Function statement_skeleton(uint32_t blocks, bool switches, bool loops, Choices& choices);
 
 /// Adds `count` of the corners that compilers get wrong, of those that the family has room for.
 void add_motifs(ir::Function& skeleton, uint32_t count, const Swarm& swarm, Choices& choices);
+/// Puts a choice between three arms on a back edge, or in a new loop: a `switch`, or `if`, `else if` and `else`. That
+/// gives a state machine its place, and takes up to `dispatch_blocks` blocks.
+void add_dispatch(ir::Function& skeleton, const Swarm& swarm, Choices& choices);
+constexpr uint32_t dispatch_blocks = 5;
+void add_early_return(ir::Function& skeleton, const Swarm& swarm, Choices& choices);
 
 /// One function's graph: about `blocks` blocks of the swarm's family, with motifs, and with yields if `may_yield`.
-ir::Function draw_skeleton(uint32_t blocks, bool may_yield, const Swarm& swarm, Choices& choices);
+ir::Function draw_skeleton(uint32_t blocks, bool is_callee, bool may_yield, const Swarm& swarm, Choices& choices);
 
 } // namespace ravel::fuzzers

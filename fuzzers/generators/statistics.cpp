@@ -73,6 +73,8 @@ void Statistics::add(const Generated& generated, Choices& choices) {
   blocks_.push_back(ir::block_count(subject.program));
   for (ir::Shape shape : ir::shapes_of(subject).list())
     shapes_[shape] += 1;
+  for (Pattern pattern : patterns_of(subject.program).list())
+    patterns_[std::to_underlying(pattern)] += 1;
   const ir::Features features = features_of(subject.program);
   for (ir::Feature feature : features.list())
     features_[std::to_underlying(feature)] += 1;
@@ -127,6 +129,9 @@ std::string to_string(const Statistics& statistics) {
   row(statistics.basic(), "none but i64");
   for (ir::Feature feature : ir::all_features.list())
     row(statistics.share(feature), name(feature));
+  text += "\nPatterns\n";
+  for (const PatternInfo& pattern : pattern_table)
+    row(statistics.share(pattern.pattern), fmt::format("{:30}{}", pattern.name, pattern.summary));
   text += "\nShapes\n";
   for (ir::Shape shape : ir::all_shapes())
     row(statistics.share(shape), fmt::format("{:30}{}", name(shape), summary(shape)));

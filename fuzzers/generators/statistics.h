@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fuzzers/generators/generate.h"
+#include "fuzzers/generators/patterns.h"
 
 #include <map>
 
@@ -14,6 +15,7 @@ public:
 
   size_t cases() const { return blocks_.size(); }
   double share(ir::Shape shape) const;
+  double share(Pattern pattern) const { return mean(patterns_[std::to_underlying(pattern)]); }
   double share(ir::Feature feature) const { return mean(features_[std::to_underlying(feature)]); }
   /// Of the cases that have no feature beyond the basic ones.
   double basic() const { return mean(basic_); }
@@ -39,6 +41,7 @@ private:
 
   std::vector<size_t> blocks_;
   std::map<ir::Shape, double> shapes_;
+  std::array<double, pattern_table.size()> patterns_{};
   std::array<double, family_names.size()> families_{};
   std::array<double, ir::feature_names.size()> features_{};
   double basic_ = 0;

@@ -91,7 +91,7 @@ void draw_recipes(Swarm& swarm, Choices& choices) {
   }
 }
 
-void draw_data(Swarm& swarm, Choices& choices) {
+void draw_data(Swarm& swarm, Choices& choices, bool sparse) {
   swarm.types = {Type::I32, Type::I1};
   if (draw_feature(choices, swarm, Shape::I64, 30) && swarm.limits.features.contains(ir::Feature::I64)) {
     swarm.types.push_back(Type::I64);
@@ -101,7 +101,9 @@ void draw_data(Swarm& swarm, Choices& choices) {
     swarm.types.push_back(Type::Ref);
   if (draw_feature(choices, swarm, Shape::Array, 14))
     swarm.array_words = choices.pick(std::array{2U, 4U, 4U, 8U, 16U, 64U});
-  draw_rich_types(swarm, choices);
+  if (!sparse)
+    draw_rich_types(swarm, choices);
+  swarm.sparse = sparse || choices.percent(swarm.rich() ? 15 : 50);
   swarm.observation = static_cast<Observation>(choices.weighted(std::array{35U, 30U, 20U, 15U}));
   swarm.hoist_constants = choices.percent(50);
   swarm.variables = choices.pick(std::array{1U, 2U, 2U, 3U, 3U, 4U, 5U, 8U});
@@ -117,7 +119,6 @@ void draw_data(Swarm& swarm, Choices& choices) {
   swarm.swap_percent = swarm.allows(Shape::ArgumentSwap) ? draw_weight(choices, 20, 20) : 0;
   swarm.copy_percent = swarm.allows(Shape::Copy) ? draw_weight(choices, 20, 45) : 0;
   swarm.reuse_percent = swarm.allows(Shape::ConditionAsData) ? draw_weight(choices, 15) : 0;
-  draw_recipes(swarm, choices);
 }
 
 void draw_conditions(Swarm& swarm, Choices& choices) {
@@ -128,6 +129,41 @@ void draw_conditions(Swarm& swarm, Choices& choices) {
   swarm.guard_weights = {1 + draw_weight(choices, 6), draw_weight(choices, 6),     draw_weight(choices, 4),
                          draw_weight(choices, 2, 40), draw_weight(choices, 4, 50), draw_weight(choices, 2, 25),
                          draw_weight(choices, 1, 30)};
+}
+
+/// Takes away most of what keeps a compiler from seeing through a case.
+void thin_out(Swarm& swarm, Choices& choices) {
+  swarm.observation = static_cast<Observation>(choices.weighted(std::array{55U, 15U, 25U, 5U}));
+  swarm.hoist_constants = false;
+  swarm.variables = 1;
+  swarm.statements = choices.pick(std::array{1U, 1U, 2U, 2U, 3U});
+  swarm.empty_percent = swarm.allows(Shape::EmptyBlock) ? choices.between(40, 90) : 0;
+  swarm.phi_percent = swarm.swap_percent = swarm.copy_percent = swarm.reuse_percent = 0;
+  swarm.local_percent = choices.pick(std::array{85U, 100U, 100U});
+  for (uint32_t& weight : swarm.condition_weights)
+    weight /= 6;
+}
+
+void draw_locals(Swarm& swarm, Choices& choices) {
+  if (swarm.sparse)
+    thin_out(swarm, choices);
+  else if (choices.percent(55))
+    swarm.local_percent = choices.between(25, 60);
+  else
+    return;
+  swarm.locals = choices.pick(std::array{1U, 2U, 3U, 3U, 4U, 4U, 6U});
+  swarm.local_weights = {1 + draw_weight(choices, 4, 90), draw_weight(choices, 3, 75), draw_weight(choices, 2, 50)};
+  swarm.local_use_weights = {1 + draw_weight(choices, 4, 90), draw_weight(choices, 2, 70), draw_weight(choices, 3, 80),
+                             draw_weight(choices, 2, 80)};
+  const auto weight = [&](Condition kind) -> uint32_t& { return swarm.condition_weights[std::to_underlying(kind)]; };
+  weight(Condition::Local) = draw_weight(choices, 8, 85);
+  weight(Condition::Small) = 2 + draw_weight(choices, 4, 80);
+  weight(Condition::Merged) = draw_weight(choices, 2, 50);
+  weight(Condition::Repeated) = draw_weight(choices, 3, 50);
+  swarm.counted_percent = draw_weight(choices, 33, swarm.sparse ? 90 : 60);
+  swarm.flag_exit_percent = draw_weight(choices, 33, 70);
+  swarm.state_percent = draw_weight(choices, 33, 80);
+  swarm.short_circuit_percent = draw_weight(choices, 25);
 }
 
 } // namespace
@@ -155,8 +191,10 @@ Swarm draw_swarm(Choices& choices, const GeneratorOptions& options) {
   Swarm swarm{.avoid = options.avoid, .limits = options.limits};
   draw_graphs(swarm, choices, options);
   draw_calls(swarm, choices);
-  draw_data(swarm, choices);
+  draw_data(swarm, choices, options.sparse);
   draw_conditions(swarm, choices);
+  draw_locals(swarm, choices);
+  draw_recipes(swarm, choices);
   return swarm;
 }
 

@@ -12,8 +12,11 @@ enum class Observation : uint8_t { Result, Hash, SomeEmits, EveryBlock };
 enum class IdUse : uint8_t { None, Anywhere, DeepCallee };
 
 /// Where the condition of a branch comes from, when any outcome will do.
-enum class Condition : uint8_t { Input, Data, Flag, Combined, LaneId, Constant };
-constexpr size_t condition_kinds = 6;
+enum class Condition : uint8_t { Input, Data, Flag, Combined, LaneId, Constant, Local, Small, Merged, Repeated };
+constexpr size_t condition_kinds = 10;
+
+/// What a statement does with a local.
+enum class LocalUse : uint8_t { SetConstant, Copy, Compute, Read };
 
 /// What decides a branch that has to end a cycle. The last three may never end it, which the interpreter finds out.
 enum class Guard : uint8_t { CountDown, CountUp, BitStream, ShiftOut, Stirred, Table, Free };
@@ -69,6 +72,21 @@ struct Swarm {
   uint32_t reuse_percent = 0;
   std::array<uint32_t, condition_kinds> condition_weights{};
   std::array<uint32_t, guard_kinds> guard_weights{};
+
+  /// It reads like a person's code: few statements, most of them plain assignments, and many blocks with none.
+  bool sparse = false;
+  /// The most `Locals` that a function declares. With none, the case has no pattern that needs them.
+  uint32_t locals = 0;
+  /// For numbers, flags and states.
+  std::array<uint32_t, 3> local_weights{};
+  std::array<uint32_t, 4> local_use_weights{};
+  /// Of the statements, those on locals.
+  uint32_t local_percent = 0;
+  /// Of the places that suit each pattern, those that get it.
+  uint32_t counted_percent = 0;
+  uint32_t flag_exit_percent = 0;
+  uint32_t state_percent = 0;
+  uint32_t short_circuit_percent = 0;
 
   /// Raised when lanes do not finish. At 1 every guard is bounded and no counter restarts; at 2 no cycle repeats.
   uint32_t caution = 0;

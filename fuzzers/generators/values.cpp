@@ -3,6 +3,7 @@
 #include "fuzzers/generators/composites.h"
 #include "fuzzers/generators/floats.h"
 #include "fuzzers/generators/idioms.h"
+#include "fuzzers/generators/plain_copies.h"
 #include "fuzzers/generators/pointers.h"
 #include "ir/edit.h"
 
@@ -47,9 +48,15 @@ void Values::assign(ValueId variable, Op op, uint64_t bits) {
   assign(variable, op, {variable, constant(type(variable), bits)});
 }
 
+void Values::set_in(ir::BlockId block, ValueId variable, uint64_t bits) {
+  function_.blocks[block].instructions.push_back({Op::Const, {variable}, {}, bits});
+}
+
+void Values::move(ValueId variable, ValueId value) { assign(variable, Op::Copy, {value}, plain_copy); }
+
 ValueId Values::constant(Type type, uint64_t bits) {
   bits &= ir::bit_mask(type);
-  if (!swarm_.hoist_constants && !stay_empty_)
+  if (!swarm_.hoist_constants && (!stay_empty_ || swarm_.sparse))
     return op(Op::Const, type, {}, bits);
   const auto [place, is_new] = hoisted_.try_emplace({type, bits});
   if (is_new)
@@ -95,7 +102,7 @@ ValueId Values::convert(ValueId value, Type to) {
     return word_to_pointer(*this, convert(value, Type::I32), to);
   if (kind(to) == TypeKind::Float)
     return words_to_float(*this, convert(value, Type::I32), to);
-  if (from == Type::I1 && choices_.one_in(2))
+  if (from == Type::I1 && choices_.one_in(swarm_.sparse ? 6 : 2))
     return op(Op::Select, to, {value, constant(to, choices_.between(65, 999)), any_constant(to)});
   if (ir::bit_width(from) < ir::bit_width(to))
     return op(choices_.one_in(2) ? Op::ZExt : Op::SExt, to, {value});
@@ -106,18 +113,13 @@ ValueId Values::convert(ValueId value, Type to) {
   return op(Op::Trunc, to, {value});
 }
 
-ValueId Values::compare(Op op, ValueId a, ValueId b, bool negate) {
-  if (!negate)
-    return this->op(op, Type::I1, {a, b});
-  return op == Op::Eq ? this->op(Op::Ne, Type::I1, {a, b})
-                      : this->op(op == Op::ULt   ? Op::ULe
-                                 : op == Op::SLt ? Op::SLe
-                                                 : Op::FLe,
-                                 Type::I1, {b, a});
-}
-
 ValueId Values::input(bool uniform, Word word) {
   return op(uniform ? Op::Input : Op::LaneInput, Type::I32, {}, plan_.reserve(uniform, word, choices_));
+}
+
+ValueId Values::input_at(ValueId position) {
+  plan_.least_uniform = std::max(plan_.least_uniform, 8U);
+  return op(Op::InputAt, Type::I32, {position});
 }
 
 ValueId Values::source(bool uniform) {
@@ -135,50 +137,6 @@ ValueId Values::data(bool uniform) {
         variable.uniform == uniform && type(variable.id) == Type::I32 && variable.id != hidden_)
       return variable.id;
   return uniform || variables_.empty() || variables_[0].id == hidden_ ? source(uniform) : variables_[0].id;
-}
-
-std::optional<ValueId> Values::rich_test(ValueId word, uint32_t chance) {
-  const Type type = element(choices_.pick(swarm_.types));
-  if (kind(type) == TypeKind::Float)
-    return float_test(*this, word, type, chance);
-  if (kind(type) != TypeKind::Word || bit_width(type) >= 32)
-    return std::nullopt;
-  const ir::Term part = (term(word) >> (uint64_t{8} * choices_.below(5 - (bit_width(type) / 8)))).resized(type);
-  const uint64_t bound = uint64_t{chance} << (bit_width(type) - 5);
-  return choices_.one_in(2) ? part.with(Op::ULt, bound).id : part.with(Op::SLt, bound + sign_bit(type)).id;
-}
-
-ValueId Values::test(ValueId word, bool uniform, uint32_t chance) {
-  if (swarm_.rich() && choices_.percent(40))
-    if (const auto flag = rich_test(word, chance))
-      return *flag;
-  const bool negate = choices_.one_in(2);
-  if (negate)
-    chance = certain - chance;
-  const uint32_t form = chance < 11 || chance > 21 ? choices_.below(3) : choices_.below(8);
-  if (form == 0)
-    return compare(Op::ULt, word, constant(Type::I32, chance << 27), negate);
-  if (form == 1)
-    return compare(Op::SLt, word, constant(Type::I32, (chance << 27) + 0x80000000), negate);
-  if (form == 2) {
-    const uint32_t shift = choices_.below(24);
-    const ValueId field = op(Op::And, word, (certain - 1) << shift);
-    return compare(Op::ULt, field, constant(Type::I32, chance << shift), negate);
-  }
-  if (form == 3)
-    return op(Op::Trunc, Type::I1, {choices_.one_in(4) ? word : op(Op::LShr, word, choices_.between(1, 31))});
-  if (form < 6) {
-    const ValueId bit = op(Op::And, word, 1U << choices_.below(32));
-    return compare(Op::Eq, bit, constant(Type::I32, 0), negate);
-  }
-  ValueId other = choices_.one_in(2) ? data(uniform) : word;
-  if (other == word)
-    other = source(uniform || choices_.one_in(4));
-  if (swarm_.uses(Type::I64) && choices_.one_in(3)) {
-    word = op(Op::Mul, convert(word, Type::I64), golden_ratio);
-    other = op(Op::Shl, convert(other, Type::I64), 32);
-  }
-  return compare(form == 6 ? Op::ULt : Op::SLt, word, other, negate);
 }
 
 std::optional<ValueId> Values::existing(Type type, bool uniform) {
@@ -215,26 +173,6 @@ ValueId Values::fresh(Type type, bool uniform) {
     return convert(word().id, type);
   const ir::Term low = word().resized(type);
   return bit_width(type) <= 32 ? low.id : (low | (word().resized(type) << 32)).id;
-}
-
-ValueId Values::relation(Type type, bool uniform) {
-  if (kind(type) == TypeKind::Float)
-    return float_relation(*this, type, uniform);
-  std::vector<Op> compares;
-  for (const ir::OpInfo& row : ir::op_table())
-    if (row.result == ir::Slot::Mask && swarm_.has(row.op) && admits(row.types, type))
-      compares.push_back(row.op);
-  const Op compare = choices_.pick(compares);
-  const ValueId first = operand(type, uniform);
-  const ValueId second = choices_.one_in(3) ? any_constant(type) : operand(type, uniform);
-  return term(first).with(compare, {term(second == first ? fresh(type, uniform) : second)}).id;
-}
-
-ValueId Values::any_relation(bool uniform) {
-  const Type type = choices_.pick(swarm_.types);
-  const bool compares = is_number(type) || admits(ir::TypeClass::Ordered, type);
-  const ValueId mask = relation(compares ? type : Type::I32, uniform);
-  return is_scalar(this->type(mask)) ? mask : any_member(*this, mask, uniform);
 }
 
 std::optional<ValueId> Values::rich_expression(Type type, bool uniform) {

@@ -17,6 +17,8 @@ struct Value {
 /// Chances are counted in 32nds.
 constexpr uint32_t certain = 32;
 constexpr uint32_t even_chance = certain / 2;
+/// Whether a condition of unknown odds will do for this chance.
+constexpr bool is_balanced(uint32_t chance) { return chance >= 9 && chance <= certain - 9; }
 
 /// Writes the instructions of one function, and knows which values a block may use.
 ///
@@ -29,7 +31,7 @@ public:
   /// Starts a block, which may use what was offered up to the end of `dominator`. Blocks come in the preorder of
   /// their dominator tree. If `stay_empty`, its constants go to the first block.
   void enter(ir::BlockId block, ir::BlockId dominator, bool stay_empty);
-  /// Sends instructions to the end of an earlier block, and returns where they went before.
+  /// Sends instructions to the end of what another block has so far, and returns where they went before.
   ir::BlockId write_to(ir::BlockId block) { return std::exchange(block_, block); }
   ir::Type type(ir::ValueId value) const { return function_.type(value); }
   bool reads_ids() const { return reads_ids_; }
@@ -44,6 +46,13 @@ public:
   void effect(ir::Op op, std::vector<ir::ValueId> operands, uint64_t immediate = 0);
   void assign(ir::ValueId variable, ir::Op op, std::vector<ir::ValueId> operands, uint64_t immediate = 0);
   void assign(ir::ValueId variable, ir::Op op, uint64_t bits);
+  /// A new variable that nothing has assigned yet, and that is not among `variables`.
+  ir::ValueId declare(ir::Type type) { return function_.value_types.add(type); }
+  /// Overwrites a variable with a constant, in the current block or at the end of what another has so far.
+  void set(ir::ValueId variable, uint64_t bits) { set_in(block_, variable, bits); }
+  void set_in(ir::BlockId block, ir::ValueId variable, uint64_t bits);
+  /// Overwrites a variable with a value. This needs `fold_plain_copies` in the end.
+  void move(ir::ValueId variable, ir::ValueId value);
   ir::ValueId constant(ir::Type type, uint64_t bits);
   ir::ValueId any_constant(ir::Type type);
   ir::ValueId copy(ir::ValueId value);
@@ -53,6 +62,8 @@ public:
   ir::ValueId compare(ir::Op op, ir::ValueId a, ir::ValueId b, bool negate);
 
   ir::ValueId input(bool uniform, Word word = {});
+  /// The uniform word at any position.
+  ir::ValueId input_at(ir::ValueId position);
   /// An `i32` with well-mixed bits that stays the same for a lane.
   ir::ValueId source(bool uniform);
   /// An `i32` variable if there is one, else a source.

@@ -2,6 +2,7 @@
 
 #include "fuzzers/generators/assemble.h"
 #include "fuzzers/generators/interactions.h"
+#include "fuzzers/generators/skeleton.h"
 #include "fuzzers/structured/grammar.h"
 #include "fuzzers/structured/moves.h"
 #include "ir/dominators.h"
@@ -69,23 +70,25 @@ bool runs_a_yield(const ir::Case& subject) {
 struct Wishes {
   bool yields = false;
   bool moved = false;
+  /// The graph is one that a front end would emit.
+  bool from_statements = false;
 };
 
 ir::Function draw_function(uint32_t blocks, Wishes wishes, const GeneratorOptions& options, Choices& choices) {
   const ir::ShapeSet avoid = options.avoid;
-  ir::Function skeleton =
-      declared_skeleton(blocks, !avoid.contains(Shape::Switch), !avoid.contains(Shape::Loop), choices);
+  const auto grammar = wishes.from_statements ? statement_skeleton : declared_skeleton;
+  ir::Function skeleton = grammar(blocks, !avoid.contains(Shape::Switch), !avoid.contains(Shape::Loop), choices);
   put_in_order(skeleton);
   // The specification leaves some dead code open.
   if (!choices.one_in(4) || spirv::validate(skeleton))
     ir::remove_unreachable_blocks(skeleton);
-  if (choices.percent(50))
+  if (choices.percent(wishes.from_statements ? 10 : 50))
     wander(skeleton, choices.between(1, 30), choices);
   if (wishes.moved) {
     move_something(skeleton, choices);
     put_in_order(skeleton);
   }
-  if (choices.one_in(3))
+  if (choices.one_in(wishes.from_statements ? 12 : 3))
     shuffle_blocks(skeleton, choices);
   if (wishes.yields)
     add_yields(skeleton, options.limits.prefer_yields, choices);
@@ -100,6 +103,9 @@ ir::Case generate_with(bool moved, uint32_t usual_blocks, Choices& choices, cons
   uint32_t blocks =
       std::clamp(options.blocks.value_or(choices.between(3, choices.one_in(3) ? usual_blocks / 3 : usual_blocks)), 1U,
                  std::max(1U, limits.blocks - (may_wrap ? wrapper_blocks : 0)));
+  const bool from_statements = choices.percent(moved ? 15 : 45);
+  GeneratorOptions body_options = options;
+  body_options.sparse |= from_statements && choices.percent(70);
 
   for (uint32_t round = 0; round < max_rounds; ++round) {
     // A small graph is less likely to have an avoided shape, or to nest too deeply.
@@ -110,7 +116,8 @@ ir::Case generate_with(bool moved, uint32_t usual_blocks, Choices& choices, cons
     std::vector<ir::Function> skeletons;
     for (uint32_t position = 0; position < functions; ++position) {
       const bool may_yield = yields && (position == 0 || !options.avoid.contains(Shape::YieldInCallee));
-      skeletons.push_back(draw_function(blocks / functions, {may_yield, position == moved_one}, options, choices));
+      skeletons.push_back(
+          draw_function(blocks / functions, {may_yield, position == moved_one, from_statements}, options, choices));
     }
     const bool suits = std::ranges::all_of(skeletons, [&](const ir::Function& skeleton) {
       return (options.avoid.empty() || !ir::graph_shapes(skeleton).intersects(options.avoid)) &&
@@ -119,7 +126,7 @@ ir::Case generate_with(bool moved, uint32_t usual_blocks, Choices& choices, cons
     // Code that no lane can run is worth validating, and worthless to a driver.
     if (!suits || !(can_return(skeletons[0]) || (moved && may_wrap)))
       continue;
-    ir::Case subject = flesh_out(skeletons, choices, options);
+    ir::Case subject = flesh_out(skeletons, choices, body_options);
     if (ir::block_count(subject.program) <= limits.blocks && (moved || !spirv::validate(subject.program)) &&
         (!yields || !limits.prefer_yields || runs_a_yield(subject)))
       return subject;
