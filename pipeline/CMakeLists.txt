@@ -1,2 +1,2 @@
-ravel_library(pipeline DEPS ravel_ir)
+ravel_library(pipeline DEPS ravel_ir TEST_DEPS ravel_generators)
 ravel_subfolders()

@@ -36,8 +36,43 @@ b1:
 TEST(EmitLlvm, SlotsReplacePhis) {
   const std::string text = emit(shared_target, {Flavour::Amdgpu, Values::Slots});
   EXPECT_THAT(text, Not(HasSubstr(" phi ")));
-  EXPECT_THAT(text, HasSubstr("%s2 = alloca i32, addrspace(5)\n"));
-  EXPECT_THAT(text, HasSubstr("e5:\n  store i32 1, ptr addrspace(5) %s2\n  br label %b1\n"));
+  EXPECT_THAT(text, HasSubstr("%s1 = alloca i32, addrspace(5)\n"));
+  EXPECT_THAT(text, HasSubstr(":\n  store i32 1, ptr addrspace(5) %s1\n  br label %b1\n"));
+}
+
+TEST(EmitLlvm, ALongLivedVariableIsOneSlotThatJoinsDoNotTouch) {
+  const std::string text = emit(ir::testing::parse(R"(
+    func @main -> i32 {
+    ^entry:
+      %c: i1 = const 1
+      %first: i32 = const 11
+      cond_br %c, ^set, ^join(%first)
+    ^set:
+      %second: i32 = const 12
+      br ^join(%second)
+    ^join(%x: i32):
+      cond_br %c, ^again, ^end(%x)
+    ^again:
+      %third: i32 = const 13
+      br ^end(%third)
+    ^end(%y: i32):
+      return %y
+    })"),
+                                {.values = Values::Slots});
+  EXPECT_THAT(text, Not(HasSubstr("%s1")));
+  EXPECT_THAT(text, HasSubstr(R"(
+  store i32 11, ptr %s0
+  br i1 true, label %b1, label %b2
+b1:
+  store i32 12, ptr %s0
+  br label %b2
+b2:
+  br i1 true, label %b3, label %b4
+b3:
+  store i32 13, ptr %s0
+  br label %b4
+b4:
+)"));
 }
 
 const ir::Case with_callee = ir::testing::parse(R"(

@@ -44,8 +44,10 @@ FunctionWriter::FunctionWriter(const ir::Case& subject, ir::FunctionId id, Value
                                const WaveSpelling& waves)
     : subject_(subject), id_(id), expanded_(pipeline::expand(subject.program.functions[id], lacks, subject,
                                                              {.accumulates_words = waves.intrinsics})),
-      values_(values), declarations_(declarations), operands_(function().value_types.size()),
-      wrappers_(function().value_types.size()), blocks_(function().blocks.size()) {
+      declarations_(declarations), operands_(function().value_types.size()), wrappers_(function().value_types.size()),
+      blocks_(function().blocks.size()) {
+  if (values != Values::Phis)
+    slots_.emplace(function(), values == Values::Demoted);
   for (size_t n = 0; n < function().parameters().size(); ++n)
     operands_[function().parameters()[n]] = fmt::format("%a{}", n);
   for (const ir::BlockId block : blocks_.ids())
@@ -55,7 +57,7 @@ FunctionWriter::FunctionWriter(const ir::Case& subject, ir::FunctionId id, Value
 std::vector<std::string> FunctionWriter::parameters() const {
   std::vector<std::string> list;
   for (const ir::ValueId parameter : function().parameters())
-    list.push_back(typed(parameter));
+    list.push_back(fmt::format("{} %a{}", type_name(function().type(parameter)), list.size()));
   return list;
 }
 
@@ -89,30 +91,57 @@ void FunctionWriter::write_block(ir::BlockId id, bool has_predecessor) {
   checked_.clear();
 
   if (id == ir::entry_block) {
-    for (size_t n = 1; values_ == Values::Slots && n < blocks_.size(); ++n)
-      for (const ir::ValueId parameter : function().blocks[id_at<ir::BlockId>(n)].parameters)
-        line("%s{} = alloca {}{}", index(parameter), type_name(function().type(parameter)), stack_suffix());
+    if (slots_)
+      for (const pipeline::VariableId variable : slots_->types().ids())
+        line("%s{} = alloca {}{}", index(variable), type_name(slots_->types()[variable]), stack_suffix());
     prologue();
-  } else {
-    for (const ir::ValueId parameter : block.parameters) {
-      if (!has_predecessor)
-        operands_[parameter] = "poison";
-      else if (values_ == Values::Phis)
-        operands_[parameter] = fmt::format("%v{}", names_++);
-      else
-        operands_[parameter] =
-            value("load {}, {} %s{}", type_name(function().type(parameter)), stack_pointer(), index(parameter));
-    }
+  } else if (!slots_) {
+    for (const ir::ValueId parameter : block.parameters)
+      operands_[parameter] = has_predecessor ? fmt::format("%v{}", names_++) : "poison";
   }
   enter(id);
-  for (const ir::ValueId parameter : block.parameters)
+  for (const ir::ValueId parameter : block.parameters) {
+    if (slots_)
+      receive(id, parameter);
     wrap(parameter);
-  for (const ir::Instruction& instruction : block.instructions) {
-    write_instruction(instruction);
-    for (const ir::ValueId result : instruction.results)
-      wrap(result);
   }
+  for (const ir::Instruction& instruction : block.instructions) {
+    for (const ir::ValueId operand : instruction.operands)
+      load(operand);
+    write_instruction(instruction);
+    for (const ir::ValueId result : instruction.results) {
+      wrap(result);
+      if (slots_)
+        store(slots_->home(result), result);
+    }
+  }
+  if (slots_)
+    for (const ir::ValueId operand : slots_->reads(block.terminator))
+      load(operand);
   write_terminator(block.terminator);
+}
+
+/// If the value lives in a slot, its operand becomes a new load from there.
+void FunctionWriter::load(ir::ValueId id) {
+  if (const auto variable = slots_ ? slots_->source(id) : std::nullopt)
+    operands_[id] = value("load {}, {} %s{}", type_name(function().type(id)), stack_pointer(), index(*variable));
+}
+
+void FunctionWriter::store(std::optional<pipeline::VariableId> variable, ir::ValueId id) {
+  if (variable)
+    line("store {}, {} %s{}", typed(id), stack_pointer(), index(*variable));
+}
+
+/// Sees that a parameter is in its slot as its block starts. Most are there already, and need no code.
+void FunctionWriter::receive(ir::BlockId id, ir::ValueId parameter) {
+  const auto inbox = slots_->inbox(parameter);
+  if (inbox)
+    operands_[parameter] =
+        value("load {}, {} %s{}", type_name(function().type(parameter)), stack_pointer(), index(*inbox));
+  if (inbox || id == ir::entry_block)
+    store(slots_->home(parameter), parameter);
+  else if (wrappers_[parameter] != 0)
+    load(parameter);
 }
 
 void FunctionWriter::write_terminator(const ir::Terminator& terminator) {
@@ -163,9 +192,8 @@ std::string FunctionWriter::interact(const ir::Instruction& /*instruction*/) {
 std::string FunctionWriter::take(const ir::Edge& edge) {
   const auto& parameters = function().blocks[edge.target].parameters;
   for (size_t n = 0; n < parameters.size(); ++n) {
-    // A slot is read only as its block starts, so a store for an edge that is not taken does no harm.
-    if (values_ == Values::Slots) {
-      line("store {}, {} %s{}", typed(edge.arguments[n]), stack_pointer(), index(parameters[n]));
+    if (slots_) {
+      store(slots_->destination(edge, n), edge.arguments[n]);
       continue;
     }
     std::string& incoming = blocks_[edge.target].incoming[n];

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ir/case.h"
+#include "pipeline/memory_form.h"
 
 #include <fmt/core.h>
 
@@ -10,8 +11,8 @@
 
 namespace ravel::llvm_ir {
 
-/// What block parameters become.
-enum class Values : uint8_t { Phis, Slots };
+/// What block parameters become: phis, or the stack slots of the function's `MemoryForm`.
+enum class Values : uint8_t { Phis, Slots, Demoted };
 
 /// How a flavour that has waves spells their ops.
 struct WaveSpelling {
@@ -49,7 +50,7 @@ public:
 protected:
   // What a flavour supplies. Each of these may end the current block and `start_block` another.
 
-  /// Starts the entry block, after the stack slots of block parameters.
+  /// Starts the entry block, after the stack slots of the variables.
   virtual void prologue() = 0;
   /// Starts every block, the entry block after its prologue.
   virtual void enter(ir::BlockId /*block*/) {}
@@ -125,6 +126,9 @@ private:
   void write(fmt::string_view format, fmt::format_args arguments);
   std::string define(fmt::string_view format, fmt::format_args arguments);
   void write_block(ir::BlockId id, bool has_predecessor);
+  void load(ir::ValueId id);
+  void store(std::optional<pipeline::VariableId> variable, ir::ValueId id);
+  void receive(ir::BlockId id, ir::ValueId parameter);
   void write_terminator(const ir::Terminator& terminator);
   void write_instruction(const ir::Instruction& instruction);
   std::string compute(const ir::Instruction& instruction);
@@ -141,7 +145,8 @@ private:
   const ir::Case& subject_;
   ir::FunctionId id_;
   std::optional<ir::Function> expanded_;
-  Values values_;
+  /// Not with `Values::Phis`.
+  std::optional<pipeline::MemoryForm> slots_;
   Declarations& declarations_;
   IndexVector<ir::ValueId, std::string> operands_;
   /// A bit for each way in which some copy wants the value wrapped.

@@ -24,15 +24,16 @@ using oracles::ArtifactPtr;
 
 oracles::SettingSpec values_setting() {
   return {.name = "values",
-          .help = "whether block parameters become phis or stack slots",
-          .values = {"phis", "slots"},
+          .help = "block parameters become phis, a stack slot for each variable, or one for each phi",
+          .values = {"phis", "slots", "demoted"},
           .fallback = "phis",
-          .weights = {5, 1},
+          .weights = {12, 3, 1},
           .only_for_cases = true};
 }
 
 Values chosen_values(const oracles::Settings& settings) {
-  return settings.at("values") == "slots" ? Values::Slots : Values::Phis;
+  const std::string& values = settings.at("values");
+  return values == "slots" ? Values::Slots : values == "demoted" ? Values::Demoted : Values::Phis;
 }
 
 oracles::Stage emit_stage(const oracles::Input& input, EmitOptions options) {

@@ -77,7 +77,11 @@ std::vector<oracles::SettingSpec> emit_settings() {
        .help = "the version of the module",
        .values = {"1.3", "1.0", "1.4", "1.5", "1.6"},
        .fallback = "1.3"},
-      {.name = "values", .help = "how block arguments are passed", .values = {"phis", "variables"}, .fallback = "phis"},
+      {.name = "values",
+       .help = "block parameters become phis, the variables of a front end, or a variable for each phi",
+       .values = {"phis", "variables", "demoted"},
+       .fallback = "phis",
+       .weights = {4, 5, 1}},
       {.name = "order",
        .help = "blocks stand construct by construct, or as in the case",
        .values = {"structured", "case"},
@@ -93,7 +97,8 @@ std::vector<oracles::SettingSpec> emit_settings() {
 EmitOptions emit_options(const oracles::Settings& settings) {
   const std::string& hints = settings.at("hints");
   return {.minor_version = static_cast<uint32_t>(settings.at("spirv").back() - '0'),
-          .variables = settings.at("values") == "variables",
+          .variables = settings.at("values") != "phis",
+          .demoted = settings.at("values") == "demoted",
           .case_order = settings.at("order") == "case",
           .hints = hints == "none"      ? Hints::None
                    : hints == "flatten" ? Hints::Flatten

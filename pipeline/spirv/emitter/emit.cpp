@@ -2,11 +2,14 @@
 
 #include "ir/limits.h"
 #include "pipeline/expand.h"
+#include "pipeline/memory_form.h"
 #include "pipeline/spirv/emitter/arithmetic.h"
 #include "pipeline/spirv/emitter/block_order.h"
 #include "pipeline/spirv/emitter/instructions.h"
 #include "pipeline/spirv/emitter/reconverge.h"
 #include "pipeline/spirv/validator/rules.h"
+
+#include <algorithm>
 
 namespace ravel::spirv {
 namespace emitter {
@@ -40,6 +43,10 @@ public:
     const std::vector<BlockId> order = block_order(function_, options_.case_order);
     for (const BlockId block : order)
       declare(block);
+    const Words parameters = context_.ids_of(function_.parameters());
+    if (options_.variables)
+      for (const ir::Type type : memory_.emplace(function_, options_.demoted).types())
+        variables_.add(context_.new_variable(builder_.type(type)));
     for (const BlockId block : order) {
       if (function_.blocks[block].terminator.case_values.size() > max_switch_cases)
         return error("a switch has more cases than SPIR-V allows");
@@ -56,16 +63,14 @@ public:
     for (const ir::ValueId parameter : function_.parameters())
       types.push_back(context_.type_of(parameter));
     const Id result = is_entry_point() ? builder_.type(SpvOpTypeVoid) : result_type(builder_, function_);
-    builder_.add_function(context_.function_ids[id_], result, types, context_.ids_of(function_.parameters()),
-                          code.words);
+    builder_.add_function(context_.function_ids[id_], result, types, parameters, code.words);
     return {};
   }
 
 private:
   struct BlockCode {
     Id label = 0;
-    /// For each parameter: its variable, or else its phi's operands.
-    Words variables;
+    /// For each parameter: its phi's operands.
     std::vector<Words> incoming;
     Words body;
   };
@@ -78,11 +83,36 @@ private:
     if (!options_.plain)
       builder_.name(code.label, fmt::format("{}.b{}", function_.name, index(block)));
     code.incoming.resize(function_.blocks[block].parameters.size());
-    for (const ir::ValueId parameter : function_.blocks[block].parameters) {
+    for (const ir::ValueId parameter : function_.blocks[block].parameters)
       context_.ids[parameter] = builder_.new_id();
-      if (options_.variables && block != ir::entry_block)
-        code.variables.push_back(context_.new_variable(context_.type_of(parameter)));
+  }
+
+  void load(Code& code, std::optional<pipeline::VariableId> variable, ir::ValueId value) {
+    if (variable)
+      context_.ids[value] = code.value(SpvOpLoad, context_.type_of(value), {variables_[*variable]});
+  }
+  void store(Code& code, std::optional<pipeline::VariableId> variable, Id value) {
+    if (variable)
+      code.put(SpvOpStore, {variables_[*variable], value});
+  }
+
+  /// A block's instructions, with the loads and stores of its variables, and what its terminator needs loaded.
+  void emit_with_variables(Code& code, BlockId id) {
+    const ir::Block& block = function_.blocks[id];
+    for (const ir::ValueId parameter : block.parameters)
+      if (id == ir::entry_block || memory_->inbox(parameter)) {
+        load(code, memory_->inbox(parameter), parameter);
+        store(code, memory_->home(parameter), context_.ids[parameter]);
+      }
+    for (const ir::Instruction& instruction : block.instructions) {
+      for (const ir::ValueId operand : instruction.operands)
+        load(code, memory_->source(operand), operand);
+      emit_instruction(context_, code, instruction);
+      for (const ir::ValueId result : instruction.results)
+        store(code, memory_->home(result), context_.ids[result]);
     }
+    for (const ir::ValueId value : memory_->reads(block.terminator))
+      load(code, memory_->source(value), value);
   }
 
   void emit_body(BlockId id) {
@@ -90,8 +120,11 @@ private:
     Code code{builder_};
     if (is_entry_point() && id == ir::entry_block)
       context_.runtime.prologue(code);
-    for (const ir::Instruction& instruction : block.instructions)
-      emit_instruction(context_, code, instruction);
+    if (memory_)
+      emit_with_variables(code, id);
+    else
+      for (const ir::Instruction& instruction : block.instructions)
+        emit_instruction(context_, code, instruction);
 
     const ir::Terminator& terminator = block.terminator;
     const bool yields = terminator.kind == TerminatorKind::Yield;
@@ -133,15 +166,18 @@ private:
     return arguments;
   }
 
-  /// A variable is read only as its block starts, so a store for an edge that is then not taken does no harm.
+  /// A parameter for which edges of one terminator differ has an inbox, so each of those arguments has been loaded.
   void pass_arguments(Code& code, BlockId from) {
-    for (const auto& [target, arguments] : arguments_by_target(code, function_.blocks[from].terminator))
+    const ir::Terminator& terminator = function_.blocks[from].terminator;
+    for (const auto& [target, arguments] : arguments_by_target(code, terminator)) {
+      const ir::Edge& edge = *std::ranges::find(terminator.edges, target, &ir::Edge::target);
       for (size_t n = 0; n < arguments.size(); ++n) {
-        if (options_.variables)
-          code.put(SpvOpStore, {blocks_[target].variables[n], arguments[n]});
+        if (memory_)
+          store(code, memory_->destination(edge, n), arguments[n]);
         else
           blocks_[target].incoming[n].insert(blocks_[target].incoming[n].end(), {arguments[n], blocks_[from].label});
       }
+    }
   }
 
   std::pair<SpvOp, Words> spell_terminator(Code& code, const ir::Terminator& terminator) {
@@ -183,17 +219,15 @@ private:
 
   void assemble(Code& code, BlockId id) {
     // What has been assembled is freed.
-    const BlockCode block = {blocks_[id].label, std::move(blocks_[id].variables), std::move(blocks_[id].incoming),
-                             std::move(blocks_[id].body)};
+    const BlockCode block = {blocks_[id].label, std::move(blocks_[id].incoming), std::move(blocks_[id].body)};
     code.put(SpvOpLabel, {block.label});
     if (id == ir::entry_block) {
       code.words.insert(code.words.end(), context_.variables.words.begin(), context_.variables.words.end());
-    } else {
+    } else if (!memory_) {
       for (size_t n = 0; const ir::ValueId parameter : function_.blocks[id].parameters) {
-        const Words operands = options_.variables ? Words{block.variables[n]} : block.incoming[n];
-        const SpvOp op = options_.variables ? SpvOpLoad : operands.empty() ? SpvOpUndef : SpvOpPhi;
-        code.value(op, context_.type_of(parameter), operands, context_.ids[parameter]);
-        ++n;
+        const Words& operands = block.incoming[n++];
+        code.value(operands.empty() ? SpvOpUndef : SpvOpPhi, context_.type_of(parameter), operands,
+                   context_.ids[parameter]);
       }
     }
     code.words.insert(code.words.end(), block.body.begin(), block.body.end());
@@ -205,6 +239,8 @@ private:
   ir::FunctionId id_;
   const EmitOptions& options_;
   IndexVector<BlockId, BlockCode> blocks_;
+  std::optional<pipeline::MemoryForm> memory_;
+  IndexVector<pipeline::VariableId, Id> variables_;
 };
 
 } // namespace

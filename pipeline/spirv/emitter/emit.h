@@ -39,8 +39,10 @@ enum class Hints : uint8_t {
 struct EmitOptions {
   /// The x of SPIR-V 1.x, from 0 to 6.
   uint32_t minor_version = 3;
-  /// Block parameters become variables of the function, not phis.
+  /// There are no phis, but the variables of each function's `MemoryForm`.
   bool variables = false;
+  /// With `variables`: that form is the demoted one.
+  bool demoted = false;
   /// Blocks stand in the case's order, not construct by construct. Either way, a block's dominators move before it.
   bool case_order = false;
   Hints hints = Hints::None;
