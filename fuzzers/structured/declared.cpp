@@ -103,7 +103,7 @@ ir::Case generate_with(bool moved, uint32_t usual_blocks, Choices& choices, cons
   uint32_t blocks =
       std::clamp(options.blocks.value_or(choices.between(3, choices.one_in(3) ? usual_blocks / 3 : usual_blocks)), 1U,
                  std::max(1U, limits.blocks - (may_wrap ? wrapper_blocks : 0)));
-  const bool from_statements = choices.percent(moved ? 15 : 45);
+  const bool from_statements = !moved && choices.percent(45);
   GeneratorOptions body_options = options;
   body_options.sparse |= from_statements && choices.percent(70);
 

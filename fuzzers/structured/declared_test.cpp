@@ -1,3 +1,5 @@
+#include "fuzzers/generators/patterns.h"
+#include "fuzzers/generators/skeleton.h"
 #include "fuzzers/structured/declared.h"
 #include "fuzzers/structured/grammar.h"
 #include "ir/case_testing.h"
@@ -25,6 +27,18 @@ TEST(Declared, TheGrammarBreaksNoRule) {
     ASSERT_EQ(skeleton.blocks.size(), blocks);
     ir::reorder_blocks(skeleton, spirv::structured_order(skeleton));
     ir::remove_unreachable_blocks(skeleton);
+    const auto breach = spirv::validate(skeleton);
+    ASSERT_FALSE(breach) << "seed " << seed << ": " << spirv::to_string(*breach);
+  }
+}
+
+TEST(Declared, TheGrammarOfStatementsBreaksNoRule) {
+  for (uint64_t seed = 0; seed < 3000; ++seed) {
+    Choices choices(seed);
+    const uint32_t blocks = choices.between(1, 60);
+    ir::Function skeleton = statement_skeleton(blocks, true, true, choices);
+    ASSERT_LE(skeleton.blocks.size(), blocks);
+    ir::reorder_blocks(skeleton, spirv::structured_order(skeleton));
     const auto breach = spirv::validate(skeleton);
     ASSERT_FALSE(breach) << "seed " << seed << ": " << spirv::to_string(*breach);
   }
@@ -76,8 +90,11 @@ TEST(Declared, CasesAreValidAndUseEveryCorner) {
     for (const ir::Function& function : subject.program.functions)
       count_corners(function, seen);
     seen["crossed arms"] += ir::shapes_of(subject).contains(ir::Shape::CrossedArms);
+    const Patterns patterns = patterns_of(subject.program);
+    for (const PatternInfo& row : pattern_table)
+      seen[std::string(row.name)] += patterns.contains(row.pattern);
   }
-  EXPECT_EQ(seen.size(), 12);
+  EXPECT_EQ(seen.size(), 12 + pattern_table.size());
   for (const auto& [corner, count] : seen)
     EXPECT_GE(count, 10) << corner;
 }
