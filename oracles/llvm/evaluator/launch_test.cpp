@@ -38,7 +38,9 @@ TEST(Launch, EveryWayOfEmittingGivesTheReferenceTraces) {
     const Input input = generated(seed);
     const ArtifactPtr module =
         module_artifact(emit(input.subject, {.flavour = seed % 2 == 0 ? Flavour::Generic : Flavour::Amdgpu,
-                                             .values = seed % 4 < 2 ? Values::Phis : Values::Slots}));
+                                             .values = seed % 4 < 2     ? Values::Phis
+                                                       : seed % 16 < 12 ? Values::Slots
+                                                                        : Values::Demoted}));
     ASSERT_EQ(toolchain.verify(*module), oracles::pass()) << seed;
     ASSERT_EQ(evaluate_launch(*module, input), oracles::pass()) << seed;
   }

@@ -42,7 +42,8 @@ TEST(Emitted, GeneratedCasesKeepTheirTraces) {
   const ir::Features features = emitted_features.without(ir::interactions);
   for (uint32_t seed = 0; seed < 200; ++seed) {
     Choices choices(seed);
-    const EmitOptions options{.minor_version = seed % 7, .variables = seed % 2 == 0, .case_order = seed % 3 == 0};
+    const EmitOptions options{
+        .minor_version = seed % 7, .variables = seed % 2 == 0, .demoted = seed % 8 == 0, .case_order = seed % 3 == 0};
     const Input input = must(Input::from_case(fuzzers::generate_case(
         choices, {.limits = {.features = features, .recursion = false, .indirect_calls = false, .lanes = 12}})));
     ASSERT_EQ(judge_traces(module_of(input.subject, options), input), oracles::pass()) << "as it is, seed " << seed;
