@@ -8,5 +8,6 @@ namespace ravel::cures {
 
 oracles::Cure hoisted_load();
 oracles::Cure inlined_unreachable();
+oracles::Cure unrolled_last_check();
 
 } // namespace ravel::cures

@@ -5,7 +5,14 @@
 namespace ravel::cures {
 
 oracles::Edit replace_instructions(std::optional<Replacement> (*replace)(const spirv::Instruction&)) {
-  return [replace](const oracles::Artifact& artifact) -> oracles::ArtifactPtr {
+  return replace_in_context([replace](const spirv::Function&, const spirv::Block&,
+                                      const spirv::Instruction& instruction) { return replace(instruction); });
+}
+
+oracles::Edit replace_in_context(
+    std::function<std::optional<Replacement>(const spirv::Function&, const spirv::Block&, const spirv::Instruction&)>
+        replace) {
+  return [replace = std::move(replace)](const oracles::Artifact& artifact) -> oracles::ArtifactPtr {
     const auto module = spirv::read_module(artifact);
     if (!module)
       return nullptr;
@@ -15,7 +22,7 @@ oracles::Edit replace_instructions(std::optional<Replacement> (*replace)(const s
     for (const spirv::Function& function : module->functions())
       for (const spirv::Block& block : function.blocks)
         for (const spirv::Instruction& instruction : block.instructions)
-          if (const auto other = replace(instruction)) {
+          if (const auto other = replace(function, block, instruction)) {
             const auto end = static_cast<size_t>(std::to_address(instruction.operands.end()) - old.data());
             std::vector<uint32_t> body{instruction.type, instruction.result};
             std::erase(body, 0);

@@ -13,5 +13,9 @@ struct Replacement {
 
 /// An edit that offers each instruction within a function for replacement.
 oracles::Edit replace_instructions(std::optional<Replacement> (*replace)(const spirv::Instruction&));
+/// The same, for a choice that depends on the instruction's function and block.
+oracles::Edit replace_in_context(
+    std::function<std::optional<Replacement>(const spirv::Function&, const spirv::Block&, const spirv::Instruction&)>
+        replace);
 
 } // namespace ravel::cures

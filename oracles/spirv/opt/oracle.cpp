@@ -250,7 +250,7 @@ OracleInfo spirv_opt_oracle() {
           .applies = [](const Input& file) { return spirv::admit_module(file, spirv::Toolchain()); },
           .cures = {cures::unsigned_min_max(), cures::crossed_arms(), cures::hoisted_load(),
                     cures::inlined_unreachable(), cures::narrow_sign_extension(), cures::array_in_one_callee(),
-                    cures::signed_conversion()},
+                    cures::signed_conversion(), cures::unrolled_last_check()},
           .tools = common_tools({"spirv-tools"}),
           .emits_by_default = {"spirv"},
           .form = spirv::form_info()};
