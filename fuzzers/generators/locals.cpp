@@ -128,8 +128,10 @@ void Locals::assign_number(BlockId block, const Local& local) {
   const uint32_t form = choices_.below(has_array && !uniform ? 12 : 10);
   if (form < 3)
     return values_.move(local.id, load(block, uniform));
-  if (form < 5)
-    return values_.assign(local.id, choices_.one_in(4) ? Op::Sub : Op::Add, choices_.between(1, 3));
+  if (form < 5) {
+    const Op op = choices_.one_in(4) ? Op::Sub : Op::Add;
+    return values_.assign(local.id, op, choices_.between(1, 3));
+  }
   if (form == 5)
     return values_.move(local.id, number(block, uniform));
   if (form == 6) {
