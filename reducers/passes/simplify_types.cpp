@@ -6,6 +6,7 @@
 #include "reducers/pass.h"
 
 #include <algorithm>
+#include <functional>
 #include <ranges>
 #include <set>
 
@@ -53,12 +54,14 @@ void mend(const Function& function, Instruction& instruction) {
   instruction = fitting != candidates.end() ? *fitting : Instruction{Op::Const, old.results};
 }
 
-void retype(Function& function, Type old_type, Type new_type) {
+using TypeChange = std::function<Type(Type)>;
+
+void retype(Function& function, const TypeChange& change) {
   const IndexVector<ValueId, Type> before = function.value_types;
   for (Type& type : function.value_types)
-    type = replaced(type, old_type, new_type);
+    type = change(type);
   for (Type& type : function.result_types)
-    type = replaced(type, old_type, new_type);
+    type = change(type);
   for (Block& block : function.blocks)
     for (size_t position = block.instructions.size(); position-- > 0;) {
       Instruction& instruction = block.instructions[position];
@@ -73,6 +76,13 @@ void retype(Function& function, Type old_type, Type new_type) {
       if (instruction.op != op && (instruction.op == Op::Copy || instruction.results.empty()))
         erase_at(block.instructions, position);
     }
+}
+
+void retype(Program& program, const TypeChange& change) {
+  for (Type& type : program.frame)
+    type = change(type);
+  for (Function& function : program.functions)
+    retype(function, change);
 }
 
 std::vector<Type> simpler_types(Type type) {
@@ -106,11 +116,12 @@ Edits simplify_types(const Case& subject, const Profile& /*profile*/) {
   // Composites sort last, and go first.
   for (const auto& change : std::views::reverse(changes))
     edits.emplace_back([old_type = change.first, new_type = change.second](Case& edited) {
-      for (Type& type : edited.program.frame)
-        type = replaced(type, old_type, new_type);
-      for (Function& function : edited.program.functions)
-        retype(function, old_type, new_type);
+      retype(edited.program, [&](Type type) { return replaced(type, old_type, new_type); });
     });
+  // A conversion ties two types of vector to one length, so neither can change alone.
+  if (std::ranges::any_of(changes, [](const auto& change) { return is_vector(change.first); }))
+    edits.emplace_back(
+        [](Case& edited) { retype(edited.program, [](Type type) { return is_vector(type) ? element(type) : type; }); });
   return edits;
 }
 
