@@ -18,6 +18,8 @@ uint32_t afresh_scopes = 0;
 
 } // namespace
 
+bool loads_afresh() { return afresh_scopes > 0; }
+
 Launcher::Afresh::Afresh() { ++afresh_scopes; }
 Launcher::Afresh::~Afresh() { --afresh_scopes; }
 
@@ -43,7 +45,7 @@ Launcher::Recent& Launcher::note(const Command& command) {
 
 Result<Finished> Launcher::run(const Command& command) {
   Slot& program = programs_[command.words[0]];
-  if (afresh_scopes > 0 || program.refused)
+  if (loads_afresh() || program.refused)
     return run_command(command, environment_);
 
   Recent& recent = note(command);

@@ -36,4 +36,7 @@ private:
   double cpu_seconds_ = 0;
 };
 
+/// Whether a `Launcher::Afresh` lives, so that no paused tool may be used.
+bool loads_afresh();
+
 } // namespace ravel

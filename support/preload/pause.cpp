@@ -24,6 +24,7 @@
 #include <algorithm>
 #include <atomic>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <string_view>
@@ -171,10 +172,18 @@ int main_after_pause(int count, char** words, char** /*environment*/) {
   return tool_main(server->word_count, server->words.data(), environ);
 }
 
+FILE* open_after_pause(const char* function, const char* path, const char* mode) {
+  if (waits_for_input && path != nullptr && std::string_view(path) == "/dev/stdin") {
+    waits_for_input = false;
+    pause_tool();
+  }
+  return reinterpret_cast<decltype(&fopen)>(dlsym(RTLD_NEXT, function))(path, mode);
+}
+
 } // namespace
 } // namespace ravel::preload
 
-// These three take the place of the C library's.
+// These take the place of the C library's.
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
 
 extern "C" int __libc_start_main(ravel::preload::Main main, int count, char** words, void* initializer, void* finalizer,
@@ -188,6 +197,14 @@ extern "C" ssize_t read(int file, void* bytes, size_t size) {
   if (file == STDIN_FILENO && std::exchange(ravel::preload::waits_for_input, false))
     ravel::preload::pause_tool();
   return syscall(SYS_read, file, bytes, size);
+}
+
+extern "C" FILE* fopen(const char* path, const char* mode) {
+  return ravel::preload::open_after_pause("fopen", path, mode);
+}
+
+extern "C" FILE* fopen64(const char* path, const char* mode) {
+  return ravel::preload::open_after_pause("fopen64", path, mode);
 }
 
 extern "C" ssize_t write(int file, const void* bytes, size_t size) {

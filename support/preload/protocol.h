@@ -14,7 +14,8 @@ constexpr int library_number = 4;
 constexpr const char* pause_variable = "RAVEL_PAUSE";
 /// Before `main`. Each run brings its own arguments.
 constexpr const char* pause_at_main = "main";
-/// At the first read of standard input. Each run has the arguments that the tool was started with.
+/// At the first read of standard input, or as `/dev/stdin` is opened. Each run has the arguments that the tool was
+/// started with.
 constexpr const char* pause_at_input = "input";
 
 constexpr size_t max_word_bytes = 16384;
