@@ -27,6 +27,7 @@ std::vector<Fault> spirv_faults() {
   // A loop with four phis or more becomes its own continue target.
   const Rewrite continue_not_moved{R"((%\w+)( = OpLabel\n(?:.* = OpPhi .*\n){4,}OpLoopMerge %\w+ )%\w+)", "$1$2$1"};
   return {
+      {"glsl-difference-is-sum", Flow, "glsl", std::string(first_of_target), Rewrite{" -(=? )", " +$1"}},
       {"opt-inliner-leaves-continue-target", Declarations, "spirv-opt", "inline-entry-points-exhaustive",
        continue_not_moved},
       {"opt-wrong-phi-on-fifth-edge", Flow, "spirv-opt", "ssa-rewrite",

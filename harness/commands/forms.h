@@ -5,7 +5,7 @@
 namespace ravel::harness {
 
 constexpr std::string_view form_names =
-    "case, structured, bytecode, llvm, amdgpu, opencl, spirv, amber, iree, reproducer, or a pass";
+    "case, structured, bytecode, llvm, amdgpu, opencl, glsl, spirv, amber, iree, reproducer, or a pass";
 
 /// Whether the form is an oracle's reproducer, and not the output of a stage.
 bool is_reproducer(std::string_view form);

@@ -81,7 +81,7 @@ const std::vector<std::string> of_llvm{"llvm-cfg", "amdgpu", "opencl", "llvm-spi
 INSTANTIATE_TEST_SUITE_P(
     , ShippedIssues,
     ::testing::Values(
-        Build{"LinkedLlvm", of_llvm}, Build{"LinkedSpirvTools", {"spirv-val", "spirv-opt"}},
+        Build{"LinkedLlvm", of_llvm}, Build{"LinkedSpirvTools", {"spirv-val", "spirv-opt", "glsl"}},
         Build{"SystemDriver", {"vulkan"}}, Build{"Iree", {"iree"}}, Build{"Translators", {"spirv-cross", "naga"}},
         Build{"NewRadv", {"radv"}},
         Build{"SystemRadv", {"radv"}, "icd", "/usr/share/vulkan/icd.d/radeon_icd.x86_64.json"},
@@ -90,8 +90,8 @@ INSTANTIATE_TEST_SUITE_P(
         Build{"Llvm16", of_llvm, "llvm", ".targets/llvm-16/bin", true},
         Build{"Llvm14", of_llvm, "llvm", ".targets/llvm-14/bin", true},
         Build{"NewSpirvTools", {"spirv-val", "spirv-opt"}, "spirv-tools", ".targets/spirv-tools-latest/bin"},
-        Build{"NewMesa", {"vulkan"}, "icd", ".targets/mesa-latest/icd.json"},
-        Build{"SwiftShader", {"vulkan"}, "icd", ".targets/swiftshader/icd.json"}),
+        Build{"NewMesa", {"vulkan", "glsl"}, "icd", ".targets/mesa-latest/icd.json"},
+        Build{"SwiftShader", {"vulkan", "glsl"}, "icd", ".targets/swiftshader/icd.json"}),
     ::testing::PrintToStringParamName());
 
 } // namespace

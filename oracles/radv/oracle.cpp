@@ -5,6 +5,7 @@
 #include "oracles/radv/reproducer.h"
 #include "oracles/radv/unscheduled_spills.h"
 #include "oracles/spirv/tools/form.h"
+#include "oracles/stages/source_choices.h"
 
 namespace ravel::oracles {
 namespace {
@@ -110,6 +111,12 @@ private:
   amdgpu::Machine machine_;
 };
 
+std::vector<ir::OracleChoice> from_source(const Settings& settings) {
+  return source_choices(
+      {"glsl", {{"chip", settings.at("chip")}, {"spirv", settings.at("spirv")}, {"wave", settings.at("wave")}}},
+      "passes", {"none", "O"});
+}
+
 } // namespace
 
 OracleInfo radv_oracle() {
@@ -156,6 +163,7 @@ OracleInfo radv_oracle() {
                                     "`spirv_to_nir` and NIR's passes.",
                         .if_passes =
                             "No. If it is of the same release, that points at ACO, or at a pass that only RADV runs."},
+      .from_source = from_source,
       .emits = {"spirv"}};
 }
 

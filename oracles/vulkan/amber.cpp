@@ -3,26 +3,8 @@
 #include "oracles/reproducing/script.h"
 #include "oracles/spirv/tools/leaner.h"
 #include "support/replace.h"
-#include "support/text.h"
 
 namespace ravel::vulkan {
-namespace {
-
-/// How each driver's name starts, and how the name of its manifest does. The Vulkan loader picks drivers by that.
-constexpr std::pair<std::string_view, std::string_view> manifests[] = {
-    {"lavapipe", "lvp"},    {"swiftshader", "vk_swiftshader"},
-    {"radv", "radeon"},     {"intel", "intel"},
-    {"nvidia", "nvidia"},   {"nvk", "nouveau"},
-    {"turnip", "freedreno"}};
-
-std::string driver_selection(const DeviceInfo& device) {
-  for (const auto& [driver, manifest] : manifests)
-    if (lower_case(device.release.project).starts_with(driver))
-      return fmt::format("VK_LOADER_DRIVERS_SELECT='{}*' ", manifest);
-  return {};
-}
-
-} // namespace
 
 oracles::OrOutcome<oracles::Reproducer> amber_reproducer(const oracles::Artifact& module, std::string text,
                                                          std::span<const spirv::ExpectedRun> runs,
@@ -40,8 +22,8 @@ oracles::OrOutcome<oracles::Reproducer> amber_reproducer(const oracles::Artifact
   std::string script =
       spirv::amber_script(replace_all(text, "END", "End"), minor_version, capabilities_of(parsed), runs);
   script.insert(script.find('\n') + 1, fmt::format("# For the driver {}.\n", device.version));
-  const std::string line =
-      fmt::format("{}{}{}", driver_selection(device), patience(failure), spirv::amber_line(minor_version, "%s"));
+  const std::string line = fmt::format("{}{}{}", spirv::driver_selection(device.release.project), patience(failure),
+                                       spirv::amber_line(minor_version, "%s"));
   oracles::Reproducer made = scripted(oracles::Format::Amber, {&line, 1}, script);
   made.runs_elsewhere = true;
   made.validity = spirv::validity_in_words(spirv::vulkan_environment(bytes), true);

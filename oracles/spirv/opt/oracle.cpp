@@ -1,16 +1,13 @@
 #include "oracles/spirv/opt/oracle.h"
 
-#include "oracles/activity.h"
 #include "oracles/cures/cures.h"
-#include "oracles/first_wrong_pass.h"
 #include "oracles/spirv/cures/cures.h"
-#include "oracles/spirv/evaluator/extent.h"
+#include "oracles/spirv/opt/optimizer.h"
 #include "oracles/spirv/opt/passes.h"
 #include "oracles/spirv/opt/reproducer.h"
 #include "oracles/spirv/tools/form.h"
-#include "support/features.h"
+#include "oracles/stages/source_choices.h"
 #include "support/files.h"
-#include "support/text.h"
 
 #include <algorithm>
 
@@ -61,46 +58,6 @@ OpFunctionEnd)",
   return {};
 }
 
-/// The one of a preset's passes after which the module is wrong. Each try runs the passes so far in one optimizer, as
-/// the preset does, since a pass may trip over an analysis that an earlier one left behind.
-Outcome blame_pass(const spirv::Toolchain& toolchain, std::span<const std::string> flags, const std::string& module,
-                   const std::string& environment, const Judge& judge, const Outcome& failure) {
-  PassSeries series{.judge = [&](size_t count) {
-    const auto output = toolchain.optimize(module, flags.first(count), environment);
-    const Activity own_work(Owner::Ravel, "evaluate");
-    return output ? judge(*spirv::make_module_artifact(*output)) : output.error();
-  }};
-  for (const std::string& flag : flags)
-    series.passes.push_back(spirv::pass_name(flag));
-  auto [count, found] = first_wrong_pass(series, failure);
-  if (flags.size() > 1)
-    found.detail += "\nThe passes up to here: " + join(flags.first(count), " ");
-  return std::move(found);
-}
-
-Outcome within_inlining_limit(const Artifact& artifact) {
-  const auto module = spirv::read_module(artifact);
-  if (module && spirv::measure_extent(*module).instructions > spirv::max_inlined_instructions)
-    return skipped("the module is too large once its calls are inlined");
-  return pass();
-}
-
-/// Notes, for each opcode, whether a pass left more or fewer of it in the functions, and about how many.
-void note_pass(std::string_view flag, std::string_view before, std::string_view after) {
-  if (!wants_features())
-    return;
-  std::map<spv::Op, int> change;
-  for (const auto& [bytes, sign] : {std::pair(before, -1), {after, 1}})
-    if (const auto module = spirv::Module::read(bytes))
-      for (const spirv::Function& function : module->functions())
-        for (const spirv::Block& block : function.blocks)
-          for (const spirv::Instruction& instruction : block.instructions)
-            change[instruction.opcode] += sign;
-  for (const auto& [opcode, count] : change)
-    if (count != 0)
-      note_feature(flag, opcode, std::clamp(count, -2, 2));
-}
-
 const std::string& environment_of(const Subject& subject) { return subject.placeholders.at("target-env"); }
 
 class SpirvOptOracle final : public Oracle {
@@ -135,21 +92,18 @@ public:
   OrOutcome<Plan> plan(const Request& request) override {
     RAVEL_LET(subject, spirv::subject_of(request, toolchain_));
     Plan plan{subject.stages, {"evaluator", Owner::Ravel, subject.evaluate}};
-    plan.stages.back().verify = [validate = plan.stages.back().verify](const Artifact& module) {
-      const Outcome valid = validate(module);
-      return valid.passed() ? within_inlining_limit(module) : valid;
-    };
+    plan.stages.back().verify = spirv::with_inlining_limit(plan.stages.back().verify);
 
+    const spirv::Optimizer optimizer{toolchain_, environment_of(subject), subject.evaluate};
     const std::string& command = request.settings.at("command");
     if (command.empty()) {
       for (const std::string& item : list_items(request.settings.at("passes")))
-        for (const std::vector<std::string>& flags : runs_of(item, request))
-          plan.stages.push_back(pass_stage(spirv::pass_name(flags.size() == 1 ? flags[0] : item), flags, subject));
+        std::ranges::move(optimizer.stages(item, request.edits), std::back_inserter(plan.stages));
       if (plan.stages.size() == subject.stages.size())
         return std::unexpected(skipped("there are no passes"));
     } else {
-      plan.stages.push_back(target_stage(
-          "command", subject, [&command](ArtifactPtr module) { return run_user_command(command, module->bytes()); }));
+      plan.stages.push_back(optimizer.stage(
+          "command", [&command](ArtifactPtr module) { return run_user_command(command, module->bytes()); }));
     }
     plan.reproducer = [subject, &request](const Circumstances& asked) {
       return subject.reproducer(spirv::optimizer_script(request.settings, environment_of(subject), asked.failure),
@@ -161,58 +115,6 @@ public:
   }
 
 private:
-  Judge validator(const Subject& subject) const {
-    return [this, environment = environment_of(subject)](const Artifact& module) {
-      return spirv::validate_output(module, toolchain_, environment);
-    };
-  }
-
-  Stage target_stage(std::string name, const Subject& subject, decltype(Stage::transform) transform) const {
-    return {std::move(name), Owner::Target, std::move(transform), validator(subject), subject.evaluate};
-  }
-
-  /// The flags of each run of the optimizer for an item. A preset is cut up round a pass whose input is to be edited.
-  std::vector<std::vector<std::string>> runs_of(const std::string& item, const Request& request) const {
-    const auto is_edited = [&](const std::string& flag) {
-      return std::ranges::count(request.edits, spirv::pass_name(flag), &PassEdit::pass) != 0;
-    };
-    const std::vector<std::string> whole{spirv::pass_flag(item)};
-    const std::vector<std::string> flags = request.edits.empty() ? whole : passes_in(whole);
-    if (std::ranges::none_of(flags, is_edited))
-      return {whole};
-    std::vector<std::vector<std::string>> runs;
-    for (const std::string& flag : flags) {
-      if (runs.empty() || is_edited(flag) || is_edited(runs.back().back()))
-        runs.emplace_back();
-      runs.back().push_back(flag);
-    }
-    return runs;
-  }
-
-  /// The flags themselves, unless they are one preset.
-  std::vector<std::string> passes_in(const std::vector<std::string>& flags) const {
-    return spirv::is_preset(flags[0]) ? toolchain_.passes_of(flags[0]).value_or(flags) : flags;
-  }
-
-  /// Each item has an optimizer of its own, so that no pass is given another's invalid output.
-  Stage pass_stage(std::string name, const std::vector<std::string>& flags, const Subject& subject) const {
-    const std::string& environment = environment_of(subject);
-    Stage stage = target_stage(std::move(name), subject,
-                               [this, flags, environment](ArtifactPtr module) -> OrOutcome<ArtifactPtr> {
-                                 RAVEL_LET(output, toolchain_.optimize(module->bytes(), flags, environment));
-                                 note_pass(flags[0], module->bytes(), output);
-                                 return spirv::make_module_artifact(std::move(output));
-                               });
-    const Judge judge = [verify = stage.verify, evaluate = stage.evaluate](const Artifact& module) {
-      const Outcome valid = verify(module);
-      return valid.passed() ? evaluate(module) : valid;
-    };
-    stage.narrow = [this, flags, environment, judge](ArtifactPtr module, const Outcome& failure) {
-      return blame_pass(toolchain_, passes_in(flags), module->bytes(), environment, judge, failure);
-    };
-    return stage;
-  }
-
   spirv::Toolchain toolchain_;
   bool reconverges_;
 };
@@ -220,6 +122,13 @@ private:
 Result<std::unique_ptr<Oracle>> open_spirv_opt(const Tools& tools) {
   RAVEL_LET(toolchain, spirv::Toolchain::open(tools.path("spirv-tools")));
   return std::make_unique<SpirvOptOracle>(std::move(toolchain));
+}
+
+/// People run only the presets, so a pass that is in neither is out of the reach of source.
+std::vector<ir::OracleChoice> from_source(const Settings& settings) {
+  if (!settings.at("command").empty())
+    return {};
+  return source_choices({"glsl", {{"spirv", settings.at("spirv")}}}, "passes", {"O", "Os"});
 }
 
 } // namespace
@@ -252,6 +161,7 @@ OracleInfo spirv_opt_oracle() {
                     cures::inlined_unreachable(), cures::narrow_sign_extension(), cures::array_in_one_callee(),
                     cures::signed_conversion(), cures::unrolled_last_check()},
           .tools = common_tools({"spirv-tools"}),
+          .from_source = from_source,
           .emits_by_default = {"spirv"},
           .form = spirv::form_info()};
 }

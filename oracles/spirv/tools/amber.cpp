@@ -1,6 +1,7 @@
 #include "oracles/spirv/tools/amber.h"
 
 #include "oracles/reproducing/script.h"
+#include "support/text.h"
 
 #include <algorithm>
 
@@ -22,6 +23,13 @@ constexpr Requirement requirements[] = {
     {spv::Capability::Float64, "shaderFloat64"},
     {spv::Capability::Float16, "Float16Int8Features.shaderFloat16", "VK_KHR_shader_float16_int8"},
 };
+
+/// How each driver's name starts, and how the name of its manifest does. The Vulkan loader picks drivers by that.
+constexpr std::pair<std::string_view, std::string_view> manifests[] = {
+    {"lavapipe", "lvp"},    {"swiftshader", "vk_swiftshader"},
+    {"radv", "radeon"},     {"intel", "intel"},
+    {"nvidia", "nvidia"},   {"nvk", "nouveau"},
+    {"turnip", "freedreno"}};
 
 std::string numbers(Words words) {
   std::string text;
@@ -149,14 +157,26 @@ std::string amber_line(uint32_t minor_version, std::string_view file) {
 }
 
 AmberRun amber_run(std::string_view module_file, uint32_t minor_version, std::span<const spv::Capability> capabilities,
-                   const ExpectedRun& expected) {
-  constexpr auto format = oracles::Format::SpirvText;
-  return {{fmt::format("spirv-dis --raw-id {} -o %t.out.spvasm", module_file),
-           lines_tagged(format, "amber") + " | sed '/^SHADER/r %t.out.spvasm' > %t.amber",
-           "timeout 60 " + amber_line(minor_version, "%t.amber")},
-          "\n; This script runs the compiler's output on a Vulkan driver. Try a second if the result surprises you:\n; "
-          "one may hide an undefined value, end an endless loop, or have bugs of its own.\n" +
-              as_comments(amber_script("", minor_version, capabilities, {&expected, 1}), format, "amber")};
+                   const ExpectedRun& expected, oracles::Format format) {
+  // A source may share its folder with a reproducer that is itself called `repro.amber`.
+  const std::string script = format == oracles::Format::Glsl ? "%t.run.amber" : "%t.amber";
+  return {
+      {fmt::format("spirv-dis --raw-id {} -o %t.out.spvasm", module_file),
+       lines_tagged(format, "amber") + " | sed '/^SHADER/r %t.out.spvasm' > " + script,
+       "timeout 60 " + amber_line(minor_version, script)},
+      '\n' +
+          as_comments(
+              "This script runs the compiler's output on a Vulkan driver. Try a second if the result surprises you:\n"
+              "one may hide an undefined value, end an endless loop, or have bugs of its own.\n",
+              format) +
+          as_comments(amber_script("", minor_version, capabilities, {&expected, 1}), format, "amber")};
+}
+
+std::string driver_selection(std::string_view project) {
+  for (const auto& [driver, manifest] : manifests)
+    if (lower_case(std::string(project)).starts_with(driver))
+      return fmt::format("VK_LOADER_DRIVERS_SELECT='{}*' ", manifest);
+  return {};
 }
 
 } // namespace ravel::spirv

@@ -37,6 +37,8 @@ struct AmberRun {
   std::string comments;
 };
 AmberRun amber_run(std::string_view module_file, uint32_t minor_version, std::span<const spv::Capability> capabilities,
-                   const ExpectedRun& expected);
+                   const ExpectedRun& expected, oracles::Format format = oracles::Format::SpirvText);
+/// What goes before that line to pick a project's driver, with a blank at its end. Empty for any other project.
+std::string driver_selection(std::string_view project);
 
 } // namespace ravel::spirv

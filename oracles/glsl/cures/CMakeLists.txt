@@ -1,0 +1,1 @@
+ravel_library(glsl_cures DEPS ravel_oracles)

@@ -1,0 +1,1 @@
+ravel_library(glsl_front DEPS ravel_chain ravel_spirv_tools)
