@@ -200,6 +200,8 @@ private:
     fmt::print("{} ({}): {}\n", finding.id, novelty(finding), printable(finding.signature));
     for (const std::string& issue : finding.resembles)
       fmt::print("It resembles the known issue {}, but was not shown to be that.\n", printable(issue));
+    if (finding.from_source)
+      fmt::print("{}\n", printable(finding.from_source->in_words()));
     if (finding.blocks > 0)
       fmt::print("{} blocks and {} instructions, after {} tries\n", finding.blocks, finding.instructions,
                  finding.tries);

@@ -1,6 +1,7 @@
 #include "harness/findings/examiner.h"
 
 #include "harness/findings/confirm.h"
+#include "harness/findings/from_source.h"
 #include "harness/findings/grouping.h"
 #include "harness/findings/proof.h"
 #include "harness/findings/shrink.h"
@@ -116,8 +117,10 @@ void Examiner::complete(FindingFiles& files, Prove prove) {
   Finding& finding = files.finding;
   finding.build = builds_.digest(finding.selection).value_or("");
   finding.title = title_of(files, *find_oracle(workers_.registry(), finding.selection.choice.name).value());
-  if (!finding.internal() && (finding.is_new() || prove == Prove::Always))
+  if (!finding.internal() && (finding.is_new() || prove == Prove::Always)) {
     add_proof(workers_, files);
+    try_from_source(workers_, known_, files);
+  }
   if (!files.reproducer)
     files.reproducer = workers_
                            .finish({.task = Job::Task::Reproduce,

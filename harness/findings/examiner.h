@@ -40,7 +40,8 @@ public:
   Result<FindingFiles> conclude(const Failure& original, const triage::Classification& classified,
                                 const Failure& reduced);
 
-  /// Which findings get their trials, a finished reproducer and its evidence. That takes some seconds.
+  /// Which findings get their trials, a finished reproducer and its evidence, and are tried from source. That takes
+  /// some seconds.
   enum class Prove : uint8_t { IfNew, Always };
   /// Adds the title, the build and a reproducer, even once the workers are stopping.
   void complete(FindingFiles& files, Prove prove = Prove::IfNew);

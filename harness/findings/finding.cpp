@@ -12,6 +12,13 @@ namespace ravel::harness {
 
 std::string_view ravel_version() { return RAVEL_VERSION; }
 
+std::string FromSource::in_words() const {
+  constexpr std::string_view starts[] = {
+      "It shows from ordinary source, through a default pipeline. That is the same bug, since",
+      "It was tried from source, and did not show there:", "It could not be tried from source:"};
+  return fmt::format("{} {}.", starts[std::to_underlying(state)], why);
+}
+
 std::string finding_id(const oracles::Outcome& outcome, std::string_view signature) {
   return finding_id(triage::is_own_assertion(outcome) ? "assertion" : outcome.blame, signature);
 }

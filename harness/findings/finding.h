@@ -60,6 +60,30 @@ struct Variant {
   oracles::Outcome outcome;
 };
 
+/// What came of trying a finding's case from source code.
+struct FromSource {
+  enum class State : uint8_t { Shows, Absent, NotTried };
+
+  State state = State::NotTried;
+  /// A clause: the evidence that it is the same bug, what was tried, or why nothing could be.
+  std::string why;
+
+  // The rest is set if it shows.
+
+  ir::OracleChoice choice;
+  std::string version;
+  /// Names in the finding's folder.
+  std::string case_file;
+  std::string reproducer_file;
+  std::vector<std::string> attachments;
+  /// The reproducer's.
+  std::string command;
+
+  bool shows() const { return state == State::Shows; }
+  /// For a report.
+  std::string in_words() const;
+};
+
 /// What `finding.json` holds.
 struct Finding {
   /// Follows from the signature alone.
@@ -100,7 +124,10 @@ struct Finding {
   std::vector<Variant> variants;
   /// The `failure_digest` of each failure that was counted for it, unless its message tells its cause.
   std::set<std::string> failures;
+  /// Absent if source cannot reach its oracle's target, or if it has not been proved.
+  std::optional<FromSource> from_source;
 
+  bool shows_from_source() const { return from_source && from_source->shows(); }
   bool internal() const { return outcome.verdict == oracles::Verdict::Internal; }
   bool is_new() const { return known_issue.empty(); }
   /// Whether it is a reason for `--fail-on-new` to fail.

@@ -43,6 +43,22 @@ Result<> write_picture(const FindingFiles& files, const Path& folder) {
   return drawn && drawn->succeeded() ? write_file(folder / "cfg.svg", drawn->output) : Result<>();
 }
 
+Result<> write_reproducer(const FindingFiles& files, const Path& folder) {
+  if (!files.reproducer)
+    return {};
+  for (const oracles::Attachment& attachment : files.reproducer->attachments)
+    RAVEL_TRY(write_file(folder / attachment.file_name, attachment.text));
+  return write_file(folder / files.finding.reproducer_file, files.reproducer->text);
+}
+
+Result<> write_source(const FindingFiles& files, const Path& folder) {
+  const FindingFiles& source = *files.source;
+  RAVEL_LET(text, stored_form(source.reduced, source.finding.selection.choice));
+  RAVEL_TRY(write_file(folder / source.finding.reduced_file, text));
+  RAVEL_TRY(write_reproducer(source, folder));
+  return write_file(folder / as_found_file, write_up_as_found(files));
+}
+
 Result<> write_record(const Finding& finding, const Path& folder) {
   Json record = finding;
   record["format"] = results_format_version;
@@ -77,11 +93,9 @@ Result<> write_finding_files(const FindingFiles& files, const Path& folder) {
     RAVEL_LET(passing, stored_form(*files.passing, finding.selection.choice));
     RAVEL_TRY(write_file(folder / finding.passing_file, passing));
   }
-  if (files.reproducer) {
-    RAVEL_TRY(write_file(folder / finding.reproducer_file, files.reproducer->text));
-    for (const oracles::Attachment& attachment : files.reproducer->attachments)
-      RAVEL_TRY(write_file(folder / attachment.file_name, attachment.text));
-  }
+  RAVEL_TRY(write_reproducer(files, folder));
+  if (files.source)
+    RAVEL_TRY(write_source(files, folder));
   for (const InputFile& file : files.intermediates)
     RAVEL_TRY(write_file(folder / file.name, file.bytes));
   RAVEL_TRY(write_picture(files, folder));

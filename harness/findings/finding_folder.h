@@ -19,6 +19,8 @@ struct FindingFiles {
   std::vector<Trial> shown_trials;
   /// What each stage made of the reduced input.
   std::vector<InputFile> intermediates;
+  /// The same bug as a finding of an oracle that starts from source, if it shows there.
+  std::shared_ptr<const FindingFiles> source;
 };
 
 /// Writes a finding's folder, or replaces it. At every moment the folder is whole or absent.

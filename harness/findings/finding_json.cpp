@@ -2,6 +2,7 @@
 
 #include "support/replace.h"
 
+#include <algorithm>
 #include <stdexcept>
 
 namespace ravel::harness {
@@ -11,6 +12,35 @@ constexpr const char* target_files_key = "--target";
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Trial, change, result, other_release, how)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Variant, file, outcome)
+
+constexpr std::array<std::string_view, 3> source_results{"shows", "does not show", "not tried"};
+
+void to_json(Json& out, const FromSource& tried) {
+  out = {{"result", source_results[std::to_underlying(tried.state)]}, {"why", tried.why}};
+  if (tried.shows())
+    out.update({{"oracle", tried.choice.name},
+                {"settings", tried.choice.settings},
+                {"version", tried.version},
+                {"case", tried.case_file},
+                {"reproducer", tried.reproducer_file},
+                {"attachments", tried.attachments},
+                {"command", tried.command}});
+}
+
+void from_json(const Json& in, FromSource& tried) {
+  const auto* const result = std::ranges::find(source_results, in.at("result").get<std::string>());
+  if (result == source_results.end())
+    throw std::invalid_argument("a finding has an unknown result from source");
+  tried = {static_cast<FromSource::State>(result - source_results.begin()), in.at("why")};
+  if (!tried.shows())
+    return;
+  tried.choice = {in.at("oracle"), in.at("settings")};
+  in.at("version").get_to(tried.version);
+  in.at("case").get_to(tried.case_file);
+  in.at("reproducer").get_to(tried.reproducer_file);
+  in.at("attachments").get_to(tried.attachments);
+  in.at("command").get_to(tried.command);
+}
 
 Json tools_json(const oracles::Tools& tools) {
   // A tool's key has `_` for each `-` of its name, and a common tool has its key even if no build was named.
@@ -67,6 +97,8 @@ void to_json(Json& out, const Finding& finding) {
               {"cured_by", finding.cured_by},
               {"variants", finding.variants},
               {"failures", finding.failures}});
+  if (finding.from_source)
+    out["from_source"] = *finding.from_source;
 }
 
 void from_json(const Json& in, Finding& finding) {
@@ -108,6 +140,11 @@ void from_json(const Json& in, Finding& finding) {
   std::vector parts{finding.id, finding.reduced_file, finding.reproducer_file, finding.passing_file};
   for (const Variant& variant : finding.variants)
     parts.push_back(variant.file);
+  if (in.contains("from_source")) {
+    const FromSource& tried = finding.from_source.emplace(in.at("from_source").get<FromSource>());
+    parts.insert(parts.end(), {tried.case_file, tried.reproducer_file});
+    parts.insert(parts.end(), tried.attachments.begin(), tried.attachments.end());
+  }
   for (const std::string& part : parts)
     if (part.contains('/') || part.starts_with('.') || finding.id.empty())
       throw std::invalid_argument("a finding's id or file is not a plain name");

@@ -14,6 +14,8 @@ public:
   explicit KnownOnBuilds(std::vector<triage::KnownIssue> issues) : issues_(std::move(issues)) {}
   KnownOnBuilds(const KnownOnBuilds&) = delete;
 
+  const std::vector<triage::KnownIssue>& issues() const { return issues_; }
+
   /// Replays every issue that concerns a selection. Tasks may classify its failures only after this.
   Result<const triage::LiveIssues*> replay(Workers& workers, const Selection& selection,
                                            const oracles::Release& release);

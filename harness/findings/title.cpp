@@ -177,6 +177,9 @@ std::vector<std::string_view> rules_for_shapes(const FindingFiles& files) {
   const ir::ShapeSet shapes = shapes_seen(files);
   const bool in_llvm = files.finding.reproducer_file.ends_with(".ll");
   std::vector<std::string_view> rules;
+  // These rules are about graphs, which the front end makes anew.
+  if (files.finding.reproducer_file.ends_with(".comp"))
+    return rules;
   for (const ShapeRule& rule : shape_rules)
     if (const std::string_view words = in_llvm           ? rule.in_llvm
                                        : is_spirv(files) ? rule.in_spirv

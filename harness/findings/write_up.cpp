@@ -21,6 +21,16 @@ std::string excerpt(std::string_view text, size_t limit, std::string_view langua
   return markdown::block(fmt::format("{}\n[cut]", text.substr(0, std::min(text.rfind('\n', limit), limit))), language);
 }
 
+/// As Markdown names it.
+std::string_view language_of(std::string_view file_name) {
+  constexpr std::pair<std::string_view, std::string_view> languages[] = {
+      {".ll", "llvm"}, {".cl", "c"}, {".comp", "glsl"}};
+  for (const auto& [ending, language] : languages)
+    if (file_name.ends_with(ending))
+      return language;
+  return {};
+}
+
 std::string notes(const FindingFiles& files) {
   const Finding& finding = files.finding;
   std::string text;
@@ -76,13 +86,14 @@ std::string to_reproduce(const oracles::Reproducer& reproducer) {
   else
     text += "It fails while the bug is there" +
             (trim(run->output).empty() ? ".\n\n" : ":\n\n" + excerpt(run->output, max_output_bytes) + '\n');
+  for (const oracles::Attachment& attachment : reproducer.attachments)
+    text += fmt::format("Attached: {}.\n\n", markdown::text(attachment.file_name));
   const std::string name = markdown::text(reproducer.file_name);
   if (reproducer.text.contains('\0'))
     return text + fmt::format("It needs the binary file {}.\n", name);
   if (reproducer.text.size() > max_reproducer_bytes)
     return text + fmt::format("It needs the attached file {}, which is too long to quote.\n", name);
-  return text + fmt::format("{}:\n\n{}", name,
-                            markdown::block(reproducer.text, reproducer.file_name.ends_with(".ll") ? "llvm" : ""));
+  return text + fmt::format("{}:\n\n{}", name, markdown::block(reproducer.text, language_of(reproducer.file_name)));
 }
 
 std::string expected_and_actual(const FindingFiles& files) {
@@ -174,18 +185,43 @@ std::string ravels_own(const FindingFiles& files) {
   return '\n' + markdown::folded(fmt::format("Found and reduced by the fuzzer Ravel {}", ravel_version()), text);
 }
 
-} // namespace
-
-std::string write_up(const FindingFiles& files) {
-  const Finding& finding = files.finding;
-  std::string text = fmt::format("# {}\n\n{}{}", markdown::text(finding.title), notes(files), opening(finding));
-  if (files.reproducer)
-    text += to_reproduce(*files.reproducer);
+/// All that a maintainer reads after the opening.
+std::string evidence(const FindingFiles& files) {
+  std::string text = files.reproducer ? to_reproduce(*files.reproducer) : "";
   text += expected_and_actual(files);
   if (files.reproducer)
     for (const oracles::Exhibit& shown : files.reproducer->exhibits)
       text += exhibit(shown);
-  return text + validity(files) + elsewhere(files.shown ? files.shown_trials : finding.trials) + ravels_own(files);
+  return text + validity(files) + elsewhere(files.shown ? files.shown_trials : files.finding.trials);
+}
+
+std::string heading(const FindingFiles& files) {
+  return fmt::format("# {}\n\n{}", markdown::text(files.finding.title), notes(files));
+}
+
+std::string first_found(const Finding& finding) {
+  const std::string file = finding.reproducer_file.empty() ? finding.reduced_file : finding.reproducer_file;
+  return fmt::format(
+      "\n## How it was found\n\nIt first showed on {}, which no front end wrote. {} is the report of that.\n",
+      markdown::text(file), markdown::text(as_found_file));
+}
+
+} // namespace
+
+std::string write_up_as_found(const FindingFiles& files) {
+  return heading(files) + opening(files.finding) + evidence(files) + ravels_own(files);
+}
+
+std::string write_up(const FindingFiles& files) {
+  const Finding& finding = files.finding;
+  if (!finding.from_source)
+    return write_up_as_found(files);
+  const std::string tried = markdown::text(finding.from_source->in_words());
+  if (!files.source)
+    return fmt::format("{}{}\n{}\n{}{}", heading(files), opening(finding), tried, evidence(files), ravels_own(files));
+  const FindingFiles& source = *files.source;
+  return fmt::format("{}{}\n\n{}{}{}{}", heading(files), tried, opening(source.finding), evidence(source),
+                     first_found(finding), ravels_own(source));
 }
 
 } // namespace ravel::harness

@@ -17,6 +17,7 @@ std::vector<std::string> finding_marks(const Entry& entry) {
   const Finding& finding = entry.finding;
   std::vector<std::string> marks;
   for (const auto& [applies, mark] : {std::pair(finding.on_baseline == OnBaseline::Passes, "regressed"),
+                                      {finding.shows_from_source(), "from source"},
                                       {finding.flaky, "flaky"},
                                       {!finding.fully_reduced, "not fully reduced"},
                                       {finding.on_baseline == OnBaseline::FailsAlike, "already there"},

@@ -8,7 +8,7 @@ namespace ravel::harness::report {
 
 /// What a person knows the finding by, on one line. Its id names its folder.
 std::string finding_name(const Finding& finding);
-/// Those of `regressed`, `flaky`, `not fully reduced`, `already there` and `extra` that apply.
+/// Those of `regressed`, `from source`, `flaky`, `not fully reduced`, `already there` and `extra` that apply.
 std::vector<std::string> finding_marks(const Entry& entry);
 /// Its kind, oracle, hits and blocks.
 std::vector<std::string> finding_figures(const Entry& entry);

@@ -57,6 +57,8 @@ Html facts(const Entry& entry, const Report& report, std::string_view root) {
   add("Known issue", html("{}", finding.known_issue));
   if (const auto note = report.issues.find(finding.known_issue); note != report.issues.end())
     add("Its summary", html("{}", note->second.summary));
+  if (finding.from_source)
+    add("From source", html("{}", clipped(finding.from_source->in_words(), max_signature_bytes)));
   add("Since the baseline", html("{}", entry.note));
   if (entry.origin == Entry::Origin::Extra)
     add("Extra", html("No summary of these runs lists it."));
@@ -93,16 +95,27 @@ Html heading(const Entry& entry, const Html& name) {
   return html("{}{}<small>{} · {}</small>", chips, name, join(finding_figures(entry), " · "), entry.finding.id);
 }
 
+/// The source that shows a finding, with its command and its attachments.
+Html source_listings(const Entry& entry, const Path& folder, std::string_view root) {
+  const FromSource& source = *entry.finding.from_source;
+  Html body = listing(entry, folder, root, source.reproducer_file, "Source that shows it", true);
+  body += copyable(clipped(source.command, max_listing_bytes));
+  for (const std::string& file : source.attachments)
+    body += listing(entry, folder, root, file, "Attachment", false);
+  return body;
+}
+
 /// `root` leads from the card's page to the report's folder.
 Html finding_card(const Entry& entry, const Report& report, const Path& folder, std::string_view root) {
   const Finding& finding = entry.finding;
-  Html files = listing(entry, folder, root, finding.reduced_file, "Reduced case", true);
+  Html files = listing(entry, folder, root, finding.reduced_file, "Reduced case", !finding.shows_from_source());
   files += listing(entry, folder, root, finding.reproducer_file, "Reproducer without Ravel", false);
   files += listing(entry, folder, root, "passing.rvl", "Nearest case that passes", false);
   files += listing(entry, folder, root, "report.md", "Report for the tracker", false);
   return html("<details class='card' id='{}'><summary>{}</summary>\n"
-              "{}{}{}<div class='columns'><div>{}</div>{}</div></details>\n",
+              "{}{}{}{}<div class='columns'><div>{}</div>{}</div></details>\n",
               finding_anchor(finding.id), heading(entry, html("<b>{}</b>", finding_name(finding))),
+              finding.shows_from_source() ? source_listings(entry, folder, root) : Html(),
               what_went_wrong(finding.outcome, max_listing_bytes), copyable(replay_command(finding, entry.folder())),
               facts(entry, report, root), files, picture(entry, folder));
 }

@@ -10,6 +10,7 @@
 #include "oracles/llvm/toolchain/backend.h"
 #include "oracles/llvm/toolchain/module.h"
 #include "oracles/stages/case_stages.h"
+#include "oracles/stages/source_choices.h"
 #include "support/text.h"
 
 namespace ravel::amdgpu {
@@ -139,6 +140,11 @@ OracleInfo amdgpu_oracle() {
           .cures = cures::of_amdgpu(),
           .shows_contrasts = true,
           .tools = common_tools({"llvm"}),
+          .from_source =
+              [](const Settings& settings) {
+                return source_choices({"opencl", {{"cpu", settings.at("cpu")}, {"wave", settings.at("wave")}}}, "opt",
+                                      {settings.at("opt"), "2", "3"});
+              },
           .emits = {"llvm"},
           .emits_by_default = {"amdgpu"}};
 }

@@ -9,6 +9,7 @@
 #include "oracles/llvm/toolchain/diagnostics.h"
 #include "oracles/llvm/toolchain/module.h"
 #include "oracles/stages/case_stages.h"
+#include "oracles/stages/source_choices.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -213,6 +214,11 @@ OracleInfo with_plugins(const std::vector<Plugin>& plugins) {
           .open = [plugins](const Tools& tools) { return open(tools, plugins); },
           .cures = cures::of_llvm_passes(),
           .tools = common_tools({"llvm"}),
+          .from_source =
+              [](const Settings& settings) {
+                return settings.at("command").empty() ? source_choices({"opencl"}, "opt", {"2", "3"})
+                                                      : std::vector<ir::OracleChoice>();
+              },
           .emits_by_default = {"llvm"},
           .settings_in_file = settings_in_file,
           .form = form_info(),
