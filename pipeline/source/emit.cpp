@@ -66,7 +66,12 @@ ir::Limits limits(Language language) {
   // GLSL picks a signed or an unsigned atomic by the type of its memory, and a case's has one type for both.
   features.insert_if(language == Language::OpenCl, Feature::Atomics);
   // More blocks could nest deeper than Clang parses, and a kernel that names no group size is compiled for 256 lanes.
-  return {.features = features, .recursion = false, .indirect_calls = false, .blocks = 250, .group_lanes = 256};
+  return {.features = features,
+          .recursion = false,
+          .indirect_calls = false,
+          .blocks = 250,
+          .group_lanes = 256,
+          .subgroups = language == Language::Glsl};
 }
 
 std::string emit(const ir::Case& subject, const EmitOptions& options) {
