@@ -1,0 +1,1 @@
+ravel_library(search DEPS ravel_support)
