@@ -1,9 +1,7 @@
-#include "oracles/amdgpu/arguments.h"
+#include "oracles/amdgpu/expectations.h"
 #include "oracles/amdgpu/reference.h"
 #include "oracles/llvm/evaluator/holds.h"
 #include "oracles/reproducing/launch_text.h"
-
-#include <unordered_map>
 
 namespace ravel::amdgpu {
 namespace {
@@ -13,35 +11,6 @@ using llvm_ir::Parameter;
 using oracles::OrOutcome;
 using oracles::Outcome;
 
-/// The lane that answers for each byte: the last to write it, or else the first to read it.
-class Owners {
-public:
-  void observe(const llvm_ir::Access& access) {
-    for (uint32_t n = 0; n < access.size; ++n) {
-      uint32_t& owner = lanes_.try_emplace(key(access.buffer, access.offset + n), access.lane).first->second;
-      if (access.writes)
-        owner = access.lane;
-    }
-  }
-
-  std::optional<uint32_t> lane(uint32_t buffer, uint32_t offset) const {
-    const auto found = lanes_.find(key(buffer, offset));
-    return found == lanes_.end() ? std::nullopt : std::optional(found->second);
-  }
-
-private:
-  static uint64_t key(uint32_t buffer, uint32_t offset) { return (uint64_t{buffer} << 32) | offset; }
-
-  std::unordered_map<uint64_t, uint32_t> lanes_;
-};
-
-/// A call whose result the IR settles.
-struct Expectation {
-  Call call;
-  llvm_ir::KernelResult result;
-  Owners accesses;
-};
-
 /// It fills a buffer up to its alignment, to which a load may be widened.
 constexpr char padding = '\xa5';
 
@@ -49,16 +18,6 @@ size_t round_up(size_t size, size_t alignment) { return (size + alignment - 1) /
 
 /// Generic, global and constant: the address spaces in which a launcher can pass a buffer.
 bool takes_buffer(const Parameter& parameter) { return parameter.address_space <= 1 || parameter.address_space == 4; }
-
-Outcome of_call(Outcome outcome, const Call& call) {
-  outcome.detail += fmt::format("{}with {}", outcome.detail.empty() ? "" : "\n", call.settings);
-  return outcome;
-}
-
-void keep_first(std::optional<Outcome>& first, Outcome outcome, const Call& call) {
-  if (!first)
-    first = of_call(std::move(outcome), call);
-}
 
 uint64_t address_of(size_t argument) { return buffer_address(argument) & ~uint64_t{buffer_alignment - 1}; }
 
@@ -130,17 +89,12 @@ public:
       Dispatch dispatch = make_dispatch(expected, logged);
       return execute(expected, object, dispatch);
     });
-    if (!outcome.passed())
-      return outcome;
-    if (const size_t settled = expectations()->size(); settled < calls_.calls.size())
-      outcome.message = fmt::format("{} calls agree; left out: {} that are undefined, endless or race", settled,
-                                    calls_.calls.size() - settled);
-    return unevaluated_.value_or(outcome);
+    return outcome.passed() ? expectations()->if_all_agree : outcome;
   }
 
   std::string describe() {
     if (calls_.calls.size() == 1 && expectations())
-      return describe_call(calls_.signature, expectations()->front());
+      return describe_call(calls_.signature, expectations()->settled.front());
     std::string text = fmt::format("Ravel calls @{} with each of:\n", calls_.signature.name);
     for (const Call& call : calls_.calls)
       text += call.settings + "\n";
@@ -149,7 +103,7 @@ public:
 
   std::optional<Trial> failing_trial(const std::string& object) {
     if (expectations())
-      for (const Expectation& expected : *expectations())
+      for (const Expectation& expected : expectations()->settled)
         if (Dispatch dispatch = make_dispatch(expected, false); execute(expected, object, dispatch).failed())
           return Trial{calls_.signature.name, std::move(dispatch), std::bind_front(wrong_address, std::cref(expected))};
     return std::nullopt;
@@ -197,40 +151,11 @@ private:
         expected, [&](size_t buffer, size_t offset) { return actual.buffers[buffer].bytes[offset]; }, explain);
   }
 
-  /// Evaluates the user's own IR, once. Calls that it leaves undefined or open, or that race, are dropped, so long as
-  /// one is left.
-  const OrOutcome<std::vector<Expectation>>& expectations() {
-    if (expectations_)
-      return *expectations_;
-    const oracles::ArtifactPtr module = request_.input.artifact();
-    std::vector<Expectation> settled;
-    std::optional<Outcome> doubt;
-    for (const Call& call : calls_.calls) {
-      Owners accesses;
-      llvm_ir::KernelCall observed = call.call;
-      observed.original = true;
-      observed.on_access = [&](const llvm_ir::Access& access) { accesses.observe(access); };
-      auto result = llvm_ir::run_kernel(*module, observed);
-      if (result && !result->raced) {
-        settled.push_back({call, *std::move(result), std::move(accesses)});
-      } else if (result) {
-        keep_first(doubt,
-                   oracles::undecided("lanes race: one writes memory that another uses; launch=1 runs one alone"),
-                   call);
-      } else if (result.error().failed()) {
-        keep_first(doubt,
-                   oracles::undecided("the kernel's own IR is undefined or endless for these arguments; set args=",
-                                      result.error().message),
-                   call);
-      } else if (result.error().message.starts_with("a value that the IR leaves open")) {
-        keep_first(doubt, result.error(), call);
-      } else {
-        keep_first(unevaluated_, result.error(), call);
-      }
-    }
-    if (settled.empty())
-      return expectations_.emplace(std::unexpected(unevaluated_ ? *unevaluated_ : *doubt));
-    return expectations_.emplace(std::move(settled));
+  /// Evaluates the user's own IR, once.
+  const OrOutcome<Expectations>& expectations() {
+    if (!expectations_)
+      expectations_ = find_expectations(*request_.input.artifact(), calls_);
+    return *expectations_;
   }
 
   /// The first failure, or else the first doubt.
@@ -238,7 +163,7 @@ private:
     if (!expectations())
       return expectations().error();
     Outcome worst;
-    for (const Expectation& expected : *expectations()) {
+    for (const Expectation& expected : expectations()->settled) {
       Outcome outcome = of_call(judge(expected), expected.call);
       if (outcome.failed())
         return outcome;
@@ -305,9 +230,7 @@ private:
   Calls calls_;
   Machine& machine_;
   const Chip& chip_;
-  std::optional<OrOutcome<std::vector<Expectation>>> expectations_;
-  /// About the first call that the evaluator could not run. With one, the kernel cannot pass.
-  std::optional<Outcome> unevaluated_;
+  std::optional<OrOutcome<Expectations>> expectations_;
 };
 
 } // namespace
