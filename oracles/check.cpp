@@ -102,6 +102,9 @@ std::span<const Stage> since_last_judged(std::span<const Stage> stages) {
 
 /// Finds where the program first went wrong, given where the failure showed.
 Outcome find_blame(const Plan& plan, const Input& input, Stopped stopped) {
+  // One of Ravel's executions names a blame only if it has checked another plan, which has found that.
+  if (stopped.stage == plan.stages.size() && plan.execution.owner == Owner::Ravel && !stopped.outcome.blame.empty())
+    return std::move(stopped.outcome);
   // The stages from here on have not been shown to be right.
   size_t first_suspect = 0;
   std::optional<Outcome> doubt;

@@ -1,11 +1,14 @@
 #include "oracles/amdgpu/arguments.h"
 
 #include "oracles/amdgpu/demands.h"
+#include "oracles/amdgpu/launches.h"
 #include "oracles/amdgpu/options.h"
+#include "oracles/llvm/completion/plan.h"
 #include "oracles/reproducing/launch_text.h"
 #include "support/text.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 namespace ravel::amdgpu {
@@ -15,10 +18,12 @@ using llvm_ir::Bytes;
 using llvm_ir::Parameter;
 using llvm_ir::Signature;
 
-/// Two groups, each with a partly empty last wave in either wave size.
-constexpr ir::Launch default_launch{.group_size = {80, 1, 1}, .group_count = {2, 1, 1}};
-constexpr uint32_t generated_calls = 8;
-constexpr uint32_t default_buffer_words = 16'384;
+/// The size of `random#N`.
+constexpr uint32_t numbered_buffer_words = 16'384;
+/// The search starts with small buffers, since each call fills and compares them whole.
+constexpr uint32_t usual_buffer_bytes = 4096;
+constexpr uint32_t max_buffer_bytes = 1 << 22;
+constexpr uint32_t local_address_space = 3;
 
 Result<Signature> choose_kernel(std::span<const Signature> functions, std::string_view wanted) {
   if (wanted.starts_with('@'))
@@ -36,10 +41,13 @@ Result<Signature> choose_kernel(std::span<const Signature> functions, std::strin
   return *std::ranges::find(functions, wanted, &Signature::name);
 }
 
-Result<ir::Launch> choose_launch(const llvm_ir::LaunchDemands& demands, std::string_view text) {
-  RAVEL_LET(launch, text.empty() ? demands.fit(default_launch) : oracles::parse_launch(text));
+Result<std::vector<ir::Launch>> choose_launches(const llvm_ir::Outline& outline, const llvm_ir::LaunchDemands& demands,
+                                                std::string_view text) {
+  if (auto suitable = text.empty() ? suitable_launches(outline, demands) : std::vector<ir::Launch>(); !suitable.empty())
+    return suitable;
+  RAVEL_LET(launch, text.empty() ? demands.fit({}) : oracles::parse_launch(text));
   RAVEL_TRY(demands.allow(launch));
-  return launch;
+  return std::vector{launch};
 }
 
 /// Mostly small, since kernels use their arguments as counts and indexes.
@@ -55,7 +63,7 @@ Bytes random_bytes(Choices& choices, size_t size, uint32_t unit) {
 
 Result<Bytes> make_buffer(std::string_view text, Choices& choices) {
   if (text == "random")
-    return random_bytes(choices, size_t{4} * default_buffer_words, 4);
+    return random_bytes(choices, size_t{4} * numbered_buffer_words, 4);
   constexpr std::string_view random = "random(";
   const bool is_random = text.starts_with(random);
   const auto words = oracles::parse_buffer(is_random ? fmt::format("zeros({}", text.substr(random.size())) : text);
@@ -67,8 +75,24 @@ Result<Bytes> make_buffer(std::string_view text, Choices& choices) {
   return is_random ? random_bytes(choices, 4 * words->size(), 4) : Bytes(start, start + (4 * words->size()));
 }
 
+/// An integer keeps only the bits that its type has.
+Bytes fitted(const Parameter& parameter, Bytes bytes) {
+  bytes.resize(parameter.bytes);
+  if (parameter.kind == Parameter::Kind::Integer)
+    if (const uint64_t bits = parse_unsigned(parameter.type.substr(1)).value_or(8) % 8; bits != 0)
+      bytes.back() &= (1U << bits) - 1;
+  return bytes;
+}
+
 Result<Bytes> make_argument(const Parameter& parameter, std::string_view text, Choices& choices) {
-  if (parameter.kind == Parameter::Kind::Pointer)
+  const bool is_buffer = parameter.kind == Parameter::Kind::Pointer;
+  if (search::is_value_text(text)) {
+    RAVEL_LET(value, search::parse_value(text, oracles::max_buffer_words));
+    if (!is_buffer && value.size != (parameter.bytes + 3) / 4 * 4)
+      return error("'{}' has another size than its {} bytes", text, parameter.bytes);
+    return is_buffer ? value.bytes() : fitted(parameter, value.bytes());
+  }
+  if (is_buffer)
     return make_buffer(text, choices);
   Bytes bytes;
   if (text == "random") {
@@ -78,14 +102,49 @@ Result<Bytes> make_argument(const Parameter& parameter, std::string_view text, C
     for (uint32_t n = 0; n < parameter.bytes; ++n)
       bytes.push_back(static_cast<uint8_t>(value >> (8 * n)));
   }
-  if (parameter.type == "i1")
-    bytes[0] &= 1;
-  return bytes;
+  return fitted(parameter, std::move(bytes));
+}
+
+/// What the elements of a type such as `<4 x float>` or `[64 x i16]` are.
+search::Scalar scalar_of(const Parameter& parameter) {
+  std::string_view type = parameter.type;
+  type = type.substr(0, type.find_first_of(">]"));
+  type.remove_prefix(type.rfind(' ') + 1);
+  if (type == "half" || type == "float" || type == "double")
+    return {static_cast<uint8_t>(type == "half" ? 2 : type == "float" ? 4 : 8), true};
+  const uint64_t bits = type == "bfloat" ? 16 : parse_unsigned(type.substr(1)).value_or(32);
+  return {static_cast<uint8_t>(std::bit_ceil(std::clamp<uint64_t>((bits + 7) / 8, 1, 8)))};
+}
+
+/// `random` leaves all to the search, and `random(WORDS)` all but a buffer's size.
+Result<search::Slot> make_slot(const Parameter& parameter, std::string_view text, uint64_t promised_bytes) {
+  Choices unused(0);
+  const bool is_sized = text != "random";
+  RAVEL_LET(sample, is_sized ? make_argument(parameter, text, unused) : Bytes());
+  if (parameter.kind != Parameter::Kind::Pointer)
+    return search::Slot{.shape = {{scalar_of(parameter)}, parameter.bytes}};
+  // All of a group's LDS is 64 KiB.
+  const bool grows = !is_sized && parameter.address_space != local_address_space;
+  const uint32_t usual = grows
+                             ? (std::clamp<uint64_t>(promised_bytes, usual_buffer_bytes, max_buffer_bytes) + 3) / 4 * 4
+                             : usual_buffer_bytes;
+  return search::Slot{.shape = {.size = is_sized ? static_cast<uint32_t>(sample.size()) : usual},
+                      .is_buffer = true,
+                      .learns_layout = true,
+                      .max_size = grows ? max_buffer_bytes : 0};
+}
+
+std::string argument_text(const Parameter& parameter, const search::Value& value, const Bytes& bytes) {
+  if (parameter.kind == Parameter::Kind::Pointer || bytes.size() > 8)
+    return search::value_text(value);
+  uint64_t number = 0;
+  std::memcpy(&number, bytes.data(), bytes.size());
+  return parameter.kind == Parameter::Kind::Integer ? std::to_string(number) : fmt::format("{:#x}", number);
 }
 
 std::string dimensions(const ir::Dimensions& sizes) { return fmt::format("{}x{}x{}", sizes[0], sizes[1], sizes[2]); }
 
-/// `random#N` stands for what the Nth generated call has there.
+/// `random#N` is no search, but the Nth of a fixed series of values.
 std::pair<std::string_view, std::optional<uint64_t>> split_seed(std::string_view text) {
   const size_t mark = text.find('#');
   const auto seed = mark == std::string_view::npos ? std::nullopt : parse_unsigned(text.substr(mark + 1));
@@ -101,10 +160,13 @@ Result<Calls> make_calls(const oracles::Artifact& module, std::span<const Signat
   if (!demands)
     return error("{}", demands.error().message);
   RAVEL_TRY(demands->allow(settings.at("cpu")));
-  RAVEL_LET(launch, choose_launch(demands->launch, settings.at("launch")));
+  const auto original = llvm_ir::outline_kernel(module, signature.name);
+  if (!original)
+    return error("{}", original.error().message);
+  RAVEL_LET(launches, choose_launches(original->outline, demands->launch, settings.at("launch")));
   const Options options = read_options(settings, false);
-  if (options.chip)
-    launch.wave_size = demands->wave_size(*options.chip, options.codegen.target.features);
+  for (ir::Launch& launch : launches)
+    launch.wave_size = options.chip ? demands->wave_size(*options.chip, options.codegen.target.features) : 0;
   const std::vector<Parameter>& parameters = signature.parameters;
   std::vector<std::string> texts = oracles::list_items(settings.at("args"));
   if (texts.empty())
@@ -112,30 +174,46 @@ Result<Calls> make_calls(const oracles::Artifact& module, std::span<const Signat
   if (texts.size() != parameters.size())
     return error("args= has {} values, and @{} has {} parameters", texts.size(), signature.name, parameters.size());
 
-  const auto varies = [](const std::string& text) { return text.starts_with("random") && !text.contains('#'); };
-  Calls made{.signature = signature};
-  for (uint32_t round = 0; round < (std::ranges::any_of(texts, varies) ? generated_calls : 1); ++round) {
-    llvm_ir::KernelCall call{
-        .name = signature.name, .launch = launch, .permutes_span_wave = options.chip && options.chip->generation == 9};
-    std::vector<std::string> repeated = texts;
-    for (size_t n = 0; n < parameters.size(); ++n) {
-      const auto [text, seed] = split_seed(texts[n]);
-      Choices choices(hash_combine(seed.value_or(round), n));
-      auto bytes = make_argument(parameters[n], text, choices);
-      if (!bytes)
-        return error("args=, for {} {}: {}", parameters[n].type, parameters[n].name, bytes.error().message);
-      if (varies(texts[n]) && parameters[n].kind == Parameter::Kind::Integer && bytes->size() <= 8) {
-        uint64_t value = 0;
-        std::memcpy(&value, bytes->data(), bytes->size());
-        repeated[n] = std::to_string(value);
-      } else if (varies(texts[n])) {
-        repeated[n] += fmt::format("#{}", round);
-      }
-      call.arguments.push_back(*std::move(bytes));
+  Calls made{.signature = signature, .launches = std::move(launches), .texts = texts};
+  made.common.call = {.name = signature.name, .permutes_span_wave = options.chip && options.chip->generation == 9};
+  made.common.settings = llvm_ir::completion_prefix(settings);
+  for (size_t n = 0; n < parameters.size(); ++n) {
+    const auto refused = [&](const Error& problem) {
+      return error("args=, for {} {}: {}", parameters[n].type, parameters[n].name, problem.message);
+    };
+    const auto [text, seed] = split_seed(texts[n]);
+    if (text.starts_with("random") && !seed) {
+      auto slot = make_slot(parameters[n], text, original->promised_bytes);
+      if (!slot)
+        return refused(slot.error());
+      made.slots.push_back(*std::move(slot));
+      made.common.call.arguments.emplace_back();
+      continue;
     }
-    made.calls.push_back({std::move(call), fmt::format("launch={}/{},args={}", dimensions(launch.group_size),
-                                                       dimensions(launch.group_count), join(repeated, ","))});
+    Choices choices(hash_combine(seed.value_or(0), n));
+    auto bytes = make_argument(parameters[n], search::is_value_text(text) ? texts[n] : text, choices);
+    if (!bytes)
+      return refused(bytes.error());
+    made.slots.push_back({.is_given = true});
+    made.common.call.arguments.push_back(*std::move(bytes));
   }
+  return made;
+}
+
+Call make_call(const Calls& calls, const ir::Launch& launch, const search::Input& input) {
+  Call made = calls.common;
+  made.call.launch = launch;
+  std::vector<std::string> texts = calls.texts;
+  for (size_t n = 0; n < texts.size(); ++n) {
+    if (calls.slots[n].is_given)
+      continue;
+    const Parameter& parameter = calls.signature.parameters[n];
+    Bytes& bytes = made.call.arguments[n];
+    bytes = calls.slots[n].is_buffer ? input[n].bytes() : fitted(parameter, input[n].bytes());
+    texts[n] = argument_text(parameter, input[n], bytes);
+  }
+  made.settings += fmt::format("launch={}/{},args={}", dimensions(launch.group_size), dimensions(launch.group_count),
+                               join(texts, ","));
   return made;
 }
 

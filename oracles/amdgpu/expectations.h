@@ -9,23 +9,13 @@ namespace ravel::amdgpu {
 /// The lane that answers for each byte: the last to write it, or else the first to read it.
 class Owners {
 public:
-  void observe(const llvm_ir::Access& access) {
-    for (uint32_t n = 0; n < access.size; ++n) {
-      uint32_t& owner = lanes_.try_emplace(key(access.buffer, access.offset + n), access.lane).first->second;
-      if (access.writes)
-        owner = access.lane;
-    }
-  }
-
-  std::optional<uint32_t> lane(uint32_t buffer, uint32_t offset) const {
-    const auto found = lanes_.find(key(buffer, offset));
-    return found == lanes_.end() ? std::nullopt : std::optional(found->second);
-  }
+  void observe(const llvm_ir::Access& access) { accesses_.push_back(access); }
+  std::optional<uint32_t> lane(uint32_t buffer, uint32_t offset) const;
 
 private:
-  static uint64_t key(uint32_t buffer, uint32_t offset) { return (uint64_t{buffer} << 32) | offset; }
-
-  std::unordered_map<uint64_t, uint32_t> lanes_;
+  /// Only a failure asks, so the accesses are sorted into bytes no sooner.
+  mutable std::vector<llvm_ir::Access> accesses_;
+  mutable std::unordered_map<uint64_t, uint32_t> lanes_;
 };
 
 /// A call whose result the IR settles.
@@ -42,8 +32,8 @@ struct Expectations {
   oracles::Outcome if_all_agree;
 };
 
-/// Evaluates a user's own IR. Calls that it leaves undefined or open, or that race, are dropped, so long as one is
-/// left.
+/// Chooses calls by evaluating a user's own IR. Calls that it leaves undefined or open, or that race, are dropped, and
+/// the error says why if none is left.
 oracles::OrOutcome<Expectations> find_expectations(const oracles::Artifact& module, const Calls& calls);
 
 /// Adds the settings that repeat the call.

@@ -1,6 +1,7 @@
 #include "oracles/amdgpu/options.h"
 
 #include "oracles/amdgpu/loader/disassembler.h"
+#include "oracles/llvm/completion/plan.h"
 #include "oracles/llvm/stages/stages.h"
 #include "oracles/stages/case_stages.h"
 #include "support/text.h"
@@ -107,6 +108,7 @@ std::vector<SettingSpec> setting_specs() {
       text("kernel", "for a file of LLVM IR: the kernel to check, if it has several", oracles::any_value),
       text("launch", "for a file of LLVM IR: the group size and count, as in 64 or 8x4x2/2x1x1", oracles::any_value),
       text("args", "for a file of LLVM IR: the arguments, as in zeros(256),[1 2 3],7,random", oracles::any_value),
+      llvm_ir::completed_setting(),
   };
   return only_for_cases(std::move(specs), {"graph", "inline", "registers", "scope"});
 }

@@ -5,6 +5,7 @@
 #include "oracles/amdgpu/loader/disassembler.h"
 #include "oracles/amdgpu/stages.h"
 #include "oracles/amdgpu/triple.h"
+#include "oracles/llvm/completion/plan.h"
 #include "oracles/llvm/evaluator/launch.h"
 #include "oracles/llvm/stages/stages.h"
 #include "oracles/llvm/toolchain/backend.h"
@@ -72,6 +73,17 @@ public:
   }
 
   Result<> admit(const Request& request) override {
+    return llvm_ir::admit_with_completion(request, llvm_ir::Use::Kernels,
+                                          std::bind_front(&AmdgpuOracle::admit_as_written, this));
+  }
+
+  OrOutcome<Plan> plan(const Request& request) override {
+    return llvm_ir::plan_with_completion(*this, request, llvm_ir::Use::Kernels,
+                                         std::bind_front(&AmdgpuOracle::plan_as_written, this));
+  }
+
+private:
+  Result<> admit_as_written(const Request& request) {
     Options options = read_options(request.settings, false);
     if (request.settings.at("flags").contains("-mcpu"))
       return error("flags= cannot hold -mcpu, since the emulator must know the chip; set cpu=");
@@ -92,7 +104,7 @@ public:
     return {};
   }
 
-  OrOutcome<Plan> plan(const Request& request) override {
+  OrOutcome<Plan> plan_as_written(const Request& request) {
     const Input& input = request.input;
     Options options = read_options(request.settings, input.subject.program.functions.size() > 1);
     options.codegen.verify_passes = input.format == Format::Case;
@@ -113,7 +125,6 @@ public:
     return make_plan(toolchain_, request, options, reference, machine_);
   }
 
-private:
   llvm_ir::Toolchain toolchain_;
   Machine machine_;
 };

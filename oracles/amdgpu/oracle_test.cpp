@@ -168,7 +168,7 @@ define internal void @mark(ptr addrspace(1) %out) noinline {
 TEST_F(Amdgpu, CatchesADeletedWait) {
   for (const amdgpu::Chip& chip : amdgpu::chips) {
     const Request request = user(scaling_kernel, fmt::format("cpu={},launch=4,args=[1 2 3 4],2,0", chip.name));
-    EXPECT_EQ(check_edited(request, "no such line", ""), pass()) << chip.name;
+    EXPECT_EQ(check_edited(request, "no such line", "").verdict, Verdict::Pass) << chip.name;
     for (const char* wait : chip.generation >= 12 ? std::array{"loadcnt", "kmcnt"} : std::array{"vmcnt", "lgkmcnt"}) {
       const Outcome outcome = check_edited(request, wait, "s_nop 0");
       EXPECT_EQ(outcome.kind, Kind::Fault) << chip.name << ' ' << wait << ": " << outcome;
@@ -195,7 +195,7 @@ TEST_F(Amdgpu, DoesNotJudgeAnInstructionThatDoesNotEncodeBack) {
   const Outcome outcome = check_edited(request, "s_endpgm", ".long 0xd5690800, 0x00020100\ns_endpgm");
   EXPECT_EQ(outcome.verdict, Verdict::Undecided) << outcome;
   EXPECT_THAT(outcome.message, HasSubstr("may have misread a v_mul_lo_u32"));
-  EXPECT_EQ(check_edited(request, "s_endpgm", ".long 0xd5690000, 0x00020100\ns_endpgm"), pass());
+  EXPECT_EQ(check_edited(request, "s_endpgm", ".long 0xd5690000, 0x00020100\ns_endpgm").verdict, Verdict::Pass);
 }
 
 TEST_F(Amdgpu, BlamesAPipelineThatGoesWrong) {
@@ -222,15 +222,16 @@ TEST_F(Amdgpu, ShowsTheInstructionThatStoredAWrongValue) {
 }
 
 TEST_F(Amdgpu, ChecksAUsersKernel) {
-  EXPECT_EQ(check(*oracle, user(scaling_kernel, "launch=100")), pass());
-  EXPECT_EQ(check(*oracle, user(scaling_kernel, "cpu=gfx942,pipeline=lto,launch=3,args=random(3),-128,0x100000001")),
-            pass());
+  EXPECT_EQ(check(*oracle, user(scaling_kernel, "launch=100")).verdict, Verdict::Pass);
+  EXPECT_EQ(
+      check(*oracle, user(scaling_kernel, "cpu=gfx942,pipeline=lto,launch=3,args=random(3),-128,0x100000001")).verdict,
+      Verdict::Pass);
   // Both groups update the same words.
   EXPECT_THAT(check(*oracle, user(scaling_kernel, "launch=4/2")).message, HasSubstr("lanes race"));
   EXPECT_THAT(check(*oracle, user(scaling_kernel, "launch=4,args=zeros(3),1,1")).message,
               HasSubstr("own IR is undefined"));
-  EXPECT_EQ(check(*oracle, user(replaced(std::string(scaling_kernel), "mul", "udiv"), "launch=1,args=[9],3,0")),
-            pass());
+  EXPECT_EQ(check(*oracle, user(replaced(std::string(scaling_kernel), "mul", "udiv"), "launch=1,args=[9],3,0")).verdict,
+            Verdict::Pass);
 }
 
 TEST_F(Amdgpu, RefusesBadInput) {
@@ -264,7 +265,7 @@ TEST_F(Amdgpu, RunsAKernelOnlyAsItsAttributesAllow) {
   EXPECT_EQ(refusal(marked(R"("target-cpu"="gfx90a")"), "cpu=gfx90a"), "admitted");
   const std::string for_gfx1100 = fmt::format("target triple = \"amdgpu11.00-amd-amdhsa\"\n{}", scaling_kernel);
   EXPECT_THAT(refusal(for_gfx1100, ""), HasSubstr("its triple is for gfx1100"));
-  EXPECT_EQ(check(*oracle, user(for_gfx1100, "cpu=gfx1100,launch=8")), pass());
+  EXPECT_EQ(check(*oracle, user(for_gfx1100, "cpu=gfx1100,launch=8")).verdict, Verdict::Pass);
   EXPECT_THAT(refusal(scaling_kernel, "flags=-mcpu=gfx900"), HasSubstr("set cpu="));
 }
 

@@ -93,11 +93,13 @@ public:
   }
 
   std::string describe() {
-    if (calls_.calls.size() == 1 && expectations())
+    if (!expectations())
+      return "The failure shows in compiling.";
+    if (expectations()->settled.size() == 1)
       return describe_call(calls_.signature, expectations()->settled.front());
     std::string text = fmt::format("Ravel calls @{} with each of:\n", calls_.signature.name);
-    for (const Call& call : calls_.calls)
-      text += call.settings + "\n";
+    for (const Expectation& expected : expectations()->settled)
+      text += expected.call.settings + "\n";
     return text;
   }
 
@@ -112,11 +114,12 @@ public:
   std::optional<Sample> sample(const std::string& object) {
     if (!expectations())
       return std::nullopt;
-    const auto wrong = std::ranges::find_if(*expectations(), [&](const Expectation& expected) {
+    const auto wrong = std::ranges::find_if(expectations()->settled, [&](const Expectation& expected) {
       Dispatch dispatch = make_dispatch(expected, false);
       return execute(expected, object, dispatch).failed();
     });
-    return as_sample(calls_.signature, wrong == expectations()->end() ? expectations()->front() : *wrong);
+    return as_sample(calls_.signature,
+                     wrong == expectations()->settled.end() ? expectations()->settled.front() : *wrong);
   }
 
 private:

@@ -13,34 +13,38 @@ using testing::must;
 /// Checks a kernel whose first parameter is `%out`, in a module that names no target.
 Outcome check_kernel(std::string_view parameters, std::string_view body, Settings settings = {}) {
   const OracleInfo info = amdgpu_oracle();
-  settings.try_emplace("launch", "1");
+  settings.insert({{"launch", "1"}, {"completed", "no"}});
   const std::string module =
       fmt::format("define amdgpu_kernel void @k(ptr addrspace(1) %out{}) {{\n{}\nret void\n}}\n", parameters, body);
   return check(*must(info.open({})),
                {Input::from_bytes(Format::LlvmText, module, "k.ll"), with_fallbacks(settings, info.settings)});
 }
 
+const auto passes = ::testing::Property(&Outcome::passed, true);
+const auto compares_nothing = ::testing::Field(&Outcome::message, HasSubstr("stores nothing that is compared"));
+
 TEST(UserKernel, IsEvaluatedWithTheTargetsDataLayout) {
   for (const char* pipeline : {"backend", "default"})
-    EXPECT_EQ(
+    EXPECT_THAT(
         check_kernel(", i32 %x",
                      R"(%field = getelementptr {ptr addrspace(3), i32, i32, i64}, ptr addrspace(1) %out, i32 0, i32 3
 store i32 %x, ptr addrspace(1) %field)",
                      {{"pipeline", pipeline}}),
-        pass());
+        passes);
 }
 
 TEST(UserKernel, ArgumentsHaveTheTargetsAlignment) {
-  EXPECT_EQ(check_kernel(", i128 %wide, i8 %narrow, <3 x i32> %vector, i32 %x", "store i32 %x, ptr addrspace(1) %out"),
-            pass());
+  EXPECT_THAT(
+      check_kernel(", i128 %wide, i8 %narrow, <3 x i32> %vector, i32 %x", "store i32 %x, ptr addrspace(1) %out"),
+      passes);
 }
 
 TEST(UserKernel, AddressesAreNotCompared) {
-  EXPECT_EQ(check_kernel("", "store ptr addrspace(1) %out, ptr addrspace(1) %out"), pass());
-  EXPECT_EQ(check_kernel("", R"(%address = ptrtoint ptr addrspace(1) %out to i64
+  EXPECT_THAT(check_kernel("", "store ptr addrspace(1) %out, ptr addrspace(1) %out"), compares_nothing);
+  EXPECT_THAT(check_kernel("", R"(%address = ptrtoint ptr addrspace(1) %out to i64
 %low = and i64 %address, 4095
 store i64 %low, ptr addrspace(1) %out)"),
-            pass());
+              compares_nothing);
 }
 
 TEST(UserKernel, AnAddressIsNotComparedAfterATripThroughMemory) {
@@ -52,16 +56,16 @@ store volatile ptr addrspace(1) %out, ptr addrspace(5) %slot
         "call void @llvm.memcpy.p1.p5.i32(ptr addrspace(1) %out, ptr addrspace(5) %slot, i32 8, i1 0)",
         "%segment = call ptr addrspace(4) @llvm.amdgcn.kernarg.segment.ptr()\n"
         "%n = load i64, ptr addrspace(4) %segment\nstore i64 %n, ptr addrspace(1) %out"})
-    EXPECT_EQ(check_kernel("", fmt::format("{}{}", stored, rest)), pass()) << rest;
+    EXPECT_THAT(check_kernel("", fmt::format("{}{}", stored, rest)), compares_nothing) << rest;
 }
 
 TEST(UserKernel, ReadsTheSameLaunchOnBothSides) {
   for (const auto& [segment, bytes] : {std::pair("implicitarg", 256), {"dispatch", 64}})
-    EXPECT_EQ(check_kernel("", fmt::format(R"(%segment = call ptr addrspace(4) @llvm.amdgcn.{0}.ptr()
+    EXPECT_THAT(check_kernel("", fmt::format(R"(%segment = call ptr addrspace(4) @llvm.amdgcn.{0}.ptr()
 %words = load <{1} x i32>, ptr addrspace(4) %segment, align 4
 store <{1} x i32> %words, ptr addrspace(1) %out)",
-                                           segment, bytes / 4)),
-              pass())
+                                             segment, bytes / 4)),
+                passes)
         << segment;
 }
 
@@ -70,7 +74,7 @@ TEST(UserKernel, MayNotClaimMoreThanTheLaunchGives) {
     const Outcome outcome = check_kernel(parameters, body);
     return outcome.verdict == Verdict::Undecided ? outcome.detail : "decided";
   };
-  EXPECT_THAT(reason(", ptr addrspace(1) dereferenceable(70000) %in", ""), HasSubstr("`dereferenceable`"));
+  EXPECT_THAT(reason(", ptr addrspace(1) dereferenceable(7000000) %in", ""), HasSubstr("`dereferenceable`"));
   EXPECT_THAT(reason("", "store i8 1, ptr addrspace(1) %out, align 512"), HasSubstr("`align`"));
   EXPECT_THAT(reason("", R"(%constant = addrspacecast ptr addrspace(1) %out to ptr addrspace(4)
 store i8 1, ptr addrspace(1) %out
@@ -83,29 +87,30 @@ store i8 1, ptr addrspace(3) %local)"),
 }
 
 TEST(UserKernel, NullDiffersBetweenAddressSpaces) {
-  EXPECT_EQ(check_kernel("", R"(%private = addrspacecast ptr null to ptr addrspace(5)
+  EXPECT_THAT(check_kernel("", R"(%private = addrspacecast ptr null to ptr addrspace(5)
 store ptr addrspace(5) %private, ptr addrspace(1) %out)"),
-            pass());
+              compares_nothing);
   EXPECT_FALSE(
       check_kernel("", "store ptr addrspace(3) addrspacecast (ptr null to ptr addrspace(3)), ptr addrspace(1) %out")
           .failed());
-  EXPECT_EQ(check_kernel("", R"(%slot = alloca i32, addrspace(5)
+  EXPECT_THAT(check_kernel("", R"(%slot = alloca i32, addrspace(5)
 %first = icmp eq ptr addrspace(5) %slot, null
 %word = zext i1 %first to i32
 store i32 %word, ptr addrspace(1) %out)"),
-            pass());
+              compares_nothing);
 }
 
 TEST(UserKernel, ALoadMayBeWidenedToItsAlignment) {
-  EXPECT_EQ(check_kernel(", ptr addrspace(1) %in", R"(%words = load <3 x i32>, ptr addrspace(1) %in, align 16
+  EXPECT_THAT(check_kernel(", ptr addrspace(1) %in", R"(%words = load <3 x i32>, ptr addrspace(1) %in, align 16
 store <3 x i32> %words, ptr addrspace(1) %out)",
-                         {{"args", "zeros(3),[1 2 3]"}}),
-            pass());
+                           {{"args", "zeros(3),[1 2 3]"}}),
+              passes);
 }
 
 TEST(UserKernel, SaysWhichCallsItCouldNotCheck) {
   const auto on_large_input = [](std::string_view instruction) {
-    return check_kernel(", i32 %x", fmt::format(R"(%small = icmp ult i32 %x, 1000
+    return check_kernel(", i32 %x", fmt::format(R"(store i32 %x, ptr addrspace(1) %out
+%small = icmp ult i32 %x, 1000
 br i1 %small, label %end, label %large
 large:
 {}
@@ -113,17 +118,17 @@ br label %end
 end:)",
                                                 instruction));
   };
-  EXPECT_THAT(on_large_input("store i32 0, ptr addrspace(1) poison").message, HasSubstr("calls agree; left out: "));
+  EXPECT_THAT(on_large_input("store i32 0, ptr addrspace(1) poison").message, HasSubstr("; left out: "));
   const Outcome unknown = on_large_input("%time = call i64 @llvm.amdgcn.s.memtime()");
   EXPECT_EQ(unknown.verdict, Verdict::Undecided);
   EXPECT_THAT(unknown.message + unknown.detail, HasSubstr("memtime"));
 }
 
 TEST(UserKernel, UnwrittenMemoryIsNotCompared) {
-  EXPECT_EQ(check_kernel("", R"(%slot = alloca i32, addrspace(5)
+  EXPECT_THAT(check_kernel("", R"(%slot = alloca i32, addrspace(5)
 %word = load volatile i32, ptr addrspace(5) %slot
 store i32 %word, ptr addrspace(1) %out)"),
-            pass());
+              compares_nothing);
 }
 
 TEST(UserKernel, WavesHaveTheSizeThatItIsCompiledFor) {
@@ -134,7 +139,7 @@ store i32 %first, ptr addrspace(1) %to)";
   for (Settings settings : {Settings{{"cpu", "gfx900"}}, Settings{{"wave", "32"}}, Settings{{"wave", "64"}},
                             Settings{{"flags", "-mattr=+wavefrontsize64"}}}) {
     settings.insert({{"launch", "80"}, {"args", "zeros(80)"}});
-    EXPECT_EQ(check_kernel("", body, settings), pass());
+    EXPECT_THAT(check_kernel("", body, settings), passes);
   }
 }
 

@@ -14,6 +14,12 @@ struct Read {
   Scalar scalar;
 };
 
+/// A number that the program holds.
+struct Constant {
+  Scalar scalar;
+  uint64_t bits = 0;
+};
+
 /// The operands of a comparison, or a switch's selector and one of its cases.
 struct Comparison {
   /// The same on every run for one instruction, or one case.

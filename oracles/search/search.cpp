@@ -3,6 +3,7 @@
 #include "oracles/search/layout.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 namespace ravel::search {
@@ -21,6 +22,7 @@ constexpr Opening openings[] = {
 
 constexpr uint32_t seeds = 1000;
 constexpr size_t max_readings = 256;
+constexpr uint64_t max_growth = 16;
 
 enum class Order : uint8_t { Less, Equal, Greater };
 
@@ -62,7 +64,8 @@ uint64_t count_new(const Range& items, const std::set<uint64_t>& known) {
 
 } // namespace
 
-Search::Search(std::vector<Slot> slots) : slots_(std::move(slots)), readings_(slots_.size()) {
+Search::Search(std::vector<Slot> slots, std::vector<Constant> constants)
+    : slots_(std::move(slots)), constants_(std::move(constants)), readings_(slots_.size()) {
   for (uint32_t n = 0; n < slots_.size(); ++n)
     if (!slots_[n].is_given && slots_[n].shape.size != 0)
       free_.push_back(n);
@@ -97,6 +100,8 @@ Input Search::mutation() {
   Input input = parent.input;
   if (choices_.percent(60) && solve(input, parent.seen))
     return input;
+  if (!constants_.empty() && choices_.one_in(3) && plant_constant(input, parent.seen))
+    return input;
   // Wrong code mostly shows on wide numbers.
   constexpr Style styles[] = {Style::Bits,  Style::Bits,  Style::Edges,   Style::Edges,    Style::Mixed, Style::Mixed,
                               Style::Flags, Style::Small, Style::Indices, Style::Ordinary, Style::Zeros};
@@ -107,14 +112,7 @@ Input Search::mutation() {
   return input;
 }
 
-/// Aims at an outcome of a comparison that no run has had. An operand that is a scalar of the input is set outright.
-/// Any other is taken to be such a scalar plus something.
-bool Search::solve(Input& input, const Observation& seen) {
-  std::vector<std::pair<Comparison, int>> wanted;
-  for (const Comparison& comparison : seen.comparisons)
-    for (const Order order : {Order::Less, Order::Equal, Order::Greater})
-      if (!reached_.contains(outcome(comparison, order)))
-        wanted.emplace_back(comparison, std::to_underlying(order) - 1);
+std::vector<Read> Search::free_reads(const Input& input, const Observation& seen) const {
   std::vector<Read> reads;
   for (const uint32_t n : free_)
     for (uint32_t offset = 0, field = 0; !slots_[n].is_buffer && offset < input[n].size; ++field) {
@@ -123,6 +121,30 @@ bool Search::solve(Input& input, const Observation& seen) {
     }
   std::ranges::copy_if(seen.reads, std::back_inserter(reads),
                        [&](const Read& read) { return !slots_[read.value].is_given; });
+  return reads;
+}
+
+bool Search::plant_constant(Input& input, const Observation& seen) {
+  const std::vector<Read> reads = free_reads(input, seen);
+  if (reads.empty())
+    return false;
+  const Read read = choices_.pick(reads);
+  const auto [scalar, bits] = choices_.pick(constants_);
+  const int distance = choices_.pick(std::array{0, 0, -1, 1});
+  input[read.value].write(read.offset, read.scalar.bytes,
+                          converted(moved(scalar, bits, distance), scalar, read.scalar));
+  return true;
+}
+
+/// Aims at an outcome of a comparison that no run has had. An operand that is a scalar of the input is set outright.
+/// Any other is taken to be such a scalar plus something.
+bool Search::solve(Input& input, const Observation& seen) {
+  std::vector<std::pair<Comparison, int>> wanted;
+  for (const Comparison& comparison : seen.comparisons)
+    for (const Order order : {Order::Less, Order::Equal, Order::Greater})
+      if (!reached_.contains(outcome(comparison, order)))
+        wanted.emplace_back(comparison, std::to_underlying(order) - 1);
+  const std::vector<Read> reads = free_reads(input, seen);
   if (seen.comparisons.empty() || reads.empty())
     return false;
   // An outcome that has been seen may lead elsewhere from this input.
@@ -172,13 +194,19 @@ bool Search::learn_layouts(const Observation& seen) {
 bool Search::grow(const Observation& seen) {
   if (!seen.overrun)
     return false;
-  const Slot& slot = slots_[seen.overrun->value];
+  Slot& slot = slots_[seen.overrun->value];
+  uint32_t& size = current_[seen.overrun->value].size;
   const uint64_t needed = uint64_t{seen.overrun->offset} + seen.overrun->scalar.bytes;
-  if (slot.is_given || needed > slot.max_size || needed <= current_[seen.overrun->value].size)
+  // The first input has small numbers, so what it needs, all do. Any other gets a large buffer only as a last resort.
+  const bool is_first = openings_ == 1;
+  const bool has_effects = std::ranges::any_of(runs_, [](const Run& run) { return run.seen.effects != 0; });
+  const uint64_t most = has_effects ? std::min<uint64_t>(slot.max_size, max_growth * slot.shape.size) : slot.max_size;
+  if (slot.is_given || needed > most || needed <= size)
     return false;
   // The lanes that have not run yet will go further.
-  current_[seen.overrun->value].size =
-      static_cast<uint32_t>(std::min<uint64_t>(4 * std::bit_ceil(needed), slot.max_size));
+  size = static_cast<uint32_t>(std::min(2 * std::bit_ceil(needed), most));
+  if (is_first)
+    slot.shape.size = size;
   return true;
 }
 
@@ -217,6 +245,8 @@ std::set<uint64_t> Search::styles_shown(const Run& run) const {
       show(n);
   for (const Read& read : run.seen.reads)
     show(read.value);
+  for (const Comparison& comparison : run.seen.comparisons)
+    shown.insert(~outcome(comparison, order_of(comparison)));
   return shown;
 }
 

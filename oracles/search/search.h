@@ -2,8 +2,8 @@
 // the original program on it, and reports what it saw, for as long as it likes.
 //
 // The first inputs have each style of numbers in turn. Later ones are changes to an input that did something new: a
-// scalar that was read gets the value that a comparison wanted, or a value gets another style. The same reports give
-// the same inputs on every machine.
+// scalar that was read gets the value that a comparison wanted or one of the program's constants, or a value gets
+// another style. The same reports give the same inputs on every machine.
 #pragma once
 
 #include "oracles/search/observation.h"
@@ -29,7 +29,7 @@ struct Slot {
 
 class Search {
 public:
-  explicit Search(std::vector<Slot> slots);
+  explicit Search(std::vector<Slot> slots, std::vector<Constant> constants = {});
 
   /// The input to run next.
   const Input& next();
@@ -38,6 +38,10 @@ public:
 
   /// Whether each style has been tried.
   bool has_opened() const;
+  /// Whether the next input is the last one again, with a buffer's size or layout put right.
+  bool repeats() const { return repeats_; }
+  /// With what has been learnt of their layouts and sizes.
+  const std::vector<Slot>& slots() const { return slots_; }
   /// The runs since one reached a new goal or a new outcome of a comparison.
   uint32_t idle_runs() const { return idle_runs_; }
   /// Up to `limit` usable runs, by their position among all that were reported. The first ones reach all the goals
@@ -52,6 +56,9 @@ private:
 
   Input opening(size_t number);
   Input mutation();
+  /// Every scalar that the run read, apart from the given ones.
+  std::vector<Read> free_reads(const Input& input, const Observation& seen) const;
+  bool plant_constant(Input& input, const Observation& seen);
   bool solve(Input& input, const Observation& seen);
   void restyle(Value& value, Style style);
   /// Both return whether the last input should be tried again, as they have changed it.
@@ -60,6 +67,7 @@ private:
   std::set<uint64_t> styles_shown(const Run& run) const;
 
   std::vector<Slot> slots_;
+  std::vector<Constant> constants_;
   /// The positions of those that are not given.
   std::vector<uint32_t> free_;
   /// For each slot, how it has been read at each offset.

@@ -2,6 +2,7 @@
 
 #include "oracles/check.h"
 #include "oracles/llvm/cfg/trace_checker.h"
+#include "oracles/llvm/completion/plan.h"
 #include "oracles/llvm/evaluator/launch.h"
 #include "oracles/llvm/reproducing/caller.h"
 #include "oracles/llvm/reproducing/tidy.h"
@@ -63,7 +64,8 @@ Comparison comparison(const Settings& settings, Reach reach) {
   std::string arguments = settings.at("args");
   std::ranges::replace(arguments, ',', ' ');
   const std::string& function = settings.at("function");
-  return {reach, function.substr(function.starts_with('@') ? 1 : 0), split(arguments, ' ')};
+  return {reach, function.substr(function.starts_with('@') ? 1 : 0), split(arguments, ' '),
+          completion_prefix(settings)};
 }
 
 Outcome vet(const Request& request, Reach reach) {

@@ -4,6 +4,7 @@
 #include "oracles/llvm/cfg/pass_stages.h"
 #include "oracles/llvm/cfg/run_line.h"
 #include "oracles/llvm/cfg/safe_passes.h"
+#include "oracles/llvm/completion/plan.h"
 #include "oracles/llvm/cures/cures.h"
 #include "oracles/llvm/stages/stages.h"
 #include "oracles/llvm/toolchain/diagnostics.h"
@@ -51,19 +52,28 @@ std::vector<SettingSpec> setting_specs(const std::vector<Plugin>& plugins) {
       waves_setting(),
   };
   std::ranges::copy(form_settings(), std::back_inserter(specs));
+  specs.push_back(completed_setting());
   return specs;
 }
 
 Result<std::vector<FileSettings>> settings_in_file(const InputFile& file, const Settings& chosen) {
   if (file.format != Format::LlvmText || chosen.contains("passes") || chosen.contains("command"))
     return {};
-  const Result<Settings> asked = run_line_settings(file.bytes, drawn_passes());
-  if (!asked)
+  const auto lines = read_run_lines(file.bytes, drawn_passes());
+  if (!lines)
     return error("its RUN line is not checked, since {}; name passes with --oracle llvm-cfg:passes=...",
-                 asked.error().message);
-  if (asked->empty() || asked->at("passes") == structurizing_passes)
-    return {};
-  return std::vector<FileSettings>{{*asked, "its RUN line's passes, " + asked->at("passes")}};
+                 lines.error().message);
+  std::vector<FileSettings> checks;
+  for (auto [settings, left_out] : *lines) {
+    std::string& passes = settings.at("passes");
+    const bool is_prepared = passes == with_preparing_passes(passes);
+    passes = with_preparing_passes(passes);
+    if (passes != structurizing_passes && std::ranges::count(checks, settings, &FileSettings::settings) == 0)
+      checks.push_back(
+          {settings, fmt::format("its RUN line's passes{}, {}{}{}", is_prepared ? "" : " and those that they need",
+                                 passes, left_out.empty() ? "" : ", without ", join(left_out, " "))});
+  }
+  return checks;
 }
 
 Stage command_stage(const std::string& command) {
@@ -125,6 +135,15 @@ public:
   }
 
   Result<> admit(const Request& request) override {
+    return admit_with_completion(request, Use::Functions, std::bind_front(&CfgOracle::admit_as_written, this));
+  }
+
+  OrOutcome<Plan> plan(const Request& request) override {
+    return plan_with_completion(*this, request, Use::Functions, std::bind_front(&CfgOracle::plan_as_written, this));
+  }
+
+private:
+  Result<> admit_as_written(const Request& request) {
     const Settings& settings = request.settings;
     if (!settings.at("command").empty() && settings.at("passes") != setting_specs(plugins_).front().fallback)
       return error("command= runs instead of passes=; give only one of them");
@@ -136,7 +155,7 @@ public:
     return admit_subject(request, toolchain_, reach(settings));
   }
 
-  OrOutcome<Plan> plan(const Request& request) override {
+  OrOutcome<Plan> plan_as_written(const Request& request) {
     const Settings& settings = request.settings;
     const Subject subject = subject_of(request, toolchain_, reach(settings));
     Plan plan{.stages = subject.stages,
@@ -156,7 +175,6 @@ public:
     return plan;
   }
 
-private:
   /// The build must offer them.
   std::vector<Pass> passes(const Settings& settings) const { return catalog_.read(settings.at("passes")).value(); }
 

@@ -181,8 +181,47 @@ TEST(LlvmCfg, ChecksAUsersFile) {
     EXPECT_EQ(summary(check(*oracle, request)), "pass");
     const Outcome outcome = testing::check_with_fault(*oracle, request, "mergereturn", replacing("[ 20,", "[ 21,"));
     EXPECT_EQ(summary(outcome), "wrong-result in mergereturn");
-    EXPECT_EQ(outcome.detail, "input:    @f(%x = 3)\nexpected: 20\nactual:   21");
+    EXPECT_EQ(outcome.detail, "input:    @f(%x = 3)\nexpected: 20\nactual:   21\nwith function=f,args=3");
   }
+}
+
+/// The passes are replaced by an edit of the text.
+Outcome check_edited(const std::string& text, std::string_view edit) {
+  Request request = file(text);
+  request.settings["command"] = fmt::format("sed '{}'", edit);
+  return check(linked(), request);
+}
+
+TEST(LlvmCfg, ChoosesValuesForUndefinedOperands) {
+  const std::string text = R"(define internal i32 @count() {
+entry:
+  br label %loop
+loop:
+  %n = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %next = add i32 %n, 1
+  br i1 undef, label %loop, label %end
+end:
+  ret i32 %n
+}
+define void @f() {
+  %n = call i32 @count()
+  %third = icmp eq i32 %n, 3
+  %word = select i1 %third, i32 777, i32 0
+  store i32 %word, ptr poison
+  ret void
+})";
+  EXPECT_EQ(check(linked(), file(text)).facts.coverage, (Coverage{4, 4}));
+  // The pass may take either way of the branch as it is written.
+  EXPECT_TRUE(check_edited(text, "s/i1 undef/i1 false/").passed());
+  const Outcome wrong = check_edited(text, "s/777/778/");
+  EXPECT_EQ(summary(wrong), "wrong-result in command");
+  EXPECT_THAT(wrong.detail, HasSubstr("with completed=only,function=f"));
+}
+
+TEST(LlvmCfg, ComparesThePathOfAFunctionWithNoEffect) {
+  const std::string text = "define void @f(i1 %c) {\nbr i1 %c, label %a, label %b\na:\nbr label %b\nb:\nret void\n}";
+  EXPECT_TRUE(check_edited(text, "").passed());
+  EXPECT_TRUE(check_edited(text, "s/label %a, label %b/label %b, label %a/").failed());
 }
 
 TEST(LlvmCfg, RefusesBadInputWithLlvmsMessage) {

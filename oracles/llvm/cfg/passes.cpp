@@ -262,6 +262,22 @@ std::string PassCatalog::draw(Choices& choices) const {
   return join(list, ",");
 }
 
+std::string with_preparing_passes(std::string_view list) {
+  std::vector<std::string> items;
+  const auto is_listed = [&](const Row& row) {
+    return std::ranges::any_of(items, [&](const std::string& item) { return row_of(item) == &row; });
+  };
+  for (const std::string& item : opened_items(list)) {
+    const Row* needy = row_of(item);
+    for (const Row& row : rows)
+      if (needy && &row < needy && std::ranges::find_first_of(row.promises, needy->needs) != row.promises.end() &&
+          !is_listed(row))
+        items.emplace_back(row.name);
+    items.push_back(item);
+  }
+  return items.size() == opened_items(list).size() ? std::string(list) : join(items, ",");
+}
+
 std::string pipeline_text(std::span<const Pass> passes) {
   std::vector<std::string> items;
   // `opt` reads a pipeline at the level of its first pass, and only that of modules takes every kind.

@@ -52,6 +52,9 @@ private:
   mutable std::map<std::string, Result<std::string>> spellings_;
 };
 
+/// The list with, before each pass that needs a property, a pass that gives it unless an earlier one does. Those change
+/// nothing in a module that has the property already.
+std::string with_preparing_passes(std::string_view list);
 /// One pipeline that runs them all, for `opt -passes=`.
 std::string pipeline_text(std::span<const Pass> passes);
 Reach widest_reach(std::span<const Pass> passes);

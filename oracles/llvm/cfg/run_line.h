@@ -4,9 +4,16 @@
 
 namespace ravel::llvm_ir {
 
-/// The settings of `llvm-cfg` that do what the first `RUN:` line of `opt` in some LLVM IR does; none if there is no
-/// such line. It is an error if the line has other flags, or passes beyond `known_passes`: those may need more files,
-/// or change a module's meaning on purpose.
-Result<ir::Settings> run_line_settings(std::string_view module, std::span<const std::string> known_passes);
+struct RunLine {
+  /// Those of `llvm-cfg` that run its passes.
+  ir::Settings settings;
+  /// Its flags that Ravel does not take. They may need more files, or change a module's meaning on purpose.
+  std::vector<std::string> left_out;
+};
+
+/// The first few `RUN:` lines of `opt` in some LLVM IR that differ in their settings. Passes may be named by flags of
+/// their own, as for the old pass manager. A line with a pass beyond `known_passes`, or with none, is passed over, and
+/// is an error if no other is left.
+Result<std::vector<RunLine>> read_run_lines(std::string_view module, std::span<const std::string> known_passes);
 
 } // namespace ravel::llvm_ir

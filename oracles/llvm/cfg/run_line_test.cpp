@@ -5,8 +5,13 @@
 namespace ravel::llvm_ir {
 namespace {
 
+Result<std::vector<RunLine>> lines_in(std::string_view module) {
+  return read_run_lines(module, std::vector<std::string>{"gvn", "licm", "loop-unroll", "lower-switch"});
+}
+
 Result<ir::Settings> settings_in(std::string_view module) {
-  return run_line_settings(module, std::vector<std::string>{"gvn", "licm", "loop-unroll"});
+  RAVEL_LET(lines, lines_in(module));
+  return lines.empty() ? ir::Settings() : lines[0].settings;
 }
 
 TEST(RunLine, GivesThePassesHoweverTheyAreWritten) {
@@ -19,6 +24,21 @@ TEST(RunLine, GivesThePassesHoweverTheyAreWritten) {
             (ir::Settings{{"passes", "loop-mssa(licm),loop-unroll<O3;partial>"}, {"target", "amdgpu"}}));
 }
 
+TEST(RunLine, TakesTheOldPassManagersFlags) {
+  EXPECT_EQ(settings_in("; RUN: opt < %s -lowerswitch -gvn -verify-dom-info -S").value().at("passes"),
+            "lower-switch,gvn");
+  EXPECT_EQ(settings_in("; RUN: opt -O2 %s").value().at("passes"), "default<O2>");
+}
+
+TEST(RunLine, EachThatDiffersIsTakenWithoutItsOtherFlags) {
+  const auto lines = lines_in("; RUN: opt -passes=internalize\n; RUN: opt -passes=gvn -enable-pre=0\n"
+                              "; RUN: opt -gvn\n; RUN: opt -licm")
+                         .value();
+  ASSERT_EQ(lines.size(), 2);
+  EXPECT_EQ(lines[0].left_out, std::vector<std::string>{"-enable-pre"});
+  EXPECT_EQ(lines[1].settings.at("passes"), "licm");
+}
+
 TEST(RunLine, IsOnlyOneOfOpt) {
   for (const char* module : {"", "; RUN:", "; RUN: llc -passes=gvn", "; opt -passes=gvn"})
     EXPECT_TRUE(settings_in(module).value().empty()) << module;
@@ -26,7 +46,6 @@ TEST(RunLine, IsOnlyOneOfOpt) {
 
 TEST(RunLine, IsRefusedIfItMayNotKeepTheModulesMeaning) {
   EXPECT_EQ(settings_in("; RUN: opt -passes=gvn,internalize").error().message, "it has the pass 'internalize'");
-  EXPECT_EQ(settings_in("; RUN: opt -passes=gvn -enable-pre=0").error().message, "it has the flag -enable-pre");
   EXPECT_EQ(settings_in("; RUN: opt -S %s").error().message, "it names no passes");
 }
 

@@ -1,1 +1,1 @@
-ravel_library(llvm_evaluator HEADERS llvm DEPS ravel_llvm_toolchain ravel_amdgpu_abi TEST_DEPS ravel_llvm_emitter ravel_generators)
+ravel_library(llvm_evaluator HEADERS llvm DEPS ravel_llvm_toolchain ravel_amdgpu_abi ravel_search TEST_DEPS ravel_llvm_emitter ravel_generators)

@@ -3,6 +3,7 @@
 #include "oracles/llvm/evaluator/promises.h"
 #include "oracles/llvm/evaluator/sharing.h"
 #include "oracles/llvm/evaluator/values.h"
+#include "oracles/llvm/evaluator/watch.h"
 
 #include <llvm/IR/GlobalValue.h>
 #include <llvm/IR/Instruction.h>
@@ -23,9 +24,11 @@ Breach check_original(Machine& machine, const Step& step, const Reaching& access
 
 Place reach(Machine& machine, const Step& step, const Reaching& access) {
   const auto& [pointer, skip, size, alignment, writes] = access;
+  Object& object = machine.memory[pointer.object];
+  if (machine.watch)
+    machine.watch->access(*step.source, object, access);
   if (!machine.may_steer(step, pointer.taint, "an address"))
     return {};
-  Object& object = machine.memory[pointer.object];
   if (!object.known) {
     machine.stop(step, Stop::Reason::Unsupported, "the evaluator cannot lay out " + operand_name(*object.global));
   } else if (!object.holds(pointer.bits + skip, size)) {

@@ -2,6 +2,7 @@
 
 #include "oracles/llvm/evaluator/decoder.h"
 #include "oracles/llvm/evaluator/promises.h"
+#include "oracles/llvm/evaluator/watch.h"
 #include "support/hash.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
@@ -82,6 +83,15 @@ Breach check_outside(Machine& machine, const Step& step, Cell* frame, uint32_t r
   return promises.leave({frame + step.result, result_cells}, step.place);
 }
 
+uint64_t answer(Machine& machine, uint64_t hash) {
+  if (machine.answers.empty())
+    return plausible_bits(hash);
+  const auto word = static_cast<uint32_t>(hash % machine.answers.size());
+  if (machine.watch)
+    machine.watch->answer(word);
+  return static_cast<uint64_t>(int64_t{machine.answers[word]});
+}
+
 /// A declared function's result depends on its arguments if it writes nothing, since such calls may be merged, and
 /// else on how many events came before. `in[1]` is the argument that it returns, if it says so.
 const Step* run_outside(Machine& machine, const Step& step, Cell* frame) {
@@ -104,7 +114,7 @@ const Step* run_outside(Machine& machine, const Step& step, Cell* frame) {
   const Shape shape = *shape_of(call->getType(), machine.layout);
   for (const Leaf& leaf : shape.leaves) {
     hash = scramble(hash + 1);
-    write_plausible(frame + step.result + leaf.cell, leaf, plausible_bits(hash));
+    write_plausible(frame + step.result + leaf.cell, leaf, answer(machine, hash));
     if (leaf.type->isPointerTy())
       frame[step.result + leaf.cell] = machine.outside_buffer;
     if (machine.on_outside_result)

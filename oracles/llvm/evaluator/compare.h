@@ -22,6 +22,8 @@ struct Comparison {
   /// A word for each scalar of its parameters: a number, `true`, `false`, `null`, `buffer`, or `_` to try many. Empty
   /// for all `_`.
   std::vector<std::string> arguments;
+  /// What the settings that repeat a failure start with.
+  std::string settings;
 };
 
 /// Refuses a function that the module does not define, and arguments that do not fit.
@@ -29,7 +31,8 @@ Result<> admit(const oracles::Artifact& module, const Comparison& comparison);
 
 /// Runs each function of two valid modules on the same inputs, and compares results, events and the memory that the
 /// caller can see. An input on which `before` is undefined or endless is left out, and counted in the message. It is a
-/// pass only if every function had a usable input and no run met an instruction that the evaluator lacks.
+/// pass, with its coverage, only if every function had a usable input, which reached an effect if it has any, and no
+/// run met an instruction that the evaluator lacks.
 oracles::Outcome compare_functions(const oracles::Artifact& before, const oracles::Artifact& after,
                                    const Comparison& comparison);
 

@@ -140,10 +140,9 @@ TEST(Compare, AcceptsEveryRefinement) {
   constexpr std::string_view text = "define i8 @f(i8 %x) {\n %r = add nsw i8 %x, 127\n ret i8 %r\n}";
   EXPECT_TRUE(after_edit(text, "add nsw", "add").passed());
   EXPECT_EQ(after_edit(text, "add nsw", "add nsw nuw").kind, Kind::Poison);
-  EXPECT_TRUE(after_edit("define i8 @f() {\n %r = xor i8 undef, 3\n ret i8 %r\n}", "ret i8 %r", "ret i8 9").passed());
-  EXPECT_TRUE(after_edit("define i64 @f() {\n %s = alloca i8\n %r = ptrtoint ptr %s to i64\n ret i64 %r\n}",
-                         "%s =", "%t = alloca i8\n %s =")
-                  .passed());
+  EXPECT_TRUE(agrees(after_edit("define i8 @f() {\n %r = xor i8 undef, 3\n ret i8 %r\n}", "ret i8 %r", "ret i8 9")));
+  EXPECT_TRUE(agrees(after_edit("define i64 @f() {\n %s = alloca i8\n %r = ptrtoint ptr %s to i64\n ret i64 %r\n}",
+                                "%s =", "%t = alloca i8\n %s =")));
 }
 
 TEST(Compare, CatchesADroppedFreeze) {
@@ -199,11 +198,10 @@ TEST(Compare, CatchesUndefMadeIntoPoison) {
   // Some value of the `undef` makes each of these poison.
   for (const char* instruction : {"add nsw i8 undef, 1", "select i1 undef, i8 poison, i8 undef",
                                   "extractelement <2 x i8> undef, i8 undef", "call range(i8 0, 1) i8 @g()"})
-    EXPECT_TRUE(after_edit(fmt::format("define internal i8 @g() {{ ret i8 undef }}\n"
-                                       "define i8 @f() {{ %r = {}  ret i8 %r }}",
-                                       instruction),
-                           "ret i8 %r", "ret i8 poison")
-                    .passed())
+    EXPECT_TRUE(agrees(after_edit(fmt::format("define internal i8 @g() {{ ret i8 undef }}\n"
+                                              "define i8 @f() {{ %r = {}  ret i8 %r }}",
+                                              instruction),
+                                  "ret i8 %r", "ret i8 poison")))
         << instruction;
 }
 
@@ -240,6 +238,50 @@ TEST(Compare, TreatsTheCLibraryAsEventsOnlyIfThePassesLeaveCallsAlone) {
       "declare i32 @abs(i32)\n define i32 @f(i32 %x) {\n %r = call i32 @abs(i32 %x)\n ret i32 %r\n}";
   EXPECT_TRUE(unchanged(text, {Reach::ControlFlow}).passed());
   EXPECT_EQ(unchanged(text, {Reach::Function}).verdict, Verdict::Undecided);
+}
+
+TEST(Compare, SearchesForWhatComparisonsWant) {
+  constexpr std::string_view text = R"(declare i32 @ask()
+define i32 @f(i32 %x, ptr %p) {
+  %sum = add i32 %x, 100000
+  %first = icmp eq i32 %sum, 7
+  br i1 %first, label %read, label %end
+read:
+  %word = load i32, ptr %p
+  %told = call i32 @ask()
+  %shifted = sub i32 %told, %word
+  %second = icmp eq i32 %shifted, 555555
+  br i1 %second, label %deep, label %end
+deep:
+  ret i32 777
+end:
+  ret i32 0
+})";
+  EXPECT_EQ(unchanged(text).facts.coverage, (oracles::Coverage{4, 4}));
+  EXPECT_TRUE(after_edit(text, "777", "778").failed());
+}
+
+TEST(Compare, DecidesNothingIfNoInputReachesAnEffect) {
+  constexpr std::string_view text = "define void @f(i1 %c, ptr %p) {\nbr i1 %c, label %a, label %b\na:\nstore i8 1, "
+                                    "ptr %p\nret void\nb:\nret void\n}";
+  EXPECT_TRUE(unchanged(text).passed());
+  EXPECT_THAT(unchanged(text, {.arguments = {"false", "_"}}).message, HasSubstr("reaches an effect"));
+}
+
+TEST(Compare, AnEndlessRunIsComparedAsFarAsItGoesIfOnlyGraphsChange) {
+  constexpr std::string_view text = R"(declare void @tell(i32)
+define void @f() {
+  br label %loop
+loop:
+  call void @tell(i32 777)
+  br label %loop ; again
+})";
+  const Comparison graphs{.reach = Reach::ControlFlow};
+  EXPECT_TRUE(unchanged(text, graphs).passed());
+  EXPECT_EQ(unchanged(text).verdict, oracles::Verdict::Undecided);
+  EXPECT_TRUE(after_edit(text, "777", "778", graphs).failed());
+  EXPECT_TRUE(after_edit(text, "call void @tell(i32 777)", "", graphs).failed());
+  EXPECT_TRUE(after_edit(text, "br label %loop ; again", "ret void", graphs).failed());
 }
 
 } // namespace

@@ -14,6 +14,11 @@ inline oracles::Outcome after_edit(std::string_view text, std::string_view from,
   return compare_functions(*module_artifact(std::string(text)), *module_artifact(edited), comparison);
 }
 
+/// Whether the inputs agreed, even if the original gives only values that the IR leaves open.
+inline bool agrees(const oracles::Outcome& outcome) {
+  return outcome.passed() || outcome.message.starts_with("no usable input reaches an effect");
+}
+
 inline oracles::Outcome unchanged(std::string_view text, const Comparison& comparison = {}) {
   return after_edit(text, "", "", comparison);
 }

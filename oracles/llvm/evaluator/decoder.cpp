@@ -4,6 +4,7 @@
 
 #include "oracles/llvm/evaluator/audit.h"
 #include "oracles/llvm/evaluator/promises.h"
+#include "oracles/llvm/evaluator/watch.h"
 
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/Constants.h>
@@ -119,6 +120,8 @@ Code Decoder::finish() && {
     starts[&block] = code_.steps.size();
     if (const auto cycle = code_.nesting ? code_.nesting->headed_by(&block) : std::nullopt)
       add({run_next_iteration, code_.first_counter + *cycle});
+    current_ = &block.front();
+    watch_block(*this, block);
     for (const llvm::Instruction& instruction : block)
       if (const auto* phi = llvm::dyn_cast<llvm::PHINode>(&instruction))
         decode_phi(*phi);
@@ -186,6 +189,8 @@ void Decoder::decode_instruction(const llvm::Instruction& instruction) {
   for (unsigned n = 0; !refused_ && intrinsic_id(instruction) != 0 && n < call->arg_size(); ++n)
     if (const llvm::AttributeSet attributes = call->getAttributes().getParamAttrs(n); attributes.hasAttributes())
       constrained_arguments_[n] = constrained(call->getArgOperand(n), attributes);
+  if (!refused_)
+    watch_instruction(*this, instruction);
   if (!refused_ && !decode_terminator(instruction) && !decode_arithmetic(*this, instruction) &&
       !decode_memory(*this, instruction) && !decode_pointer(*this, instruction) && !decode_stack(*this, instruction) &&
       !decode_aggregate(*this, instruction) && !decode_amdgpu(*this, instruction) && !decode_wave(*this, instruction) &&

@@ -38,19 +38,29 @@ APFloat read(Scalars& x, const APInt& bits) {
   return value;
 }
 
-APInt finish(Scalars& x, const APFloat& value) {
+/// Contraction only leaves out a rounding, so it changes no result that is `exact`.
+APInt finish(Scalars& x, const APFloat& value, bool exact = false) {
   const llvm::FastMathFlags fast = flags(x);
   x.open_if(value.isNaN() || x.source.hasMetadata(llvm::LLVMContext::MD_fpmath) || fast.allowReassoc() ||
-            fast.allowReciprocal() || fast.allowContract() || fast.approxFunc());
+            fast.allowReciprocal() || (fast.allowContract() && !exact) || fast.approxFunc());
   apply_flags(x, value);
   return value.bitcastToAPInt();
+}
+
+/// `(a + 1) * b` may be contracted to `a * b + b`, whose zero can have the other sign.
+bool may_lose_sign(const Scalars& x, const APFloat& value) {
+  const auto is_sum = [](const llvm::Value* operand) {
+    return llvm::Operator::getOpcode(operand) == Instruction::FAdd ||
+           llvm::Operator::getOpcode(operand) == Instruction::FSub;
+  };
+  return value.isZero() && x.source.getOpcode() == Instruction::FMul && llvm::any_of(x.source.operand_values(), is_sum);
 }
 
 template <APFloat::opStatus (APFloat::*Operation)(const APFloat&, RoundingMode)>
 APInt binary(Scalars& x) {
   APFloat value = read(x, x.a);
-  (value.*Operation)(read(x, x.b), nearest);
-  return finish(x, value);
+  const bool exact = (value.*Operation)(read(x, x.b), nearest) == APFloat::opOK;
+  return finish(x, value, exact && x.source.getOpcode() != Instruction::FDiv && !may_lose_sign(x, value));
 }
 
 APInt remainder(Scalars& x) {
@@ -65,22 +75,24 @@ APInt extreme(Scalars& x) {
   const APFloat b = read(x, x.b);
   // Releases differ on both.
   x.open_if(a.isSignaling() || b.isSignaling() || (a.isZero() && b.isZero() && x.a != x.b));
-  return finish(x, Pick(a, b));
+  return finish(x, Pick(a, b), true);
 }
 
 template <bool MayRoundTwice>
 APInt multiply_add(Scalars& x) {
   APFloat fused = read(x, x.a);
-  fused.fusedMultiplyAdd(read(x, x.b), read(x, x.c), nearest);
+  const bool exact = fused.fusedMultiplyAdd(read(x, x.b), read(x, x.c), nearest) == APFloat::opOK;
   x.open_if(MayRoundTwice && !fused.bitwiseIsEqual((read(x, x.a) * read(x, x.b)) + read(x, x.c)));
-  return finish(x, fused);
+  // Contraction may move a later addition inside, next to the product.
+  APFloat product = read(x, x.a);
+  return finish(x, fused, exact && product.multiply(read(x, x.b), nearest) == APFloat::opOK);
 }
 
 template <RoundingMode Mode>
 APInt round(Scalars& x) {
   APFloat value = read(x, x.a);
   value.roundToIntegral(Mode);
-  return finish(x, value);
+  return finish(x, value, true);
 }
 
 APFloat converted(APFloat value, const llvm::fltSemantics& format) {
@@ -89,7 +101,11 @@ APFloat converted(APFloat value, const llvm::fltSemantics& format) {
   return value;
 }
 
-APInt convert(Scalars& x) { return finish(x, converted(read(x, x.a), semantics(x.source))); }
+APInt convert(Scalars& x) {
+  const APFloat value = read(x, x.a);
+  const APFloat result = converted(value, semantics(x.source));
+  return finish(x, result, converted(result, value.getSemantics()).bitwiseIsEqual(value));
+}
 
 // A double has over twice the digits of a float, so rounding its root again is exact.
 APInt square_root(Scalars& x) {
@@ -130,7 +146,7 @@ std::span<const ScalarOp> float_instructions() {
       {Instruction::FMul, binary<&APFloat::multiply>},
       {Instruction::FDiv, binary<&APFloat::divide>},
       {Instruction::FRem, remainder},
-      {Instruction::FNeg, [](Scalars& x) { return finish(x, -read(x, x.a)); }},
+      {Instruction::FNeg, [](Scalars& x) { return finish(x, -read(x, x.a), true); }},
       {Instruction::FCmp, compare},
       {Instruction::FPExt, convert},
       {Instruction::FPTrunc, convert},
@@ -144,8 +160,8 @@ std::span<const ScalarOp> float_instructions() {
 
 std::span<const ScalarOp> float_intrinsics() {
   static constexpr ScalarOp rows[] = {
-      {intrinsic::fabs, [](Scalars& x) { return finish(x, llvm::abs(read(x, x.a))); }},
-      {intrinsic::copysign, [](Scalars& x) { return finish(x, APFloat::copySign(read(x, x.a), read(x, x.b))); }},
+      {intrinsic::fabs, [](Scalars& x) { return finish(x, llvm::abs(read(x, x.a)), true); }},
+      {intrinsic::copysign, [](Scalars& x) { return finish(x, APFloat::copySign(read(x, x.a), read(x, x.b)), true); }},
       {intrinsic::canonicalize, convert},
       {intrinsic::minnum, extreme<llvm::minnum>},
       {intrinsic::maxnum, extreme<llvm::maxnum>},

@@ -4,6 +4,7 @@
 #include "oracles/llvm/evaluator/decoder.h"
 #include "oracles/llvm/evaluator/group.h"
 #include "oracles/llvm/evaluator/sharing.h"
+#include "oracles/llvm/evaluator/watch.h"
 #include "oracles/llvm/toolchain/module.h"
 #include "oracles/llvm/toolchain/target_machine.h"
 
@@ -108,6 +109,10 @@ public:
       buffers_.push_back(buffer);
     }
     describe_launch(machine_, kernel_, arguments_);
+    if (call_.watch && meet == Meet::Together) {
+      machine_.watch = call_.watch;
+      call_.watch->start(buffers_);
+    }
 
     KernelResult result;
     uint64_t longest_block = 0;
@@ -192,7 +197,7 @@ OrOutcome<KernelResult> run_original(const llvm::Function& kernel, const KernelC
   };
   RAVEL_LET(result, run(Meet::Together));
   result.raced = sharing.raced();
-  result.contested = sharing.has_contests();
+  result.contested = sharing.has_contests() || sharing.has_repeats();
   if (result.raced)
     return std::move(result);
   if (sharing.broke_exclusion())

@@ -8,6 +8,7 @@
 namespace ravel::llvm_ir {
 
 class Holds;
+class Watch;
 
 // For AMDGPU: a module that names no data layout gets that target's.
 
@@ -63,6 +64,8 @@ struct KernelCall {
   bool permutes_span_wave = false;
   /// Optional, for a pass's output.
   Holds* holds = nullptr;
+  /// Optional, for an original. It is left with the run that gave the result.
+  Watch* watch = nullptr;
 };
 
 struct KernelResult {
@@ -74,7 +77,7 @@ struct KernelResult {
   std::vector<uint64_t> steps;
   /// Whether an original's lanes race, so that none of the above is settled.
   bool raced = false;
-  /// Whether an original has atomic accesses to one byte that no barrier orders.
+  /// Whether an original has atomic accesses to one byte, or stores of one value, that no barrier orders.
   bool contested = false;
 };
 

@@ -37,6 +37,7 @@ namespace ravel::llvm_ir {
 class Machine;
 class Promises;
 class Sharing;
+class Watch;
 struct Leaf;
 struct ScalarOp;
 /// A cell's position in a frame.
@@ -184,12 +185,16 @@ public:
   std::unique_ptr<Promises> promises;
   /// If set before the first run, it is told of every access and fence.
   Sharing* sharing = nullptr;
+  /// If set before the first run, it records what each run does.
+  Watch* watch = nullptr;
   /// If set, a reference run goes on at a branch on a frozen value, the way that this says.
   std::optional<Forks> forks;
   std::vector<Event> events;
   /// For the results of declared functions: a seed, and what a pointer among them points to.
   uint64_t seed = 0;
   Cell outside_buffer;
+  /// If there are any, each such scalar is one of these, and the seed only says which.
+  std::vector<int32_t> answers;
   /// Set when an open value has steered a run.
   bool steered = false;
   /// Told of each access to memory outside the stack.

@@ -85,6 +85,8 @@ const Step* run_store(Machine& machine, const Step& step, Cell* frame) {
   if (!place.object)
     return nullptr;
   store_scalar(machine, *place.object, place.offset, step.width, frame + step.in[1], step.place);
+  if (machine.sharing)
+    machine.sharing->stored(*place.object);
   if (machine.promises)
     machine.promises->keep(frame[step.in[1]]);
   return step.next();

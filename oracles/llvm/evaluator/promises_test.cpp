@@ -27,7 +27,7 @@ void expect_rows(std::initializer_list<Row> rows, std::string_view rest = "") {
       return unchanged(replace_all(std::string(module), "$", promise) + std::string(rest), only_f);
     };
     EXPECT_THAT(with(broken).message, StartsWith("no input is usable")) << broken << '\n' << module;
-    EXPECT_TRUE(with(kept).passed()) << kept << '\n' << module << '\n' << with(kept);
+    EXPECT_TRUE(agrees(with(kept))) << kept << '\n' << module << '\n' << with(kept);
   }
 }
 
@@ -184,7 +184,7 @@ TEST(Promises, LeaveOpenWhatAPassNeedNotKeep) {
     %a = alloca ptr  store ptr %a, ptr %a
     call void @llvm.memcpy.p0.p0.i32(ptr %out, ptr %a, i32 8, i1 false)
     %n = load i64, ptr %a  ret i64 %n })";
-  EXPECT_EQ(verdict(address, "%a =", "%first = alloca i8  %a ="), Verdict::Pass);
+  EXPECT_TRUE(agrees(after_edit(address, "%a =", "%first = alloca i8  %a =")));
 
   // A pointer outside its object is still based on it after a trip through memory.
   constexpr std::string_view outside = R"(define i8 @f(ptr %p) { %far = getelementptr i8, ptr %p, i32 -100

@@ -21,6 +21,13 @@ uint64_t commuting_update(const llvm::Instruction& instruction, const Extent& ex
   return llvm::is_contained(kinds, kind) ? hash_combine(hash_combine(kind, extent.offset), extent.size) | 1 : 0;
 }
 
+/// Padding, and elements that share a byte, are written in several steps.
+bool stores_whole_bytes(const llvm::Instruction& instruction) {
+  const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
+  const llvm::Type* type = store && !store->isAtomic() ? store->getValueOperand()->getType() : nullptr;
+  return type && !type->isAggregateType() && (!type->isVectorTy() || type->getScalarSizeInBits() % 8 == 0);
+}
+
 /// Clang marks the fence of OpenCL's `barrier` with the address spaces that it is for.
 bool covers(const llvm::FenceInst& fence, bool local) {
   const llvm::MMRAMetadata tags(fence);
@@ -31,6 +38,7 @@ bool covers(const llvm::FenceInst& fence, bool local) {
 
 void Sharing::start_run() {
   global_bytes_.clear();
+  repeats_.clear();
   found_contest_ = raced_ = broke_exclusion_ = false;
 }
 
@@ -99,20 +107,38 @@ void Sharing::access(Machine& machine, const llvm::Instruction& instruction, con
   // The write that follows stands for an update's read.
   if (!writes && llvm::isa<llvm::AtomicRMWInst>(instruction))
     return;
+  const bool may_repeat = stores_whole_bytes(instruction);
   for (uint64_t offset = extent.offset; offset < extent.offset + extent.size; ++offset) {
     const uint64_t name = key(extent.object, offset);
     Byte& byte = (local ? local_bytes_ : global_bytes_)[name];
+    bool repeats = false;
     for (const Use& earlier : byte.writes)
-      check(name, earlier, use, local, writes);
+      if (may_repeat && earlier.scope == Scope::Lane && earlier.lane != use.lane &&
+          (repeats || !is_ordered(earlier, use, local)))
+        repeats = true;
+      else
+        check(name, earlier, use, local, writes);
+    if (repeats)
+      repeats_.push_back({offset, machine.memory[extent.object].read(offset, 1)});
     for (size_t n = 0; writes && n < byte.reads.size(); ++n)
       check(name, byte.reads[n], use, local, false);
     // All that came before is ordered before a plain write, and so before whatever is ordered after it.
-    if (writes && !instruction.isAtomic())
+    if (writes && !instruction.isAtomic() && !repeats)
       byte = {};
     std::vector<Use>& uses = writes ? byte.writes : byte.reads;
     if (uses.empty() || uses.back() != use)
       uses.push_back(use);
   }
+}
+
+void Sharing::stored(const Object& object) {
+  for (const auto& [offset, held] : repeats_) {
+    const Cell holds = object.read(offset, 1);
+    const bool are_open = held.taint != Taint::None && holds.taint != Taint::None;
+    raced_ |= !are_open && (held.taint != holds.taint || held.bits != holds.bits);
+    has_repeats_ = true;
+  }
+  repeats_.clear();
 }
 
 void Sharing::fence(uint32_t lane, const llvm::FenceInst& fence) {

@@ -3,7 +3,8 @@
 // One lane's access is *ordered* before another's if a release fence follows it, then both pass a barrier, and then
 // the other has an acquire fence. Two accesses to a byte of which one writes, and that are not ordered, are a race
 // unless both are atomic. If they are, the byte is *contested*, and the next run leaves open what depends on their
-// order.
+// order. Nor is it a race if both are stores, and the later one leaves the byte as it is: whichever lane comes last
+// stores that value, and a lane that reads the byte still races with the others' stores.
 //
 // Nothing else orders accesses here: not an atomic that releases or acquires, nor a fence for one address space. That
 // finds races where there are none, and so costs only inputs.
@@ -46,6 +47,8 @@ public:
 
   /// For the running lane's access to memory that every lane can reach.
   void access(Machine& machine, const llvm::Instruction& instruction, const Extent& extent, bool writes);
+  /// Must follow the access of a `store`, once the object holds its value.
+  void stored(const Object& object);
   void fence(uint32_t lane, const llvm::FenceInst& fence);
   void arrive_at_barrier();
   void leave_barrier();
@@ -56,6 +59,8 @@ public:
   /// Whether this run has found a contest that earlier ones had not.
   bool found_contest() const { return found_contest_; }
   bool has_contests() const { return !contests_.empty(); }
+  /// Whether lanes have stored one value in no fixed order.
+  bool has_repeats() const { return has_repeats_; }
   bool raced() const { return raced_; }
   /// Whether lanes exchanged a value through an object that one of them had as `noalias`.
   bool broke_exclusion() const { return broke_exclusion_; }
@@ -86,6 +91,11 @@ private:
 
     bool operator==(const Use&) const = default;
   };
+  /// What a byte held, before a store that is not ordered after another lane's.
+  struct Repeat {
+    uint64_t offset = 0;
+    Cell held;
+  };
   struct Byte {
     std::vector<Use> reads;
     std::vector<Use> writes;
@@ -106,6 +116,8 @@ private:
   std::unordered_map<uint64_t, Byte> global_bytes_;
   std::unordered_map<uint64_t, Byte> local_bytes_;
   std::unordered_map<uint64_t, Contest> contests_;
+  std::vector<Repeat> repeats_;
+  bool has_repeats_ = false;
   bool found_contest_ = false;
   bool raced_ = false;
   bool broke_exclusion_ = false;

@@ -60,6 +60,21 @@ TEST(Sharing, ABarrierOrdersAccessesOnlyWithItsFences) {
   EXPECT_EQ(swap(fmt::format("{} store i32 0, ptr addrspace(3) %mine", barrier)), "race");
 }
 
+TEST(Sharing, StoresOfOneValueAreNoRace) {
+  const auto after = [](std::string_view code) {
+    return result_of(fmt::format("{}\n{} %r = load i32, ptr addrspace(1) %input", code, barrier));
+  };
+  constexpr std::string_view store = "store i32 7, ptr addrspace(1) %input\n";
+  EXPECT_EQ(after(store), "7");
+  EXPECT_EQ(after("store i32 %me, ptr addrspace(1) %input"), "race");
+  EXPECT_EQ(after(fmt::format("{} %seen = load i32, ptr addrspace(1) %input", store)), "race");
+  // The last lane's second store leaves another value than the others' first.
+  EXPECT_EQ(after(fmt::format("{} %last = icmp eq i32 %me, {}\n %v = select i1 %last, i32 8, i32 7\n"
+                              "store i32 %v, ptr addrspace(1) %input",
+                              store, lanes - 1)),
+            "race");
+}
+
 TEST(Sharing, UnwrittenLdsIsOpen) { EXPECT_EQ(swap(barrier, 64), "open"); }
 
 TEST(Sharing, WhatDependsOnTheOrderOfAtomicsIsOpen) {

@@ -60,10 +60,10 @@ std::string event_text(std::span<const Event> events, size_t position, Spelling 
   return fmt::format("{}({})", events[position].name, join(values, ", "));
 }
 
-std::optional<Difference> compare_events(Side& before, Side& after) {
+std::optional<Difference> compare_events(Side& before, Side& after, size_t count) {
   const auto& expected = before.machine.events;
   const auto& actual = after.machine.events;
-  for (size_t n = 0; n < std::max(expected.size(), actual.size()); ++n) {
+  for (size_t n = 0; n < count; ++n) {
     const bool alike = n < std::min(expected.size(), actual.size()) && expected[n].name == actual[n].name &&
                        expected[n].values.size() == actual[n].values.size();
     const Cell* unmatched = alike ? first_unmatched(expected[n].values, actual[n].values, after.machine) : nullptr;
@@ -123,17 +123,7 @@ std::optional<Difference> compare_memory(Side& before, Side& after, std::span<co
   return std::nullopt;
 }
 
-} // namespace
-
-Outcome judge(Side& before, Side& after, std::span<const std::string> buffers) {
-  if (!after.ended())
-    return after.machine.outcome(after.result.error());
-  auto difference = compare_events(before, after);
-  if (!difference)
-    difference = compare_results(before, after);
-  // After a call that does not return, nobody looks.
-  if (!difference && before.result)
-    difference = compare_memory(before, after, buffers);
+Outcome verdict(const std::optional<Difference>& difference, const Side& after) {
   if (!difference)
     return oracles::pass();
   const auto& [what, expected, actual, taint] = *difference;
@@ -142,6 +132,28 @@ Outcome judge(Side& before, Side& after, std::span<const std::string> buffers) {
                        fmt::format("{} should be {}, but is {}", what, expected, actual),
                        fmt::format("expected: {}\nactual:   {}{}", expected, actual,
                                    poison ? "\n" + after.machine.describe(taint) : ""));
+}
+
+} // namespace
+
+Outcome judge(Side& before, Side& after, std::span<const std::string> buffers) {
+  if (!after.ended())
+    return after.machine.outcome(after.result.error());
+  auto difference = compare_events(before, after, std::max(before.machine.events.size(), after.machine.events.size()));
+  if (!difference)
+    difference = compare_results(before, after);
+  // After a call that does not return, nobody looks.
+  if (!difference && before.result)
+    difference = compare_memory(before, after, buffers);
+  return verdict(difference, after);
+}
+
+Outcome judge_endless(Side& before, Side& after, size_t least_events) {
+  if (after.ended())
+    return oracles::fail(Kind::WrongResult, "the function should go on, but ends");
+  if (after.result.error().reason != Stop::Reason::Endless)
+    return after.machine.outcome(after.result.error());
+  return verdict(compare_events(before, after, std::max(least_events, after.machine.events.size())), after);
 }
 
 } // namespace ravel::llvm_ir

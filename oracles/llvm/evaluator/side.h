@@ -29,4 +29,8 @@ struct Side {
 /// Judges the run of `after` by that of `before`, which has ended. `buffers` are the trial's names for them.
 oracles::Outcome judge(Side& before, Side& after, std::span<const std::string> buffers);
 
+/// Judges the start of a run that does not end, by its events. `before` has run far longer than `after`, with no
+/// undefined behaviour, and `after` long enough to have had `least_events`.
+oracles::Outcome judge_endless(Side& before, Side& after, size_t least_events);
+
 } // namespace ravel::llvm_ir

@@ -1,6 +1,7 @@
 #include "oracles/llvm/evaluator/trial.h"
 
 #include "oracles/llvm/evaluator/decoder.h"
+#include "oracles/llvm/evaluator/watch.h"
 #include "support/choices.h"
 #include "support/text.h"
 
@@ -10,12 +11,16 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Support/Error.h>
 
+#include <bit>
+#include <cstring>
+
 namespace ravel::llvm_ir {
 namespace {
 
 constexpr uint32_t many_trials = 256;
 constexpr uint64_t usual_buffer_bytes = 4096;
 constexpr uint64_t max_buffer_bytes = 65'536;
+constexpr uint32_t answer_words = 256;
 /// So that a function of very many pointers still fits the evaluator's memory.
 constexpr size_t max_scalars = 8192;
 
@@ -81,8 +86,7 @@ Trials::Trials(const llvm::Function& function) : function_(&function), demands_(
   }
 
   for (const llvm::Instruction& instruction : llvm::instructions(function)) {
-    if (llvm::isa<llvm::CallInst>(instruction))
-      count_ = many_trials;
+    calls_ |= llvm::isa<llvm::CallInst>(instruction);
     if (const auto* choice = llvm::dyn_cast<llvm::SwitchInst>(&instruction))
       for (const auto& entry : choice->cases())
         constants_.push_back(entry.getCaseValue()->getValue().sextOrTrunc(64).getZExtValue());
@@ -91,6 +95,8 @@ Trials::Trials(const llvm::Function& function) : function_(&function), demands_(
         if (const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(operand))
           constants_.push_back(constant->getValue().sextOrTrunc(64).getZExtValue());
   }
+  if (calls_)
+    count_ = many_trials;
   reads_ids_ = std::ranges::any_of(*function.getParent(), [](const llvm::Function& other) {
     return other.getName().starts_with("llvm.amdgcn.work");
   });
@@ -156,13 +162,67 @@ Trial Trials::make(uint32_t number) const {
       write_plausible(cells, leaf, plausible_bits(choices.bits64()));
     }
   }
-  if (reads_ids_ && number != 0)
-    trial.launch = {{64, 2, 2}, {2, 2, 2}};
-  if (const ir::Launch fitted = demands_.fit(trial.launch); !demands_.allow(trial.launch) && demands_.allow(fitted))
-    trial.launch = fitted;
+  trial.launch = launch(number != 0);
   if (reads_ids_ && number != 0)
     trial.lane = choices.below(choices.one_in(2) ? std::min(4U, trial.launch.lanes()) : trial.launch.lanes());
   return trial;
+}
+
+ir::Launch Trials::launch(bool is_wide) const {
+  const ir::Launch wanted = reads_ids_ && is_wide ? ir::Launch{{64, 2, 2}, {2, 2, 2}} : ir::Launch();
+  const ir::Launch fitted = demands_.fit(wanted);
+  return !demands_.allow(wanted) && demands_.allow(fitted) ? fitted : wanted;
+}
+
+std::vector<search::Slot> Trials::slots() const {
+  const auto buffer = [](uint64_t bytes, bool grows) {
+    return search::Slot{{.size = static_cast<uint32_t>(bytes)}, true, true, grows ? uint32_t{max_buffer_bytes} : 0};
+  };
+  std::vector<search::Slot> slots;
+  for (const auto& [leaf, name, given, parameter] : scalars_) {
+    const search::Scalar scalar{static_cast<uint8_t>(std::min(std::bit_ceil(leaf.bytes()), 8U)),
+                                leaf.type->isIEEELikeFPTy() && !leaf.type->isBFloatTy() && leaf.width <= 64};
+    if (leaf.type->isPointerTy())
+      slots.push_back(
+          buffer(buffer_bytes(*parameter, function_->getParent()->getDataLayout()), !parameter->hasByValAttr()));
+    else
+      slots.push_back({.shape = {{scalar}, leaf.bytes()}, .is_given = !given.empty()});
+  }
+  slots.push_back({.shape = {.size = 4}, .is_given = !reads_ids_});
+  slots.push_back(buffer(usual_buffer_bytes, false));
+  slots.push_back({.shape = {.size = 4 * answer_words}, .is_buffer = true});
+  slots.back().is_given = slots[slots.size() - 2].is_given = !calls_;
+  return slots;
+}
+
+Trial Trials::make(const search::Input& input) const {
+  Trial trial{.arguments = std::vector<Cell>(cells_), .launch = launch(true), .searched = input};
+  for (size_t n = 0; n < scalars_.size(); ++n) {
+    const Leaf& leaf = scalars_[n].leaf;
+    Cell* cells = &trial.arguments[leaf.cell];
+    if (!scalars_[n].given.empty())
+      std::ranges::copy(scalars_[n].given, cells);
+    else if (leaf.type->isPointerTy())
+      cells->bits = 1;
+    else
+      for (uint32_t done = 0; done < leaf.width; done += 64)
+        cells[done / 64].bits = input[n].read(done / 8, 8) & low_mask(leaf.width - done);
+  }
+  if (reads_ids_)
+    trial.lane = input[scalars_.size()].read(0, 4) % trial.launch.lanes();
+  return trial;
+}
+
+std::optional<std::vector<std::string>> Trials::words(const Trial& trial) const {
+  if (calls_ || trial.poisoned)
+    return std::nullopt;
+  std::vector<std::string> spelled;
+  for (const Scalar& scalar : scalars_) {
+    if (!scalar.leaf.type->isIntegerTy())
+      return std::nullopt;
+    spelled.push_back(scalar_text(&trial.arguments[scalar.leaf.cell], scalar.leaf));
+  }
+  return spelled;
 }
 
 std::string Trials::describe(const Trial& trial) const {
@@ -189,24 +249,33 @@ std::vector<Cell> Trials::load(const Trial& trial, Machine& machine) const {
   machine.steered = false;
 
   Choices choices(trial.seed);
-  const auto new_buffer = [&](uint64_t bytes, uint32_t address_space) {
-    const Cell pointer = *machine.memory.allocate(Region::Argument, bytes, address_space);
+  // The positions are those of `slots`.
+  std::vector<ObjectId> buffers(scalars_.size() + 3);
+  const auto new_buffer = [&](size_t position, uint64_t bytes, uint32_t address_space) {
+    const search::Value* value = trial.searched.empty() ? nullptr : &trial.searched[position];
+    const Cell pointer = *machine.memory.allocate(Region::Argument, value ? value->size : bytes, address_space);
     Object& object = machine.memory[pointer.object];
     object.visible = true;
+    buffers[position] = pointer.object;
+    if (value)
+      object.bytes = value->bytes();
     for (uint32_t offset = 0; trial.seed != 0 && offset + 4 <= bytes; offset += 4) {
       const bool near = !constants_.empty() && choices.one_in(4);
       object.write(offset, 4, {near ? choices.pick(constants_) : plausible_bits(choices.bits64())});
     }
     return pointer;
   };
-  machine.outside_buffer = new_buffer(usual_buffer_bytes, 0);
+  machine.outside_buffer = new_buffer(scalars_.size() + 1, usual_buffer_bytes, 0);
+  machine.answers.assign(trial.searched.empty() ? 0 : answer_words, 0);
+  if (!trial.searched.empty())
+    std::memcpy(machine.answers.data(), trial.searched.back().bytes().data(), sizeof(int32_t) * answer_words);
   std::vector<Cell> arguments = trial.arguments;
   for (const Scalar& scalar : scalars_) {
     Cell* cells = &arguments[scalar.leaf.cell];
     const bool poison = cells->taint != Taint::None;
     if (scalar.leaf.type->isPointerTy()) {
-      const Cell buffer =
-          new_buffer(buffer_bytes(*scalar.parameter, machine.layout), scalar.leaf.type->getPointerAddressSpace());
+      const Cell buffer = new_buffer(&scalar - scalars_.data(), buffer_bytes(*scalar.parameter, machine.layout),
+                                     scalar.leaf.type->getPointerAddressSpace());
       // The caller never sees a copy that was passed by value.
       machine.memory[buffer.object].visible = !scalar.parameter->hasByValAttr();
       *cells = cells->bits != 0 ? buffer : Cell{};
@@ -216,6 +285,8 @@ std::vector<Cell> Trials::load(const Trial& trial, Machine& machine) const {
                     make_taint(Level::Poison, machine.new_place(*scalar.parameter)));
   }
   describe_launch(machine, *function_, arguments);
+  if (machine.watch)
+    machine.watch->start(std::move(buffers));
   return arguments;
 }
 

@@ -2,6 +2,7 @@
 
 #include "oracles/llvm/evaluator/launch_demands.h"
 #include "oracles/llvm/evaluator/values.h"
+#include "oracles/search/search.h"
 
 namespace llvm {
 class Argument;
@@ -19,6 +20,8 @@ struct Trial {
   uint32_t lane = 0;
   /// Whether one of the arguments is poison.
   bool poisoned = false;
+  /// If the search made it, what fills the buffers and gives those results instead.
+  search::Input searched;
 };
 
 /// Makes up inputs for one function: the simplest first, then ones near the constants that it holds, and last
@@ -33,6 +36,11 @@ public:
   /// 1 if nothing that the function can read is left to vary.
   uint32_t count() const { return count_ + (may_be_poison_.empty() ? 0 : poison_trials); }
   Trial make(uint32_t number) const;
+  /// For the search: one for each scalar, then the lane, what declared functions point to, and their results.
+  std::vector<search::Slot> slots() const;
+  Trial make(const search::Input& input) const;
+  /// A word for each scalar, as in `Comparison::arguments`, if no more than those decides what the trial does.
+  std::optional<std::vector<std::string>> words(const Trial& trial) const;
   /// As in `@f(%x = 1, %p = buffer)`.
   std::string describe(const Trial& trial) const;
 
@@ -53,6 +61,8 @@ private:
   static constexpr uint32_t poison_trials = 128;
 
   explicit Trials(const llvm::Function& function);
+  /// One with many lanes if the function reads their ids and `is_wide`, and if it allows that.
+  ir::Launch launch(bool is_wide) const;
 
   const llvm::Function* function_;
   std::vector<Scalar> scalars_;
@@ -64,6 +74,7 @@ private:
   uint32_t count_ = 1;
   bool possible_ = true;
   bool reads_ids_ = false;
+  bool calls_ = false;
 };
 
 /// A defined scalar as IR would spell it.

@@ -1,0 +1,1 @@
+ravel_library(llvm_completion HEADERS llvm DEPS ravel_llvm_evaluator ravel_reproducing)
