@@ -18,7 +18,8 @@ Result<> validate(const ir::OracleChoice& choice, std::span<const SettingSpec> s
                    names.empty() ? "none" : join(names, ", "));
     }
     const std::string& prefix = spec->other_prefix;
-    const bool is_other = !prefix.empty() && value.starts_with(prefix) &&
+    // A choice also takes the words that its `is_safe` knows.
+    const bool is_other = ((!prefix.empty() && value.starts_with(prefix)) || (spec->is_safe && spec->is_safe(value))) &&
                           value.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") == std::string::npos;
     if (spec->type == SettingSpec::Type::Choice && std::ranges::count(spec->values, value) == 0 && !is_other)
       return error("'{}' is not a value of {}'s setting '{}'; use one of {}{}", value, choice.name, key,

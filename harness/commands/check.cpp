@@ -151,7 +151,7 @@ private:
     for (const auto& [extension, count] : named.passed_over)
       counts.push_back(fmt::format("{} {}", count, extension.empty() ? "with no extension" : extension));
     if (!counts.empty())
-      fmt::print("Passed over, since Ravel does not take them: {}\n", printable(join(counts, ", ")));
+      fmt::print("Passed over, as links or other formats: {}\n", printable(join(counts, ", ")));
   }
 
   OracleOptions oracles_;

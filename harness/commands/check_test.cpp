@@ -49,6 +49,7 @@ TEST_F(Commands, CheckSearchesFoldersAndClosesWithATable) {
     write(name, switching);
   write("tests/a.rvl", std::string(ir::simplest_case));
   write("tests/notes.mir", "---");
+  std::filesystem::create_symlink("../a case.rvl", "tests/link.rvl");
   const std::vector<std::string> words{"check", "tests", "--no-known", "--oracle", "toy:bug=crash", "--jobs", "3"};
   const Printed run = ravel(words);
   EXPECT_EQ(run.status, Exit::FailedCheck);
@@ -57,7 +58,7 @@ TEST_F(Commands, CheckSearchesFoldersAndClosesWithATable) {
                                               "toy     1     2     0      0        0          0\n"
                                               "failed: tests/b.rvl\nfailed: tests/deep/a.RVL\n"
                                               "3 files: 1 passed, 2 failed, 0 not decided\n"
-                                              "Passed over, since Ravel does not take them: 1 .mir\n"));
+                                              "Passed over, as links or other formats: 1 .mir, 1 .rvl\n"));
   const Json totals = Json::parse(ravel({"check", "tests", "--oracle", "toy", "--json"}).output).at("totals");
   EXPECT_EQ(totals.at("passed"), 3);
 }

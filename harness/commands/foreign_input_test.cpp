@@ -83,13 +83,10 @@ TEST_F(ForeignInput, ThatAmdgpuCannotTakeDoesNotPass) {
 
   const std::string kernel = "define amdgpu_kernel void @a(ptr addrspace(1) %p) {\n  store i32 1, ptr addrspace(1) %p\n"
                              "  ret void\n}\n";
-  for (const std::string& text : {kernel + replace_all(kernel, "@a", "@b"),
-                                  "target triple = \"amdgcn-amd-amdhsa\"\n" + read_file("plain.ll").value()}) {
-    write("theirs.ll", text);
-    const Printed run = real({"check", "theirs.ll"});
-    EXPECT_EQ(run.status, Exit::NothingDecided);
-    EXPECT_THAT(run.errors, HasSubstr("theirs.ll: amdgpu: not checked: "));
-  }
+  write("theirs.ll", kernel + "declare void @elsewhere()\ndefine amdgpu_kernel void @b() {\n  call void @elsewhere()\n"
+                              "  ret void\n}\n");
+  EXPECT_EQ(real({"check", "theirs.ll"}).status, Exit::NothingDecided);
+  EXPECT_EQ(real({"check", "theirs.ll", "--oracle", "amdgpu:kernel=a"}).status, Exit::Success);
 }
 
 TEST_F(ForeignInput, ThroughACommandIsTriedOnNoRelease) {

@@ -25,10 +25,10 @@ void search(const Path& folder, NamedFiles& found) {
   for (fs::recursive_directory_iterator entry(folder, status), end; !status && entry != end; entry.increment(status)) {
     const Path& path = entry->path();
     std::error_code broken_link;
-    const bool is_folder = entry->is_directory(broken_link);
+    const bool is_folder = is_directory(entry->symlink_status(broken_link));
     if (path.filename().string().starts_with('.')) {
       entry.disable_recursion_pending();
-    } else if (is_folder ? is_finding(path) : is_checked(path)) {
+    } else if (is_folder ? is_finding(path) : is_checked(path) && is_regular_file(entry->symlink_status(broken_link))) {
       files.insert(path);
       entry.disable_recursion_pending();
     } else if (!is_folder) {

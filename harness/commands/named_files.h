@@ -16,7 +16,7 @@ struct NamedFiles {
   std::vector<Error> errors;
 };
 
-/// Searches each folder at any depth. It follows no link to a folder, and enters none whose name starts with a dot.
+/// Searches each folder at any depth. It takes no link or special file, and no name that starts with a dot.
 NamedFiles find_named_files(std::span<const std::string> names);
 
 } // namespace ravel::harness

@@ -1,6 +1,9 @@
 #include "oracles/amdgpu/options.h"
 
+#include "oracles/amdgpu/chip_names.h"
 #include "oracles/amdgpu/loader/disassembler.h"
+#include "oracles/amdgpu/run_lines.h"
+#include "oracles/amdgpu/triple.h"
 #include "oracles/llvm/completion/plan.h"
 #include "oracles/llvm/stages/stages.h"
 #include "oracles/stages/case_stages.h"
@@ -85,6 +88,7 @@ std::vector<SettingSpec> setting_specs() {
   SettingSpec cpu =
       choice("cpu", "the chip; code for any other that LLVM knows is verified, but not run", std::move(cpus));
   cpu.other_prefix = "gfx";
+  cpu.is_safe = is_unnumbered_chip;
   std::vector<SettingSpec> specs{
       std::move(cpu),
       choice("wave", "lanes in a wave; the gfx9 chips always have 64", {"32", "64"}),
@@ -104,8 +108,10 @@ std::vector<SettingSpec> setting_specs() {
       choice("registers", "`few` limits the kernel's registers, so that it spills", {"all", "few"}, {4, 1}),
       // It makes code generation about three times as slow.
       choice("verify", "whether the machine verifier runs after each pass", {"off", "on"}, {11, 1}),
-      text("flags", "more options for llc, with blanks between them, such as -mattr=+cumode"),
-      text("kernel", "for a file of LLVM IR: the kernel to check, if it has several", oracles::any_value),
+      text("flags", "more options for llc, with blanks between them, such as -mattr=+cumode", are_safe_flags),
+      text("triple", "for a file of LLVM IR: the triple to compile it under, if not its own", is_amdgpu_triple),
+      text("only", "for a file of LLVM IR: `compile` it as it is, or `run` what can be run of it", oracles::any_value),
+      text("kernel", "for a file of LLVM IR: the one kernel or function to check", oracles::any_value),
       text("launch", "for a file of LLVM IR: the group size and count, as in 64 or 8x4x2/2x1x1", oracles::any_value),
       text("args", "for a file of LLVM IR: the arguments, as in zeros(256),[1 2 3],7,random", oracles::any_value),
       llvm_ir::completed_setting(),
@@ -119,6 +125,10 @@ Result<> offers(const llvm_ir::Toolchain& toolchain, const std::string& key, con
   if (key == "cpu") {
     trial.target.cpu = value;
     offered = admit(toolchain, trial);
+    if (!offered && is_unnumbered_chip(value)) {
+      trial.target.triple = "r600";
+      offered = admit(toolchain, trial);
+    }
   } else if (const auto flag = flag_for(key, value)) {
     trial.flags.emplace_back(*flag);
     offered = admit(toolchain, trial);
@@ -173,6 +183,9 @@ Options read_options(const Settings& settings, bool has_calls) {
       .codegen = {.target = {std::string(amdgpu_triple), settings.at("cpu"), widens ? "+wavefrontsize64" : ""},
                   .level = static_cast<uint32_t>(*parse_unsigned(settings.at("opt")))},
       .pipeline = static_cast<Pipeline>(std::ranges::find(pipeline_names, settings.at("pipeline")) - pipeline_names),
+      .only = is("only", "compile") ? Only::Compile
+              : is("only", "run")   ? Only::Run
+                                    : Only::Both,
       .structured = is("graph", "structured"),
       .frame = oracles::chosen_storage(settings),
       .emit = {.flavour = llvm_ir::Flavour::Amdgpu,
@@ -181,9 +194,9 @@ Options read_options(const Settings& settings, bool has_calls) {
                .waves = {is("waves", "intrinsics"), is("scope", "system") ? "" : settings.at("scope")}},
   };
   // Code that cannot be run has only the verifier to judge it.
-  for (const auto flag :
-       {flag_for("isel", settings.at("isel")), flag_for("verify", chip ? settings.at("verify") : "on"),
-        flag_for("atomics", settings.at("atomics"))})
+  for (const auto flag : {flag_for("isel", settings.at("isel")),
+                          flag_for("verify", chip && options.only != Only::Compile ? settings.at("verify") : "on"),
+                          flag_for("atomics", settings.at("atomics"))})
     if (flag)
       options.codegen.flags.emplace_back(*flag);
   add_flags(options.codegen, settings.at("flags"));

@@ -11,12 +11,16 @@ namespace ravel::amdgpu {
 /// What runs before the backend.
 enum class Pipeline : uint8_t { Backend, Default, ThinLto, FullLto };
 
+/// Which half of a user's file's check is made, if not both.
+enum class Only : uint8_t { Both, Compile, Run };
+
 /// The oracle's settings, as its stages need them.
 struct Options {
   /// Null for one that the emulator lacks.
   const Chip* chip = nullptr;
   llvm_ir::Codegen codegen;
   Pipeline pipeline = Pipeline::Backend;
+  Only only = Only::Both;
   bool structured = false;
   resume::Storage frame = resume::Storage::Values;
   llvm_ir::EmitOptions emit;

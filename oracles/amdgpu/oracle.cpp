@@ -1,12 +1,11 @@
 #include "oracles/amdgpu/oracle.h"
 
-#include "oracles/amdgpu/arguments.h"
 #include "oracles/amdgpu/cures/cures.h"
+#include "oracles/amdgpu/file_settings.h"
 #include "oracles/amdgpu/loader/disassembler.h"
 #include "oracles/amdgpu/stages.h"
-#include "oracles/amdgpu/triple.h"
+#include "oracles/amdgpu/user_file.h"
 #include "oracles/llvm/completion/plan.h"
-#include "oracles/llvm/evaluator/launch.h"
 #include "oracles/llvm/stages/stages.h"
 #include "oracles/llvm/toolchain/backend.h"
 #include "oracles/llvm/toolchain/module.h"
@@ -18,19 +17,6 @@ namespace ravel::amdgpu {
 namespace {
 
 using namespace oracles;
-
-/// For code that Ravel cannot run. Only a crash or a verifier can fail such a check, and nothing can pass it.
-Reference without_running(const Input& input, const std::string& reason) {
-  Outcome not_run = undecided("it compiles and verifies, but its code was not run, since " + reason);
-  return {
-      .evaluate =
-          [&input, not_run](const Artifact& module) {
-            return input.format == Format::Case ? llvm_ir::evaluate_launch(module, input) : not_run;
-          },
-      .execute = [not_run](const std::string& /*object*/, bool /*logged*/) { return not_run; },
-      .describe = [] { return "The failure shows in compiling."; },
-  };
-}
 
 Result<> is_for_amdgpu(const Input& file) {
   // Text that is too new for the linked library can still be searched, but such bitcode might hold anything.
@@ -84,45 +70,23 @@ public:
 
 private:
   Result<> admit_as_written(const Request& request) {
-    Options options = read_options(request.settings, false);
     if (request.settings.at("flags").contains("-mcpu"))
       return error("flags= cannot hold -mcpu, since the emulator must know the chip; set cpu=");
-    if (!request.settings.at("flags").empty())
-      if (const auto admitted = llvm_ir::admit(toolchain_, options.codegen); !admitted)
-        return error("flags={}: {}", request.settings.at("flags"), admitted.error().message);
-    if (request.input.format == Format::Case)
-      return refuse_file_settings(request.settings, {"kernel", "launch", "args"});
-    const ArtifactPtr module = request.input.artifact();
-    const auto triple = triple_for(toolchain_, *module);
-    if (!triple)
-      return error("{}: {}", request.input.name, triple.error().message);
-    options.codegen.target.triple = *triple;
-    RAVEL_TRY(toolchain_.admit(*module, request.input.name, options.codegen.target));
-    if (const auto functions = llvm_ir::signatures(*module))
-      if (const auto calls = make_calls(*module, *functions, request.settings); !calls)
-        return error("{}: {}", request.input.name, calls.error().message);
-    return {};
+    if (request.input.format != Format::Case)
+      return admit_file(toolchain_, request);
+    RAVEL_TRY(admit_flags(toolchain_, read_options(request.settings, false), request.settings));
+    return refuse_file_settings(request.settings, {"kernel", "launch", "args", "triple", "only"});
   }
 
   OrOutcome<Plan> plan_as_written(const Request& request) {
     const Input& input = request.input;
-    Options options = read_options(request.settings, input.subject.program.functions.size() > 1);
-    options.codegen.verify_passes = input.format == Format::Case;
-    std::string& triple = options.codegen.target.triple;
     if (input.format != Format::Case)
-      triple = triple_for(toolchain_, *input.artifact()).value_or(triple);
-    if (!options.chip)
-      return make_plan(toolchain_, request, options,
-                       without_running(input, "the emulator lacks " + request.settings.at("cpu")), machine_);
-    if (!is_for_hsa(triple))
-      return make_plan(toolchain_, request, options,
-                       without_running(input, "Ravel launches only amdhsa kernels, and the module is for " + triple),
-                       machine_);
-    if (input.format == Format::Case)
-      return make_plan(toolchain_, request, options,
-                       case_reference(request, machine_, *options.chip, llvm_ir::kernel_name), machine_);
-    RAVEL_LET(reference, user_reference(request, machine_, *options.chip));
-    return make_plan(toolchain_, request, options, reference, machine_);
+      return plan_file(toolchain_, machine_, request);
+    const Options options = read_options(request.settings, input.subject.program.functions.size() > 1);
+    return make_plan(toolchain_, request, options,
+                     options.chip ? case_reference(request, machine_, *options.chip, llvm_ir::kernel_name)
+                                  : without_running(input, not_run("the emulator lacks " + request.settings.at("cpu"))),
+                     machine_);
   }
 
   llvm_ir::Toolchain toolchain_;
@@ -157,7 +121,8 @@ OracleInfo amdgpu_oracle() {
                                       {settings.at("opt"), "2", "3"});
               },
           .emits = {"llvm"},
-          .emits_by_default = {"amdgpu"}};
+          .emits_by_default = {"amdgpu"},
+          .settings_in_file = amdgpu::settings_in_file};
 }
 
 } // namespace ravel::oracles

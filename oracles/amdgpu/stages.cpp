@@ -52,6 +52,17 @@ OrOutcome<ArtifactPtr> run_passes(const Toolchain& toolchain, ArtifactPtr module
   return module_artifact(output->bytes());
 }
 
+/// What LLVM refuses on another chip, or in a wrapper, is no fault of the file's.
+void excuse_diagnostics(std::span<Stage> stages) {
+  for (Stage& stage : stages)
+    stage.transform = [transform = std::move(stage.transform)](ArtifactPtr module) {
+      auto output = transform(std::move(module));
+      if (!output)
+        output.error().bad_input = false;
+      return output;
+    };
+}
+
 class Planner {
 public:
   Planner(const Toolchain& toolchain, const oracles::Request& request, Options options, Reference reference)
@@ -81,6 +92,8 @@ public:
                                    input_->format == oracles::Format::Case ? Telling::Cause : Telling::Symptom));
     if (input_->format != oracles::Format::Case)
       llvm_ir::take_diagnostics_for_bad_input(stages);
+    if (options_.only == Only::Run)
+      excuse_diagnostics(stages);
     return stages;
   }
 

@@ -1,4 +1,5 @@
 #include "oracles/amdgpu/expectations.h"
+#include "oracles/amdgpu/passing.h"
 #include "oracles/amdgpu/reference.h"
 #include "oracles/llvm/evaluator/holds.h"
 #include "oracles/reproducing/launch_text.h"
@@ -6,20 +7,11 @@
 namespace ravel::amdgpu {
 namespace {
 
-using llvm_ir::buffer_alignment;
 using llvm_ir::Parameter;
 using oracles::OrOutcome;
 using oracles::Outcome;
 
-/// It fills a buffer up to its alignment, to which a load may be widened.
-constexpr char padding = '\xa5';
-
 size_t round_up(size_t size, size_t alignment) { return (size + alignment - 1) / alignment * alignment; }
-
-/// Generic, global and constant: the address spaces in which a launcher can pass a buffer.
-bool takes_buffer(const Parameter& parameter) { return parameter.address_space <= 1 || parameter.address_space == 4; }
-
-uint64_t address_of(size_t argument) { return buffer_address(argument) & ~uint64_t{buffer_alignment - 1}; }
 
 /// A byte that no lane should touch counts for every lane.
 std::optional<uint64_t> wrong_address(const Expectation& expected, const Completion& actual, uint32_t lane) {
@@ -27,7 +19,7 @@ std::optional<uint64_t> wrong_address(const Expectation& expected, const Complet
     for (uint32_t offset = 0; offset < expected.result.buffers[buffer].size(); ++offset)
       if (expected.result.defined[buffer][offset] && expected.accesses.lane(buffer, offset).value_or(lane) == lane &&
           expected.result.buffers[buffer][offset] != static_cast<uint8_t>(actual.buffers[buffer].bytes[offset]))
-        return address_of(buffer) + offset;
+        return actual.buffers[buffer].address + offset;
   return std::nullopt;
 }
 
@@ -36,7 +28,7 @@ std::vector<Buffer> corrected(const Expectation& expected, std::vector<Buffer> b
   for (size_t n = 0; n < expected.result.buffers.size(); ++n)
     for (size_t offset = 0; offset < buffers[n].bytes.size(); ++offset)
       if (offset >= expected.result.buffers[n].size())
-        buffers[n].bytes[offset] = padding;
+        buffers[n].bytes[offset] = buffer_padding;
       else if (expected.result.defined[n][offset])
         buffers[n].bytes[offset] = static_cast<char>(expected.result.buffers[n][offset]);
   return buffers;
@@ -112,7 +104,8 @@ public:
   }
 
   std::optional<Sample> sample(const std::string& object) {
-    if (!expectations())
+    const auto is_plain = [](const Parameter& parameter) { return !parameter.is_member && !parameter.is_local(); };
+    if (!expectations() || !std::ranges::all_of(calls_.signature.parameters, is_plain))
       return std::nullopt;
     const auto wrong = std::ranges::find_if(expectations()->settled, [&](const Expectation& expected) {
       Dispatch dispatch = make_dispatch(expected, false);
@@ -143,13 +136,15 @@ private:
 
   Outcome judge(const Expectation& expected, const std::string& object, const Dispatch& dispatch,
                 const Completion& actual) const {
-    const auto explain = [&](uint64_t address) {
-      return who_stored(machine_, object, calls_.signature.name, chip_, dispatch, address);
+    const auto explain = [&](size_t buffer, size_t offset) {
+      return who_stored(machine_, object, calls_.signature.name, chip_, dispatch,
+                        dispatch.buffers[buffer].address + offset);
     };
     for (size_t n = 0; n < expected.result.buffers.size(); ++n)
-      if (const size_t at = actual.buffers[n].bytes.find_first_not_of(padding, expected.result.buffers[n].size());
+      if (const size_t at =
+              actual.buffers[n].bytes.find_first_not_of(buffer_padding, expected.result.buffers[n].size());
           at != std::string::npos)
-        return fail(oracles::Kind::Fault, "a store outside the writable buffers", explain(address_of(n) + at));
+        return fail(oracles::Kind::Fault, "a store outside the writable buffers", explain(n, at));
     return compare(
         expected, [&](size_t buffer, size_t offset) { return actual.buffers[buffer].bytes[offset]; }, explain);
   }
@@ -176,7 +171,6 @@ private:
     return worst;
   }
 
-  /// Buffer n belongs to argument n, and is empty unless that is a pointer.
   Dispatch make_dispatch(const Expectation& expected, bool logged) const {
     const llvm_ir::KernelCall& call = expected.call.call;
     Dispatch dispatch{
@@ -189,22 +183,12 @@ private:
         .is_open = [&defined = expected.result.defined](size_t buffer, size_t offset) {
           return offset < defined[buffer].size() && !defined[buffer][offset];
         }};
-    for (size_t n = 0; n < call.arguments.size(); ++n) {
-      std::string value(call.arguments[n].begin(), call.arguments[n].end());
-      const Parameter& parameter = calls_.signature.parameters[n];
-      Buffer& buffer = dispatch.buffers.emplace_back(Buffer{.address = address_of(n)});
-      if (parameter.kind == Parameter::Kind::Pointer)
-        buffer.bytes = std::exchange(value, {reinterpret_cast<const char*>(&buffer.address), sizeof buffer.address});
-      buffer.bytes.resize(round_up(buffer.bytes.size(), buffer_alignment), padding);
-      value.resize(round_up(value.size(), parameter.alignment));
-      dispatch.arguments.resize(round_up(dispatch.arguments.size(), parameter.alignment));
-      dispatch.arguments += value;
-    }
+    pass_arguments(dispatch, calls_.signature, call.arguments);
     return dispatch;
   }
 
   Outcome compare(const Expectation& expected, const std::function<uint8_t(size_t, size_t)>& actual,
-                  const std::function<std::string(uint64_t)>& explain = nullptr) const {
+                  const std::function<std::string(size_t, size_t)>& explain = nullptr) const {
     for (size_t buffer = 0; buffer < expected.result.buffers.size(); ++buffer) {
       const llvm_ir::Bytes& bytes = expected.result.buffers[buffer];
       for (size_t offset = 0; offset < bytes.size(); ++offset) {
@@ -221,7 +205,7 @@ private:
             fail(oracles::Kind::WrongResult,
                  fmt::format("{}word {} of {}: expected {:#x}, got {:#x}", lane ? fmt::format("lane {}, ", *lane) : "",
                              offset / 4, calls_.signature.parameters[buffer].name, wanted, found),
-                 explain ? explain(address_of(buffer) + offset) : "");
+                 explain ? explain(buffer, offset) : "");
         outcome.lane = lane;
         return outcome;
       }
@@ -245,9 +229,7 @@ OrOutcome<Reference> user_reference(const oracles::Request& request, Machine& ma
   if (!calls)
     return std::unexpected(oracles::undecided(calls.error().message));
   for (const Parameter& parameter : calls->signature.parameters)
-    if (parameter.kind == Parameter::Kind::Pointer
-            ? !takes_buffer(parameter)
-            : parameter.kind == Parameter::Kind::Other && !parameter.type.starts_with('<'))
+    if (!parameter.can_be_passed)
       return std::unexpected(
           oracles::undecided(fmt::format("Ravel cannot pass an argument of type {}", parameter.type)));
   const auto kernel = std::make_shared<UserKernel>(request, *std::move(calls), machine, chip);

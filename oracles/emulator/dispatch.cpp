@@ -224,6 +224,15 @@ bool agree(const Dispatch& dispatch, const std::vector<Buffer>& a, const std::ve
   return true;
 }
 
+bool has_room_in_lds(const Kernel& kernel, const Dispatch& dispatch) {
+  constexpr uint64_t every_chips_bytes = 65'536;
+  const uint64_t own = uint64_t{kernel.allocation.local_bytes} + dispatch.dynamic_local_bytes;
+  return (dispatch.dynamic_local_bytes == 0 || own <= every_chips_bytes) &&
+         std::ranges::none_of(dispatch.buffers, [&](const Buffer& buffer) {
+           return is_in_local_aperture(buffer.address) && buffer.address - shared_aperture <= own;
+         });
+}
+
 /// Runs a dispatch, and again with other junk if any was used.
 Completion run_with_junk(const Kernel& kernel, Decoder& decoder, const Dispatch& dispatch, int error_sign) {
   Code code(kernel, decoder);
@@ -249,6 +258,8 @@ Completion run_with_junk(const Kernel& kernel, Decoder& decoder, const Dispatch&
 } // namespace
 
 Completion run(const Kernel& kernel, Decoder& decoder, const Dispatch& dispatch) {
+  if (!has_room_in_lds(kernel, dispatch))
+    return {.stop = Stop{Stop::Reason::Unsupported, "the kernel's own LDS leaves no room for what Ravel passes it"}};
   decoder.trim();
   decoder.note_emitted(std::string_view(kernel.image).substr(0, kernel.code_bytes));
   const auto repeat = [&](int error_sign) { return run_with_junk(kernel, decoder, dispatch, error_sign); };

@@ -53,7 +53,10 @@ struct Dispatch {
   ir::Launch launch;
   /// The explicit arguments. The hidden ones are added.
   std::string arguments;
+  /// One in the aperture of LDS lies there, beyond the kernel's own. Each group starts with its bytes.
   std::vector<Buffer> buffers;
+  /// LDS that follows the kernel's own.
+  uint32_t dynamic_local_bytes = 0;
   /// How many steps each lane takes in the reference run. A wave that outruns their sum by a wide margin is hung.
   std::vector<uint64_t> steps;
   WaveOrder order = WaveOrder::Forward;

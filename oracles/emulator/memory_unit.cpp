@@ -107,17 +107,6 @@ void access_scratch(Wave& wave, const Access& access, const Operand& data, uint3
         [&](uint32_t word, Shadowed value) { wave.scratch[word].set(lane, value); });
 }
 
-void access_local(Wave& wave, const Access& access, const Operand& data, uint32_t offset, uint32_t lane) {
-  const uint32_t size = wave.device.kernel.allocation.local_bytes;
-  if (uint64_t{offset} + access.bytes > size)
-    return wave.fault("an access outside the declared LDS", lane,
-                      fmt::format("{} bytes at {} of {}", access.bytes, offset, size));
-  share(wave, 0, shared_aperture, offset, access.bytes, access.is_store, lane);
-  transfer(
-      wave, access, data, offset, lane, [&](uint32_t word) { return wave.device.local[word]; },
-      [&](uint32_t word, Shadowed value) { wave.device.local[word] = value; });
-}
-
 void access_global(Wave& wave, const Access& access, const Operand& data, uint64_t address, uint32_t lane) {
   char* bytes = find_bytes(wave, address, access.bytes, access.is_store, lane);
   if (!bytes)
@@ -141,6 +130,22 @@ void access_global(Wave& wave, const Access& access, const Operand& data, uint64
   if (const auto watched = wave.device.dispatch.watched;
       access.is_store && watched && *watched - address < access.bytes)
     wave.device.completion.watched_store = describe(wave.device.kernel, wave.current, wave.pc, wave.first_lane + lane);
+}
+
+void access_local(Wave& wave, const Access& access, const Operand& data, uint32_t offset, uint32_t lane) {
+  const uint32_t size = wave.device.local_bytes();
+  const uint64_t address = shared_aperture + offset;
+  if (offset >= size && std::ranges::any_of(wave.device.dispatch.buffers, [&](const Buffer& buffer) {
+        return address - buffer.address < buffer.bytes.size();
+      }))
+    return access_global(wave, access, data, address, lane);
+  if (uint64_t{offset} + access.bytes > size)
+    return wave.fault("an access outside the declared LDS", lane,
+                      fmt::format("{} bytes at {} of {}", access.bytes, offset, size));
+  share(wave, 0, shared_aperture, offset, access.bytes, access.is_store, lane);
+  transfer(
+      wave, access, data, offset, lane, [&](uint32_t word) { return wave.device.local[word]; },
+      [&](uint32_t word, Shadowed value) { wave.device.local[word] = value; });
 }
 
 uint64_t address_part(Wave& wave, const Operand& operand) {
@@ -293,7 +298,7 @@ bool access_lanes(Wave& wave, const Access& access, LaneMask lanes) {
           access.by_lane ? uint64_t{4} * lane : wave.use(wave.read(access.vector_address, lane), Role::Address, lane);
       check_scratch_base(wave, access, own, lane);
       const uint64_t address = uniform + own;
-      reached_local |= access.space == Space::Flat && address >> 32 == shared_aperture >> 32;
+      reached_local |= access.space == Space::Flat && is_in_local_aperture(address);
       for (const Access::Piece& piece : access.pieces)
         access_lane(wave, access, piece, address, lane);
     });

@@ -20,7 +20,10 @@ void start_group(Device& device) {
   device.barrier.start_group(waves);
   device.footprints.start_group();
   device.unfinished_stores.start_group(waves);
-  device.local.resize((device.kernel.allocation.local_bytes + 3) / 4);
+  for (size_t n = 0; n < device.dispatch.buffers.size(); ++n)
+    if (const Buffer& buffer = device.dispatch.buffers[n]; is_in_local_aperture(buffer.address))
+      device.memory[n].bytes = buffer.bytes;
+  device.local.resize((device.local_bytes() + 3) / 4);
   for (uint32_t n = 0; n < device.local.size(); ++n)
     device.local[n] = {device.junk.at(~n - scalar_registers), ~0U};
 }

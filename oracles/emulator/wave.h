@@ -65,7 +65,11 @@ struct Device {
   uint64_t wave_scratch_address = scratch_address + wave_scratch_offset;
   /// 1 moves approximate results away from zero by their error, and -1 towards it.
   int error_sign = 0;
+
+  uint32_t local_bytes() const { return kernel.allocation.local_bytes + dispatch.dynamic_local_bytes; }
 };
+
+constexpr bool is_in_local_aperture(uint64_t address) { return address >> 32 == shared_aperture >> 32; }
 
 struct Wave {
   Device& device;

@@ -92,8 +92,6 @@ std::vector<std::string> words_for(Clang::Output output) {
     return {"-S"};
   case Clang::Output::Object:
     return {"-c"};
-  case Clang::Output::Includes:
-    return {"-MM", "-MG"};
   }
   std::unreachable();
 }

@@ -24,8 +24,7 @@ public:
     Optimized,
     Assembly,
     Object,
-    /// A rule for `make`, with the files that the source includes.
-    Includes,
+
   };
 
   /// It is started through the toolchain, which need not be of its release.

@@ -1,6 +1,7 @@
 #include "oracles/opencl/compilation.h"
 
 #include "oracles/activity.h"
+#include "oracles/amdgpu/each_entry.h"
 #include "oracles/llvm/toolchain/module.h"
 
 namespace ravel::opencl {
@@ -53,7 +54,7 @@ const OrOutcome<amdgpu::Reference>& Compilation::reference_of_ir() {
         std::unexpected(oracles::undecided("the front end gives no IR", module.error().message)));
   ir_request_ = {oracles::Input::from_bytes(oracles::Format::LlvmText, *module, request.input.name),
                  options.backend_settings, request.log};
-  return ir_reference_.emplace(user_reference(ir_request_, build.machine, *options.backend.chip));
+  return ir_reference_.emplace(kernels_reference(ir_request_, build.machine, *options.backend.chip));
 }
 
 amdgpu::Reference Compilation::file_reference() {

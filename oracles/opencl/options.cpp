@@ -56,7 +56,7 @@ std::vector<SettingSpec> setting_specs() {
        .only_for_cases = true},
       oracles::lanes_setting(),
       backend_setting("flags", "more options for the backend, as llc spells them, with blanks between them"),
-      backend_setting("kernel", "for a .cl file: the kernel to check, if it has several"),
+      backend_setting("kernel", "for a .cl file: the one kernel to check"),
       backend_setting("launch", "for a .cl file: the group size and count, as in 64 or 8x4x2/2x1x1"),
       backend_setting("args", "for a .cl file: the arguments, as in zeros(256),[1 2 3],7,random"),
   };

@@ -1,9 +1,11 @@
 #include "oracles/opencl/oracle.h"
 
-#include "oracles/amdgpu/arguments.h"
 #include "oracles/amdgpu/cures/cures.h"
+#include "oracles/amdgpu/each_entry.h"
 #include "oracles/llvm/toolchain/backend.h"
+#include "oracles/llvm/toolchain/module.h"
 #include "oracles/opencl/stages.h"
+#include "oracles/reproducing/standing_alone.h"
 #include "oracles/stages/case_stages.h"
 #include "support/replace.h"
 #include "support/text.h"
@@ -69,32 +71,25 @@ public:
         return error("flags={}: {}", flags, admitted.error().message);
     if (compilation.is_case())
       return refuse_file_settings(request.settings, {"kernel", "launch", "args"});
-    RAVEL_TRY(refuse_includes(compilation));
+    RAVEL_TRY(refuse_includes(request.input.bytes, request.input.name));
     // A front end that crashes has a bug, which the check reports.
     const OrOutcome<std::string>& text = compilation.front_end(request.input.bytes);
     if (!text)
       return is_rejection(text.error()) ? error("{}", trim(text.error().detail)) : Result<>();
+    RAVEL_TRY(refuse_assembly_includes(*text, request.input.name));
     const ArtifactPtr module = make_artifact(Format::LlvmText, *text);
-    if (const auto functions = llvm_ir::signatures(*module))
-      if (const auto calls = amdgpu::make_calls(*module, *functions, compilation.options.backend_settings); !calls)
-        return error("{}: {}", request.input.name, calls.error().message);
+    const Settings& settings = compilation.options.backend_settings;
+    const auto kernels = amdgpu::kernel_entries(*module, settings);
+    if (const auto calls =
+            kernels ? amdgpu::admit_calls(*module, *kernels, settings) : std::unexpected(kernels.error());
+        !calls && llvm_ir::parse(*module))
+      return error("{}: {}", request.input.name, calls.error().message);
     return {};
   }
 
   OrOutcome<Plan> plan(const Request& request) override { return make_plan(build_, request); }
 
 private:
-  /// A finding must stand alone, and a stranger's file must not get this machine's files quoted in a report.
-  static Result<> refuse_includes(const Compilation& compilation) {
-    const Input& file = compilation.request.input;
-    const std::string rule = compilation.compile(compilation.unit(file.bytes), Clang::Output::Includes).value_or("");
-    const std::vector<std::string> words = split(replace_all(rule, "\\\n", ""), ' ');
-    if (words.size() > 1)
-      return error("{}: it includes {}, and Ravel takes only a file that stands alone; put that text in its place",
-                   file.name, words[1]);
-    return {};
-  }
-
   Release release_;
   Build build_;
 };

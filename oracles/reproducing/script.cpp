@@ -1,5 +1,6 @@
 #include "oracles/reproducing/script.h"
 
+#include "oracles/reproducing/standing_alone.h"
 #include "support/files.h"
 #include "support/replace.h"
 #include "support/text.h"
@@ -42,11 +43,14 @@ std::string as_comments(std::string_view text, Format format, std::string_view t
 
 std::string without_comments(std::string_view text, Format format) {
   std::string code;
-  for (text = without_bom(text); !text.empty();) {
+  const bool is_like_c = format == Format::OpenCl || format == Format::Glsl;
+  const std::string source = is_like_c ? without_line_comments(text) : "";
+  for (text = is_like_c ? source : without_bom(text); !text.empty();) {
     const std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
     // SPIR-V's text gives its version in a comment.
-    const bool is_comment = trim(line).starts_with(comment_mark(format)) && !line.starts_with("; Version:");
+    const bool is_comment =
+        !is_like_c && trim(line).starts_with(comment_mark(format)) && !line.starts_with("; Version:");
     if (!is_comment && !(code.empty() && trim(line).empty()))
       (code += line) += '\n';
   }

@@ -18,6 +18,8 @@ struct LaunchField {
 
 constexpr uint32_t hidden_argument_bytes = 256;
 constexpr uint32_t dispatch_packet_bytes = 64;
+/// What a kernel gets for LDS whose size the launch sets.
+constexpr uint32_t dynamic_lds_bytes = 32'768;
 
 /// Where the hidden arguments start, after so many bytes of the kernel's own.
 constexpr uint64_t hidden_arguments_offset(uint64_t explicit_bytes) { return (explicit_bytes + 7) / 8 * 8; }

@@ -1,5 +1,6 @@
 #include "oracles/glsl/front/shader_file.h"
 
+#include "oracles/reproducing/standing_alone.h"
 #include "oracles/spirv/tools/stages.h"
 #include "support/hash.h"
 #include "support/replace.h"
@@ -9,6 +10,9 @@ namespace ravel::glsl {
 
 oracles::OrOutcome<std::string> compile_file(Glslang& glslang, const oracles::Request& request) {
   const oracles::Input& file = request.input;
+  if (const Result<> alone = oracles::refuse_includes(file.bytes, file.name); !alone)
+    return std::unexpected(
+        oracles::Outcome{.verdict = oracles::Verdict::Undecided, .message = alone.error().message, .bad_input = true});
   auto module =
       glslang.compile(std::string(without_bom(file.bytes)), chosen_minor_version(request.settings), Author::User);
   if (module || !module.error().bad_input)

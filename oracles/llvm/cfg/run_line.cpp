@@ -1,5 +1,6 @@
 #include "oracles/llvm/cfg/run_line.h"
 
+#include "oracles/llvm/toolchain/lit.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -8,24 +9,8 @@
 namespace ravel::llvm_ir {
 namespace {
 
-/// Longer ones would overflow the stack of std::regex.
-constexpr size_t max_command_bytes = 2000;
 /// Each is a whole check.
 constexpr size_t max_lines = 4;
-
-/// Each with its continuations.
-std::vector<std::string> run_lines(std::string_view module) {
-  constexpr std::string_view marker = "RUN:";
-  std::vector<std::string> lines;
-  for (size_t at = module.find(marker); at != std::string_view::npos; at = module.find(marker, at + 1)) {
-    if (lines.empty() || !lines.back().ends_with('\\'))
-      lines.emplace_back();
-    else
-      lines.back().back() = ' ';
-    lines.back() += first_line(module.substr(at + marker.size(), max_command_bytes));
-  }
-  return lines;
-}
 
 Result<> check_passes(const std::string& passes, std::span<const std::string> known_passes) {
   static const std::regex wrapping(R"(<[^>]*>|\b(module|function|loop|loop-mssa)\(|\))");
@@ -81,7 +66,7 @@ Result<std::vector<RunLine>> read_run_lines(std::string_view module, std::span<c
   std::optional<Error> refusal;
   for (const std::string& text : run_lines(module)) {
     std::smatch command;
-    if (taken.size() == max_lines || text.size() > max_command_bytes || !std::regex_search(text, command, opt))
+    if (taken.size() == max_lines || !std::regex_search(text, command, opt))
       continue;
     auto line = read_flags(std::regex_replace(" " + command.str(1), plumbing, ""), known_passes);
     if (!line && !refusal)

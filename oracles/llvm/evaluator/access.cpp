@@ -5,17 +5,36 @@
 #include "oracles/llvm/evaluator/values.h"
 #include "oracles/llvm/evaluator/watch.h"
 
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/GlobalValue.h>
 #include <llvm/IR/Instruction.h>
+#include <llvm/IR/Metadata.h>
 
 namespace ravel::llvm_ir {
 namespace {
+
+/// Whether the object lies in an address space that the instruction's `!noalias.addrspace` rules out. A buffer that was
+/// passed by a generic pointer is global memory.
+bool is_ruled_out(const llvm::Instruction& instruction, const Object& object) {
+  const llvm::MDNode* ends =
+      instruction.hasMetadataOtherThanDebugLoc() ? instruction.getMetadata("noalias.addrspace") : nullptr;
+  const auto end = [&](unsigned n) {
+    return static_cast<uint32_t>(llvm::mdconst::extract<llvm::ConstantInt>(ends->getOperand(n))->getZExtValue());
+  };
+  for (unsigned n = 0; ends && n + 1 < ends->getNumOperands(); n += 2)
+    for (const uint32_t space : {object.address_space, std::max(object.address_space, 1U)})
+      if (space - end(n) < end(n + 1) - end(n))
+        return true;
+  return false;
+}
 
 Breach check_original(Machine& machine, const Step& step, const Reaching& access, const Object& object) {
   if (object.life == Life::Gone || (object.life == Life::Dormant && access.writes))
     return "an object's lifetime";
   if (access.alignment > certain_alignment(machine, access.pointer))
     return "`align`";
+  if (is_ruled_out(*step.source, object))
+    return "`!noalias.addrspace`";
   return machine.promises->access(access.pointer, access.pointer.bits + access.skip - object.base, access.size,
                                   claim_of(*step.source, access.writes));
 }

@@ -8,6 +8,7 @@
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/AMDGPUAddrSpace.h>
 #include <llvm/TargetParser/Triple.h>
@@ -46,6 +47,9 @@ Claim claim_of(const llvm::Instruction& instruction, bool writes) {
                       load->getPointerAddressSpace() == llvm::AMDGPUAS::CONSTANT_ADDRESS_32BIT;
     claim.unwritten = load->hasMetadata("amdgpu.noclobber");
   }
+  // LLVM takes such a load to read no memory that can change.
+  if (const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction))
+    claim.invariant = call->getIntrinsicID() == llvm::Intrinsic::amdgcn_s_buffer_load;
   return claim;
 }
 

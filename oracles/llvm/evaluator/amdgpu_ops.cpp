@@ -1,7 +1,9 @@
 // What an AMDGPU lane can ask about its launch, and the control-flow intrinsics that code generation adds.
 
 #include "oracles/emulator/abi/launch_fields.h"
+#include "oracles/llvm/evaluator/buffers.h"
 #include "oracles/llvm/evaluator/decoder.h"
+#include "oracles/llvm/evaluator/parameters.h"
 #include "oracles/llvm/evaluator/promises.h"
 
 #include <llvm/IR/Constants.h>
@@ -65,6 +67,18 @@ const Step* run_unreachable(Machine& machine, const Step& step, Cell*) {
   return machine.stop(step, Stop::Reason::Fault, "the program reaches `llvm.amdgcn.unreachable`");
 }
 
+/// Whether a generic pointer points into LDS, or into the lane's stack.
+template <bool Shared>
+const Step* run_is_in(Machine& machine, const Step& step, Cell* frame) {
+  const Cell pointer = frame[step.in[0]];
+  const Object& object = machine.memory[pointer.object];
+  const bool is_placed =
+      machine.rules.open_addresses && pointer.object != ObjectId::None && object.holds(pointer.bits, 0);
+  frame[step.result] = {Shared ? object.address_space == llvm::AMDGPUAS::LOCAL_ADDRESS : object.region == Region::Stack,
+                        derived(pointer.taint, is_placed ? Taint::None : make_taint(Level::Open, step.place))};
+  return step.next();
+}
+
 struct Row {
   unsigned id;
   decltype(Step::run) run;
@@ -83,6 +97,8 @@ constexpr Row rows[] = {
     {intrinsic::amdgcn_implicitarg_ptr, run_segment<&LaneState::implicit_arguments>, "amdgpu-no-implicitarg-ptr"},
     {intrinsic::amdgcn_dispatch_ptr, run_segment<&LaneState::dispatch_packet>, "amdgpu-no-dispatch-ptr"},
     {intrinsic::amdgcn_lds_kernel_id, run_lds_kernel_id},
+    {intrinsic::amdgcn_is_shared, run_is_in<true>},
+    {intrinsic::amdgcn_is_private, run_is_in<false>},
     {intrinsic::amdgcn_if, run_split},
     {intrinsic::amdgcn_else, run_split},
     {intrinsic::amdgcn_if_break, run_break},
@@ -110,6 +126,27 @@ void write_fields(Object& segment, uint64_t start, const std::vector<amdgpu::Lau
   segment.constant = true;
 }
 
+/// Copies an argument into the segment: its cells, or for `byref` what they point to.
+void store_argument(Machine& machine, Object& segment, uint64_t start, const llvm::Argument& argument,
+                    std::span<const Cell> cells, uint32_t place) {
+  if (argument.hasByRefAttr()) {
+    const Object& object = machine.memory[cells[0].object];
+    const uint64_t bytes =
+        promised_bytes(argument.getParent()->getAttributes().getParamAttrs(argument.getArgNo()), machine.layout);
+    for (size_t n = 0; n < std::min({bytes, object.bytes.size(), segment.bytes.size() - start}); ++n)
+      segment.write(start + n, 1, {object.bytes[n], object.taint(n), object.origin(n).object});
+    return;
+  }
+  const Shape shape = *shape_of(argument.getType(), machine.layout);
+  for (const Leaf& leaf : shape.leaves) {
+    const uint64_t offset = start + (leaf.bit_offset / 8);
+    if (leaf.bit_offset % 8 != 0 || is_resource_type(leaf.type, machine.layout))
+      segment.set_taint(offset, leaf.bytes(), make_taint(Level::Open, place));
+    else
+      store_scalar(machine, segment, offset, leaf.width, &cells[leaf.cell], 0);
+  }
+}
+
 } // namespace
 
 bool decode_amdgpu(Decoder& decoder, const llvm::Instruction& instruction) {
@@ -126,13 +163,8 @@ bool decode_amdgpu(Decoder& decoder, const llvm::Instruction& instruction) {
 }
 
 void describe_launch(Machine& machine, const llvm::Function& kernel, std::span<const Cell> arguments) {
-  std::vector<uint64_t> offsets;
-  uint64_t size = 0;
-  for (const llvm::Argument& argument : kernel.args()) {
-    offsets.push_back(llvm::alignTo(size, machine.layout.getABITypeAlign(argument.getType())));
-    size = offsets.back() + machine.layout.getTypeAllocSize(argument.getType());
-  }
-  size = amdgpu::hidden_arguments_offset(size);
+  const ArgumentBlock block = lay_out_arguments(kernel);
+  const uint64_t size = amdgpu::hidden_arguments_offset(block.bytes);
 
   LaneState& lane = machine.lane;
   const bool old = machine.rules.original && has_old_hidden_arguments(*kernel.getParent());
@@ -147,15 +179,12 @@ void describe_launch(Machine& machine, const llvm::Function& kernel, std::span<c
   lane.implicit_arguments.bits += size;
   Object& segment = machine.memory[lane.kernel_arguments.object];
   Object& packet = machine.memory[lane.dispatch_packet.object];
+  const uint32_t place = machine.new_place(kernel);
   for (const llvm::Argument& argument : kernel.args()) {
-    const Shape shape = *shape_of(argument.getType(), machine.layout);
-    for (const Leaf& leaf : shape.leaves)
-      store_scalar(machine, segment, offsets[argument.getArgNo()] + (leaf.bit_offset / 8), leaf.width,
-                   &arguments[leaf.cell], 0);
-    arguments = arguments.subspan(shape.cells);
+    store_argument(machine, segment, block.offsets[argument.getArgNo()], argument, arguments, place);
+    arguments = arguments.subspan(shape_of(argument.getType(), machine.layout)->cells);
   }
 
-  const uint32_t place = machine.new_place(kernel);
   write_fields(segment, size, old ? std::vector<amdgpu::LaunchField>() : amdgpu::hidden_argument_fields(lane.launch),
                place);
   write_fields(packet, 0, amdgpu::dispatch_packet_fields(lane.launch), place);

@@ -116,10 +116,11 @@ const List metadata{
     {Harmless, "amdgpu.ignore.denormal.mode amdgpu.last.use amdgpu.no.fine.grained.memory amdgpu.no.remote.memory"},
     // A group of accesses means something only to the loop that names it.
     {Harmless, "llvm.access.group"},
-    {Modelled, "alias.scope align amdgpu.noclobber dereferenceable dereferenceable_or_null fpmath invariant.load "
-               "llvm.loop noalias nofpclass nonnull noundef range reqd_work_group_size tbaa tbaa.struct"},
+    {Modelled,
+     "alias.scope align amdgpu.noclobber dereferenceable dereferenceable_or_null fpmath invariant.load "
+     "llvm.loop noalias noalias.addrspace nofpclass nonnull noundef range reqd_work_group_size tbaa tbaa.struct"},
     {Unchecked, "absolute_symbol amdgpu.uniform callback callee_type callees captures "
-                "invariant.group llvm.amdgcn.lds.kernel.id llvm.mem.parallel_loop_access noalias.addrspace "
+                "invariant.group llvm.amdgcn.lds.kernel.id llvm.mem.parallel_loop_access "
                 "structurizecfg.uniform vcall_visibility"},
 };
 

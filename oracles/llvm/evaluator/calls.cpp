@@ -27,6 +27,12 @@ constexpr unsigned idle_intrinsics[] = {intrinsic::dbg_value,
                                         intrinsic::prefetch,
                                         intrinsic::amdgcn_end_cf};
 
+/// They only steer when a wave's instructions run, which a kernel's results do not show.
+constexpr unsigned timing_intrinsics[] = {intrinsic::amdgcn_s_nop,         intrinsic::amdgcn_s_sleep,
+                                          intrinsic::amdgcn_s_setprio,     intrinsic::amdgcn_s_waitcnt,
+                                          intrinsic::amdgcn_sched_barrier, intrinsic::amdgcn_sched_group_barrier,
+                                          intrinsic::amdgcn_iglp_opt};
+
 /// They act only outside the lane, so they can be events, as calls to declared functions are.
 constexpr unsigned outward_intrinsics[] = {intrinsic::trap,
                                            intrinsic::debugtrap,
@@ -159,6 +165,8 @@ bool decode_call(Decoder& decoder, const llvm::Instruction& instruction) {
   if (!call || call->isInlineAsm())
     return false;
   const unsigned id = intrinsic_id(instruction);
+  if (decoder.machine.rules.open_addresses && among(timing_intrinsics, id))
+    return true;
   if (id != 0 && !among(outward_intrinsics, id))
     return among(idle_intrinsics, id);
 

@@ -75,23 +75,32 @@ const Step* run_forbidden_return(Machine& machine, const Step& step, Cell*) {
 
 /// `immediate` is a position in `Machine::objections`.
 const Step* run_objection(Machine& machine, const Step& step, Cell*) {
-  return machine.stop(step, Stop::Reason::Unsupported,
-                      fmt::format("the evaluator does not model `{}`", machine.objections[step.immediate]));
+  return machine.stop(step, Stop::Reason::Unsupported, *refusal_at(machine, step));
 }
 
 const Step* run_unreachable(Machine& machine, const Step& step, Cell*) {
   return machine.stop(step, Stop::Reason::Fault, "the program reaches `unreachable`");
 }
 
-const Step* run_unsupported(Machine& machine, const Step& step, Cell*) {
-  const auto* call = llvm::dyn_cast<llvm::CallBase>(step.source);
-  std::string name = step.source->getOpcodeName();
+std::string describe_unsupported(const llvm::Instruction& instruction) {
+  const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+  std::string name = instruction.getOpcodeName();
   if (call)
     name += call->isInlineAsm() ? " asm" : " " + operand_name(*call->getCalledOperand());
-  return machine.stop(step, Stop::Reason::Unsupported, fmt::format("the evaluator cannot run `{}`", name));
+  return fmt::format("the evaluator cannot run `{}`", name);
+}
+
+const Step* run_unsupported(Machine& machine, const Step& step, Cell* /*frame*/) {
+  return machine.stop(step, Stop::Reason::Unsupported, describe_unsupported(*step.source));
 }
 
 } // namespace
+
+std::optional<std::string> refusal_at(const Machine& machine, const Step& step) {
+  if (step.run == run_objection)
+    return fmt::format("the evaluator does not model `{}`", machine.objections[step.immediate]);
+  return step.run == run_unsupported ? std::optional(describe_unsupported(*step.source)) : std::nullopt;
+}
 
 Code decode(Machine& machine, const llvm::Function& function) { return Decoder(machine, function).finish(); }
 
@@ -191,10 +200,12 @@ void Decoder::decode_instruction(const llvm::Instruction& instruction) {
       constrained_arguments_[n] = constrained(call->getArgOperand(n), attributes);
   if (!refused_)
     watch_instruction(*this, instruction);
-  if (!refused_ && !decode_terminator(instruction) && !decode_arithmetic(*this, instruction) &&
-      !decode_memory(*this, instruction) && !decode_pointer(*this, instruction) && !decode_stack(*this, instruction) &&
+  if (!refused_ && !decode_terminator(instruction) && !decode_buffer(*this, instruction) &&
+      !decode_arithmetic(*this, instruction) && !decode_memory(*this, instruction) &&
+      !decode_pointer(*this, instruction) && !decode_stack(*this, instruction) &&
       !decode_aggregate(*this, instruction) && !decode_amdgpu(*this, instruction) && !decode_wave(*this, instruction) &&
-      !decode_block(*this, instruction) && !decode_assumption(*this, instruction) && !decode_call(*this, instruction))
+      !decode_block(*this, instruction) && !decode_assumption(*this, instruction) &&
+      !decode_assembly(*this, instruction) && !decode_call(*this, instruction))
     refuse();
 
   if (refused_) {

@@ -8,6 +8,8 @@
 namespace ravel::llvm_ir {
 
 Code decode(Machine& machine, const llvm::Function& function);
+/// Why no run gets past a step, if that is because the evaluator lacks something.
+std::optional<std::string> refusal_at(const Machine& machine, const Step& step);
 
 /// Turns one function into steps. Vectors and aggregates become steps on their scalars.
 class Decoder {
@@ -72,6 +74,7 @@ private:
 };
 
 // Each family of instructions. False if the instruction is not of that family.
+bool decode_buffer(Decoder& decoder, const llvm::Instruction& instruction);
 bool decode_arithmetic(Decoder& decoder, const llvm::Instruction& instruction);
 bool decode_aggregate(Decoder& decoder, const llvm::Instruction& instruction);
 bool decode_memory(Decoder& decoder, const llvm::Instruction& instruction);
@@ -81,7 +84,12 @@ bool decode_stack(Decoder& decoder, const llvm::Instruction& instruction);
 bool decode_assumption(Decoder& decoder, const llvm::Instruction& instruction);
 bool decode_amdgpu(Decoder& decoder, const llvm::Instruction& instruction);
 bool decode_wave(Decoder& decoder, const llvm::Instruction& instruction);
+bool decode_assembly(Decoder& decoder, const llvm::Instruction& instruction);
 bool decode_call(Decoder& decoder, const llvm::Instruction& instruction);
+
+/// The steps that load a value of this shape into `cells`, or store it from there.
+std::vector<Step> transfer(Decoder& decoder, bool writes, Slot pointer, Slot cells, const Shape& shape,
+                           llvm::Align alignment);
 
 /// Applies `nnan`, `ninf` and `nsz` to the result of a `phi`, a `select` or a call, which only passes a value on.
 void apply_float_flags(Decoder& decoder, const llvm::Instruction& instruction);

@@ -3,6 +3,7 @@
 #include <llvm/ADT/APSInt.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Intrinsics.h>
+#include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/IR/Operator.h>
 
 #include <cmath>
@@ -137,6 +138,45 @@ APInt compare(Scalars& x) {
 
 APInt classify(Scalars& x) { return {1, (read(x, x.a).classify() & x.b.getZExtValue()) != 0}; }
 
+APInt scale(Scalars& x) {
+  constexpr int64_t beyond_any_range = 1 << 20;
+  const int64_t power = x.b.getSignificantBits() <= 21 ? x.b.getSExtValue()
+                        : x.b.isNegative()             ? -beyond_any_range
+                                                       : beyond_any_range;
+  return finish(x, llvm::scalbn(read(x, x.a), static_cast<int>(power), nearest));
+}
+
+APInt median(Scalars& x) {
+  std::array values{read(x, x.a), read(x, x.b), read(x, x.c)};
+  // The chips differ on NaNs, and on the order of the two zeros.
+  x.open_if(std::ranges::any_of(values, [](const APFloat& value) { return value.isNaN() || value.isNegZero(); }));
+  return finish(
+      x, llvm::maxnum(llvm::minnum(values[0], values[1]), llvm::minnum(llvm::maxnum(values[0], values[1]), values[2])));
+}
+
+/// It rounds twice, and flushes a denormal product.
+APInt flushing_multiply_add(Scalars& x) {
+  const APFloat product = read(x, x.a) * read(x, x.b);
+  x.open_if(product.isDenormal());
+  return finish(x, product + read(x, x.c));
+}
+
+/// Zero times anything is zero.
+APInt legacy_multiply(Scalars& x) {
+  const APFloat a = read(x, x.a);
+  const APFloat b = read(x, x.b);
+  return finish(x, a.isZero() || b.isZero() ? APFloat::getZero(a.getSemantics()) : a * b);
+}
+
+template <bool Exponent>
+APInt split_float(Scalars& x) {
+  const APFloat value = read(x, x.a);
+  int exponent = 0;
+  const APFloat mantissa = llvm::frexp(value, exponent, nearest);
+  x.open_if(!value.isFinite());
+  return Exponent ? APInt(64, static_cast<uint64_t>(int64_t{exponent})).trunc(x.result_width) : finish(x, mantissa);
+}
+
 } // namespace
 
 std::span<const ScalarOp> float_instructions() {
@@ -180,6 +220,13 @@ std::span<const ScalarOp> float_intrinsics() {
       {intrinsic::fptosi_sat, to_integer<true, true>},
       {intrinsic::fptoui_sat, to_integer<false, true>},
       {intrinsic::is_fpclass, classify},
+      {intrinsic::ldexp, scale},
+      {intrinsic::amdgcn_class, classify},
+      {intrinsic::amdgcn_fmed3, median},
+      {intrinsic::amdgcn_fmad_ftz, flushing_multiply_add},
+      {intrinsic::amdgcn_fmul_legacy, legacy_multiply},
+      {intrinsic::amdgcn_frexp_mant, split_float<false>},
+      {intrinsic::amdgcn_frexp_exp, split_float<true>},
   };
   return rows;
 }

@@ -198,6 +198,12 @@ Done complete_barrier(Machine& machine, std::span<const PausedLane> lanes, const
 
 } // namespace
 
+bool is_dynamic_lds(const llvm::GlobalVariable& variable) {
+  return variable.getAddressSpace() == llvm::AMDGPUAS::LOCAL_ADDRESS && !variable.use_empty() &&
+         variable.getValueType()->isSized() &&
+         variable.getParent()->getDataLayout().getTypeAllocSize(variable.getValueType()) == 0;
+}
+
 void forget_group_memory(Machine& machine, const llvm::Module& module) {
   for (const llvm::GlobalVariable& variable : module.globals()) {
     if (variable.getAddressSpace() != llvm::AMDGPUAS::LOCAL_ADDRESS)
@@ -207,8 +213,9 @@ void forget_group_memory(Machine& machine, const llvm::Module& module) {
       byte = static_cast<uint8_t>(machine.choose());
     object.set_taint(0, object.bytes.size(), make_taint(Level::Undef, machine.new_place(variable)));
     object.origins.clear();
-    // No launch here gives a kernel dynamic LDS.
-    object.known &= !variable.isDeclaration();
+    // All dynamic LDS starts at one address, so the evaluator can have only one such variable.
+    object.known &= !is_dynamic_lds(variable) ||
+                    (machine.rules.open_addresses && llvm::count_if(module.globals(), is_dynamic_lds) == 1);
   }
 }
 

@@ -11,6 +11,10 @@
 #include "oracles/llvm/evaluator/holds.h"
 #include "oracles/llvm/evaluator/machine.h"
 
+namespace llvm {
+class GlobalVariable;
+}
+
 namespace ravel::llvm_ir {
 
 /// Whether a module has a wave operation, a barrier or LDS. If not, each lane can run to its end alone.
@@ -34,6 +38,9 @@ struct GroupEnd {
   /// What each lane has left of its budget.
   std::vector<uint64_t> budgets;
 };
+
+/// Whether a variable is LDS whose size the launch sets, and is used.
+bool is_dynamic_lds(const llvm::GlobalVariable& variable);
 
 /// Gives the next group LDS of its own.
 void forget_group_memory(Machine& machine, const llvm::Module& module);

@@ -123,6 +123,30 @@ APInt multiply_24(Scalars& x) {
   return (widen(x.a) * widen(x.b)).lshr(Shift).zextOrTrunc(x.result_width);
 }
 
+/// The field of `c` bits at bit `b`. The hardware takes both modulo 32, where LLVM folds a wider field otherwise.
+template <bool Signed>
+APInt bit_field(Scalars& x) {
+  const uint64_t start = x.b.getZExtValue() % 32;
+  const uint64_t width = x.c.getZExtValue() % 32;
+  x.open_if(x.result_width != 32 || x.b.uge(32) || x.c.uge(32) || start + width > 32);
+  if (width == 0 || start + width > x.result_width)
+    return APInt::getZero(x.result_width);
+  const APInt field = x.a.extractBits(static_cast<unsigned>(width), static_cast<unsigned>(start));
+  return Signed ? field.sext(x.result_width) : field.zext(x.result_width);
+}
+
+/// Each byte of `c` picks a byte of `a:b`, the sign of one of its halfwords, zeros or ones.
+APInt permute_bytes(Scalars& x) {
+  const uint64_t both = (x.a.getZExtValue() << 32) | x.b.getZExtValue();
+  uint64_t word = 0;
+  for (uint32_t shift = 0; shift < 32; shift += 8) {
+    const uint64_t choice = (x.c.getZExtValue() >> shift) & 0xff;
+    const bool ones = choice >= 8 && (choice < 12 ? ((both >> ((16 * (choice - 8)) + 15)) & 1) != 0 : choice > 12);
+    word |= (choice < 8 ? (both >> (8 * choice)) & 0xff : ones ? 0xff : 0) << shift;
+  }
+  return {32, word};
+}
+
 } // namespace
 
 std::span<const ScalarOp> integer_instructions() {
@@ -176,6 +200,9 @@ std::span<const ScalarOp> integer_intrinsics() {
       {intrinsic::smul_with_overflow, multiply},
       {intrinsic::expect, resize},
       {intrinsic::expect_with_probability, resize},
+      {intrinsic::amdgcn_ubfe, bit_field<false>},
+      {intrinsic::amdgcn_sbfe, bit_field<true>},
+      {intrinsic::amdgcn_perm, permute_bytes},
       {intrinsic::amdgcn_mul_u24, multiply_24<false, 0>},
       {intrinsic::amdgcn_mul_i24, multiply_24<true, 0>},
       {intrinsic::amdgcn_mulhi_u24, multiply_24<false, 32>},
@@ -210,11 +237,18 @@ std::span<const ScalarOp> reductions() {
 std::span<const ScalarOp> atomic_updates() {
   using Update = llvm::AtomicRMWInst;
   static constexpr ScalarOp rows[] = {
-      {Update::Add, add},     {Update::Sub, subtract},
-      {Update::And, bit_and}, {Update::Or, bit_or},
-      {Update::Xor, bit_xor}, {Update::UMin, umin},
-      {Update::UMax, umax},   {Update::Min, smin},
-      {Update::Max, smax},    {Update::Nand, [](Scalars& x) { return ~(x.a & x.b); }},
+      {Update::Add, add},
+      {Update::Sub, subtract},
+      {Update::And, bit_and},
+      {Update::Or, bit_or},
+      {Update::Xor, bit_xor},
+      {Update::UMin, umin},
+      {Update::UMax, umax},
+      {Update::Min, smin},
+      {Update::Max, smax},
+      {Update::Nand, [](Scalars& x) { return ~(x.a & x.b); }},
+      {Update::UIncWrap, [](Scalars& x) { return x.a.uge(x.b) ? APInt::getZero(x.result_width) : x.a + 1; }},
+      {Update::UDecWrap, [](Scalars& x) { return x.a.isZero() || x.a.ugt(x.b) ? x.b : x.a - 1; }},
   };
   return rows;
 }

@@ -3,6 +3,7 @@
 #include "oracles/llvm/evaluator/audit.h"
 #include "oracles/llvm/evaluator/decoder.h"
 #include "oracles/llvm/evaluator/group.h"
+#include "oracles/llvm/evaluator/parameters.h"
 #include "oracles/llvm/evaluator/sharing.h"
 #include "oracles/llvm/evaluator/watch.h"
 #include "oracles/llvm/toolchain/module.h"
@@ -33,50 +34,6 @@ OrOutcome<std::shared_ptr<Parsed>> parse_for_amdgpu(const oracles::Artifact& art
   return std::move(parsed);
 }
 
-Parameter describe(const llvm::Argument& argument, const llvm::DataLayout& layout) {
-  llvm::Type* type = argument.getType();
-  Parameter parameter{operand_name(argument)};
-  llvm::raw_string_ostream(parameter.type) << *type;
-  parameter.bytes = type->isSized() ? static_cast<uint32_t>(layout.getTypeStoreSize(type).getKnownMinValue()) : 0;
-  parameter.alignment = type->isSized() ? static_cast<uint32_t>(layout.getABITypeAlign(type).value()) : 1;
-  if (type->isIntegerTy()) {
-    parameter.kind = Parameter::Kind::Integer;
-  } else if (type->isFloatingPointTy()) {
-    parameter.kind = Parameter::Kind::Float;
-  } else if (type->isPointerTy() && !argument.hasPointeeInMemoryValueAttr()) {
-    parameter.kind = Parameter::Kind::Pointer;
-    parameter.address_space = type->getPointerAddressSpace();
-  }
-  return parameter;
-}
-
-/// Appends an argument's cells, and returns its buffer, if it has one.
-OrOutcome<ObjectId> pass_argument(Machine& machine, const llvm::Argument& argument, const Bytes& bytes,
-                                  std::vector<Cell>& cells) {
-  const auto refused = [&] {
-    return std::unexpected(oracles::undecided("the evaluator cannot pass a parameter", operand_name(argument)));
-  };
-  const auto shape = shape_of(argument.getType(), machine.layout);
-  if (!shape || !shape->addressable())
-    return refused();
-  if (argument.getType()->isPointerTy()) {
-    const auto pointer = machine.memory.allocate(Region::Argument, bytes.size(),
-                                                 argument.getType()->getPointerAddressSpace(), buffer_alignment);
-    if (!pointer)
-      return refused();
-    machine.memory[pointer->object].bytes = bytes;
-    machine.memory[pointer->object].visible = true;
-    cells.push_back(*pointer);
-    return pointer->object;
-  }
-  Object value{.bytes = bytes};
-  value.bytes.resize(machine.layout.getTypeStoreSize(argument.getType()));
-  cells.resize(cells.size() + shape->cells);
-  for (const Leaf& leaf : shape->leaves)
-    load_scalar(value, leaf.bit_offset / 8, leaf.width, &cells[cells.size() - shape->cells + leaf.cell]);
-  return ObjectId::None;
-}
-
 /// One run of a kernel on a machine of its own.
 class KernelRun {
 public:
@@ -104,10 +61,9 @@ public:
   OrOutcome<KernelResult> run(Meet meet) {
     if (machine_.rules.in_step && call_.launch.wave_size == 0)
       return std::unexpected(oracles::undecided("the module and the settings disagree on the size of a wave"));
-    for (const llvm::Argument& argument : kernel_.args()) {
-      RAVEL_LET(buffer, pass_argument(machine_, argument, call_.arguments[argument.getArgNo()], arguments_));
-      buffers_.push_back(buffer);
-    }
+    RAVEL_LET(passed, pass_arguments(machine_, kernel_, call_.arguments));
+    arguments_ = std::move(passed.cells);
+    buffers_ = std::move(passed.buffers);
     describe_launch(machine_, kernel_, arguments_);
     if (call_.watch && meet == Meet::Together) {
       machine_.watch = call_.watch;
@@ -121,6 +77,7 @@ public:
         longest_block = std::max<uint64_t>(longest_block, block.size());
     for (uint32_t first = 0; first < call_.launch.lanes(); first += call_.launch.lanes_per_group()) {
       forget_group_memory(machine_, module_);
+      refill_local_buffers(machine_, buffers_, call_.arguments);
       if (machine_.sharing)
         machine_.sharing->start_group();
       RAVEL_LET(end, machine_.rules.in_step ? run_in_step(first, meet) : run_in_turn(first));
@@ -216,20 +173,16 @@ OrOutcome<KernelResult> run_original(const llvm::Function& kernel, const KernelC
 OrOutcome<std::vector<Signature>> signatures(const oracles::Artifact& module) {
   RAVEL_LET(parsed, parse_for_amdgpu(module));
   std::vector<Signature> found;
-  for (const llvm::Function& function : parsed->module()) {
-    if (function.isDeclaration())
-      continue;
-    found.push_back({function.getName().str(), function.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL});
-    for (const llvm::Argument& argument : function.args())
-      found.back().parameters.push_back(describe(argument, parsed->module().getDataLayout()));
-  }
+  for (const llvm::Function& function : parsed->module())
+    if (!function.isDeclaration())
+      found.push_back(signature_of(function));
   return found;
 }
 
 OrOutcome<KernelResult> run_kernel(const oracles::Artifact& module, const KernelCall& call) {
   RAVEL_LET(parsed, parse_for_amdgpu(module));
   const llvm::Function* kernel = parsed->module().getFunction(call.name);
-  if (!kernel || kernel->isDeclaration() || kernel->arg_size() != call.arguments.size())
+  if (!kernel || kernel->isDeclaration())
     return std::unexpected(oracles::undecided("no kernel has that name and that many parameters", call.name));
   if (call.original && lost_lifetime_markers(module.bytes(), parsed->module()))
     return std::unexpected(oracles::undecided("a lifetime marker is not for a whole `alloca`"));

@@ -12,29 +12,50 @@ class Watch;
 
 // For AMDGPU: a module that names no data layout gets that target's.
 
+/// One value that a kernel is passed. An aggregate, `byref` or not, has one for each member, and so has a vector of
+/// pointers.
 struct Parameter {
+  /// A buffer's descriptor is a pointer too. The others are vectors and long arrays.
   enum class Kind : uint8_t { Integer, Float, Pointer, Other };
-  /// As in `%out`.
+  /// As in `%out`, or `%views.1` for a member.
   std::string name;
   /// As in `ptr addrspace(1)`.
   std::string type;
   Kind kind = Kind::Other;
   /// Its size in memory.
   uint32_t bytes = 0;
-  uint32_t alignment = 1;
+  uint32_t bits = 0;
   uint32_t address_space = 0;
+  /// Its place in the argument block.
+  uint32_t offset = 0;
+  /// The position of the function's argument that it is, or is a member of.
+  uint32_t argument = 0;
+  bool is_member = false;
+  bool can_be_passed = true;
+
+  /// Whether it points into LDS. Each group starts with the buffer's contents, and what the last one leaves counts.
+  bool is_local() const { return address_space == 3; }
+  /// Whether it is a buffer's descriptor or a fat pointer.
+  bool is_resource() const { return address_space == 7 || address_space == 8; }
 };
 
 struct Signature {
   std::string name;
   bool amdgpu_kernel = false;
   std::vector<Parameter> parameters;
+  /// The size of the argument block.
+  uint32_t argument_bytes = 0;
+  /// Whether its module has LDS whose size the launch sets.
+  bool has_dynamic_lds = false;
 };
 
 /// The functions that a module defines.
 oracles::OrOutcome<std::vector<Signature>> signatures(const oracles::Artifact& module);
 
 using Bytes = std::vector<uint8_t>;
+
+/// A value that is no pointer's, as the argument block holds it.
+Bytes stored_value(const Parameter& parameter, Bytes value);
 
 /// What runtimes give a buffer, so the most that a kernel may claim.
 constexpr uint64_t buffer_alignment = 256;

@@ -1,7 +1,9 @@
 #include "oracles/llvm/evaluator/machine.h"
 
+#include "oracles/emulator/abi/launch_fields.h"
 #include "oracles/llvm/evaluator/audit.h"
 #include "oracles/llvm/evaluator/decoder.h"
+#include "oracles/llvm/evaluator/group.h"
 #include "oracles/llvm/evaluator/promises.h"
 #include "support/hash.h"
 #include "support/text.h"
@@ -34,6 +36,8 @@ uint64_t global_size(const llvm::GlobalValue& global, const llvm::DataLayout& la
     return 0;
   const uint64_t size =
       global.getValueType()->isSized() ? layout.getTypeAllocSize(global.getValueType()).getKnownMinValue() : 0;
+  if (is_dynamic_lds(llvm::cast<llvm::GlobalVariable>(global)))
+    return amdgpu::dynamic_lds_bytes;
   return size == 0 && global.isDeclaration() ? unsized_global_bytes : size;
 }
 

@@ -112,6 +112,18 @@ const Step* run_packed(Machine& machine, const Step& step, Cell* frame) {
   return step.next();
 }
 
+/// Follows the load of a vector of `width` bits, which leave part of a byte spare. LLVM takes the spare bits to be
+/// zeros, as a store of that type leaves them. Otherwise the `immediate` cells are open.
+const Step* run_spare_bits(Machine& machine, const Step& step, Cell* frame) {
+  const Cell pointer = frame[step.in[0]];
+  const Object& object = machine.memory[pointer.object];
+  const uint64_t last = pointer.bits + (step.width / 8);
+  if (object.holds(last, 1) && object.bytes[last - object.base] >> (step.width % 8) != 0)
+    for (Cell& cell : std::span(frame + step.result, step.immediate))
+      cell.taint = derived(cell.taint, make_taint(Level::Open, step.place));
+  return step.next();
+}
+
 /// Precedes the store of an aggregate of `immediate` bytes, which may leave anything in its padding.
 const Step* run_store_padding(Machine& machine, const Step& step, Cell* frame) {
   const Place place = reach(machine, step, {frame[step.in[0]], 0, step.immediate, 1, true});
@@ -183,31 +195,6 @@ void add_atomic_order(Decoder& decoder, bool writes, Slot pointer, const llvm::V
                  .immediate = decoder.machine.layout.getTypeStoreSize(value->getType())});
 }
 
-/// The steps that load a value of this shape into `cells`, or store it from there.
-std::vector<Step> transfer(Decoder& decoder, bool writes, Slot pointer, Slot cells, const Shape& shape,
-                           llvm::Align alignment) {
-
-  const auto checked = static_cast<Slot>(std::min(alignment.value(), 2 * page_bytes));
-  std::vector<Step> steps;
-  for (const Leaf& leaf : shape.leaves) {
-    const Slot cell = cells + leaf.cell;
-    const auto load = leaf.type->isPointerTy() ? run_load_pointer : run_load;
-    const uint32_t shift = leaf.bit_offset % 8;
-    if (shift != 0 && shift + leaf.width > 8)
-      decoder.refuse();
-    const auto packed = writes ? run_packed<true> : run_packed<false>;
-    steps.push_back({shift != 0 ? packed
-                     : writes   ? run_store
-                                : load,
-                     cell,
-                     {pointer, cell, checked},
-                     leaf.width,
-                     shift,
-                     leaf.bit_offset / 8});
-  }
-  return steps;
-}
-
 void add_all(Decoder& decoder, std::vector<Step> steps) {
   for (Step& step : steps)
     decoder.add(std::move(step));
@@ -229,6 +216,9 @@ void decode_access(Decoder& decoder, const Instruction& access) {
   if (access.isVolatile() && decoder.machine.rules.outside != Outside::Unknown)
     decoder.add({run_volatile, cells, {pointer, cells}, shape.cells, 0, steps.size()});
   add_all(decoder, std::move(steps));
+  if (const uint32_t bits = value->getType()->getPrimitiveSizeInBits().getKnownMinValue();
+      !writes && decoder.machine.rules.original && value->getType()->isVectorTy() && bits % 8 != 0)
+    decoder.add({run_spare_bits, cells, {pointer}, bits, 0, shape.cells});
   if (access.isAtomic())
     add_atomic_order(decoder, writes, pointer, value, writes ? 0 : shape.cells);
 }
@@ -259,6 +249,29 @@ void decode_exchange(Decoder& decoder, const llvm::AtomicCmpXchgInst& exchange) 
 }
 
 } // namespace
+
+std::vector<Step> transfer(Decoder& decoder, bool writes, Slot pointer, Slot cells, const Shape& shape,
+                           llvm::Align alignment) {
+  const auto checked = static_cast<Slot>(std::min(alignment.value(), 2 * page_bytes));
+  std::vector<Step> steps;
+  for (const Leaf& leaf : shape.leaves) {
+    const Slot cell = cells + leaf.cell;
+    const auto load = leaf.type->isPointerTy() ? run_load_pointer : run_load;
+    const uint32_t shift = leaf.bit_offset % 8;
+    if (shift != 0 && shift + leaf.width > 8)
+      decoder.refuse();
+    const auto packed = writes ? run_packed<true> : run_packed<false>;
+    steps.push_back({shift != 0 ? packed
+                     : writes   ? run_store
+                                : load,
+                     cell,
+                     {pointer, cell, checked},
+                     leaf.width,
+                     shift,
+                     leaf.bit_offset / 8});
+  }
+  return steps;
+}
 
 bool decode_memory(Decoder& decoder, const Instruction& instruction) {
   if (const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction))

@@ -113,7 +113,8 @@ Breach Promises::check_start(const Call& call) {
       if (call.site->paramHasAttr(n, kind) != callee.hasParamAttribute(n, kind))
         return "how an argument is passed";
     // AMDGPU takes such an argument from one lane, for all.
-    if (machine_.rules.open_addresses && callee.hasParamAttribute(n, Attribute::InReg))
+    if (machine_.rules.open_addresses && callee.hasParamAttribute(n, Attribute::InReg) &&
+        !is_uniform_by_origin(*call.site->getArgOperand(n)))
       return "`inreg`";
   }
   return std::nullopt;

@@ -1,10 +1,12 @@
 #include "oracles/llvm/evaluator/values.h"
 
+#include "oracles/llvm/evaluator/buffers.h"
 #include "support/hash.h"
 
 #include <llvm/IR/Attributes.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DataLayout.h>
+#include <llvm/IR/Function.h>
 #include <llvm/IR/GlobalValue.h>
 #include <llvm/IR/Instruction.h>
 #include <llvm/IR/Operator.h>
@@ -118,7 +120,8 @@ std::optional<Shape> shape_of(llvm::Type* root, const llvm::DataLayout& layout) 
       continue;
     }
     const auto width = static_cast<uint32_t>(layout.getTypeSizeInBits(type));
-    if (!type->isIntegerTy() && !type->isIEEELikeFPTy() && !(type->isPointerTy() && width >= 32 && width <= 64))
+    if (!type->isIntegerTy() && !type->isIEEELikeFPTy() && !(type->isPointerTy() && width >= 32 && width <= 64) &&
+        !is_resource_type(type, layout))
       return std::nullopt;
     shape.leaves.push_back({type, width, shape.cells, static_cast<uint32_t>(offset)});
     shape.cells += cells_for(width);
@@ -205,6 +208,12 @@ bool is_dereferenceable(Machine& machine, Cell pointer, uint64_t bytes) {
 
 uint64_t certain_alignment(Machine& machine, Cell pointer) {
   return machine.rules.open_addresses ? machine.memory[pointer.object].alignment : page_bytes;
+}
+
+bool is_uniform_by_origin(const llvm::Value& value) {
+  const auto* argument = llvm::dyn_cast<llvm::Argument>(&value);
+  return argument ? argument->getParent()->getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL
+                  : llvm::isa<llvm::Constant>(value);
 }
 
 void write_plausible(Cell* cells, const Leaf& leaf, uint64_t number) {

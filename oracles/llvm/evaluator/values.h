@@ -54,6 +54,9 @@ bool is_dereferenceable(Machine& machine, Cell pointer, uint64_t bytes);
 /// How aligned a pointer's object is in every run that this one is compared with.
 uint64_t certain_alignment(Machine& machine, Cell pointer);
 
+/// Whether a value is the same in every lane because it is a kernel's argument or a constant.
+bool is_uniform_by_origin(const llvm::Value& value);
+
 /// A small number more often than not, so that made-up values end loops and meet comparisons.
 uint64_t plausible_bits(uint64_t hash);
 /// Gives a scalar the value of a signed number: a float gets half of it.

@@ -10,8 +10,6 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Local.h>
 
-#include <regex>
-
 namespace ravel::llvm_ir {
 namespace {
 
@@ -98,17 +96,6 @@ void rename(Subject& subject) {
 using Step = void (*)(Subject&);
 constexpr Step steps[] = {
     drop_empty_offsets, drop_dead_instructions, drop_unused_globals, drop_unused_parameters, drop_layout, rename};
-
-/// Without the attributes of intrinsics, which every release knows and which an older one may not be able to read.
-std::string plain_text(const Parsed& parsed) {
-  for (llvm::Function& function : parsed.module())
-    if (function.isIntrinsic())
-      function.setAttributes({});
-  parsed.module().setSourceFileName("");
-  parsed.module().setModuleIdentifier("");
-  static const std::regex noise(R"(; Function Attrs:.*\n| +; preds = .*)");
-  return std::string(trim(std::regex_replace(parsed.text(), noise, ""))) + '\n';
-}
 
 std::optional<Standalone> after(std::span<const Step> some, const Standalone& original, std::string_view entry) {
   const auto parsed = parse(*make_artifact(original.file.format, original.file.bytes));

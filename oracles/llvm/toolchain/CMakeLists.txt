@@ -1,4 +1,4 @@
-ravel_library(llvm_toolchain HEADERS llvm DEPS ravel_oracles ravel::llvm)
+ravel_library(llvm_toolchain HEADERS llvm DEPS ravel_reproducing ravel::llvm)
 if(NOT LLVM_ENABLE_ASSERTIONS)
   # LLVM's headers must be read as its library read them.
   target_compile_definitions(ravel_llvm_toolchain PUBLIC NDEBUG)

@@ -11,13 +11,16 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <expected>
 
 namespace ravel::llvm_ir {
 
-std::vector<std::string> run_forked(const std::function<std::vector<std::string>()>& work) {
+namespace {
+
+/// The error is the copy's status, as `waitpid` gives it.
+std::expected<std::vector<std::string>, int> run_in_copy(const std::function<std::vector<std::string>()>& work,
+                                                         const itimerval& timer) {
   const Descriptor answer = Descriptor::in_memory();
-  itimerval timer{};
-  getitimer(ITIMER_PROF, &timer);
   // LLVM's fatal errors call `exit`, which would print what is buffered a second time.
   std::fflush(nullptr);
   const pid_t child = fork();
@@ -33,12 +36,8 @@ std::vector<std::string> run_forked(const std::function<std::vector<std::string>
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
-  if (WIFSIGNALED(status)) {
-    std::signal(WTERMSIG(status), SIG_DFL);
-    std::raise(WTERMSIG(status));
-  }
   if (status != 0)
-    _exit(WEXITSTATUS(status));
+    return std::unexpected(status);
 
   std::vector<std::string> parts;
   const std::string bytes = answer.contents();
@@ -48,6 +47,28 @@ std::vector<std::string> run_forked(const std::function<std::vector<std::string>
     at = space + 1;
   }
   return parts;
+}
+
+} // namespace
+
+std::vector<std::string> run_forked(const std::function<std::vector<std::string>()>& work) {
+  itimerval timer{};
+  getitimer(ITIMER_PROF, &timer);
+  auto parts = run_in_copy(work, timer);
+  if (parts)
+    return *std::move(parts);
+  const int status = parts.error();
+  if (WIFSIGNALED(status)) {
+    std::signal(WTERMSIG(status), SIG_DFL);
+    std::raise(WTERMSIG(status));
+  }
+  _exit(WEXITSTATUS(status));
+}
+
+std::optional<std::vector<std::string>> try_forked(const std::function<std::vector<std::string>()>& work,
+                                                   uint32_t seconds) {
+  auto parts = run_in_copy(work, {.it_value = {.tv_sec = seconds}});
+  return parts ? std::optional(*std::move(parts)) : std::nullopt;
 }
 
 } // namespace ravel::llvm_ir

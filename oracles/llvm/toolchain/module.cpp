@@ -3,6 +3,7 @@
 #include "oracles/llvm/toolchain/respell.h"
 #include "support/text.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -94,6 +95,20 @@ std::string Parsed::text() const {
   llvm::raw_string_ostream out(text);
   module_->print(out, nullptr);
   return text;
+}
+
+std::string plain_text(const Parsed& parsed) {
+  for (llvm::Function& function : parsed.module())
+    if (function.isIntrinsic())
+      function.setAttributes({});
+  parsed.module().setSourceFileName("");
+  parsed.module().setModuleIdentifier("");
+  const std::string printed = parsed.text();
+  std::string text;
+  for (llvm::StringRef line : llvm::split(printed, '\n'))
+    if (!line.starts_with("; Function Attrs:"))
+      text += line.substr(0, line.find(" ; preds = ")).rtrim(' ').str() + '\n';
+  return std::string(trim(text)) + '\n';
 }
 
 std::string Parsed::complaints() const {

@@ -38,6 +38,10 @@ private:
   std::unique_ptr<llvm::Module> module_;
 };
 
+/// The module's text, without LLVM's comments and the attributes of intrinsics, which every release knows and which an
+/// older one may not be able to read. It drops those from the module.
+std::string plain_text(const Parsed& parsed);
+
 /// An artifact of LLVM text that keeps its parsed form.
 class ModuleArtifact : public oracles::Artifact {
 public:

@@ -3,6 +3,7 @@
 #include "oracles/activity.h"
 #include "oracles/llvm/toolchain/linked.h"
 #include "oracles/llvm/toolchain/pass_names.h"
+#include "oracles/reproducing/standing_alone.h"
 #include "support/files.h"
 #include "support/launcher.h"
 #include "support/text.h"
@@ -191,6 +192,11 @@ std::vector<std::string> Toolchain::command(const Passes& passes) const {
 
 oracles::OrUnavailable<void> Toolchain::admit(const Artifact& module, std::string_view file_name,
                                               const std::optional<Target>& target) const {
+  const auto readable =
+      module.format() == oracles::Format::LlvmBitcode
+          ? Parsed::read(module.bytes(), file_name).transform([](const auto& parsed) { return parsed->text(); })
+          : Result<std::string>(module.bytes());
+  RAVEL_TRY(oracles::refuse_assembly_includes(readable.value_or(module.bytes()), file_name));
   if (linked()) {
     RAVEL_LET(parsed, Parsed::read(module.bytes(), file_name));
     if (const std::string complaints = parsed->complaints(); !complaints.empty())

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "oracles/amdgpu/options.h"
+#include "oracles/amdgpu/reference.h"
+
+namespace ravel::amdgpu {
+
+/// For code that Ravel does not run. Only a crash or a verifier can fail such a check.
+Reference without_running(const oracles::Input& input, const oracles::Outcome& compiled);
+/// The verdict on code that should have been run.
+oracles::Outcome not_run(const std::string& reason);
+
+/// Refuses the setting `flags` unless the build knows each.
+Result<> admit_flags(const llvm_ir::Toolchain& toolchain, const Options& options, const oracles::Settings& settings);
+
+/// Refuses a user's module that the build cannot read, or settings that do not fit it.
+Result<> admit_file(const llvm_ir::Toolchain& toolchain, const oracles::Request& request);
+/// All three must outlive the plan.
+oracles::OrOutcome<oracles::Plan> plan_file(const llvm_ir::Toolchain& toolchain, Machine& machine,
+                                            const oracles::Request& request);
+
+} // namespace ravel::amdgpu
