@@ -6,6 +6,8 @@
 
 #include "oracles/emulator/floats.h"
 
+#include <numbers>
+
 namespace ravel::amdgpu {
 namespace {
 
@@ -79,6 +81,9 @@ long double root(long double a) { return std::sqrt(a); }
 long double reciprocal_root(long double a) { return 1 / std::sqrt(a); }
 long double power_of_two(long double a) { return std::exp2(a); }
 long double logarithm(long double a) { return std::log2(a); }
+/// Their operand counts whole turns.
+long double sine(long double a) { return std::sin(2 * std::numbers::pi_v<long double> * std::remainder(a, 1.0L)); }
+long double cosine(long double a) { return std::cos(2 * std::numbers::pi_v<long double> * std::remainder(a, 1.0L)); }
 
 /// On 32 bits these flush every denormal, whatever the mode.
 template <class T, auto Function>
@@ -112,6 +117,11 @@ constexpr AluRow table[] = {
     within(1, real<nearest<float, power_of_two>>("v_exp_f32")),
     within(1, real<nearest<Half, logarithm>>("v_log_f16")),
     within(1, real<nearest<float, logarithm>>("v_log_f32")),
+    // Their true error is an absolute one. Only shaders use them, and the judge of those allows for it.
+    within(1, real<nearest<Half, sine>>("v_sin_f16")),
+    within(1, real<nearest<float, sine>>("v_sin_f32")),
+    within(1, real<nearest<Half, cosine>>("v_cos_f16")),
+    within(1, real<nearest<float, cosine>>("v_cos_f32")),
     within(1, real<dot_of_halves>("v_dot2_f32_f16")),
 
     real<division_scale<float>>("v_div_scale_f32"),

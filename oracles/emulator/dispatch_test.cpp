@@ -242,12 +242,12 @@ TEST(Emulator, StopsWhatItCannotFinish) {
   EXPECT_EQ(storing_v1("s_branch 65535").run().stop->reason, Stop::Reason::Hang);
   EXPECT_EQ(ending(storing_v1("s_branch 100")), "execution left the code");
   for (const char* body :
-       {"v_sin_f32 v1, v0", "s_sethalt 1", "ds_swizzle_b32 v1, v0 offset:0xe000", "v_mov_b32 v1, v0 mul:2",
+       {"v_cubeid_f32 v1, v0, v0, v0", "s_sethalt 1", "ds_swizzle_b32 v1, v0 offset:0xe000", "v_mov_b32 v1, v0 mul:2",
         "s_round_mode 0x3\n v_add_f32 v1, v0, v0", "v_add_f32 v1, v0, v0 mul:2",
         "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 23, 1), 1\n v_add_f16 v1, v0, v0",
         "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 12, 1), 1"})
     EXPECT_EQ(storing_v1(body).run().stop->reason, Stop::Reason::Unsupported) << body;
-  EXPECT_EQ(ending(storing_v1("v_mov_b32 v1, 0\n s_branch 1\n v_sin_f32 v1, v0")), "ok");
+  EXPECT_EQ(ending(storing_v1("v_mov_b32 v1, 0\n s_branch 1\n v_cubeid_f32 v1, v0, v0, v0")), "ok");
 }
 
 TEST(Emulator, TellsWhatItDid) {
