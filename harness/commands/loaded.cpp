@@ -18,6 +18,9 @@ Result<Loaded> load_file(const Path& path) {
   // A case may have any name, and one with a mistake deserves the parser's own message.
   if (!bytes.contains("func @") && !ir::is_newer_case(bytes))
     RAVEL_TRY(refuse_other_format(path, true));
+  // The stage goes into the text, which then keeps it under any name.
+  if (const std::string ending = lower_extension(path); ending == ".vert" || ending == ".frag")
+    bytes += fmt::format("\n#pragma shader_stage({})\n", ending == ".vert" ? "vertex" : "fragment");
   return load_as(named_format(path).value_or(Format::Case), std::move(bytes), path.string());
 }
 
@@ -36,6 +39,8 @@ std::optional<InputFile> Loaded::for_oracle(const oracles::OracleInfo& info) con
 
 std::optional<Format> named_format(const Path& path) {
   const std::string ending = lower_extension(path);
+  if (ending == ".vert" || ending == ".frag")
+    return Format::Glsl;
   for (Format format : {Format::Case, Format::Bytecode, Format::LlvmText, Format::LlvmBitcode, Format::Spirv,
                         Format::SpirvText, Format::Mlir, Format::Amber, Format::OpenCl, Format::Glsl})
     if (ending == extension(format))

@@ -22,8 +22,8 @@ constexpr OtherFormat other_formats[] = {
     {".hip .cu", "HIP or CUDA", "compile it with --offload-device-only -emit-llvm first"},
     {".c .cc .cpp .cxx", "C or C++", "compile it with -emit-llvm first"},
     {".hlsl .wgsl .slang .metal", "this shading language", "compile it to SPIR-V first"},
-    {".glsl", "GLSL with no stage in its name", "call a compute shader .comp, and compile any other to SPIR-V first"},
-    {".vert .frag .geom .tesc .tese .mesh .task .rgen", "this stage's GLSL", "compile it with glslang -V first"},
+    {".glsl", "GLSL with no stage in its name", "call it .comp, .vert or .frag"},
+    {".geom .tesc .tese .mesh .task .rgen", "this stage's GLSL", "compile it with glslang -V first"},
 };
 
 } // namespace
@@ -33,7 +33,8 @@ Result<> refuse_other_format(const Path& path, bool any_extension) {
   const auto* known = std::ranges::find_if(other_formats, [&](const OtherFormat& format) {
     return std::ranges::count(split(format.extensions, ' '), extension) != 0;
   });
-  constexpr std::string_view taken = "It takes .rvl, .rvb, .ll, .bc, .cl, .spv, .spvasm, .comp and .amber files";
+  constexpr std::string_view taken =
+      "It takes .rvl, .rvb, .ll, .bc, .cl, .spv, .spvasm, .comp, .vert, .frag and .amber files";
   if (named_format(path))
     return {};
   if (known != std::end(other_formats))

@@ -1,9 +1,11 @@
 #pragma once
 
-// How RADV starts a compute shader whose storage buffers are the bindings of set 0, in order. Mesa's
+// How RADV starts a compute shader whose resources are buffers and push constants. Mesa's
 // `radv_shader_args.c` gives the order of the registers.
 
 #include "oracles/emulator/setup.h"
+
+#include <map>
 
 namespace ravel::amdgpu {
 
@@ -16,7 +18,11 @@ struct ShaderInputs {
 
   /// The wave's offset into scratch then comes last, unless the hardware finds that itself.
   bool scratch_base = false;
-  bool descriptor_set = false;
+  /// A bit for each descriptor set whose address it is given.
+  uint32_t sets = 0;
+  bool push_address = false;
+  /// A bit for each word of the push constants that has an SGPR.
+  uint64_t push_words = 0;
   GroupCount group_count = GroupCount::Absent;
   std::array<bool, 3> group_id{};
   bool group_info = false;
@@ -25,14 +31,22 @@ struct ShaderInputs {
   uint32_t registers(const Chip& chip) const;
 };
 
+struct Descriptors {
+  /// For each set, the positions among the dispatch's buffers of its descriptors, by binding and element.
+  std::map<uint32_t, std::vector<size_t>> sets{{0, {0, 1}}};
+  std::vector<uint32_t> push_constants;
+};
+
 class RadvLauncher final : public Launcher {
 public:
-  explicit RadvLauncher(const ShaderInputs& inputs) : inputs_(inputs) {}
+  explicit RadvLauncher(const ShaderInputs& inputs, Descriptors descriptors = {})
+      : inputs_(inputs), descriptors_(std::move(descriptors)) {}
   void prepare(Device& device) const override;
   void start(Wave& wave, uint32_t count) const override;
 
 private:
   ShaderInputs inputs_;
+  Descriptors descriptors_;
 };
 
 } // namespace ravel::amdgpu

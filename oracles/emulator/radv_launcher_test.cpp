@@ -26,7 +26,7 @@ testing::TextKernel shader(std::string_view lines) {
     s_endpgm)",
                                        lines));
   text.kernel.allocation.local_bytes = 64;
-  text.kernel.launcher = std::make_shared<RadvLauncher>(ShaderInputs{.descriptor_set = true,
+  text.kernel.launcher = std::make_shared<RadvLauncher>(ShaderInputs{.sets = 1,
                                                                      .group_count = ShaderInputs::GroupCount::ByValue,
                                                                      .group_id = {false, true, false},
                                                                      .group_info = true});

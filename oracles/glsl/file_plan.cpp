@@ -17,38 +17,32 @@ Outcome validate_compiled(const Route& route, const Artifact& module) {
   return valid;
 }
 
-/// The settings of the dispatch. A driver needs buffers, so it gets made-up ones if none are given.
-OrOutcome<Settings> dispatch_settings(const Route& route) {
-  if (route.driver == nullptr)
-    return route.request.settings;
-  auto compiled = module_request(route.glslang, route.request);
-  if (!compiled)
-    return std::unexpected(undecided(compiled.error().message));
-  return std::move(compiled->settings);
+/// Holds a module to glslang's own, whose samples are found once.
+Judge compare_with_unoptimized(const Route& route) {
+  return [route, samples = std::make_shared<spirv::LazySamples>()](const Artifact& artifact) {
+    const auto compared = [&]() -> OrOutcome<Outcome> {
+      RAVEL_LET(module, spirv::read_module(artifact));
+      if (!*samples) {
+        RAVEL_LET(bytes, compile_file(route.glslang, route.request));
+        const auto given = spirv::read_given(route.request.settings);
+        if (!given)
+          return undecided(given.error().message);
+        *samples = spirv::lazy_samples(std::move(bytes), *given);
+      }
+      return (*samples)().judge_module(module);
+    }();
+    return compared ? *compared : compared.error();
+  };
 }
 
-OrOutcome<Outcome> compare_with_unoptimized(const Route& route, const Artifact& artifact) {
-  RAVEL_LET(bytes, compile_file(route.glslang, route.request));
-  RAVEL_LET(original, spirv::read_module(*spirv::make_module_artifact(std::move(bytes))));
-  RAVEL_LET(module, spirv::read_module(artifact));
-  RAVEL_LET(settings, dispatch_settings(route));
-  const auto run = spirv::read_run(settings);
-  if (!run)
-    return undecided(run.error().message);
-  return *run ? spirv::judge_against(module, original, **run) : spirv::judge_against(module, original);
-}
-
-Outcome finish(const Route& route, const Artifact& module) {
+Outcome finish(const Route& route, const Judge& evaluate, const Artifact& module) {
   if (route.driver == nullptr)
     return route.preset().empty() ? undecided("glslang's output is valid, but nothing says what it should compute; "
                                               "choose passes or a device")
-                                  : pass();
-  const auto settings = dispatch_settings(route);
-  if (!settings)
-    return settings.error();
+                                  : evaluate(module);
   const Request& request = route.request;
   return route.driver->check(
-      {Input::from_bytes(Format::Spirv, module.bytes(), request.input.name), *settings, request.log});
+      {Input::from_bytes(Format::Spirv, module.bytes(), request.input.name), request.settings, request.log});
 }
 
 } // namespace
@@ -66,15 +60,12 @@ OrOutcome<Plan> file_plan(const Route& route) {
                          },
                          .verify = [route](const Artifact& module) { return validate_compiled(route, module); },
                          .project = "glslang"});
-  const Judge evaluate = [route](const Artifact& module) {
-    const auto compared = compare_with_unoptimized(route, module);
-    return compared ? *compared : compared.error();
-  };
+  const Judge evaluate = compare_with_unoptimized(route);
   plan.stages.back().evaluate = evaluate;
   add_optimizer(plan, route, evaluate);
   plan.execution = {route.driver != nullptr ? route.driver->blame() : "end",
                     route.driver != nullptr ? Owner::Target : Owner::Ravel,
-                    [route](const Artifact& module) { return finish(route, module); }};
+                    [route, evaluate](const Artifact& module) { return finish(route, evaluate, module); }};
   return plan;
 }
 

@@ -61,7 +61,7 @@ public:
     RAVEL_LET(chosen, driver(request.settings));
     if (request.input.format == Format::Case)
       return refuse_file_settings(request.settings, {"buffers", "groups"});
-    RAVEL_TRY(spirv::read_run(request.settings));
+    RAVEL_TRY(spirv::read_given(request.settings));
     const auto module = glsl::compile_file(*glslang_, request);
     if (!module)
       return module.error().bad_input ? error("{}", module.error().message) : Result<>();

@@ -19,19 +19,24 @@ std::span<const Stage> before(std::span<const Stage> stages, std::string_view na
   return {stages.begin(), std::ranges::find(stages, name, &Stage::name)};
 }
 
-/// The dispatch with what it must leave. A file has none unless it has buffers or a driver, and is defined on those.
-std::optional<spirv::ExpectedRun> expectation(const Route& route, const spirv::Module& unoptimized) {
+/// The dispatch with what it must leave. A file has none unless it is defined on the sample that has failed.
+std::optional<spirv::ExpectedRun> expectation(const Route& route, const spirv::Module& unoptimized,
+                                              const Outcome& failure) {
   const Input& input = route.request.input;
   if (input.format == Format::Case) {
     const spirv::ShaderRun run = spirv::run_of(input.subject);
     return spirv::ExpectedRun{run, {run.buffers[0], pipeline::trace_buffer(input.reference.traces)}};
   }
-  std::optional<spirv::ShaderRun> run = spirv::read_run(route.request.settings).value_or(std::nullopt);
-  if (!run && route.driver != nullptr)
-    run = made_up_run(unoptimized);
-  if (!run)
+  const auto given = spirv::read_given(route.request.settings);
+  if (!given)
     return std::nullopt;
-  auto expected = spirv::expected_run(unoptimized, *run);
+  const spirv::Samples samples = spirv::Samples::find(unoptimized, spirv::run_behind(failure).value_or(*given));
+  const spirv::Sample* const sample = samples.behind(failure);
+  if (sample == nullptr)
+    return std::nullopt;
+  auto expected = spirv::expected_run(unoptimized, sample->run);
+  if (expected)
+    expected->failure = failure.message;
   return expected ? std::optional(*std::move(expected)) : std::nullopt;
 }
 
@@ -44,7 +49,8 @@ struct Compilation {
 Compilation compilation(const Route& route, const Outcome& failure, bool blames_driver) {
   const std::string_view wait = blames_driver ? "" : patience(failure);
   const bool ends = blames_driver || (failure.kind != Kind::Crash && !failure.timed_out);
-  Compilation made{{fmt::format("{}{} %s -o %t.spv", wait, tool_line(route.glslang.command(route.minor_version())))}};
+  Compilation made{{fmt::format("{}{} %s -o %t.spv", wait,
+                                tool_line(route.glslang.command(route.minor_version(), route.request.input.bytes)))}};
   if (!route.preset().empty() && failure.blame != "glslang") {
     made.module_file = "%t.out.spv";
     made.lines.push_back(fmt::format("{}spirv-opt --target-env={} {} %t.spv -o %t.out.spv", wait, route.environment(),
@@ -102,7 +108,7 @@ OrOutcome<Reproducer> reproducer(const Route& route, std::span<const Stage> stag
   const auto module = bytes ? spirv::read_module(*spirv::make_module_artifact(*bytes)) : std::unexpected(bytes.error());
   if (module &&
       spirv::validate_output(*spirv::make_module_artifact(*bytes), route.toolchain, route.environment()).passed())
-    expected = expectation(route, *module);
+    expected = expectation(route, *module, failure);
   if (expected && runs) {
     if (const std::string& wave = route.request.settings.at("wave"); !wave.empty())
       expected->subgroup_size = wave == "32" ? 32 : 64;

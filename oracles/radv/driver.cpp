@@ -49,6 +49,17 @@ Path shim_for(const Path& library) {
   return {};
 }
 
+/// What the compiler's program reads before a module.
+std::string heading_of(const spirv::Interface& interface) {
+  const spirv::Resource* const push = interface.find(spirv::push_constants);
+  std::string line = std::to_string(push == nullptr ? 0 : (push->fixed_bytes + 3) / 4 * 4);
+  for (const spirv::Resource& resource : interface.resources)
+    if (resource.is_buffer())
+      line += fmt::format(" {} {} {:d}", resource.binding.set, resource.binding.binding,
+                          resource.use == spirv::Resource::Use::UniformBuffer);
+  return fmt::format("{}\n{}\n", line, interface.entry_point);
+}
+
 } // namespace
 
 std::vector<oracles::ToolSpec> Driver::tool_specs() {
@@ -153,8 +164,9 @@ std::vector<std::string> Driver::environment(const Options& options) {
   return variables;
 }
 
-oracles::OrOutcome<std::string> Driver::compile(const std::string& module, const Options& options) {
-  Command run{command(), module};
+oracles::OrOutcome<std::string> Driver::compile(const std::string& module, const spirv::Interface& interface,
+                                                const Options& options) {
+  Command run{command(), heading_of(interface) + module};
   run.words.push_back(std::to_string(options.wave_lanes));
   run.cpu_seconds = oracles::cpu_seconds_left().value_or(run.cpu_seconds);
   Compiler& compiler = compilers_[options];

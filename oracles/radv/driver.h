@@ -2,6 +2,7 @@
 
 #include "oracles/oracle.h"
 #include "oracles/radv/chips.h"
+#include "oracles/spirv/evaluator/interface.h"
 #include "support/paused_tool.h"
 
 namespace ravel::radv {
@@ -41,7 +42,8 @@ public:
   const Path& shim() const { return shim_; }
 
   /// What the compiler's program prints for a module.
-  oracles::OrOutcome<std::string> compile(const std::string& module, const Options& options);
+  oracles::OrOutcome<std::string> compile(const std::string& module, const spirv::Interface& interface,
+                                          const Options& options);
 
 private:
   struct Compiler {

@@ -1,8 +1,6 @@
 #include "oracles/radv/execute.h"
 
-#include "oracles/emulator/radv_launcher.h"
-#include "oracles/radv/listing.h"
-#include "oracles/spirv/tools/amber.h"
+#include "oracles/radv/inputs.h"
 #include "oracles/spirv/tools/shader_run.h"
 #include "oracles/spirv/tools/toolchain.h"
 #include "pipeline/buffers.h"
@@ -16,28 +14,51 @@ using amdgpu::ShaderInputs;
 using oracles::Outcome;
 using Buffers = std::vector<std::vector<uint32_t>>;
 
-/// `expected` gives what the buffers must hold in the end, with no words for one that is not judged.
-amdgpu::Dispatch dispatch_of(const ir::Launch& launch, const Buffers& buffers, std::vector<uint64_t> steps,
-                             amdgpu::Promises promises, std::function<Buffers()> expected) {
-  amdgpu::Dispatch dispatch{.launch = launch, .steps = std::move(steps), .promises = promises};
-  dispatch.corrected = [expected = std::move(expected)](std::vector<amdgpu::Buffer> left) {
-    const Buffers right = expected();
-    for (size_t n = 0; n < right.size(); ++n)
-      if (!right[n].empty())
-        left[n].bytes = spirv::bytes_of(right[n]);
+constexpr uint32_t max_push_bytes = 256;
+/// Of waves, over all the choices of push constants. The emulator takes a few seconds for so many.
+constexpr uint64_t max_instructions = 1'000'000;
+
+/// A dispatch of a module, and the judge of the buffers that it leaves.
+struct Trial {
+  amdgpu::Dispatch dispatch;
+  amdgpu::Descriptors descriptors;
+  std::function<Outcome(const Buffers&)> judge;
+};
+
+/// Runs a trial on the shader, with one choice of its inputs.
+using Attempt = std::function<Outcome(const Trial&)>;
+
+Buffers words_of(std::span<const amdgpu::Buffer> buffers) {
+  Buffers words;
+  for (const amdgpu::Buffer& buffer : buffers)
+    std::memcpy(words.emplace_back(buffer.bytes.size() / 4).data(), buffer.bytes.data(), buffer.bytes.size());
+  return words;
+}
+
+/// The sum of the differences between their words.
+int64_t distance(std::span<const amdgpu::Buffer> some, std::span<const amdgpu::Buffer> others) {
+  const Buffers a = words_of(some);
+  const Buffers b = words_of(others);
+  int64_t sum = 0;
+  for (size_t n = 0; n < a.size(); ++n)
+    for (size_t word = 0; word < a[n].size(); ++word)
+      sum += std::abs(int64_t{a[n][word]} - b[n][word]);
+  return sum;
+}
+
+/// `correct` puts right what is wrong in the buffers that a run leaves.
+amdgpu::Dispatch dispatch_of(const ir::Launch& launch, const Buffers& buffers, std::function<void(Buffers&)> correct) {
+  amdgpu::Dispatch dispatch{.launch = launch};
+  dispatch.corrected = [correct = std::move(correct)](std::vector<amdgpu::Buffer> left) {
+    Buffers words = words_of(left);
+    correct(words);
+    for (size_t n = 0; n < words.size(); ++n)
+      left[n].bytes = spirv::bytes_of(words[n]);
     return left;
   };
   for (const std::vector<uint32_t>& words : buffers)
     dispatch.buffers.push_back({amdgpu::binding_address(dispatch.buffers.size()), spirv::bytes_of(words)});
   return dispatch;
-}
-
-bool reads(const spirv::Module& module, spv::BuiltIn wanted) {
-  return std::ranges::any_of(module.globals(), [&](const spirv::Instruction& instruction) {
-    return instruction.opcode == spv::Op::OpDecorate && instruction.operands.size() == 3 &&
-           spv::Decoration{instruction.operands[1]} == spv::Decoration::BuiltIn &&
-           spv::BuiltIn{instruction.operands[2]} == wanted;
-  });
 }
 
 /// ACO flushes denormals of 32 bits and keeps the others, unless the module asks for something else.
@@ -59,98 +80,172 @@ amdgpu::FloatMode float_mode(const spirv::Module& module) {
   return mode;
 }
 
-/// Each choice of inputs that fills the shader's input registers, the likeliest first.
-std::vector<ShaderInputs> fitting_inputs(const Shader& shader, const Family& family, const spirv::Module& module) {
-  using enum ShaderInputs::GroupCount;
-  enum : uint8_t { Z = 1, Y = 2, X = 4, Info = 8, Count = 16, Set = 32, All = 63 };
-  // From gfx12 on, the ids take no SGPRs.
-  const uint32_t possible =
-      All & ~(family.chip.generation >= 12 ? X | Y | Z : 0) & ~(reads(module, spv::BuiltIn::NumWorkgroups) ? 0 : Count);
-  std::vector<ShaderInputs> fitting;
-  for (int32_t used = All; used >= 0; --used) {
-    const ShaderInputs inputs{.scratch_base = shader.has_scratch_base,
-                              .descriptor_set = (used & Set) != 0,
-                              .group_count = (used & Count) == 0     ? Absent
-                                             : family.count_by_value ? ByValue
-                                                                     : ByAddress,
-                              .group_id = {(used & X) != 0, (used & Y) != 0, (used & Z) != 0},
-                              .group_info = (used & Info) != 0};
-    if ((used & ~possible) == 0 && inputs.registers(family.chip) == shader.input_sgprs)
-      fitting.push_back(inputs);
+Trial trial_of(const oracles::Input& input) {
+  const auto& traces = input.reference.traces;
+  Trial trial{dispatch_of(input.subject.launch, spirv::run_of(input.subject).buffers,
+                          [&traces](Buffers& left) { left[1] = pipeline::trace_buffer(traces); }),
+              {},
+              [&traces](const Buffers& buffers) {
+                const Outcome outcome = oracles::compare_traces(traces, pipeline::read_traces(buffers[1]));
+                return outcome.passed() ? spirv::compare_buffer({0, 1}, pipeline::trace_buffer(traces), buffers[1])
+                                        : outcome;
+              }};
+  trial.dispatch.steps = input.reference.steps;
+  trial.dispatch.promises = amdgpu::all_promises;
+  return trial;
+}
+
+/// Also adds the words of the push constants that the sample reads.
+Trial trial_of(const spirv::Module& module, const spirv::Interface& interface, const spirv::Sample& sample,
+               uint64_t& push_words_read) {
+  const spirv::ShaderRun& run = sample.run;
+  const ir::Launch launch{interface.group_size, run.group_count};
+  Trial trial{dispatch_of(launch, run.buffers, [&sample](Buffers& left) { sample.correct(left); }),
+              {.sets = {}},
+              [&sample](const Buffers& buffers) { return sample.compare(buffers); }};
+  for (const spirv::Resource& resource : interface.resources) {
+    const size_t position = run.position(resource.binding).value();
+    if (resource.is_buffer()) {
+      trial.descriptors.sets[resource.binding.set].push_back(position);
+    } else {
+      trial.descriptors.push_constants = run.buffers[position];
+      trial.descriptors.push_constants.resize(max_push_bytes / 4);
+    }
   }
-  return fitting;
-}
-
-Outcome run_with_inputs(amdgpu::Machine& machine, const amdgpu::Kernel& kernel, const Trial& trial) {
-  amdgpu::Dispatch dispatch = trial.dispatch;
-  return machine.check(kernel, dispatch, [&](const amdgpu::Completion& completion) {
-    Buffers buffers;
-    for (const amdgpu::Buffer& buffer : completion.buffers)
-      std::memcpy(buffers.emplace_back(buffer.bytes.size() / 4).data(), buffer.bytes.data(), buffer.bytes.size());
-    return trial.judge(buffers);
-  });
-}
-
-} // namespace
-
-Trial trial_of_case(const oracles::Input& input) {
-  const auto expected = [&input] { return Buffers{{}, pipeline::trace_buffer(input.reference.traces)}; };
-  return {dispatch_of(input.subject.launch, spirv::run_of(input.subject).buffers, input.reference.steps,
-                      amdgpu::all_promises, expected),
-          [&traces = input.reference.traces](std::span<const std::vector<uint32_t>> buffers) {
-            const Outcome outcome = oracles::compare_traces(traces, pipeline::read_traces(buffers[1]));
-            return outcome.passed() ? spirv::compare_buffer({0, 1}, pipeline::trace_buffer(traces), buffers[1])
-                                    : outcome;
-          }};
-}
-
-oracles::OrOutcome<Trial> trial_of_file(const spirv::Module& module, const spirv::ShaderRun& run) {
-  ir::Launch launch{.group_count = run.group_count};
-  const auto is_size = [](const spirv::Instruction& instruction) {
-    return instruction.opcode == spv::Op::OpExecutionMode && instruction.operands.size() == 5 &&
-           spv::ExecutionMode{instruction.operands[1]} == spv::ExecutionMode::LocalSize;
-  };
-  const auto size = std::ranges::find_if(module.globals(), is_size);
-  if (size == module.globals().end() || run.buffers.size() > 2)
-    return std::unexpected(oracles::undecided("radv takes a shader with a LocalSize and at most two buffers"));
-  std::copy_n(size->operands.begin() + 2, 3, launch.group_size.begin());
 
   // A block counts as all its instructions, which the longest block bounds.
   size_t longest = 1;
   for (const spirv::Function& function : module.functions())
     for (const spirv::Block& block : function.blocks)
       longest = std::max(longest, block.instructions.size());
-  std::map<uint32_t, uint64_t> blocks;
-  RAVEL_LET(expected, expected_run(module, run, [&](uint32_t lane, spirv::Id /*label*/) { ++blocks[lane]; }));
-  std::vector<uint64_t> steps(launch.lanes());
-  for (const auto& [lane, count] : blocks)
-    steps[lane % steps.size()] += count * longest;
-  return Trial{dispatch_of(launch, run.buffers, std::move(steps), {}, [expected] { return expected.buffers; }),
-               [expected](std::span<const std::vector<uint32_t>> buffers) {
-                 Outcome outcome;
-                 for (uint32_t n = 0; n < expected.buffers.size() && !outcome.failed(); ++n)
-                   if (Outcome compared = compare_buffer(expected, n, buffers[n]); !compared.passed())
-                     outcome = std::move(compared);
-                 return outcome;
-               }};
+  trial.dispatch.steps.resize(launch.lanes());
+  spirv::Dispatch again = sample.dispatch();
+  again.finds_races = false;
+  again.on_block = [&](uint32_t lane, spirv::Id /*label*/) { trial.dispatch.steps[lane] += longest; };
+  again.on_read = [&](spirv::Binding binding, uint64_t word) {
+    push_words_read |= binding == spirv::push_constants ? uint64_t{1} << (word % 64) : 0;
+  };
+  evaluate(module, again);
+  return trial;
 }
 
-Outcome execute(amdgpu::Machine& machine, std::string_view output, const Family& family, const spirv::Module& module,
-                const Trial& trial) {
-  auto shader = read_shader(output, family.chip);
+/// Those of the words that change some sample's result. A shader may load a whole matrix, and need three of its rows.
+uint64_t push_words_needed(const spirv::Module& module, const spirv::Samples& samples, uint64_t read) {
+  // Each makes a small change to an integer or to a float.
+  constexpr uint32_t changes[] = {0x1, 0x8040'0000};
+  uint64_t needed = 0;
+  const auto has_bits = [](const spirv::Cell& a, const spirv::Cell& b) { return a.bits == b.bits; };
+  for (const spirv::Sample& sample : samples.all())
+    for (uint32_t word = 0; word < 64; ++word)
+      for (const uint32_t change : changes) {
+        if ((((read & ~needed) >> word) & 1) == 0)
+          continue;
+        spirv::Dispatch changed = sample.dispatch();
+        std::vector<uint32_t>& push = changed.buffers[spirv::push_constants];
+        if (word >= push.size())
+          continue;
+        push[word] ^= change;
+        changed.finds_races = false;
+        changed.total_budget = 2 * sample.expected.steps;
+        const spirv::Evaluation other = evaluate(module, changed);
+        if (other.stop || std::ranges::any_of(other.buffers, [&](const auto& buffer) {
+              return buffer.first != spirv::push_constants &&
+                     !std::ranges::equal(buffer.second, sample.expected.buffers.at(buffer.first), has_bits);
+            }))
+          needed |= uint64_t{1} << word;
+      }
+  return needed;
+}
+
+/// `judge` is asked once for each choice of inputs, until one passes.
+Outcome with_fitting_inputs(const Compiled& code, const spirv::Interface& interface, uint64_t push_words_read,
+                            const std::function<Outcome(const Attempt&)>& judge) {
+  auto shader = read_shader(code.output, code.family.chip);
   if (!shader)
     return oracles::undecided(shader.error().message);
-  shader->kernel.allocation.mode = float_mode(module);
+  shader->kernel.allocation.mode = float_mode(code.module);
+  InputChoices choices = input_choices(*shader, code.family, code.module, interface, push_words_read);
+  // The failure to report is that of the choice which got furthest, and then came nearest.
   std::optional<Outcome> first;
-  for (const ShaderInputs& inputs : fitting_inputs(*shader, family, module)) {
-    shader->kernel.launcher = std::make_shared<amdgpu::RadvLauncher>(inputs);
-    Outcome outcome = run_with_inputs(machine, shader->kernel, trial);
-    if (!outcome.failed())
+  std::pair<uint32_t, int64_t> best_progress;
+  uint64_t instructions = 0;
+  for (const ShaderInputs& inputs : choices.fitting) {
+    // After a choice that is undecided, the others can only lead to a pass.
+    if (interface.find(spirv::push_constants) != nullptr && first &&
+        instructions > (first->failed() ? max_instructions : max_instructions / 16)) {
+      choices.is_complete = false;
+      break;
+    }
+    std::pair<uint32_t, int64_t> progress;
+    Outcome outcome = judge([&](const Trial& trial) {
+      shader->kernel.launcher = std::make_shared<amdgpu::RadvLauncher>(inputs, trial.descriptors);
+      amdgpu::Dispatch dispatch = trial.dispatch;
+      dispatch.log = code.log;
+      progress = {progress.first + 1, INT64_MIN};
+      return code.machine.check(shader->kernel, dispatch, [&](const amdgpu::Completion& completion) {
+        instructions += completion.instructions;
+        Outcome judged = trial.judge(words_of(completion.buffers));
+        if (judged.failed())
+          progress.second = -distance(completion.buffers, dispatch.corrected(completion.buffers));
+        return judged;
+      });
+    });
+    if (outcome.passed())
       return outcome;
-    if (!first)
+    if (!first || (first->failed() && (!outcome.failed() || progress > best_progress)))
       first = std::move(outcome);
+    best_progress = std::max(best_progress, progress);
   }
+  if (first && first->failed() && !choices.is_complete)
+    return oracles::undecided("RADV does not say which push constants are in registers, and no likely choice works",
+                              first->message + '\n' + first->detail);
   return first.value_or(oracles::undecided("the shader expects input registers that Ravel does not know"));
+}
+
+} // namespace
+
+oracles::OrOutcome<void> check_fits(const spirv::Interface& interface) {
+  constexpr uint32_t max_sets = 8;
+  constexpr uint64_t max_shared_bytes = 65536;
+  RAVEL_TRY(spirv::check_dispatchable(interface));
+  const bool fits = std::ranges::all_of(interface.resources, [](const spirv::Resource& resource) {
+    return resource.is_buffer() ? resource.binding.set < max_sets && resource.binding.binding <= spirv::max_binding
+                                : resource.fixed_bytes <= max_push_bytes;
+  });
+  if (!fits || interface.shared_bytes > max_shared_bytes || interface.entry_point.contains('\n'))
+    return std::unexpected(oracles::skipped("radv takes 8 sets, 256 bytes of push constants and 64 KiB of LDS"));
+  return {};
+}
+
+Outcome execute(const Compiled& code, const oracles::Input& input) {
+  const Trial trial = trial_of(input);
+  return with_fitting_inputs(code, spirv::case_interface(), 0, [&](const Attempt& attempt) { return attempt(trial); });
+}
+
+Outcome execute(const Compiled& code, const spirv::Samples& samples) {
+  if (samples.all().empty())
+    return samples.lack();
+  uint64_t push_words_read = 0;
+  std::map<const spirv::Sample*, Trial> trials;
+  for (const spirv::Sample& sample : samples.all())
+    trials.emplace(&sample, trial_of(code.module, *samples.interface(), sample, push_words_read));
+  const auto with_likely = [&](uint64_t push_words) {
+    return with_fitting_inputs(code, *samples.interface(), push_words, [&](const Attempt& attempt) {
+      return samples.judge([&](const spirv::Sample& sample) { return attempt(trials.at(&sample)); });
+    });
+  };
+  Outcome outcome = with_likely(push_words_read);
+  if (outcome.verdict != oracles::Verdict::Undecided || push_words_read >> max_words_to_permute == 0)
+    return outcome;
+  const uint64_t needed = push_words_needed(code.module, samples, push_words_read);
+  // RADV drops the components at the end of a vector, and may keep those before them.
+  uint64_t padded = needed;
+  for (int step = 0; step < 3; ++step)
+    padded |= (padded >> 1) & 0x7777'7777'7777'7777 & push_words_read;
+  for (const uint64_t words : std::set{needed, padded})
+    if (words != push_words_read && outcome.verdict == oracles::Verdict::Undecided)
+      outcome = with_likely(words);
+  return outcome;
 }
 
 } // namespace ravel::radv

@@ -1,6 +1,7 @@
 #include "oracles/radv/oracle.h"
 
 #include "oracles/cures/cures.h"
+#include "oracles/glsl/front/taking_source.h"
 #include "oracles/radv/execute.h"
 #include "oracles/radv/reproducer.h"
 #include "oracles/radv/unscheduled_spills.h"
@@ -34,6 +35,12 @@ radv::Options options_of(const Settings& settings) {
           settings.at("validation") == "on", settings.at("scheduler") == "on", settings.at("waits") == "forced"};
 }
 
+/// A case has these defaults.
+struct UserShader {
+  spirv::Interface interface = spirv::case_interface();
+  spirv::LazySamples samples;
+};
+
 class RadvOracle final : public Oracle {
 public:
   explicit RadvOracle(std::unique_ptr<radv::Driver> driver)
@@ -58,8 +65,8 @@ public:
   }
 
   Result<> admit(const Request& request) override {
-    if (request.input.format != Format::Case && request.settings.at("buffers").empty())
-      return error("{}: radv needs the shader's buffers, as in --oracle radv:buffers=...", request.input.name);
+    if (request.input.format != Format::Case)
+      RAVEL_TRY(spirv::admit_module(request.input, toolchain_, true));
     return spirv::admit_subject(request, toolchain_);
   }
 
@@ -67,10 +74,7 @@ public:
     RAVEL_LET(subject, spirv::subject_of(request, toolchain_));
     const radv::Options options = options_of(request.settings);
     const bool is_case = request.input.format == Format::Case;
-    spirv::ShaderRun run = is_case
-                               ? spirv::run_of(request.input.subject)
-                               : spirv::read_run(request.settings).value_or(std::nullopt).value_or(spirv::ShaderRun());
-    run.subgroup_size = options.wave_lanes;
+    RAVEL_LET(file, is_case ? UserShader() : read_user_shader(request, options));
     // The execution needs the module too, and is given only the code.
     const auto compiled = std::make_shared<ArtifactPtr>();
 
@@ -81,31 +85,40 @@ public:
       };
     plan.stages.push_back({.name = "radv",
                            .owner = Owner::Target,
-                           .transform = [this, options, compiled](ArtifactPtr module) -> OrOutcome<ArtifactPtr> {
-                             RAVEL_LET(output, driver_->compile(module->bytes(), options));
+                           .transform = [this, options, compiled, file](ArtifactPtr module) -> OrOutcome<ArtifactPtr> {
+                             RAVEL_LET(output, driver_->compile(module->bytes(), file.interface, options));
                              *compiled = std::move(module);
                              return std::make_unique<Listing>(std::move(output));
                            }});
-    plan.execution = {"emulator", Owner::Ravel,
-                      [this, &request, options, compiled, run, is_case](const Artifact& listing) {
+    plan.execution = {"emulator", Owner::Ravel, [this, &request, options, compiled, file](const Artifact& listing) {
                         const auto module = spirv::read_module(**compiled);
-                        auto trial = !module   ? std::unexpected(module.error())
-                                     : is_case ? radv::trial_of_case(request.input)
-                                               : radv::trial_of_file(*module, run);
-                        if (!trial)
-                          return trial.error();
-                        trial->dispatch.log = request.log;
-                        return radv::execute(machine_, listing.bytes(), *options.family, *module, *trial);
+                        if (!module)
+                          return module.error();
+                        const radv::Compiled code{machine_, listing.bytes(), *options.family, *module, request.log};
+                        return file.samples ? radv::execute(code, file.samples()) : radv::execute(code, request.input);
                       }};
-    plan.reproducer = [this, &request, options, run,
+    plan.reproducer = [this, &request, options, file,
                        stages = subject.stages](const Circumstances& asked) -> OrOutcome<Reproducer> {
       RAVEL_LET(module, spirv::transform(stages, request.input));
-      return radv::reproducer(*driver_, options, request.input, *module, run, asked.failure);
+      return radv::reproducer(*driver_, options, request.input, *module, file.samples ? &file.samples() : nullptr,
+                              asked.failure);
     };
     return plan;
   }
 
 private:
+  OrOutcome<UserShader> read_user_shader(const Request& request, const radv::Options& options) const {
+    const auto given = spirv::read_given(request.settings);
+    if (const auto valid = spirv::admit_module(request.input, toolchain_, true); !valid || !given)
+      return std::unexpected(undecided(valid ? given.error().message : valid.error().message));
+    const std::string bytes = spirv::module_of_file(request.input, toolchain_).value();
+    const auto interface = spirv::interface_of(spirv::Module::read(bytes).value());
+    if (!interface)
+      return std::unexpected(undecided(interface.error().message));
+    RAVEL_TRY(radv::check_fits(*interface));
+    return UserShader{*interface, spirv::lazy_samples(bytes, *given, {true, options.wave_lanes, true})};
+  }
+
   std::unique_ptr<radv::Driver> driver_;
   spirv::Toolchain toolchain_;
   amdgpu::Machine machine_;
@@ -143,7 +156,7 @@ OracleInfo radv_oracle() {
        .fallback = "needed",
        .weights = {1, 0}}};
   std::ranges::copy(spirv::form_info()->settings, std::back_inserter(settings));
-  return {
+  OracleInfo info{
       .name = "radv",
       .summary = "Mesa's RADV and ACO, on the emulator",
       .settings = std::move(settings),
@@ -165,6 +178,7 @@ OracleInfo radv_oracle() {
                             "No. If it is of the same release, that points at ACO, or at a pass that only RADV runs."},
       .from_source = from_source,
       .emits = {"spirv"}};
+  return glsl::taking_source(std::move(info));
 }
 
 } // namespace ravel::oracles

@@ -11,8 +11,8 @@
 namespace ravel::search {
 namespace {
 
-constexpr std::array<std::string_view, style_count> style_names{"zeros",    "flags", "small", "indices",
-                                                                "ordinary", "bits",  "edges", "mixed"};
+constexpr std::array<std::string_view, style_count> style_names{"zeros", "flags", "small", "indices",  "ordinary",
+                                                                "bits",  "edges", "mixed", "fractions"};
 
 struct FloatFormat {
   explicit FloatFormat(uint8_t bytes)
@@ -91,6 +91,8 @@ uint64_t unmasked_number(Scalar scalar, Style style, uint64_t seed, uint64_t pos
     return whole(scalar, static_cast<int64_t>(position ^ (seed % 16)));
   case Style::Ordinary:
     return scalar.is_float ? float_between(scalar.bytes, -2, 8, hash) : 16 + (hash % 240);
+  case Style::Fractions:
+    return scalar.is_float ? float_bits(static_cast<double>(hash >> 11) * 0x1p-53, scalar.bytes) : 16 + (hash % 240);
   case Style::Bits: {
     if (!scalar.is_float)
       return hash;

@@ -33,8 +33,10 @@ enum class Style : uint8_t {
   Edges,
   /// One of the others for each element, and small negative integers.
   Mixed,
+  /// As `Ordinary`, but floats are between 0 and 1, as colours and coordinates are.
+  Fractions,
 };
-constexpr uint32_t style_count = 8;
+constexpr uint32_t style_count = 9;
 
 /// The bits of the element at a position. They depend on nothing but the arguments.
 uint64_t make_number(Scalar scalar, Style style, uint64_t seed, uint64_t position);

@@ -26,7 +26,7 @@ oracles::OrOutcome<oracles::Reproducer> amber_reproducer(const oracles::Artifact
                                        spirv::amber_line(minor_version, "%s"));
   oracles::Reproducer made = scripted(oracles::Format::Amber, {&line, 1}, script);
   made.runs_elsewhere = true;
-  made.validity = spirv::validity_in_words(spirv::vulkan_environment(bytes), true);
+  made.validity = spirv::validity_in_words(spirv::vulkan_environment(bytes), !runs.front().buffers.empty());
   // The script itself has the buffers, and another machine has other devices.
   made.launch_settings = {{"buffers", ""}, {"groups", ""}, {"device", ""}};
   return made;

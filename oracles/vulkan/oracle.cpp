@@ -1,5 +1,5 @@
 #include "oracles/cures/cures.h"
-#include "oracles/glsl/front/shader_file.h"
+#include "oracles/glsl/front/taking_source.h"
 #include "oracles/spirv/tools/leaner.h"
 #include "oracles/stages/source_choices.h"
 #include "oracles/vulkan/amber.h"
@@ -48,7 +48,7 @@ bool uses_barriers(const Settings& settings) { return settings.at("yield") == "b
 
 class VulkanOracle final : public Oracle {
 public:
-  explicit VulkanOracle(const Tools& tools) : tools_(tools), devices_(tools) {}
+  explicit VulkanOracle(const Tools& tools) : devices_(tools) {}
 
   Result<vulkan::Device*> device(const Settings& settings) const {
     const auto name = settings.find("device");
@@ -96,10 +96,6 @@ public:
 
   Result<> admit(const Request& request) override {
     RAVEL_TRY(device(request.settings));
-    if (request.input.format == Format::Glsl) {
-      RAVEL_LET(module, compiled(request));
-      return admit(*module);
-    }
     return request.input.format == Format::Case ? refuse_file_settings(request.settings, {"buffers", "groups"})
                                                 : vulkan::admit_file(request, toolchain_);
   }
@@ -108,8 +104,6 @@ public:
     const auto opened = device(request.settings);
     if (!opened)
       return std::unexpected(undecided(opened.error().message));
-    if (request.input.format == Format::Glsl)
-      return source_plan(request);
     if (request.input.format != Format::Case)
       return vulkan::file_plan(request, toolchain_, **opened);
     spirv::EmitOptions options = spirv::emit_options(request.settings);
@@ -158,28 +152,6 @@ public:
   }
 
 private:
-  /// The check of the module that glslang makes of a shader. glslang is not under test here.
-  Result<std::shared_ptr<const Request>> compiled(const Request& request) {
-    if (!glslang_) {
-      RAVEL_LET(opened, glsl::Glslang::open(tools_));
-      glslang_ = std::move(opened);
-    }
-    RAVEL_LET(module, glsl::module_request(*glslang_, request));
-    return std::make_shared<const Request>(std::move(module));
-  }
-
-  OrOutcome<Plan> source_plan(const Request& request) {
-    const auto module = compiled(request);
-    if (!module)
-      return std::unexpected(undecided(module.error().message));
-    RAVEL_LET(made, plan(**module));
-    // The plan refers to that request, which this keeps alive.
-    made.leaner = [module = *module, leaner = made.leaner](uint32_t lane) { return leaner(lane); };
-    return std::move(made);
-  }
-
-  Tools tools_;
-  std::unique_ptr<glsl::Glslang> glslang_;
   spirv::Toolchain toolchain_;
   CodeFiles before_drivers_ = loaded_libraries();
   /// Settings name the device, so it opens at their first sight.
@@ -208,8 +180,6 @@ std::vector<ir::OracleChoice> from_source(const Settings& settings) {
 } // namespace
 
 OracleInfo vulkan_oracle() {
-  std::vector<ToolSpec> tools = common_tools({"icd"});
-  tools.push_back(glsl::Glslang::tool_spec());
   std::vector<SettingSpec> settings = spirv::emit_settings();
   settings.push_back(frame_setting());
   settings.insert(settings.end(),
@@ -232,21 +202,23 @@ OracleInfo vulkan_oracle() {
                     .weights = {1, 0}},
                    vulkan::device_setting()});
   std::ranges::copy(spirv::run_setting_specs(), std::back_inserter(settings));
-  return {.name = "vulkan",
-          .summary = "any Vulkan driver",
-          .settings = only_for_cases(std::move(settings), {"yield", "dispatches"}),
-          .formats = {Format::Amber},
-          .formats_if_chosen = {Format::Spirv, Format::SpirvText, Format::Glsl},
-          .open = open_vulkan,
-          .time_share = 6,
-          .cures = {cures::unsigned_min_max(), cures::crossed_arms(), cures::value_from_loop(), cures::endless_loop(),
-                    cures::merge_heads_loop(), cures::partial_subgroup(), cures::both_edges_alike(),
-                    cures::continue_from_switches(), cures::double_round_even(), cures::signed_conversion()},
-          .may_race = true,
-          .tools = std::move(tools),
-          .from_source = from_source,
-          .emits = {"spirv"},
-          .emits_by_default = {"amber"}};
+  OracleInfo info{.name = "vulkan",
+                  .summary = "any Vulkan driver",
+                  .settings = only_for_cases(std::move(settings), {"yield", "dispatches"}),
+                  .formats = {Format::Amber},
+                  .formats_if_chosen = {Format::Spirv, Format::SpirvText},
+                  .open = open_vulkan,
+                  .time_share = 6,
+                  .cures = {cures::unsigned_min_max(), cures::crossed_arms(), cures::value_from_loop(),
+                            cures::endless_loop(), cures::merge_heads_loop(), cures::partial_subgroup(),
+                            cures::both_edges_alike(), cures::continue_from_switches(), cures::double_round_even(),
+                            cures::signed_conversion()},
+                  .may_race = true,
+                  .tools = common_tools({"icd"}),
+                  .from_source = from_source,
+                  .emits = {"spirv"},
+                  .emits_by_default = {"amber"}};
+  return glsl::taking_source(std::move(info));
 }
 
 } // namespace ravel::oracles

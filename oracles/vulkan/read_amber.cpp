@@ -53,7 +53,7 @@ private:
       return {};
     }
     if (line.empty() || line[0] == "END" || line[0] == "DEVICE_FEATURE" || line[0] == "DEVICE_EXTENSION" ||
-        (line[0] == "ATTACH" && line.size() == 2))
+        (line[0] == "ATTACH" && line.size() == (starts(line, {"", "", "ENTRY_POINT"}) ? 4 : 2)))
       return {};
     // Ravel runs a shader in the device's own subgroups, and first checks that the script's expectations hold for
     // those.
@@ -66,12 +66,19 @@ private:
     }
     if (starts(line, {"BUFFER", "", "DATA_TYPE", "uint32", "", ""}))
       return take_buffer(line);
-    if (starts(line, {"BIND", "BUFFER", "", "AS", "storage", "DESCRIPTOR_SET", "0", "BINDING", ""}) && line.size() == 9)
+    if (starts(line, {"BIND", "BUFFER", "", "AS", "push_constant"}) && line.size() == 5)
+      return bind(line[2], spirv::push_constants);
+    if (starts(line, {"BIND", "BUFFER", "", "AS"}) || starts(line, {"BIND", "BUFFER_ARRAY", ""}))
       return take_binding(line);
     if (starts(line, {"RUN", "", "", "", ""}) && line.size() == 5)
       return take_run(line);
     if (starts(line, {"EXPECT", "", "IDX", "", "EQ", ""}))
-      return take_expectation(line);
+      return take_expectation(line, 5, "0");
+    // The evaluator has a better bound on such a word.
+    if (starts(line, {"EXPECT", "", "IDX", "", "NE", ""}))
+      return {};
+    if (starts(line, {"EXPECT", "", "IDX", "", "TOLERANCE", "", "EQ", ""}))
+      return take_expectation(line, 7, line[5]);
     return error("Ravel reads only the kind of script that it writes, which has no such '{}' line", line[0]);
   }
 
@@ -90,10 +97,27 @@ private:
     return {};
   }
 
+  Result<> bind(const std::string& buffer, spirv::Binding binding) {
+    if (pipeline_ == nullptr || !buffers_.contains(buffer) || !pipeline_->emplace(binding, buffer).second)
+      return error("expected a declared buffer for a binding that its pipeline does not have yet");
+    return {};
+  }
+
+  /// The shader itself says which buffers are uniform.
   Result<> take_binding(const Line& line) {
-    if (pipeline_ == nullptr || !buffers_.contains(line[2]) || parse_unsigned(line[8]) != pipeline_->size())
-      return error("expected a declared buffer as a pipeline's next binding");
-    pipeline_->push_back(line[2]);
+    const auto as = std::ranges::find(line, "AS");
+    const Line rest(as, line.end());
+    const bool is_known = starts(rest, {"AS", "", "DESCRIPTOR_SET", "", "BINDING", ""}) && rest.size() == 6 &&
+                          (rest[1] == "storage" || rest[1] == "uniform");
+    const uint64_t set = is_known ? parse_unsigned(rest[3]).value_or(INT32_MAX) : INT32_MAX;
+    const uint64_t number = is_known ? parse_unsigned(rest[5]).value_or(INT32_MAX) : INT32_MAX;
+    if (std::max(set, number) >= INT32_MAX)
+      return error("expected 'AS storage' or 'AS uniform', then 'DESCRIPTOR_SET SET BINDING BINDING'");
+    for (spirv::Binding binding{static_cast<uint32_t>(set), static_cast<uint32_t>(number)};
+         const std::string& buffer : std::span(line.begin() + 2, as)) {
+      RAVEL_TRY(bind(buffer, binding));
+      ++binding.element;
+    }
     return {};
   }
 
@@ -104,9 +128,11 @@ private:
     const auto launch = oracles::parse_launch(fmt::format("1/{}x{}x{}", line[2], line[3], line[4]));
     if (!launch)
       return error("expected three counts of workgroups, with at most {} in all", ir::max_lanes);
-    last_run_ = pipeline->second;
+    last_run_.clear();
     AmberScript::Run& run = script_.runs.emplace_back(AmberScript::Run{{launch->group_count}});
-    for (const std::string& buffer : last_run_) {
+    for (const auto& [binding, buffer] : pipeline->second) {
+      last_run_.push_back(buffer);
+      run.dispatch.bindings.push_back(binding);
       if (!used_.insert(buffer).second)
         return error("the buffer '{}' is used twice, and Ravel starts each run afresh", buffer);
       run.dispatch.buffers.push_back(buffers_.at(buffer));
@@ -114,17 +140,18 @@ private:
     return {};
   }
 
-  Result<> take_expectation(const Line& line) {
+  Result<> take_expectation(const Line& line, size_t first_value, const std::string& tolerance) {
     const auto buffer = std::ranges::find(last_run_, line[1]);
     const auto offset = parse_unsigned(line[3]);
-    RAVEL_LET(words, numbers(std::span(line).subspan(5)));
+    RAVEL_LET(words, numbers(std::span(line).subspan(first_value)));
+    RAVEL_LET(places, oracles::parse_integer(tolerance, 4));
     if (buffer == last_run_.end() || !offset || *offset % 4 != 0)
       return error("expected whole words of a buffer of the last run");
     AmberScript::Run& run = script_.runs.back();
-    const auto binding = static_cast<size_t>(buffer - last_run_.begin());
-    if ((*offset / 4) + words.size() > run.dispatch.buffers[binding].size())
+    const auto position = static_cast<size_t>(buffer - last_run_.begin());
+    if ((*offset / 4) + words.size() > run.dispatch.buffers[position].size())
       return error("the words lie beyond the end of '{}'", line[1]);
-    run.expectations.push_back({line_number_, binding, *offset / 4, std::move(words)});
+    run.expectations.push_back({line_number_, position, *offset / 4, std::move(words), static_cast<uint32_t>(places)});
     return {};
   }
 
@@ -133,8 +160,8 @@ private:
   bool in_shader_ = false;
   std::map<std::string, Words> buffers_;
   /// The buffers of each, by binding.
-  std::map<std::string, std::vector<std::string>> pipelines_;
-  std::vector<std::string>* pipeline_ = nullptr;
+  std::map<std::string, std::map<spirv::Binding, std::string>> pipelines_;
+  std::map<spirv::Binding, std::string>* pipeline_ = nullptr;
   std::vector<std::string> last_run_;
   std::set<std::string> used_;
 };

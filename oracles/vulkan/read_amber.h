@@ -4,14 +4,16 @@
 
 namespace ravel::vulkan {
 
-/// As much of AmberScript as Ravel writes: one compute shader in SPIR-V assembly, and buffers of words in set 0.
+/// As much of AmberScript as Ravel writes: one compute shader in SPIR-V assembly, and buffers of words.
 struct AmberScript {
   /// An `EXPECT` of some words.
   struct Expectation {
     size_t line = 0;
-    size_t binding = 0;
+    /// A position among the run's buffers.
+    size_t buffer = 0;
     size_t first_word = 0;
     std::vector<uint32_t> words;
+    uint32_t tolerance = 0;
   };
   struct Run {
     spirv::ShaderRun dispatch;

@@ -66,13 +66,16 @@ oracles::OrUnavailable<std::unique_ptr<Glslang>> Glslang::open(const oracles::To
 
 CodeFiles Glslang::code() const { return code_behind({program_, "--version"}); }
 
-std::vector<std::string> Glslang::command(uint32_t minor_version) const {
+std::vector<std::string> Glslang::command(uint32_t minor_version, std::string_view source) const {
   std::vector<std::string> words{program_, "-V", "--quiet", "--target-env"};
   // No release of Vulkan has SPIR-V 1.4 as its own.
   if (minor_version == 4)
     words.insert(words.end(), {"vulkan1.1", "--target-env", "spirv1.4"});
   else
     words.push_back(fmt::format("vulkan{}", spirv::oldest_vulkan(minor_version)));
+  for (const std::string stage : {"vertex", "fragment"})
+    if (source.contains(fmt::format("\n#pragma shader_stage({})", stage)))
+      words.insert(words.end(), {"-S", stage.substr(0, 4)});
   return words;
 }
 
@@ -82,7 +85,7 @@ OrOutcome<std::string> Glslang::compile_afresh(const std::string& source, uint32
     const Path input = folder.path() / shader_name;
     const Path output = folder.path() / "shader.spv";
     RAVEL_TRY(write_file(input, source));
-    Command whole{command(minor_version)};
+    Command whole{command(minor_version, source)};
     whole.words.insert(whole.words.end(), {input, "-o", output});
     whole.cpu_seconds = oracles::cpu_seconds_left().value_or(whole.cpu_seconds);
     RAVEL_LET(finished, run_command(whole));

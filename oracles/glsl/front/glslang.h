@@ -22,8 +22,9 @@ public:
   /// As in `glslang 16.6.0`.
   std::string version() const { return "glslang " + number_; }
   CodeFiles code() const;
-  /// The command that compiles to SPIR-V 1.N, without its files.
-  std::vector<std::string> command(uint32_t minor_version) const;
+  /// The command that compiles to SPIR-V 1.N, without its files. The source is a compute shader unless it has
+  /// `#pragma shader_stage(vertex)` or `(fragment)`.
+  std::vector<std::string> command(uint32_t minor_version, std::string_view source = {}) const;
 
   /// The module, which nothing has optimized or validated. If glslang refuses the source, the outcome is a crash for
   /// which `bad_input` is set, and whose detail calls the file `shader_name`.

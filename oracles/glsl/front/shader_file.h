@@ -10,10 +10,7 @@ namespace ravel::glsl {
 /// The request's file as a module. An outcome with `bad_input` has glslang's own message, with the file's name in it.
 oracles::OrOutcome<std::string> compile_file(Glslang& glslang, const oracles::Request& request);
 
-/// One group on two buffers of small numbers: the shortest on which the module is defined, or else the longest.
-spirv::ShaderRun made_up_run(const spirv::Module& module);
-
-/// The same request for that module, with made-up buffers unless it has some.
+/// The same request for that module.
 Result<oracles::Request> module_request(Glslang& glslang, const oracles::Request& request);
 
 } // namespace ravel::glsl

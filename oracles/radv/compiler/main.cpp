@@ -1,6 +1,9 @@
 // `compiler DRIVER [WAVE-SIZE]` has a Vulkan driver compile the compute shader on its standard input, and prints all
 // that VK_KHR_pipeline_executable_properties tells of it. Without a wave size, it only prints what the device is.
 //
+// Two lines come before the module. The first has the bytes of its push constants, and then for each buffer its set,
+// its binding, and 1 if it is uniform. The elements of an array follow each other. The second names the entry point.
+//
 // It is a program of its own because RADV reads its chip from the environment once, and because a newer build needs
 // its own C library and a preloaded shim. Each section of the output starts with a line `@ NAME`.
 
@@ -15,6 +18,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -22,7 +26,6 @@ namespace {
 
 /// The driver was not given the shader. Any other failure is the driver's own.
 constexpr int cannot_start = 3;
-constexpr uint32_t bindings = 2;
 
 PFN_vkGetInstanceProcAddr find_function = nullptr;
 VkInstance instance = nullptr;
@@ -119,17 +122,31 @@ VkDevice make_device(VkPhysicalDevice chip) {
   return device;
 }
 
-VkPipelineLayout make_layout(VkDevice device) {
-  std::array<VkDescriptorSetLayoutBinding, bindings> buffers{};
-  for (uint32_t n = 0; n < bindings; ++n)
-    buffers[n] = {n, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT};
-  const VkDescriptorSetLayoutCreateInfo set_info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-                                                 .bindingCount = bindings,
-                                                 .pBindings = buffers.data()};
-  VkDescriptorSetLayout set = nullptr;
-  require(VULKAN(vkCreateDescriptorSetLayout)(device, &set_info, nullptr, &set) == VK_SUCCESS, "it makes no set");
-  const VkPipelineLayoutCreateInfo info{
-      .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = 1, .pSetLayouts = &set};
+VkPipelineLayout make_layout(VkDevice device, const std::string& description) {
+  std::istringstream numbers(description);
+  VkPushConstantRange push{VK_SHADER_STAGE_COMPUTE_BIT};
+  numbers >> push.size;
+  std::vector<std::vector<VkDescriptorSetLayoutBinding>> bindings;
+  for (uint32_t set = 0, binding = 0, is_uniform = 0; numbers >> set >> binding >> is_uniform;) {
+    bindings.resize(set + 1);
+    if (bindings[set].empty() || bindings[set].back().binding != binding)
+      bindings[set].push_back({binding,
+                               is_uniform != 0 ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                               0, VK_SHADER_STAGE_COMPUTE_BIT});
+    ++bindings[set].back().descriptorCount;
+  }
+  std::vector<VkDescriptorSetLayout> sets(bindings.size());
+  for (size_t n = 0; n < sets.size(); ++n) {
+    const VkDescriptorSetLayoutCreateInfo set_info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                                   .bindingCount = static_cast<uint32_t>(bindings[n].size()),
+                                                   .pBindings = bindings[n].data()};
+    require(VULKAN(vkCreateDescriptorSetLayout)(device, &set_info, nullptr, &sets[n]) == VK_SUCCESS, "it makes no set");
+  }
+  const VkPipelineLayoutCreateInfo info{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                        .setLayoutCount = static_cast<uint32_t>(sets.size()),
+                                        .pSetLayouts = sets.data(),
+                                        .pushConstantRangeCount = push.size != 0 ? 1U : 0U,
+                                        .pPushConstantRanges = &push};
   VkPipelineLayout layout = nullptr;
   require(VULKAN(vkCreatePipelineLayout)(device, &info, nullptr, &layout) == VK_SUCCESS, "it makes no layout");
   return layout;
@@ -143,7 +160,14 @@ std::string read_input() {
   return bytes;
 }
 
-VkPipeline compile(VkDevice device, VkPipelineLayout layout, const std::string& module, uint32_t wave_size) {
+std::string take_line(std::string& text) {
+  std::string line = text.substr(0, text.find('\n'));
+  text.erase(0, line.size() + 1);
+  return line;
+}
+
+VkPipeline compile(VkDevice device, VkPipelineLayout layout, const std::string& module, const std::string& entry,
+                   uint32_t wave_size) {
   const VkShaderModuleCreateInfo module_info{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                              .codeSize = module.size(),
                                              .pCode = reinterpret_cast<const uint32_t*>(module.data())};
@@ -160,7 +184,7 @@ VkPipeline compile(VkDevice device, VkPipelineLayout layout, const std::string& 
                                                    .pNext = &size,
                                                    .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                                                    .module = shader,
-                                                   .pName = "main"},
+                                                   .pName = entry.c_str()},
                                          .layout = layout};
   VkPipeline pipeline = nullptr;
   require(VULKAN(vkCreateComputePipelines)(device, nullptr, 1, &info, nullptr, &pipeline) == VK_SUCCESS,
@@ -216,9 +240,11 @@ int main(int argc, char** argv) {
     describe(chip);
   } else {
     VkDevice device = make_device(chip);
-    VkPipelineLayout layout = make_layout(device);
     // The input is read last, so that a launcher can pause the program with its device ready.
-    print_pipeline(device, compile(device, layout, read_input(), std::strtoul(argv[2], nullptr, 10)));
+    std::string input = read_input();
+    VkPipelineLayout layout = make_layout(device, take_line(input));
+    const std::string entry = take_line(input);
+    print_pipeline(device, compile(device, layout, input, entry, std::strtoul(argv[2], nullptr, 10)));
   }
   std::fflush(stdout);
   _exit(EXIT_SUCCESS);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <utility>
 
 namespace ravel::spirv {
@@ -37,6 +38,11 @@ constexpr bool is_undefined(Marks marks) { return has_any(marks, Marks::Undefine
 /// The marks of a result that floats leave open. An undefined one stays just that, whatever its junk happens to be.
 constexpr Marks loosened(Marks marks) { return has_any(marks, Marks::Undefined) ? marks : marks | Marks::Inexact; }
 
+/// How to read a word that is known to hold floats.
+enum class Holds : uint8_t { Unknown, Halves, Single, LowOfDouble, HighOfDouble };
+
+constexpr float unbounded = std::numeric_limits<float>::infinity();
+
 /// A word of memory, or of a value.
 struct Cell {
   uint32_t bits = 0;
@@ -44,6 +50,18 @@ struct Cell {
   /// For a float that sums and products gave: the exponents of its `Real::reach` and its `Real::grain`.
   int8_t reach = INT8_MIN;
   int8_t grain = INT8_MAX;
+  /// Unless this is unknown, the fields below are those of a `Real`. GCC 12 mishandles a default value here.
+  Holds holds : 3;
+  uint8_t terms : 5 = 1;
+  float mass = 0;
+  float error = 0;
+
+  /// Adds the marks of whatever chose this word among others.
+  void chosen_by(Marks choice) {
+    marks |= choice;
+    if (has_any(choice, Marks::Inexact))
+      error = unbounded;
+  }
 };
 
 } // namespace ravel::spirv

@@ -1,5 +1,6 @@
 #include "oracles/spirv/evaluator/evaluate.h"
 
+#include "oracles/spirv/evaluator/closeness.h"
 #include "oracles/spirv/evaluator/group.h"
 #include "oracles/spirv/evaluator/subgroups.h"
 
@@ -11,7 +12,7 @@ namespace {
 using evaluator::Machine;
 
 /// Over the lanes that wait for each other.
-constexpr size_t max_waiting_cells = size_t{1} << 27;
+constexpr size_t max_waiting_cells = size_t{1} << 26;
 
 bool is_for_sharing(const Instruction& global) {
   const auto operands = global.operands;
@@ -20,6 +21,14 @@ bool is_for_sharing(const Instruction& global) {
   const size_t position = global.opcode == spv::Op::OpDecorate ? 1 : 2;
   return (global.opcode == spv::Op::OpDecorate || global.opcode == spv::Op::OpMemberDecorate) &&
          spv::Decoration{operands[position]} == spv::Decoration::Coherent;
+}
+
+uint64_t words_changed(std::span<const uint32_t> before, std::span<const Cell> after) {
+  uint64_t count = 0;
+  for (size_t n = 0; n < after.size(); ++n)
+    if (after[n].bits != (n < before.size() ? before[n] : 0) && evaluator::is_pinned_down(after[n]))
+      ++count;
+  return count;
 }
 
 } // namespace
@@ -37,17 +46,29 @@ Evaluation evaluate(const Module& module, const Dispatch& dispatch) {
     const auto [entry, added] = evaluation.buffers.try_emplace(binding, words.size());
     if (added)
       std::ranges::transform(words, entry->second.begin(), [](uint32_t bits) { return Cell{bits}; });
-    return std::span(entry->second);
   };
   for (const auto& [binding, words] : dispatch.buffers)
     add_buffer(binding, words);
   Machine machine{*layout, dispatch, evaluation};
-  for (const Binding binding : layout->buffers)
-    machine.buffers.push_back(add_buffer(binding, dispatch.other_buffers));
+  for (const auto& [binding, use, type] : layout->buffers) {
+    add_buffer(binding, dispatch.other_buffers);
+    std::vector<Cell>& cells = evaluation.buffers.at(binding);
+    if (type == nullptr)
+      cells.resize(std::max(cells.size(), size_t{launch.lanes()} * Binding::words_per_lane));
+    machine.buffers.emplace_back(cells);
+  }
+  machine.words_used.resize(machine.buffers.size());
   evaluator::GroupRunner runner(machine, module, launch);
   for (const uint32_t group : evaluator::in_order(launch.groups(), dispatch.schedule.turns))
     if (!evaluation.stop)
       runner.run(group);
+  for (size_t n = 0; n < machine.buffers.size(); ++n) {
+    const Binding binding = layout->buffers[n].binding;
+    const auto given = dispatch.buffers.find(binding);
+    evaluation.words_used[binding] = machine.words_used[n];
+    evaluation.words_changed += words_changed(given != dispatch.buffers.end() ? given->second : dispatch.other_buffers,
+                                              machine.buffers[n].first(machine.words_used[n]));
+  }
   return evaluation;
 }
 
@@ -62,25 +83,6 @@ bool runs_in_step(const Module& module) {
 
 bool lanes_interact(const Module& module) {
   return std::ranges::any_of(module.globals(), is_for_sharing) || runs_in_step(module);
-}
-
-std::map<Binding, std::vector<uint32_t>> typed_buffers(const Module& module, const std::vector<uint32_t>& words) {
-  std::map<Binding, std::vector<uint32_t>> buffers;
-  const auto layout = evaluator::Layout::make(module, 0);
-  for (size_t n = 0; layout && n < layout->buffers.size(); ++n) {
-    std::vector<uint32_t>& buffer = buffers[layout->buffers[n]] = words;
-    const auto fill = [&](const evaluator::Type& scalar, uint32_t /*cell*/, uint64_t byte) {
-      if (!scalar.is_float || byte + scalar.scalar_bytes() > words.size() * 4)
-        return;
-      uint64_t bits = evaluator::Real::of(evaluator::float_format(scalar.width), words[byte / 4]).bits();
-      for (uint64_t at = byte; at < byte + scalar.scalar_bytes(); ++at, bits >>= 8) {
-        const uint64_t shift = at % 4 * 8;
-        buffer[at / 4] = (buffer[at / 4] & ~(0xffU << shift)) | (static_cast<uint32_t>(bits & 0xff) << shift);
-      }
-    };
-    for_each_scalar(*layout->buffer_types[n], {}, 0, words.size() * 4, fill);
-  }
-  return buffers;
 }
 
 } // namespace ravel::spirv

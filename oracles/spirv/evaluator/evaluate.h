@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ir/case.h"
+#include "oracles/spirv/evaluator/binding.h"
 #include "oracles/spirv/evaluator/cell.h"
 #include "oracles/spirv/evaluator/schedule.h"
 #include "pipeline/spirv/validator/module.h"
@@ -9,7 +10,8 @@
 #include <functional>
 #include <map>
 
-// An evaluator of compute shaders, written from the specification. It shares no semantics with the op table.
+// An evaluator of compute, vertex and fragment shaders, written from the specification. It shares no semantics with the
+// op table.
 //
 // An undefined value (OpUndef, a variable that was never written, an oversized shift) has junk for its bits, and a mark
 // that follows it through ops and memory. So every evaluation is one that SPIR-V allows, and it also tells whether
@@ -19,11 +21,13 @@
 
 namespace ravel::spirv {
 
-struct Binding {
-  uint32_t set = 0;
-  uint32_t binding = 0;
-
-  auto operator<=>(const Binding&) const = default;
+struct Compared {
+  /// Tells one comparison or case from another.
+  uint64_t place = 0;
+  uint64_t left = 0;
+  uint64_t right = 0;
+  uint32_t width = 32;
+  bool is_float = false;
 };
 
 struct Dispatch {
@@ -40,6 +44,12 @@ struct Dispatch {
   Schedule schedule;
   /// Optional. Called as a lane enters a block.
   std::function<void(uint32_t lane, Id label)> on_block;
+  /// Optional. Called with the operands of each comparison of two scalars, and of each case of a switch.
+  std::function<void(const Compared&)> on_comparison;
+  /// Optional. Called with the first word of each scalar that a lane reads from a buffer.
+  std::function<void(Binding, uint64_t word)> on_read;
+  /// Instructions that all lanes together may run.
+  uint64_t total_budget = UINT64_MAX;
 };
 
 /// Something that happened to one lane.
@@ -88,18 +98,22 @@ struct Evaluation {
   /// The first one. After it, another implementation may have done anything else, to any word.
   std::optional<Incident> inexact_use;
   Freedoms freedoms;
+  /// Of all lanes.
+  uint64_t steps = 0;
+  /// For each of the module's buffers, the words up to the last that a lane has used.
+  std::map<Binding, uint64_t> words_used;
+  /// The buffer and the word at which a lane went past its end, if that is what stopped the dispatch.
+  std::optional<std::pair<Binding, uint64_t>> overrun;
+  /// The words that end otherwise than they began, and that another implementation can be held to.
+  uint64_t words_changed = 0;
 };
 
-/// Runs the first compute entry point of a module, which must be valid.
+/// Runs the first compute entry point of a valid module, or else its first vertex or fragment shader.
 Evaluation evaluate(const Module& module, const Dispatch& dispatch);
 
 /// Whether a module has a subgroup instruction or an atomic, at which its lanes wait for each other.
 bool runs_in_step(const Module& module);
 /// Whether it has one of those, workgroup memory or a coherent buffer, so that its lanes may mean to share memory.
 bool lanes_interact(const Module& module);
-
-/// Contents for each buffer of a valid module: `words`, which must be small numbers, but with the same number as a
-/// float wherever the module declares one. Empty if the evaluator cannot run the module.
-std::map<Binding, std::vector<uint32_t>> typed_buffers(const Module& module, const std::vector<uint32_t>& words);
 
 } // namespace ravel::spirv

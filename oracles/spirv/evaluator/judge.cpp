@@ -9,7 +9,6 @@
 namespace ravel::spirv {
 namespace {
 
-using evaluator::compare_buffers;
 using evaluator::excused;
 using evaluator::Floats;
 using evaluator::Subgroups;
@@ -22,32 +21,14 @@ constexpr Binding traces{0, trace_binding};
 constexpr uint64_t affordable_steps = 50'000'000;
 
 // For modules that come from no case.
-constexpr size_t made_up_words = 16'384;
 constexpr uint64_t original_step_budget = 1'000'000;
-constexpr uint64_t given_run_step_budget = original_step_budget * 4;
 /// A transformed module may take this many times the steps of its original.
-constexpr uint64_t step_growth = 100;
+constexpr uint64_t step_growth = 20;
 
 std::vector<Cell> cells_of(std::span<const uint32_t> words) {
   std::vector<Cell> cells(words.size());
   std::ranges::transform(words, cells.begin(), [](uint32_t bits) { return Cell{bits}; });
   return cells;
-}
-
-Outcome judge_by(const Evaluation& expected, const Module& module, Dispatch dispatch) {
-  return excused(
-      evaluator::judge(module, std::move(dispatch), Floats::MayDiffer,
-                       [&](const Evaluation& actual) { return compare_buffers(expected.buffers, actual.buffers); }),
-      expected);
-}
-
-Dispatch dispatch_of(const ShaderRun& run, uint64_t step_budget) {
-  Dispatch dispatch{.group_count = run.group_count, .step_budget = step_budget, .finds_races = true};
-  for (uint32_t n = 0; n < run.buffers.size(); ++n)
-    dispatch.buffers[{0, n}] = run.buffers[n];
-  if (run.subgroup_size != 0)
-    dispatch.schedule.subgroup_size = run.subgroup_size;
-  return dispatch;
 }
 
 /// The steps after which a lane of a case's module is known to hang.
@@ -71,24 +52,23 @@ Dispatch dispatch_of(const Module& module, const oracles::Input& input) {
   return dispatch;
 }
 
-oracles::OrOutcome<Evaluation> only_answer(const Module& module, const ShaderRun& run, Subgroups subgroups,
-                                           const BlockWatcher& watcher = {}) {
-  Dispatch dispatch = dispatch_of(run, original_step_budget);
-  dispatch.on_block = watcher;
+} // namespace
 
-  Evaluation evaluation = evaluate(module, dispatch);
-  if (evaluation.buffers.size() != run.buffers.size())
-    return std::unexpected(oracles::undecided(evaluation.stop && evaluation.buffers.empty()
-                                                  ? evaluation.stop->message
-                                                  : "the shader has a buffer that is not given"));
-  if (const auto& incident = evaluation.stop ? evaluation.stop : evaluation.undefined_use)
-    return std::unexpected(oracles::undecided(fmt::format("the input cannot be run: {}", incident->message)));
-  if (Outcome checked = check_one_answer(module, std::move(dispatch), subgroups, evaluation); !checked.passed())
-    return std::unexpected(std::move(checked));
-  return evaluation;
+std::optional<size_t> ShaderRun::position(Binding wanted) const {
+  for (size_t n = 0; n < buffers.size(); ++n)
+    if (binding(n) == wanted)
+      return n;
+  return std::nullopt;
 }
 
-} // namespace
+Dispatch dispatch_of(const ShaderRun& run) {
+  Dispatch dispatch{.group_count = run.group_count, .step_budget = original_step_budget, .finds_races = true};
+  for (size_t n = 0; n < run.buffers.size(); ++n)
+    dispatch.buffers[run.binding(n)] = run.buffers[n];
+  if (run.subgroup_size != 0)
+    dispatch.schedule.subgroup_size = run.subgroup_size;
+  return dispatch;
+}
 
 std::vector<uint32_t> words_in(const Evaluation& evaluation, Binding binding) {
   const std::vector<Cell>& cells = evaluation.buffers.at(binding);
@@ -97,8 +77,12 @@ std::vector<uint32_t> words_in(const Evaluation& evaluation, Binding binding) {
   return words;
 }
 
-Outcome compare_buffer(const Evaluation& expected, Binding binding, std::span<const uint32_t> actual) {
-  return excused(compare_buffers(expected.buffers, {{binding, cells_of(actual)}}), expected);
+Outcome compare_buffers(const Evaluation& expected, const ShaderRun& run,
+                        std::span<const std::vector<uint32_t>> actual) {
+  evaluator::Buffers buffers;
+  for (size_t n = 0; n < actual.size(); ++n)
+    buffers[run.binding(n)] = cells_of(actual[n]);
+  return excused(evaluator::compare_buffers(expected, buffers), expected);
 }
 
 Outcome compare_buffer(Binding binding, std::span<const uint32_t> expected, std::span<const uint32_t> actual) {
@@ -109,7 +93,20 @@ Outcome compare_buffer(Binding binding, std::span<const uint32_t> expected, std:
 }
 
 oracles::OrOutcome<Evaluation> reference_run(const Module& module, const ShaderRun& run, const BlockWatcher& watcher) {
-  return only_answer(module, run, run.subgroup_size != 0 ? Subgroups::OfAnySeating : Subgroups::OfAnySize, watcher);
+  const Subgroups subgroups = run.subgroup_size != 0 ? Subgroups::OfAnySeating : Subgroups::OfAnySize;
+  Dispatch dispatch = dispatch_of(run);
+  dispatch.on_block = watcher;
+
+  Evaluation evaluation = evaluate(module, dispatch);
+  if (evaluation.stop && evaluation.buffers.empty())
+    return std::unexpected(oracles::undecided(evaluation.stop->message));
+  if (evaluation.buffers.size() != run.buffers.size())
+    return std::unexpected(oracles::undecided("the shader has a buffer that is not given"));
+  if (const auto& incident = evaluation.stop ? evaluation.stop : evaluation.undefined_use)
+    return std::unexpected(oracles::undecided(fmt::format("the input cannot be run: {}", incident->message)));
+  if (Outcome checked = check_one_answer(module, std::move(dispatch), subgroups, evaluation); !checked.passed())
+    return std::unexpected(std::move(checked));
+  return evaluation;
 }
 
 Outcome left_to_floats(std::string detail) {
@@ -119,8 +116,14 @@ Outcome left_to_floats(std::string detail) {
 Outcome judge_buffers(const Module& module, const ShaderRun& run, std::span<const std::vector<uint32_t>> expected) {
   Evaluation reference;
   for (uint32_t n = 0; n < expected.size(); ++n)
-    reference.buffers[{0, n}] = cells_of(expected[n]);
-  return judge_by(reference, module, dispatch_of(run, given_run_step_budget));
+    reference.buffers[run.binding(n)] = cells_of(expected[n]);
+  return judge_by(reference, module, dispatch_of(run));
+}
+
+Outcome judge_by(const Evaluation& expected, const Module& module, Dispatch dispatch) {
+  dispatch.step_budget *= step_growth;
+  const auto compare = [&](const Evaluation& actual) { return evaluator::compare_buffers(expected, actual.buffers); };
+  return excused(evaluator::judge(module, std::move(dispatch), Floats::MayDiffer, compare), expected);
 }
 
 Outcome judge_traces(const Module& module, const oracles::Input& input, const BlockWatcher& watcher) {
@@ -144,35 +147,6 @@ Outcome judge_traces_for_driver(const Module& module, const oracles::Input& inpu
   dispatch.finds_races = false;
   Evaluation evaluation = evaluate(module, dispatch);
   return check_one_answer(module, std::move(dispatch), Subgroups::AsScheduled, evaluation);
-}
-
-Outcome judge_against(const Module& module, const Module& original) {
-  // Small words, since a shader may well use them as indexes and as bounds of loops.
-  Dispatch dispatch{.other_buffers = std::vector<uint32_t>(made_up_words), .step_budget = original_step_budget};
-  for (size_t n = 0; n < made_up_words; ++n)
-    dispatch.other_buffers[n] = static_cast<uint32_t>(scramble(n + 1) % 16);
-  // The other module gets these too, though it may have dropped a buffer that it has no use for.
-  dispatch.buffers = typed_buffers(original, dispatch.other_buffers);
-  dispatch.finds_races = lanes_interact(original);
-  Evaluation expected = evaluate(original, dispatch);
-  // Made-up indexes often collide. Lanes that wait only at barriers take the same turns in both modules all the same.
-  if (expected.stop && expected.stop->reason == Incident::Reason::Race && !runs_in_step(original) &&
-      !expected.freedoms.subgroups) {
-    dispatch.finds_races = false;
-    expected = evaluate(original, dispatch);
-  }
-  if (const auto& incident = expected.stop ? expected.stop : expected.undefined_use)
-    return oracles::undecided(fmt::format("the output is valid, but the input cannot be run: {}", incident->message));
-  if (Outcome checked = check_one_answer(original, dispatch, Subgroups::AsScheduled, expected); !checked.passed())
-    return checked;
-
-  dispatch.step_budget *= step_growth;
-  return judge_by(expected, module, std::move(dispatch));
-}
-
-Outcome judge_against(const Module& module, const Module& original, const ShaderRun& run) {
-  const auto expected = only_answer(original, run, Subgroups::AsScheduled);
-  return expected ? judge_by(*expected, module, dispatch_of(run, given_run_step_budget)) : expected.error();
 }
 
 } // namespace ravel::spirv

@@ -16,22 +16,31 @@ oracles::Outcome judge_traces(const Module& module, const oracles::Input& input,
 /// lanes meet where the module does not promise it.
 oracles::Outcome judge_traces_for_driver(const Module& module, const oracles::Input& input);
 
-/// A dispatch of a module that comes from no case. Buffer n is binding n of set 0.
+/// A dispatch of a module that comes from no case.
 struct ShaderRun {
   ir::Dimensions group_count{1, 1, 1};
   std::vector<std::vector<uint32_t>> buffers;
   /// The size of the subgroups that it will run in, or 0 if nothing says.
   uint32_t subgroup_size = 0;
+  /// Of each buffer. If there are none, buffer n is binding n of set 0.
+  std::vector<Binding> bindings;
+
+  Binding binding(size_t n) const { return bindings.empty() ? Binding{0, static_cast<uint32_t>(n)} : bindings[n]; }
+  /// Of the buffer with that binding, if there is one.
+  std::optional<size_t> position(Binding wanted) const;
 };
+
+/// It looks for races, and each lane has the steps that an original module may take.
+Dispatch dispatch_of(const ShaderRun& run);
 
 /// The evaluation of a run, as the standard for other implementations. Undecided unless the module runs cleanly, with
 /// no race, has no other buffers, and gives one result under every schedule that the run allows.
 oracles::OrOutcome<Evaluation> reference_run(const Module& module, const ShaderRun& run,
                                              const BlockWatcher& watcher = {});
 std::vector<uint32_t> words_in(const Evaluation& evaluation, Binding binding);
-/// A pass if the words are equal, and a wrong result for the first difference that floats cannot explain. Any other
-/// difference is undecided.
-oracles::Outcome compare_buffer(const Evaluation& expected, Binding binding, std::span<const uint32_t> actual);
+/// Compares what a run's buffers hold in the end, as `evaluator::compare_buffers` does.
+oracles::Outcome compare_buffers(const Evaluation& expected, const ShaderRun& run,
+                                 std::span<const std::vector<uint32_t>> actual);
 
 /// A pass, or a wrong result that names the first word to differ.
 oracles::Outcome compare_buffer(Binding binding, std::span<const uint32_t> expected, std::span<const uint32_t> actual);
@@ -39,15 +48,10 @@ oracles::Outcome compare_buffer(Binding binding, std::span<const uint32_t> expec
 /// The outcome for a difference that floats can explain.
 oracles::Outcome left_to_floats(std::string detail);
 
-/// Compares what a module leaves in a run's buffers with what it should. A difference that floats can explain is
-/// undecided, here and in `judge_against`.
+/// Compares what a module leaves in a run's buffers with what it should.
 oracles::Outcome judge_buffers(const Module& module, const ShaderRun& run,
                                std::span<const std::vector<uint32_t>> expected);
-
-/// Runs one group of each module on the same made-up buffers, and compares what they leave there. Undecided unless
-/// `original` runs cleanly, and has one result in subgroups of 32.
-oracles::Outcome judge_against(const Module& module, const Module& original);
-/// The same on a given run.
-oracles::Outcome judge_against(const Module& module, const Module& original, const ShaderRun& run);
+/// The same for a module that was made from another, given that one's dispatch and evaluation.
+oracles::Outcome judge_by(const Evaluation& expected, const Module& module, Dispatch dispatch);
 
 } // namespace ravel::spirv

@@ -29,6 +29,7 @@ Lane::Lane(Machine& machine, const ir::Launch& launch, uint32_t number, const Se
     for (size_t n = 0; n < words.size(); ++n)
       cells_.at(offset + n) = {words[n]};
   }
+  read_inputs();
 }
 
 bool Lane::is_with(const Lane& other) const {
@@ -60,6 +61,14 @@ uint64_t Lane::steer(Id value) {
 }
 
 void Lane::run() {
+  const uint64_t before = steps_;
+  run_to_wait();
+  machine_.evaluation.steps += steps_ - before;
+  if (machine_.evaluation.steps > machine_.dispatch.total_budget)
+    stop(Reason::Unsupported, "the lanes run for longer than the evaluator follows them");
+}
+
+void Lane::run_to_wait() {
   if (std::exchange(waits_in_step_, false) && is_atomic(awaited().opcode))
     atomic(awaited());
   while (!finished() && !machine_.evaluation.stop) {
@@ -91,6 +100,10 @@ void Lane::run() {
     case Op::OpReturnValue:
       leave(instruction);
       break;
+    case Op::OpKill:
+    case Op::OpTerminateInvocation:
+      is_discarded_ = true;
+      return finish();
     case Op::OpUnreachable:
       return stop(Reason::Fault, "a lane reaches OpUnreachable");
     case Op::OpControlBarrier:
@@ -145,10 +158,27 @@ void Lane::compute(const Instruction& instruction) {
     return array_length(instruction);
   case Op::OpExtInst:
     return extended(instruction);
+  case Op::OpDemoteToHelperInvocation:
+    is_discarded_ = true;
+    return;
+  case Op::OpIsHelperInvocationEXT:
+    return values_.write(layout_.slot(instruction.result), 0, {is_discarded_});
   default:
-    if (!values_.compute(instruction))
+    if (!values_.compute(instruction) && !use_image(instruction))
       lacks(instruction);
+    else if (machine_.dispatch.on_comparison)
+      report_comparison(instruction);
   }
+}
+
+void Lane::report_comparison(const Instruction& instruction) {
+  if (instruction.opcode < Op::OpIEqual || instruction.opcode > Op::OpFUnordGreaterThanEqual)
+    return;
+  const Id left = instruction.operands[0];
+  const Type& type = *layout_.slot(left).type;
+  for (uint32_t n = 0; n < type.count; ++n)
+    machine_.dispatch.on_comparison({(uint64_t{instruction.result} << 32) | n, values_.read(left, n).bits,
+                                     values_.read(instruction.operands[1], n).bits, type.width, type.is_float});
 }
 
 void Lane::extended(const Instruction& instruction) {
@@ -160,6 +190,9 @@ void Lane::extended(const Instruction& instruction) {
     const Slot second{layout_.slot(operands[1]).type->element, layout_.spare_cells};
     values_.split(code == GLSLstd450Frexp, operands[0], result, second);
     store(operands[1], values_.cells(second));
+  } else if (is_glsl && code >= GLSLstd450InterpolateAtCentroid && code <= GLSLstd450InterpolateAtOffset) {
+    // A made-up input is the same all over its pixel.
+    load(operands[0], values_.cells(result));
   } else if (is_glsl ? !values_.compute_extended(code, result, operands)
                      : std::ranges::count(layout_.ignored_sets, instruction.operands[0]) == 0) {
     stop(Reason::Unsupported, fmt::format("the evaluator lacks the extended instruction {}", spell_extended(code)));
@@ -211,6 +244,9 @@ Id Lane::switch_target(const Instruction& instruction) {
   const Type& type = *layout_.slot(operands[0]).type;
   for (size_t n = 2; n + type.cells < operands.size(); n += type.cells + 1) {
     const uint64_t literal = operands[n] | (type.cells == 2 ? uint64_t{operands[n + 1]} << 32 : 0);
+    if (machine_.dispatch.on_comparison)
+      machine_.dispatch.on_comparison(
+          {(uint64_t{block_->label} << 32) | n, selector, literal & ones(type.width), type.width});
     if ((literal & ones(type.width)) == selector)
       return operands[n + type.cells];
   }
@@ -230,10 +266,8 @@ void Lane::call(const Instruction& instruction) {
 }
 
 void Lane::leave(const Instruction& instruction) {
-  if (frames_.empty()) {
-    next_ = nullptr;
-    return;
-  }
+  if (frames_.empty())
+    return finish();
   if (layout_.lanes_wait)
     convergence_.leave_function();
   const Frame frame = frames_.back();

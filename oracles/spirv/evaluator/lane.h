@@ -20,10 +20,12 @@ struct Machine {
   std::vector<std::span<Cell>> buffers;
   /// For each kind of memory.
   std::array<Accesses, 2> accesses;
+  /// For each buffer, as in an `Evaluation`.
+  std::vector<uint64_t> words_used;
 };
 
-/// One invocation. lane.cpp has its control flow, lane_memory.cpp its pointers, loads and stores, and
-/// lane_sharing.cpp its atomics and fences.
+/// One invocation. lane.cpp has its control flow, lane_memory.cpp its pointers, loads and stores,
+/// lane_sharing.cpp its atomics and fences, lane_images.cpp its images, and lane_ports.cpp its inputs and outputs.
 class Lane {
 public:
   Lane(Machine& machine, const ir::Launch& launch, uint32_t number, const Seat& seat);
@@ -51,6 +53,8 @@ public:
   Reach fenced(size_t memory) const { return fenced_.at(memory); }
 
 private:
+  void run_to_wait();
+
   struct Frame {
     const Block* block;
     const Instruction* call;
@@ -62,7 +66,13 @@ private:
   void call(const Instruction& instruction);
   void leave(const Instruction& instruction);
 
+  void read_inputs();
+  /// Ends the lane, and leaves its outputs or the fact that it was discarded.
+  void finish();
+  std::span<Cell> words_of_port(uint32_t buffer, uint32_t word, uint32_t count);
+
   void compute(const Instruction& instruction);
+  void report_comparison(const Instruction& instruction);
   void extended(const Instruction& instruction);
 
   void access_chain(const Instruction& instruction);
@@ -71,15 +81,25 @@ private:
   void store(Id pointer, std::span<const Cell> value);
   /// The cells of a pointer that is about to be used.
   std::span<const Cell> follow(Id pointer);
-  /// Empty after a stop.
-  std::span<Cell> words_at(uint32_t region, uint64_t first, size_t count, const Access& access);
+  /// Empty after a stop. For a store, `stored` is what it will leave in each word's bytes.
+  std::span<Cell> words_at(uint32_t region, uint64_t first, size_t count, const Access& access,
+                           std::span<const Cell> stored = {});
   /// The words of a buffer that hold a scalar.
-  std::span<Cell> words_of_scalar(uint32_t region, const Type& scalar, uint64_t byte, Access access);
+  std::span<Cell> words_of_scalar(uint32_t region, const Type& scalar, uint64_t byte, Access access,
+                                  std::span<const Cell> stored = {});
+  void store_scalar(uint32_t region, const Type& scalar, uint64_t byte, const Cell* value);
+
+  /// False if the instruction is not one on images, or the evaluator lacks it.
+  bool use_image(const Instruction& instruction);
+  void query_size(const Slot& result, Id image, std::optional<Id> level);
+  /// The byte at which a storage image has a texel, if that is within it.
+  std::optional<uint32_t> texel_at(std::span<const Cell> handle, const Type& image, Id coordinates);
+  bool use_texel(const Instruction& instruction);
 
   void atomic(const Instruction& instruction);
   void fence(Id scope, Id semantics);
   /// Looks for races on words that lanes share.
-  void watch(size_t memory, std::span<const Cell> words, const Access& access);
+  void watch(size_t memory, std::span<const Cell> words, const Access& access, std::span<const Cell> stored);
 
   std::span<Cell> cells(Id value) const { return values_.cells(value); }
   /// The bits of a value on which the lane's course depends.
@@ -99,6 +119,8 @@ private:
   std::vector<Frame> frames_;
   uint64_t steps_ = 0;
   bool waits_in_step_ = false;
+  /// A discarded fragment that runs on has no effects.
+  bool is_discarded_ = false;
   Convergence convergence_;
   std::array<Reach, 2> fenced_{Reach::Device, Reach::Device};
   /// Holds values on their way, as for phis and copies of memory.

@@ -1,6 +1,7 @@
 #include "oracles/spirv/evaluator/lane.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace ravel::spirv::evaluator {
 namespace {
@@ -17,6 +18,21 @@ Place place_in(std::span<const Cell> pointer) {
 }
 
 bool is_plain_word(const Type& type) { return type.kind == Type::Kind::Scalar && type.width == 32 && !type.is_float; }
+
+/// A word has one set of marks for all its bytes, and one error for both its halves.
+Cell with_part(const Cell& word, const Cell& part, uint32_t mask) {
+  Cell made{(word.bits & ~mask) | part.bits, word.marks | part.marks};
+  const auto fits = [](const Cell& cell) {
+    return cell.holds == Holds::Halves || !has_any(cell.marks, Marks::Inexact);
+  };
+  if (std::popcount(mask) != 16 || !fits(word) || !fits(part) || !has_any(made.marks, Marks::Inexact))
+    return made;
+  made.holds = Holds::Halves;
+  made.terms = std::max<uint8_t>(word.terms, part.terms) & max_terms;
+  made.mass = std::max(word.mass, part.mass);
+  made.error = std::max(word.error, part.error);
+  return made;
+}
 
 } // namespace
 
@@ -36,7 +52,9 @@ void Lane::access_chain(const Instruction& instruction) {
                                                             : 0;
     const uint32_t position = index.bits < bound ? static_cast<uint32_t>(index.bits) : 0;
     const Type::Member part = type->part(position);
-    if (in_buffer)
+    if (in_buffer && type->is_of_buffers)
+      region.bits += region.bits != out_of_bounds ? position : 0;
+    else if (in_buffer)
       place = type->place_of(position, place);
     else
       place.byte += part.offset;
@@ -69,7 +87,8 @@ std::span<const Cell> Lane::follow(Id pointer) {
   return address;
 }
 
-std::span<Cell> Lane::words_at(uint32_t region, uint64_t first, size_t count, const Access& access) {
+std::span<Cell> Lane::words_at(uint32_t region, uint64_t first, size_t count, const Access& access,
+                               std::span<const Cell> stored) {
   std::span<Cell> all;
   if (region == lane_region)
     all = cells_;
@@ -78,23 +97,32 @@ std::span<Cell> Lane::words_at(uint32_t region, uint64_t first, size_t count, co
   else if (region >= first_buffer && region - first_buffer < machine_.buffers.size())
     all = machine_.buffers[region - first_buffer];
   if (first + count > all.size()) {
+    if (region >= first_buffer && !all.empty() && !machine_.evaluation.stop)
+      machine_.evaluation.overrun = {layout_.buffers[region - first_buffer].binding, first + count - 1};
     stop(Reason::Fault, "an access is out of bounds");
     return {};
   }
   const std::span<Cell> words = all.subspan(first, count);
+  if (region >= first_buffer && count != 0) {
+    if (machine_.dispatch.on_read && access.opcode != spv::Op::OpStore)
+      machine_.dispatch.on_read(layout_.buffers[region - first_buffer].binding, first);
+    uint64_t& used = machine_.words_used[region - first_buffer];
+    used = std::max(used, first + count);
+  }
   if (machine_.dispatch.finds_races && region != lane_region)
-    watch(region == group_region ? group_memory : buffer_memory, words, access);
+    watch(region == group_region ? group_memory : buffer_memory, words, access, stored);
   return words;
 }
 
-std::span<Cell> Lane::words_of_scalar(uint32_t region, const Type& scalar, uint64_t byte, Access access) {
+std::span<Cell> Lane::words_of_scalar(uint32_t region, const Type& scalar, uint64_t byte, Access access,
+                                      std::span<const Cell> stored) {
   const uint32_t in_one_word = std::min(scalar.scalar_bytes(), 4U);
   if (byte % in_one_word != 0) {
     stop(Reason::Unsupported, "the evaluator lacks accesses that are not aligned");
     return {};
   }
   access.bytes = static_cast<uint8_t>(ones(in_one_word) << (byte % 4));
-  return words_at(region, byte / 4, scalar.cells, access);
+  return words_at(region, byte / 4, scalar.cells, access, stored);
 }
 
 void Lane::load(Id pointer, std::span<Cell> value) {
@@ -107,12 +135,16 @@ void Lane::load(Id pointer, std::span<Cell> value) {
                       value.begin());
     return;
   }
-  for_each_scalar(type, place_in(address), 0, 0, [&](const Type& scalar, uint32_t cell, uint64_t byte) {
+  if (type.is_of_buffers)
+    return stop(Reason::Unsupported, "the evaluator lacks loads of whole arrays of buffers");
+  for_each_scalar(type, place_in(address), 0, [&](const Type& scalar, uint32_t cell, uint64_t byte) {
     const auto words = words_of_scalar(region, scalar, byte, reading);
-    if (scalar.width >= 32)
-      std::ranges::copy(words, value.begin() + cell);
-    else if (!words.empty())
-      write_scalar(&value[cell], scalar.width, {words[0].bits >> (byte % 4 * 8), words[0].marks});
+    std::ranges::copy(words, value.begin() + cell);
+    if (scalar.width >= 32 || words.empty())
+      return;
+    value[cell].bits = static_cast<uint32_t>((words[0].bits >> (byte % 4 * 8)) & ones(scalar.width));
+    if (scalar.width != 16 || words[0].holds != Holds::Halves)
+      value[cell] = {value[cell].bits, words[0].marks};
   });
 }
 
@@ -121,29 +153,34 @@ void Lane::store(Id pointer, std::span<const Cell> value) {
   const uint32_t region = address[0].bits;
   const uint32_t offset = address[1].bits;
   const Type& type = *layout_.slot(pointer).type->element;
+  if (region >= first_buffer && is_discarded_)
+    return;
   if (region >= first_buffer && std::ranges::any_of(value, is_undefined, &Cell::marks))
     depend_on(Marks::Undefined, "is stored in a buffer");
   if (region < first_buffer || (is_plain_word(type) && offset % 4 == 0)) {
-    const auto words = words_at(region, region < first_buffer ? offset : offset / 4, value.size(), writing);
+    const auto words = words_at(region, region < first_buffer ? offset : offset / 4, value.size(), writing, value);
     std::copy_n(value.begin(), words.size(), words.begin());
     return;
   }
-  for_each_scalar(type, place_in(address), 0, 0, [&](const Type& scalar, uint32_t cell, uint64_t byte) {
-    const auto words = words_of_scalar(region, scalar, byte, writing);
-    Scalar stored = read_scalar(&value[cell], scalar.width);
-    if (scalar.is_float)
-      stored.marks |= marks_of_copy(scalar.width, stored.bits);
-    if (scalar.width >= 32) {
-      std::copy_n(value.begin() + cell, words.size(), words.begin());
-      for (Cell& word : words)
-        word.marks = stored.marks;
-    } else if (!words.empty()) {
-      // A word has one set of marks for all its bytes.
-      const uint64_t shift = byte % 4 * 8;
-      const uint64_t rest = words[0].bits & ~(ones(scalar.width) << shift);
-      words[0] = {static_cast<uint32_t>(rest | (stored.bits << shift)), words[0].marks | stored.marks};
-    }
+  for_each_scalar(type, place_in(address), 0, [&](const Type& scalar, uint32_t cell, uint64_t byte) {
+    store_scalar(region, scalar, byte, &value[cell]);
   });
+}
+
+void Lane::store_scalar(uint32_t region, const Type& scalar, uint64_t byte, const Cell* value) {
+  Scalar whole = read_scalar(value, scalar.width);
+  if (scalar.is_float)
+    whole.marks |= marks_of_copy(scalar.width, whole.bits);
+  std::array stored{value[0], value[scalar.cells - 1]};
+  stored[0].marks = stored[1].marks = whole.marks;
+  const uint64_t shift = byte % 4 * 8;
+  if (scalar.width < 32)
+    stored[0].bits = static_cast<uint32_t>(whole.bits << shift);
+  const auto words = words_of_scalar(region, scalar, byte, writing, std::span(stored).first(scalar.cells));
+  if (scalar.width >= 32)
+    std::copy_n(stored.begin(), words.size(), words.begin());
+  else if (!words.empty())
+    words[0] = with_part(words[0], stored[0], static_cast<uint32_t>(ones(scalar.width) << shift));
 }
 
 } // namespace ravel::spirv::evaluator

@@ -50,6 +50,16 @@ Scalar updated(const Update& update, uint32_t width, Scalar old) {
   return {chosen.bits, chosen.marks | from_bits(old.marks | update.comparator.marks)};
 }
 
+/// Whether a store leaves what is there already. Two inexact floats must also stand for one range.
+bool leaves_alike(const Cell& word, const Cell& stored, uint8_t bytes) {
+  uint32_t mask = 0;
+  for (uint32_t n = 0; n < 4; ++n)
+    mask |= ((bytes >> n) & 1) != 0 ? 0xffU << (8 * n) : 0;
+  const bool is_exact = without(word.marks | stored.marks, Marks::OpenSign) == Marks::None;
+  return ((word.bits ^ stored.bits) & mask) == 0 &&
+         (is_exact || (word.marks == stored.marks && word.holds == stored.holds && word.error == stored.error));
+}
+
 } // namespace
 
 void Lane::atomic(const Instruction& instruction) {
@@ -61,6 +71,11 @@ void Lane::atomic(const Instruction& instruction) {
                       .observes = layout_.is_used(instruction.result)};
   if (type.width < 32)
     return lacks(instruction);
+  if (is_discarded_) {
+    if (instruction.result != 0)
+      values_.write(layout_.slot(instruction.result), 0, {machine_.dispatch.junk, Marks::Undefined});
+    return;
+  }
   const auto address = follow(instruction.operands[0]);
   const uint32_t region = address[0].bits;
   const auto words = region < first_buffer ? words_at(region, address[1].bits, type.cells, access)
@@ -93,11 +108,12 @@ void Lane::fence(Id scope, Id semantics) {
     fenced_[buffer_memory] = std::max(fenced_[buffer_memory], reach);
 }
 
-void Lane::watch(size_t memory, std::span<const Cell> words, const Access& access) {
+void Lane::watch(size_t memory, std::span<const Cell> words, const Access& access, std::span<const Cell> stored) {
   fenced_[memory] = Reach::Lane;
   Freedoms& freedoms = machine_.evaluation.freedoms;
-  for (const Cell& word : words) {
-    const Clash clash = machine_.accesses[memory].record(word, access, seat_);
+  for (size_t n = 0; n < words.size(); ++n) {
+    const bool repeats = n < stored.size() && leaves_alike(words[n], stored[n], access.bytes);
+    const Clash clash = machine_.accesses[memory].record(words[n], access, seat_, repeats);
     freedoms.order_is_seen |= clash == Clash::OrderIsSeen;
     freedoms.order_decides |= clash == Clash::OrderDecides;
     if (clash == Clash::Race)

@@ -11,9 +11,10 @@ namespace {
 
 using spv::Op;
 
-constexpr Op type_opcodes[] = {Op::OpTypeVoid,   Op::OpTypeFunction, Op::OpTypeBool,         Op::OpTypeInt,
-                               Op::OpTypeFloat,  Op::OpTypeVector,   Op::OpTypeRuntimeArray, Op::OpTypeArray,
-                               Op::OpTypeStruct, Op::OpTypePointer,  Op::OpTypeMatrix};
+constexpr Op type_opcodes[] = {Op::OpTypeVoid,    Op::OpTypeFunction,    Op::OpTypeBool,         Op::OpTypeInt,
+                               Op::OpTypeFloat,   Op::OpTypeVector,      Op::OpTypeRuntimeArray, Op::OpTypeArray,
+                               Op::OpTypeStruct,  Op::OpTypePointer,     Op::OpTypeMatrix,       Op::OpTypeImage,
+                               Op::OpTypeSampler, Op::OpTypeSampledImage};
 
 std::unexpected<Error> lacks(const Instruction& instruction) {
   return error("the evaluator lacks {}", spell(instruction.opcode));
@@ -21,10 +22,12 @@ std::unexpected<Error> lacks(const Instruction& instruction) {
 
 } // namespace
 
-Layout::Layout(const Module& module, uint32_t junk) : junk_(junk), slots_(module.bound()), blocks_(module.bound()) {}
+Layout::Layout(const Module& module, uint32_t junk)
+    : module_(&module), junk_(junk), slots_(module.bound()), blocks_(module.bound()) {}
 
 Result<Layout> Layout::make(const Module& module, uint32_t junk) {
   Layout layout(module, junk);
+  RAVEL_TRY(layout.choose_entry_point(module));
   for (const Instruction& instruction : module.globals())
     RAVEL_TRY(layout.add_global(instruction));
   for (const Function& function : module.functions()) {
@@ -46,7 +49,7 @@ Result<Layout> Layout::make(const Module& module, uint32_t junk) {
   }
   RAVEL_LET(spare, layout.allocate(layout.lane_cells, 2 * max_components));
   layout.spare_cells = spare;
-  RAVEL_TRY(layout.find_entry_point(module));
+  RAVEL_TRY(layout.find_group_size(module));
   layout.finish_sharing(module);
   return layout;
 }
@@ -145,21 +148,15 @@ Result<> Layout::add_variable(const Instruction& instruction) {
   case spv::StorageClass::StorageBuffer:
   case spv::StorageClass::Uniform:
   case spv::StorageClass::PushConstant: {
-    if (slot(id).type->element->members.empty())
-      return error("the evaluator lacks arrays of buffers");
-    const Binding binding{decoration(id, spv::Decoration::DescriptorSet).value_or(push_constants.set),
-                          decoration(id, spv::Decoration::Binding).value_or(push_constants.binding)};
-    const auto position = static_cast<uint32_t>(std::ranges::find(buffers, binding) - buffers.begin());
-    if (position == buffers.size()) {
-      buffers.push_back(binding);
-      buffer_types.push_back(slot(id).type->element);
-    }
-    region = first_buffer + position;
+    RAVEL_LET(first, add_buffers(id, storage));
+    region = first;
     break;
   }
   case spv::StorageClass::Function:
   case spv::StorageClass::Private:
   case spv::StorageClass::Input:
+  case spv::StorageClass::Output:
+  case spv::StorageClass::UniformConstant:
   case spv::StorageClass::Workgroup: {
     region = storage == spv::StorageClass::Workgroup ? group_region : lane_region;
     std::vector<Cell>& cells = region == group_region ? group_cells : lane_cells;
@@ -169,8 +166,12 @@ Result<> Layout::add_variable(const Instruction& instruction) {
       const Slot& initializer = slot(instruction.operands[1]);
       std::copy_n(lane_cells.data() + initializer.offset, initializer.cells(), cells.data() + offset);
     }
-    if (storage == spv::StorageClass::Input)
-      builtins.emplace_back(spv::BuiltIn{decoration(id, spv::Decoration::BuiltIn).value_or(0)}, offset);
+    if (storage == spv::StorageClass::Workgroup)
+      shared_bytes += uint64_t{4} * slot(id).type->element->cells;
+    else if (storage == spv::StorageClass::UniformConstant)
+      RAVEL_TRY(add_handles(id, offset));
+    else if (storage != spv::StorageClass::Function && storage != spv::StorageClass::Private)
+      RAVEL_TRY(add_ports(id, offset, storage == spv::StorageClass::Output));
     break;
   }
   default:
@@ -182,12 +183,33 @@ Result<> Layout::add_variable(const Instruction& instruction) {
   return {};
 }
 
-Result<> Layout::find_entry_point(const Module& module) {
+Result<> Layout::choose_entry_point(const Module& module) {
+  for (const Instruction& instruction : module.globals()) {
+    if (instruction.opcode != Op::OpEntryPoint || (entry_point != 0 && model == spv::ExecutionModel::GLCompute))
+      continue;
+    const spv::ExecutionModel stage{instruction.operands[0]};
+    if (stage != spv::ExecutionModel::GLCompute &&
+        (entry_point != 0 || (stage != spv::ExecutionModel::Vertex && stage != spv::ExecutionModel::Fragment)))
+      continue;
+    model = stage;
+    entry_point = instruction.operands[1];
+    entry_name = literal_string(instruction.operands.subspan(2));
+    listed_ = instruction.operands.subspan(std::min(3 + (entry_name.size() / 4), instruction.operands.size()));
+  }
+  if (entry_point == 0)
+    return error("the module has no compute, vertex or fragment shader");
+  if (model == spv::ExecutionModel::Fragment) {
+    group_size = {2, 2, 1};
+    discards_buffer = add_buffer({discards, Resource::Use::Output, nullptr});
+  }
+  return {};
+}
+
+Result<> Layout::find_group_size(const Module& module) {
+  if (model != spv::ExecutionModel::GLCompute)
+    return {};
   for (const Instruction& instruction : module.globals()) {
     const auto operands = instruction.operands;
-    if (instruction.opcode == Op::OpEntryPoint && entry_point == 0 &&
-        spv::ExecutionModel{operands[0]} == spv::ExecutionModel::GLCompute)
-      entry_point = operands[1];
     const bool by_id = instruction.opcode == Op::OpExecutionModeId;
     if ((by_id || instruction.opcode == Op::OpExecutionMode) && operands[0] == entry_point &&
         spv::ExecutionMode{operands[1]} == (by_id ? spv::ExecutionMode::LocalSizeId : spv::ExecutionMode::LocalSize))
@@ -199,8 +221,8 @@ Result<> Layout::find_entry_point(const Module& module) {
       for (size_t n = 0; n < 3; ++n)
         group_size[n] = lane_cells[slot(instruction.result).offset + n].bits;
   }
-  if (entry_point == 0)
-    return error("the module has no compute shader");
+  if (std::ranges::min(group_size) == 0)
+    return error("the group has no lanes");
   if (std::ranges::max(group_size) > ir::max_group_lanes ||
       group_size[0] * group_size[1] * group_size[2] > ir::max_group_lanes)
     return error("the group has more lanes than the evaluator runs");

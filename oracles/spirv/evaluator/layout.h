@@ -1,6 +1,7 @@
 #pragma once
 
 #include "oracles/spirv/evaluator/evaluate.h"
+#include "oracles/spirv/evaluator/interface.h"
 #include "oracles/spirv/evaluator/type.h"
 
 #include <deque>
@@ -40,15 +41,36 @@ constexpr uint32_t max_components = 4;
 
 inline std::unexpected<Error> too_large() { return error("the module needs more memory than the evaluator has"); }
 
-/// Push constants count as a buffer with this binding.
-constexpr Binding push_constants{UINT32_MAX, 0};
+/// An image or a sampler holds the region of its texels if they can be written, a hash of the image's binding, and a
+/// hash of the sampler's if that is another.
+constexpr uint32_t handle_cells = 3;
+constexpr uint32_t texel_words = 4;
+
+/// What an array of descriptors has if the module does not say, and the most that it may say.
+constexpr uint32_t usual_descriptors = 4, max_descriptors = 256;
 
 inline bool is_atomic(spv::Op opcode) { return opcode >= spv::Op::OpAtomicLoad && opcode <= spv::Op::OpAtomicXor; }
 
-/// A module, prepared for running. layout_types.cpp reads its types, layout_sharing.cpp how its lanes interact, and
-/// layout.cpp the rest.
+/// A module, prepared for running. layout_types.cpp reads its types, layout_sharing.cpp how its lanes interact,
+/// layout_resources.cpp its descriptors, inputs and outputs, and layout.cpp the rest.
 class Layout {
 public:
+  struct Buffer {
+    Binding binding;
+    Resource::Use use;
+    /// Of the first variable that is bound to it. Null for a vertex's or a fragment's inputs and outputs.
+    const Type* type;
+  };
+  /// One scalar of an input or an output variable.
+  struct Port {
+    /// A position among the buffers, and one among a lane's words there.
+    uint32_t buffer;
+    uint32_t word;
+    /// Among the lane's cells.
+    uint32_t cell;
+    const Type* scalar;
+  };
+
   /// The error says what the evaluator lacks.
   static Result<Layout> make(const Module& module, uint32_t junk);
   Layout(Layout&&) noexcept = default;
@@ -61,6 +83,8 @@ public:
   bool is_used(Id id) const { return used_[id]; }
 
   Id entry_point = 0;
+  std::string entry_name;
+  spv::ExecutionModel model = spv::ExecutionModel::GLCompute;
   ir::Dimensions group_size{1, 1, 1};
   /// Whether there is a subgroup instruction, barrier or built-in.
   bool uses_subgroups = false;
@@ -78,9 +102,13 @@ public:
   /// The offset among them of room for any one vector.
   uint32_t spare_cells = 0;
   std::vector<Cell> group_cells;
-  std::vector<Binding> buffers;
-  /// For each of those, the type of the first variable that is bound to it.
-  std::vector<const Type*> buffer_types;
+  uint64_t shared_bytes = 0;
+  std::vector<Buffer> buffers;
+  std::vector<Binding> images;
+  std::vector<Port> input_ports;
+  std::vector<Port> output_ports;
+  /// For a fragment shader, the position of `discards` among the buffers.
+  uint32_t discards_buffer = 0;
   /// Each built-in input, and its offset among the lane's cells.
   std::vector<std::pair<spv::BuiltIn, uint32_t>> builtins;
   /// The import of GLSL.std.450, and those of sets that mean nothing.
@@ -93,16 +121,32 @@ private:
   Result<> add_type(const Instruction& instruction);
   Type array_type(const Instruction& instruction) const;
   Type struct_type(const Instruction& instruction) const;
+  Result<Type> handle_type(const Instruction& instruction) const;
   Result<> add_constant(const Instruction& instruction);
   Result<> add_variable(const Instruction& instruction);
   Result<> add_value(const Instruction& instruction);
   Result<uint32_t> allocate(std::vector<Cell>& region, uint32_t cells) const;
-  Result<> find_entry_point(const Module& module);
+  Result<> choose_entry_point(const Module& module);
+  Result<> find_group_size(const Module& module);
+  Binding binding_of(Id variable) const;
+  /// Returns its position.
+  uint32_t add_buffer(const Buffer& buffer);
+  /// Returns the region of the first.
+  Result<uint32_t> add_buffers(Id variable, spv::StorageClass storage);
+  /// Fills in the handles of a variable that lies at `offset` among the lane's cells.
+  Result<> add_handles(Id variable, uint32_t offset);
+  /// The same variable, as an input or an output.
+  Result<> add_ports(Id variable, uint32_t offset, bool is_output);
+  /// `next` counts words from those of location 0, and moves on past the value.
+  void add_ports(const Type& type, uint32_t offset, Binding where, uint32_t& next);
   void note_sharing(const Instruction& instruction);
   void finish_sharing(const Module& module);
   std::optional<uint32_t> decoration(Id id, spv::Decoration which, uint32_t member = UINT32_MAX) const;
 
+  const Module* module_;
   uint32_t junk_;
+  /// The variables that the entry point lists.
+  std::span<const Id> listed_;
   /// A deque, since types and slots point into it.
   std::deque<Type> types_;
   /// A type's own slot holds that type.

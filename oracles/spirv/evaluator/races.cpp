@@ -69,12 +69,13 @@ void Accesses::Use::add(const Use& later) {
   }
 }
 
-Clash Accesses::record(const Cell& word, const Access& access, const Seat& seat) {
+Clash Accesses::record(const Cell& word, const Access& access, const Seat& seat, bool repeats) {
   const Use now{access, seat, group_phase_, subgroup_phases_[seat.subgroup]};
   std::vector<Use>& uses = uses_[&word];
   Clash worst = Clash::None;
   for (const Use& use : uses)
-    worst = std::max(worst, clash_of(use.access, access, use.unordered_with(now)));
+    if (!repeats || use.access.opcode != Op::OpStore)
+      worst = std::max(worst, clash_of(use.access, access, use.unordered_with(now)));
   if (const auto alike = std::ranges::find(uses, access, &Use::access); alike != uses.end())
     alike->add(now);
   else

@@ -48,7 +48,8 @@ enum class Clash : uint8_t {
 /// here, so lanes that synchronize through atomics are taken to race.
 class Accesses {
 public:
-  Clash record(const Cell& word, const Access& access, const Seat& seat);
+  /// A store that `repeats` what the word holds does not race with other stores.
+  Clash record(const Cell& word, const Access& access, const Seat& seat, bool repeats);
   void pass_group_barrier() { ++group_phase_; }
   void pass_subgroup_barrier(uint32_t subgroup) { ++subgroup_phases_[subgroup]; }
   void forget() { uses_.clear(); }

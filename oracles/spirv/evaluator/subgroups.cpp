@@ -80,7 +80,7 @@ void move_values(const Move& move, const Slot& result, Operands operands, const 
     else
       std::ranges::copy(source->values->cells(operands[0]), lane.values->cells(result).begin());
     for (Cell& cell : lane.values->cells(result))
-      cell.marks |= from_bits(selector.marks);
+      cell.chosen_by(from_bits(selector.marks));
   }
 }
 
@@ -184,9 +184,33 @@ bool compute_core(Op opcode, const Slot& result, Operands operands, const Tangle
   }
 }
 
+bool is_derivative(Op opcode) { return opcode >= Op::OpDPdx && opcode <= Op::OpFwidthCoarse; }
+
+/// The group of a fragment shader is one quad. A derivative that may be fine or coarse is fine.
+void differentiate(Op opcode, const Slot& result, Id value, const Tangle& tangle) {
+  const uint32_t form = std::to_underlying(opcode) - std::to_underlying(Op::OpDPdx);
+  const bool is_coarse = opcode >= Op::OpDPdxCoarse;
+  for (const Member& lane : tangle.lanes) {
+    if (tangle.lanes.size() != 4) {
+      tangle.leave_undefined(lane, result);
+      continue;
+    }
+    for (uint32_t n = 0; n < result.type->count; ++n) {
+      const auto along = [&](uint32_t axis) {
+        const uint32_t start = is_coarse ? 0 : lane.index & ~axis;
+        return tangle.lanes[start | axis].values->read_real(value, n) - tangle.lanes[start].values->read_real(value, n);
+      };
+      const auto size = [](const Real& x) { return x.value < 0 ? -x : x; };
+      lane.values->write_real(result, n, form % 3 == 2 ? size(along(1)) + size(along(2)) : along(1 + (form % 3)));
+    }
+  }
+}
+
 } // namespace
 
 bool is_subgroup_instruction(Op opcode) {
+  if (is_derivative(opcode))
+    return true;
   return opcode >= Op::OpGroupNonUniformElect &&
          (opcode <= Op::OpGroupNonUniformQuadSwap || opcode == Op::OpGroupNonUniformRotateKHR ||
           std::ranges::count(older_forms, opcode, &std::pair<Op, Op>::first) != 0);
@@ -194,6 +218,10 @@ bool is_subgroup_instruction(Op opcode) {
 
 bool compute_together(const Instruction& instruction, const Tangle& tangle) {
   const Slot& result = tangle.layout.slot(instruction.result);
+  if (is_derivative(instruction.opcode)) {
+    differentiate(instruction.opcode, result, instruction.operands[0], tangle);
+    return tangle.layout.model == spv::ExecutionModel::Fragment;
+  }
   for (const auto& [older, core] : older_forms)
     if (instruction.opcode == older)
       return compute_core(core, result, instruction.operands, tangle);

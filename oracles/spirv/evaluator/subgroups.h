@@ -26,6 +26,7 @@ struct Tangle {
   }
 };
 
+/// Derivatives count too, since a quad of fragments computes them together.
 bool is_subgroup_instruction(spv::Op opcode);
 
 /// Gives each lane its result. False if the evaluator lacks the instruction, its scope or its group operation.

@@ -1,6 +1,10 @@
 #include "oracles/spirv/evaluator/trials.h"
 
+#include "oracles/spirv/evaluator/closeness.h"
 #include "oracles/spirv/evaluator/judge.h"
+
+#include <bit>
+#include <charconv>
 
 namespace ravel::spirv::evaluator {
 namespace {
@@ -34,11 +38,23 @@ Outcome outcome_of(const Incident& stop) {
   }
 }
 
-bool floats_explain(Cell expected, Cell actual) {
-  constexpr uint32_t sign_bits = 0x8000'8000;
-  const Marks marks = expected.marks | actual.marks;
-  return has_any(marks, Marks::Inexact) ||
-         (has_any(marks, Marks::OpenSign) && ((expected.bits ^ actual.bits) & ~sign_bits) == 0);
+/// Words of which too little is known are accepted if so many times as many have been checked.
+constexpr uint64_t changed_per_open_word = 4;
+
+std::string place_in_words(Binding binding, size_t word) {
+  if (binding.is_descriptor() || binding == push_constants)
+    return fmt::format("{}, word {}", in_words(binding), word);
+  return fmt::format("{}, lane {}, component {}", in_words(binding), word / Binding::words_per_lane,
+                     word % Binding::words_per_lane);
+}
+
+Outcome wrong_cell(Binding binding, size_t word, const Cell& expected, const Cell& actual) {
+  Outcome outcome = wrong_word(binding, word, expected.bits, actual.bits);
+  if (expected.holds == Holds::Single)
+    outcome.message += fmt::format(" (as floats, {}{} and {})", std::bit_cast<float>(expected.bits),
+                                   expected.error != 0 ? fmt::format(" within {:.2g}", expected.error) : "",
+                                   std::bit_cast<float>(actual.bits));
+  return outcome;
 }
 
 /// Each order of the lanes, with the group in step and with each subgroup running ahead. The first is `schedule`'s own.
@@ -106,13 +122,15 @@ public:
     };
     if (const auto& incident = other.stop ? other.stop : other.undefined_use)
       return differs(incident->message);
-    if (const Outcome compared = compare_buffers(first_.buffers, other.buffers); compared.failed())
+    if (const Outcome compared = compare_buffers(first_, other.buffers); compared.failed())
       return differs(compared.message);
     if (other.freedoms.order_decides)
       return std::unexpected(depends_on(order_of_atomics));
     for (auto& [binding, words] : first_.buffers)
-      for (size_t n = 0; const Cell& word : other.buffers.at(binding))
-        words[n++].marks |= word.marks;
+      for (size_t n = 0; const Cell& word : other.buffers.at(binding)) {
+        words[n] = either(words[n], word, word.marks | words[n].marks);
+        ++n;
+      }
     if (!first_.inexact_use)
       first_.inexact_use = other.inexact_use;
     return other.freedoms;
@@ -190,25 +208,36 @@ Outcome check_one_answer(const Module& module, Dispatch dispatch, Subgroups subg
 }
 
 Outcome wrong_word(Binding binding, size_t word, uint32_t expected, uint32_t actual) {
-  return oracles::fail(Kind::WrongResult, fmt::format("set {}, binding {}, word {}: expected {}, got {}", binding.set,
-                                                      binding.binding, word, expected, actual));
+  return oracles::fail(Kind::WrongResult,
+                       fmt::format("{}: expected {}, got {}", place_in_words(binding, word), expected, actual));
 }
 
-Outcome compare_buffers(const Buffers& expected, const Buffers& actual) {
+std::optional<uint32_t> wrong_bits_in(std::string_view message, Binding binding, size_t word, uint32_t expected) {
+  std::string start = wrong_word(binding, word, expected, 0).message;
+  start.pop_back();
+  const size_t found = message.find(start);
+  uint32_t bits = 0;
+  if (found == std::string_view::npos ||
+      std::from_chars(message.data() + found + start.size(), message.data() + message.size(), bits).ec != std::errc())
+    return std::nullopt;
+  return bits;
+}
+
+Outcome compare_buffers(const Evaluation& expected, const Buffers& actual) {
   Outcome outcome = oracles::pass();
-  for (const auto& [binding, wanted] : expected) {
+  uint64_t open_words = 0;
+  for (const auto& [binding, wanted] : expected.buffers) {
     const auto found = actual.find(binding);
     for (size_t n = 0; found != actual.end() && n < wanted.size(); ++n) {
-      const Cell word = found->second.at(n);
-      if (word.bits == wanted[n].bits)
-        continue;
-      if (!floats_explain(wanted[n], word))
-        return wrong_word(binding, n, wanted[n].bits, word.bits);
-      if (outcome.passed())
-        outcome = left_to_floats(wrong_word(binding, n, wanted[n].bits, word.bits).message);
+      const Cell& word = found->second.at(n);
+      const Closeness close = word.bits == wanted[n].bits ? Closeness::Agree : closeness(wanted, found->second, n);
+      if (close == Closeness::Wrong)
+        return wrong_cell(binding, n, wanted[n], word);
+      if (close == Closeness::Open && open_words++ == 0)
+        outcome = left_to_floats(wrong_cell(binding, n, wanted[n], word).message);
     }
   }
-  return outcome;
+  return open_words * changed_per_open_word <= expected.words_changed ? oracles::pass() : outcome;
 }
 
 Outcome excused(Outcome outcome, const Evaluation& run) {

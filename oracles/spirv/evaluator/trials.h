@@ -28,8 +28,11 @@ enum class Subgroups : uint8_t { AsScheduled, OfAnySeating, OfAnySize };
 oracles::Outcome check_one_answer(const Module& module, Dispatch dispatch, Subgroups subgroups, Evaluation& evaluation);
 
 oracles::Outcome wrong_word(Binding binding, size_t word, uint32_t expected, uint32_t actual);
-/// Compares the buffers that `actual` has too. A difference that floats can explain does not hide a later one.
-oracles::Outcome compare_buffers(const Buffers& expected, const Buffers& actual);
+/// The actual bits, if a message is that of `wrong_word` for these arguments.
+std::optional<uint32_t> wrong_bits_in(std::string_view message, Binding binding, size_t word, uint32_t expected);
+/// Compares the buffers that `actual` has too, and accepts each float that is within its error. Where that error is
+/// large or has no bound, a few differences are accepted too, and more are undecided. Neither hides a wrong word.
+oracles::Outcome compare_buffers(const Evaluation& expected, const Buffers& actual);
 /// Once an inexact value has steered a run, nothing that it does can be called wrong.
 oracles::Outcome excused(oracles::Outcome outcome, const Evaluation& run);
 

@@ -26,6 +26,15 @@ struct Type {
     Place place{};
   };
 
+  /// What a lane needs to know of an image.
+  struct Image {
+    /// With the layer, and as a sampling instruction gives them.
+    uint32_t coordinates = 0;
+    uint32_t channels = 4;
+    bool is_storage = false;
+    bool is_multisampled = false;
+  };
+
   Kind kind = Kind::Other;
   /// This and the width describe a scalar, or the scalars of a vector or a matrix.
   bool is_float = false;
@@ -40,9 +49,13 @@ struct Type {
   uint32_t array_stride = 0;
   /// How many composites lie within each other here.
   uint32_t depth = 0;
-  /// Or what a pointer points to.
+  /// Or what a pointer points to, or the scalar of an image's texels.
   const Type* element = nullptr;
   std::vector<Member> members;
+  /// Whether it is an array of blocks, each of which is a buffer of its own.
+  bool is_of_buffers = false;
+  /// For an image, with or without its sampler.
+  Image image;
 
   uint32_t scalars() const { return width > 32 ? cells / 2 : cells; }
   uint32_t scalar_bytes() const { return std::max(width / 8, 1U); }
@@ -69,17 +82,16 @@ struct Type {
 };
 
 /// Calls `visit(scalar_type, cell, byte)` for each scalar of a value that lies at `place` in a buffer, and whose cells
-/// start at `first_cell`. A runtime array has the elements that start before `end_byte`.
-void for_each_scalar(const Type& type, Place place, uint32_t first_cell, uint64_t end_byte, const auto& visit) {
+/// start at `first_cell`.
+void for_each_scalar(const Type& type, Place place, uint32_t first_cell, const auto& visit) {
   if (type.kind == Type::Kind::Scalar)
     return visit(type, first_cell, place.byte);
   if (type.kind == Type::Kind::Array && type.element->cells == 0)
     return;
-  const bool is_open = type.kind == Type::Kind::Array && type.count == 0 && type.array_stride != 0;
   const size_t parts = type.kind == Type::Kind::Struct ? type.members.size() : type.count;
-  for (uint32_t n = 0; is_open ? type.place_of(n, place).byte < end_byte : n < parts; ++n) {
+  for (uint32_t n = 0; n < parts; ++n) {
     const Type::Member part = type.part(n);
-    for_each_scalar(*part.type, type.place_of(n, place), first_cell + part.offset, end_byte, visit);
+    for_each_scalar(*part.type, type.place_of(n, place), first_cell + part.offset, visit);
   }
 }
 

@@ -1,5 +1,7 @@
 #include "oracles/spirv/evaluator/values.h"
 
+#include "oracles/spirv/evaluator/closeness.h"
+
 #include <spirv/unified1/GLSL.std.450.h>
 
 #include <algorithm>
@@ -133,7 +135,16 @@ void Values::bitcast(const Slot& result, Id operand) {
     }
     write(result, n, {made.bits, from.width == width ? made.marks : from_bits(made.marks)});
     if (from.width == width)
-      keep_bounds(result, n, operand);
+      keep_error(result, n, operand);
+  }
+}
+
+void Values::keep_error(const Slot& result, uint32_t component, Id operand) {
+  const Cell* from = cell(layout_.slot(operand), component);
+  for (Cell& to : std::span(cell(result, component), result.type->width > 32 ? 2 : 1)) {
+    const Marks marks = to.marks;
+    to = *from++;
+    to.marks = marks;
   }
 }
 
@@ -147,7 +158,7 @@ void Values::select(const Slot& result, std::span<const Id> operands) {
     chosen[n] = condition.bits != 0 ? if_true[n] : if_false[n];
     const Marks of_either = if_true[n].marks | if_false[n].marks;
     if (condition.marks != Marks::None && (of_either != Marks::None || if_true[n].bits != if_false[n].bits))
-      chosen[n].marks |= condition.marks;
+      chosen[n] = either(chosen[n], condition.bits != 0 ? if_false[n] : if_true[n], condition.marks);
   }
 }
 
@@ -191,7 +202,7 @@ void Values::index_vector(const Slot& result, std::span<const Id> operands) {
     copy(cells(operands[1]), cells(result.part(position)));
   }
   for (Cell& made : cells(result))
-    made.marks |= from_bits(index.marks);
+    made.chosen_by(from_bits(index.marks));
 }
 
 } // namespace ravel::spirv::evaluator

@@ -68,6 +68,8 @@ private:
 
   void apply(const Arithmetic& arithmetic, const Slot& result, std::span<const Id> operands);
   void bitcast(const Slot& result, Id operand);
+  /// The same bits as another type keep what is known of them as a float.
+  void keep_error(const Slot& result, uint32_t component, Id operand);
   void select(const Slot& result, std::span<const Id> operands);
   void fold_booleans(const Slot& result, Id operand, uint64_t settling);
   void shuffle(const Slot& result, std::span<const uint32_t> operands);

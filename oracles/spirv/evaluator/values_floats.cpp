@@ -36,7 +36,7 @@ Real clamp_to_unit(const Packing& packing, const Real& x) {
 
 Scalar pack_field(const Packing& packing, const Real& x) {
   if (packing.one == 0) {
-    const Real half = Real::of(float_format(16), x.value, x.marks);
+    const Real half = x.converted(float_format(16));
     return {half.bits(), half.marks};
   }
   const Real field = nearest_integer(clamp_to_unit(packing, x) * x.constant(packing.one));
@@ -46,11 +46,23 @@ Scalar pack_field(const Packing& packing, const Real& x) {
 Real unpack_field(const Packing& packing, const FloatFormat& format, Scalar field) {
   if (packing.one == 0) {
     const Real half = Real::from_bits(float_format(16), field.bits, field.marks);
-    return Real::of(format, half.value, half.marks);
+    return half.converted(format);
   }
   const int64_t number = sign_extended(field.bits, packing.is_signed ? packing.field_width : 64);
   const Real x = Real::of(format, static_cast<double>(number), field.marks);
   return clamp_to_unit(packing, x / x.constant(packing.one));
+}
+
+Holds holding(uint32_t width) { return width == 16 ? Holds::Halves : width == 32 ? Holds::Single : Holds::LowOfDouble; }
+
+/// Whether the cells were written as a float of the width with which they are read.
+bool holds_float(const Cell* cells, uint32_t width) {
+  return cells[0].holds == holding(width) &&
+         (width != 64 || (cells[1].holds == Holds::HighOfDouble && cells[1].error == cells[0].error));
+}
+
+float rounded_up(double size) {
+  return size == 0 ? 0 : size < 0x1p127 ? static_cast<float>(std::max(size * (1 + 0x1p-22), 0x1p-126)) : unbounded;
 }
 
 } // namespace
@@ -61,8 +73,19 @@ Real Values::read_real(Id value, uint32_t component) const {
   if (!slot.type->is_float)
     return Real::of(float_format(64), static_cast<double>(sign_extended(scalar.bits, slot.type->width)),
                     from_bits(scalar.marks));
+  const Cell* const cells = cell(slot, component);
+  const Cell& first = cells[0];
   Real real = Real::from_bits(format(slot), scalar.bits, scalar.marks);
-  if (const Cell& first = *cell(slot, component); first.reach != Cell().reach) {
+  if (holds_float(cells, slot.type->width)) {
+    if (has_any(first.marks, Marks::Inexact) && !has_any(scalar.marks, Marks::Undefined)) {
+      real = Real::from_bits(format(slot), scalar.bits, Marks::None);
+      real.marks = Marks::Inexact;
+      real.error += first.error;
+    }
+    real.mass = std::max<double>(real.mass, first.mass);
+    real.terms = first.terms;
+  }
+  if (first.reach != Cell().reach) {
     real.reach = std::max(real.reach, std::ldexp(1.0, first.reach));
     real.grain = std::min(real.grain, std::ldexp(1.0, first.grain));
   }
@@ -73,6 +96,14 @@ void Values::write_real(const Slot& slot, uint32_t component, const Real& real) 
   if (!slot.type->is_float)
     return write(slot, component, {static_cast<uint64_t>(static_cast<int64_t>(real.value)), real.marks});
   write(slot, component, {real.bits(), real.marks});
+  const uint32_t width = slot.type->width;
+  for (uint32_t n = 0; n < (width == 64 ? 2U : 1U); ++n) {
+    Cell& word = cell(slot, component)[n];
+    word.holds = n == 0 ? holding(width) : Holds::HighOfDouble;
+    word.terms = real.terms & max_terms;
+    word.mass = rounded_up(real.mass);
+    word.error = rounded_up(real.error);
+  }
   if (real.marks == Marks::None && real.reach != 0) {
     cell(slot, component)->reach = static_cast<int8_t>(std::ilogb(real.reach));
     cell(slot, component)->grain = static_cast<int8_t>(std::ilogb(real.grain));
@@ -97,7 +128,7 @@ bool Values::compute_floats(const Instruction& instruction) {
   case Op::OpFConvert:
     for (uint32_t n = 0; n < result.type->count; ++n) {
       const Real x = read_real(operands[0], n);
-      write_real(result, n, Real::of(format(result), x.value, x.marks));
+      write_real(result, n, x.converted(format(result)));
       keep_bounds(result, n, operands[0]);
     }
     return true;
@@ -142,8 +173,10 @@ void Values::split(bool by_exponent, Id operand, const Slot& first, const Slot& 
       write_real(second, n, x.exact(std::isfinite(x.value) ? exponent : 0));
     } else {
       double whole = 0;
-      write_real(first, n, x.exact(std::modf(x.value, &whole)));
-      write_real(second, n, x.exact(whole));
+      const Real fraction = x.exact(std::modf(x.value, &whole));
+      const Real integer = whole_number(x, [](double v) { return std::trunc(v); });
+      write_real(first, n, fraction.within(x.error + integer.error));
+      write_real(second, n, integer);
     }
   }
 }
@@ -157,9 +190,8 @@ void Values::convert_to_float(const Slot& result, Id operand, bool is_signed) {
     // Going through a double would round a 64-bit integer twice.
     const double rounded = result.type->width == 32 ? static_cast<float>(size) : static_cast<double>(size);
     const bool kept = rounded < 0x1p64 && static_cast<uint64_t>(rounded) == size;
-    const Real real = Real::of(format(result), negative ? -rounded : rounded,
-                               kept ? from_bits(x.marks) : loosened(from_bits(x.marks)));
-    write(result, n, {real.bits(), real.marks});
+    const Real real = Real::of(format(result), negative ? -rounded : rounded, from_bits(x.marks));
+    write_real(result, n, kept ? real : real.approximate(real.value).within(real.error));
     keep_bounds(result, n, operand);
   }
 }
@@ -168,8 +200,8 @@ void Values::convert_to_float(const Slot& result, Id operand, bool is_signed) {
 void Values::convert_to_integer(const Slot& result, Id operand, bool is_signed) {
   const double too_large = std::ldexp(1.0, static_cast<int>(result.type->width) - (is_signed ? 1 : 0));
   for (uint32_t n = 0; n < result.type->count; ++n) {
-    const Real x = read_real(operand, n);
-    const double whole = std::trunc(x.value);
+    const Real x = whole_number(read_real(operand, n), [](double v) { return std::trunc(v); });
+    const double whole = x.value;
     if (whole < too_large && whole >= (is_signed ? -too_large : 0))
       write(result, n, {whole < 0 ? -static_cast<uint64_t>(-whole) : static_cast<uint64_t>(whole), x.marks});
     else

@@ -52,7 +52,8 @@ Vector cross(In x) {
 
 Vector face_forward(In x) {
   const Real side = dot(x[2], x[1]);
-  return scaled(x[0], side.exact(side.value < 0 ? 1 : -1));
+  const Real sign = side.exact(side.value < 0 ? 1 : -1);
+  return scaled(x[0], has_one_order(side, side.constant(0)) ? sign.settled() : sign);
 }
 
 Vector reflect(In x) {
@@ -63,10 +64,10 @@ Vector reflect(In x) {
 Vector refract(In x) {
   const Real along = dot(x[1], x[0]);
   const Real one = along.constant(1);
-  const Real ratio = Real::of(*along.format, x[2][0].value, x[2][0].marks);
+  const Real ratio = x[2][0].converted(*along.format);
   const Real square = one - (ratio * ratio * (one - (along * along)));
   if (square.value < 0)
-    return scaled(x[0], square.exact(0));
+    return scaled(x[0], has_one_order(square, square.constant(0)) ? square.exact(0).settled() : square.exact(0));
   return difference(scaled(x[0], ratio), scaled(x[1], (ratio * along) + square_root(square)));
 }
 

@@ -1,6 +1,7 @@
 #include "oracles/spirv/opt/oracle.h"
 
 #include "oracles/cures/cures.h"
+#include "oracles/glsl/front/taking_source.h"
 #include "oracles/spirv/cures/cures.h"
 #include "oracles/spirv/opt/optimizer.h"
 #include "oracles/spirv/opt/passes.h"
@@ -150,20 +151,24 @@ OracleInfo spirv_opt_oracle() {
                     .type = SettingSpec::Type::Text,
                     .replaces_target = true}});
   std::ranges::copy(spirv::run_setting_specs(), std::back_inserter(settings));
-  return {.name = "spirv-opt",
-          .summary = "SPIRV-Tools' optimizer",
-          .component = "spirv-opt",
-          .settings = std::move(settings),
-          .formats = {Format::Spirv, Format::SpirvText},
-          .open = open_spirv_opt,
-          .applies = [](const Input& file) { return spirv::admit_module(file, spirv::Toolchain()); },
-          .cures = {cures::unsigned_min_max(), cures::crossed_arms(), cures::hoisted_load(),
-                    cures::inlined_unreachable(), cures::narrow_sign_extension(), cures::array_in_one_callee(),
-                    cures::signed_conversion(), cures::unrolled_last_check()},
-          .tools = common_tools({"spirv-tools"}),
-          .from_source = from_source,
-          .emits_by_default = {"spirv"},
-          .form = spirv::form_info()};
+  OracleInfo info{.name = "spirv-opt",
+                  .summary = "SPIRV-Tools' optimizer",
+                  .component = "spirv-opt",
+                  .settings = std::move(settings),
+                  .formats = {Format::Spirv, Format::SpirvText},
+                  .open = open_spirv_opt,
+                  .applies =
+                      [](const Input& file) {
+                        return file.format == Format::Glsl ? Result<>() : spirv::admit_module(file, spirv::Toolchain());
+                      },
+                  .cures = {cures::unsigned_min_max(), cures::crossed_arms(), cures::hoisted_load(),
+                            cures::inlined_unreachable(), cures::narrow_sign_extension(), cures::array_in_one_callee(),
+                            cures::signed_conversion(), cures::unrolled_last_check()},
+                  .tools = common_tools({"spirv-tools"}),
+                  .from_source = from_source,
+                  .emits_by_default = {"spirv"},
+                  .form = spirv::form_info()};
+  return glsl::taking_source(std::move(info));
 }
 
 } // namespace ravel::oracles

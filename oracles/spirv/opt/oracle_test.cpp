@@ -130,7 +130,7 @@ TEST_F(SpirvOpt, RunsAUsersCommand) {
 TEST_F(SpirvOpt, JudgesAUsersModuleAgainstItself) {
   const Request file = file_request(emitted_text(), {{"passes", "ccp"}});
   EXPECT_TRUE(oracle->admit(file));
-  EXPECT_EQ(check(*oracle, file), pass());
+  EXPECT_TRUE(check(*oracle, file).passed());
   const Outcome outcome = testing::check_with_fault(*oracle, file, "ccp", replacing("OpISub", "OpShiftRightLogical"));
   EXPECT_TRUE(outcome.failed() && outcome.blame == "ccp") << outcome;
 

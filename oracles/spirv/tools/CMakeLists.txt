@@ -1,7 +1,7 @@
 if(NOT TARGET ravel::spirv_tools)
   return()
 endif()
-ravel_library(spirv_tools DEPS ravel_cures ravel_spirv_evaluator ravel_case_stages ravel_reproducing ravel::spirv_tools TEST_DEPS ravel_generators)
+ravel_library(spirv_tools DEPS ravel_cures ravel_spirv_samples ravel_case_stages ravel_reproducing ravel::spirv_tools TEST_DEPS ravel_generators)
 set(sanitized false)
 if(RAVEL_FUZZ_ENGINE OR RAVEL_SANITIZERS)
   set(sanitized true)

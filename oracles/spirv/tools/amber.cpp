@@ -1,9 +1,12 @@
 #include "oracles/spirv/tools/amber.h"
 
 #include "oracles/reproducing/script.h"
+#include "oracles/spirv/evaluator/trials.h"
 #include "support/text.h"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 
 namespace ravel::spirv {
 namespace {
@@ -22,6 +25,13 @@ constexpr Requirement requirements[] = {
     {spv::Capability::Int8, "Float16Int8Features.shaderInt8", "VK_KHR_shader_float16_int8"},
     {spv::Capability::Float64, "shaderFloat64"},
     {spv::Capability::Float16, "Float16Int8Features.shaderFloat16", "VK_KHR_shader_float16_int8"},
+    {spv::Capability::StorageBuffer16BitAccess, "Storage16BitFeatures.storageBuffer16BitAccess",
+     "VK_KHR_16bit_storage"},
+    {spv::Capability::UniformAndStorageBuffer16BitAccess, "Storage16BitFeatures.uniformAndStorageBuffer16BitAccess",
+     "VK_KHR_16bit_storage"},
+    {spv::Capability::StorageBuffer8BitAccess, "Storage8BitFeatures.storageBuffer8BitAccess", "VK_KHR_8bit_storage"},
+    {spv::Capability::UniformAndStorageBuffer8BitAccess, "Storage8BitFeatures.uniformAndStorageBuffer8BitAccess",
+     "VK_KHR_8bit_storage"},
 };
 
 /// How each driver's name starts, and how the name of its manifest does. The Vulkan loader picks drivers by that.
@@ -53,17 +63,71 @@ std::string expectations(const std::string& buffer, Words words, size_t first_wo
   return text;
 }
 
-/// Nothing is expected of a word that depends on how floats are implemented.
-std::string expectations(const std::string& buffer, const ExpectedRun& expected, uint32_t binding) {
-  const Words words = expected.buffers[binding];
+/// How far a word's bits may be from those expected, as a power of two. Nothing if no such range holds them.
+std::optional<uint32_t> tolerance_of(const Cell& word) {
+  constexpr double widest = 0x1p20;
+  if (word.marks == Marks::None)
+    return 0;
+  const float size = std::fabs(std::bit_cast<float>(word.bits));
+  if (word.marks != Marks::Inexact || word.holds != Holds::Single || !(word.error < size))
+    return std::nullopt;
+  // Floats lie closest on the side of zero.
+  const double places = std::bit_cast<uint32_t>(size) - std::bit_cast<uint32_t>(size - word.error) + 1;
+  return places <= widest ? std::optional(std::bit_ceil(static_cast<uint32_t>(places))) : std::nullopt;
+}
+
+/// An inexact float is expected within its error. Amber has no such range for the other words that floats leave open.
+std::string expectations(const std::string& buffer, const ExpectedRun& expected, size_t position) {
+  const Words words = expected.buffers[position];
+  const auto tolerance = [&](size_t n) {
+    return expected.reference ? tolerance_of(expected.reference->buffers.at(expected.run.binding(position))[n]) : 0;
+  };
   std::string text;
-  for (size_t start = 0, end = 0; start < words.size(); start = ++end) {
-    while (end < words.size() &&
-           (!expected.reference || expected.reference->buffers.at({0, binding})[end].marks == Marks::None))
+  for (size_t start = 0, end = 0; start < words.size(); start = end) {
+    const std::optional<uint32_t> places = tolerance(start);
+    while (end < words.size() && tolerance(end) == places)
       ++end;
-    text += expectations(buffer, words.subspan(start, end - start), start);
+    const Words alike = words.subspan(start, end - start);
+    if (places == 0U)
+      text += expectations(buffer, alike, start);
+    else if (places)
+      text += fmt::format("EXPECT {} IDX {} TOLERANCE {} EQ{}\n", buffer, 4 * start, *places, numbers(alike));
+    for (size_t n = start; !places && n < end; ++n)
+      if (const auto wrong = evaluator::wrong_bits_in(expected.failure, expected.run.binding(position), n, words[n]))
+        text += fmt::format("EXPECT {} IDX {} NE {}\n", buffer, 4 * n, *wrong);
   }
   return text;
+}
+
+std::string buffer_name(const ShaderRun& run, size_t n, std::string_view suffix) {
+  const bool is_pair = run.buffers.size() == 2 && run.binding(1) == Binding{0, 1};
+  return fmt::format("{}{}", !is_pair ? fmt::format("buffer{}_", n) : n == 0 ? "input" : "output", suffix);
+}
+
+/// The first element of an array binds them all.
+std::string binding_line(const ExpectedRun& expected, size_t position, std::string_view suffix) {
+  const ShaderRun& run = expected.run;
+  const Binding first = run.binding(position);
+  if (first == push_constants)
+    return fmt::format("  BIND BUFFER {} AS push_constant\n", buffer_name(run, position, suffix));
+  if (first.element != 0 || !first.is_descriptor())
+    return {};
+  std::vector<std::string> names;
+  for (Binding element = first; const auto n = run.position(element); ++element.element)
+    names.push_back(buffer_name(run, *n, suffix));
+  const Resource* const resource = expected.interface.find(first);
+  return fmt::format("  BIND BUFFER{} {} AS {} DESCRIPTOR_SET {} BINDING {}\n", names.size() > 1 ? "_ARRAY" : "",
+                     join(names, " "),
+                     resource != nullptr && resource->use == Resource::Use::UniformBuffer ? "uniform" : "storage",
+                     first.set, first.binding);
+}
+
+/// A stray store could spoil any storage buffer of a user's shader. A case writes only its last.
+bool may_be_wrong(const ExpectedRun& expected, size_t position) {
+  if (expected.run.bindings.empty())
+    return position + 1 == expected.buffers.size();
+  const Resource* const resource = expected.interface.find(expected.run.binding(position));
+  return resource != nullptr && resource->use == Resource::Use::StorageBuffer;
 }
 
 /// `subgroups` says whether the run needs full subgroups of its own size.
@@ -73,25 +137,29 @@ std::string dispatch(const ExpectedRun& expected, std::string_view suffix, bool 
   std::string bound;
   std::string checked;
   for (size_t n = 0; n < buffers.size(); ++n) {
-    const bool is_last = n + 1 == buffers.size();
-    const std::string name = fmt::format("{}{}",
-                                         buffers.size() != 2 ? fmt::format("buffer{}_", n)
-                                         : is_last           ? "output"
-                                                             : "input",
-                                         suffix);
+    const std::string name = buffer_name(expected.run, n, suffix);
     const bool filled = std::ranges::count(buffers[n], buffers[n].front()) == std::ssize(buffers[n]);
     declared += fmt::format("BUFFER {} DATA_TYPE uint32 {}\n", name,
                             filled ? fmt::format("SIZE {} FILL {}", buffers[n].size(), buffers[n].front())
                                    : fmt::format("DATA{} END", numbers(buffers[n])));
-    bound += fmt::format("  BIND BUFFER {} AS storage DESCRIPTOR_SET 0 BINDING {}\n", name, n);
-    if (is_last || expected.buffers[n] != buffers[n])
-      checked += expectations(name, expected, static_cast<uint32_t>(n));
+    bound += binding_line(expected, n, suffix);
+    if (!expected.buffers.empty() && (may_be_wrong(expected, n) || expected.buffers[n] != buffers[n]))
+      checked += expectations(name, expected, n);
   }
   if (const auto size = expected.subgroup_size; size || subgroups)
     bound += fmt::format("  SUBGROUP shader\n{}    REQUIRED_SIZE {}\n  END\n",
                          subgroups ? "    FULLY_POPULATED on\n" : "", size.value_or(expected.run.subgroup_size));
-  return fmt::format("\n{0}\nPIPELINE compute pipeline{1}\n  ATTACH shader\n{2}END\n\nRUN pipeline{1}{3}\n{4}",
-                     declared, suffix, bound, numbers(expected.run.group_count), checked);
+  const std::string& entry = expected.interface.entry_point;
+  const bool is_word = std::ranges::all_of(entry, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
+  return fmt::format("\n{0}\nPIPELINE compute pipeline{1}\n  ATTACH shader{5}\n{2}END\n\nRUN pipeline{1}{3}\n{4}",
+                     declared, suffix, bound, numbers(expected.run.group_count), checked,
+                     entry != "main" && is_word ? " ENTRY_POINT " + entry : "");
+}
+
+void expect(ExpectedRun& expected, Evaluation reference) {
+  for (size_t n = 0; n < expected.run.buffers.size(); ++n)
+    expected.buffers.push_back(words_in(reference, expected.run.binding(n)));
+  expected.reference = std::move(reference);
 }
 
 } // namespace
@@ -100,16 +168,20 @@ oracles::OrOutcome<ExpectedRun> expected_run(const Module& module, const ShaderR
   RAVEL_LET(reference, reference_run(module, run, watcher));
   if (reference.inexact_use)
     return std::unexpected(left_to_floats(reference.inexact_use->message));
-  ExpectedRun expected{run};
-  for (const auto& buffer : reference.buffers)
-    expected.buffers.push_back(words_in(reference, buffer.first));
-  expected.reference = std::move(reference);
+  ExpectedRun expected{.run = run, .interface = interface_of(module).value_or(Interface())};
+  if (!expected.interface.is_compute() || !expected.interface.images.empty())
+    return std::unexpected(oracles::skipped("Ravel writes scripts only for compute shaders with buffers"));
+  expect(expected, std::move(reference));
   return expected;
 }
 
-oracles::Outcome compare_buffer(const ExpectedRun& expected, uint32_t binding, std::span<const uint32_t> actual) {
-  return expected.reference ? compare_buffer(*expected.reference, {0, binding}, actual)
-                            : compare_buffer(Binding{0, binding}, expected.buffers[binding], actual);
+ExpectedRun expected_run(const Samples& samples, const Sample* sample, const oracles::Outcome& failure) {
+  ExpectedRun expected{.run = sample != nullptr ? sample->run : samples.any_run(),
+                       .interface = samples.interface().value_or(Interface()),
+                       .failure = failure.message};
+  if (sample != nullptr && !sample->doubt)
+    expect(expected, sample->expected);
+  return expected;
 }
 
 std::string amber_script(std::string_view shader, uint32_t minor_version, std::span<const spv::Capability> capabilities,

@@ -1,25 +1,30 @@
 #pragma once
 
-#include "oracles/spirv/evaluator/judge.h"
+#include "oracles/spirv/samples/samples.h"
 
 namespace ravel::spirv {
 
 /// A dispatch, with what it must leave in each buffer.
 struct ExpectedRun {
   ShaderRun run;
+  /// Empty if nothing is expected.
   std::vector<std::vector<uint32_t>> buffers;
   /// If set, the pipeline requires subgroups of this size.
   std::optional<uint32_t> subgroup_size;
   /// If set, the evaluation that gave `buffers`. Its marks say which words may differ.
   std::optional<Evaluation> reference;
+  /// A buffer that it does not have is a storage buffer.
+  Interface interface;
+  /// The message of the failure to show. If it names a word that no range describes, its wrong bits are ruled out.
+  std::string failure;
 };
 
-/// Undecided as for `reference_run`, and also if an inexact value steers the run, since a driver might then hang or
-/// fault through no bug of its own.
+/// Undecided as for `reference_run`, and also if an inexact value steers the run, or if the shader is not a compute
+/// shader with only buffers.
 oracles::OrOutcome<ExpectedRun> expected_run(const Module& module, const ShaderRun& run,
                                              const BlockWatcher& watcher = {});
-/// Compares one buffer with what it must hold. A difference that floats can explain is undecided.
-oracles::Outcome compare_buffer(const ExpectedRun& expected, uint32_t binding, std::span<const uint32_t> actual);
+/// The dispatch in which a driver has failed. It expects nothing unless that is of a sure sample.
+ExpectedRun expected_run(const Samples& samples, const Sample* sample, const oracles::Outcome& failure);
 
 /// An AmberScript that runs a shader of SPIR-V 1.N, given as text. It asks the device for the capabilities.
 std::string amber_script(std::string_view shader, uint32_t minor_version, std::span<const spv::Capability> capabilities,

@@ -14,6 +14,7 @@ namespace ravel::spirv {
 namespace {
 
 using oracles::Verdict;
+using testing::judge_against;
 using testing::must;
 using Words = std::vector<uint32_t>;
 
@@ -163,6 +164,10 @@ TEST(EvaluatorFloats, AreMarkedJustWhereImplementationsMayDiffer) {
       {"%c = OpFOrdGreaterThanEqual %bool f32(-0.0) f32(0);%r = OpSelect %u32 %c u32(1) u32(0)", "0x1"},
       {"%z = OpFMul %f32 f32(-1) f32(0);%r = OpConvertFToS %u32 %z", "0x0"},
       {"%z = OpFMul %f32 f32(-1) f32(0);%w = OpBitcast %u32 %z;%r = OpShiftRightLogical %u32 %w u32(31)", "0x1~"},
+      // The error of a quotient changes a comparison or a conversion only if that is close.
+      {"%q = OpFDiv %f32 f32(7) f32(3);%r = OpConvertFToU %u32 %q", "0x2"},
+      {"%q = OpFDiv %f32 f32(6) f32(3);%r = OpConvertFToU %u32 %q", "0x2~"},
+      {"%q = OpFDiv %f32 f32(7) f32(3);%c = OpFOrdLessThan %bool %q f32(3);%r = OpSelect %u32 %c u32(1) u32(0)", "0x1"},
       {"%q = OpFDiv %f32 f32(6) f32(3);%w = OpConvertFToU %u32 %q;%r = OpBitwiseAnd %u32 %w u32(0)", "0x0"},
   });
 }
@@ -189,7 +194,7 @@ TEST(EvaluatorFloats, Convert) {
       {"%r = OpExtInst %u32 %glsl PackHalf2x16 %a", "0x40003c00"},
       {"%v = OpExtInst %vec2 %glsl UnpackHalf2x16 u32(0xc1003c00);%x = OpCompositeExtract %f32 %v 1", "-2.5"},
       {"%v = OpCompositeConstruct %vec2 f32(-3) f32(0.25);%r = OpExtInst %u32 %glsl PackSnorm2x16 %v", "0x20008001"},
-      {"%v = OpExtInst %vec2 %glsl UnpackSnorm2x16 u32(0x80000000);%x = OpCompositeExtract %f32 %v 1", "-1~"},
+      {"%v = OpExtInst %vec2 %glsl UnpackSnorm2x16 u32(0x80000000);%x = OpCompositeExtract %f32 %v 1", "-1"},
   });
 }
 
@@ -277,17 +282,19 @@ TEST(EvaluatorBuffers, FollowTheDeclaredLayout) {
 }
 
 TEST(EvaluatorBuffers, LanesMayWriteDifferentBytesOfAWord) {
-  const auto store_at = [](std::string_view index) {
+  const auto store_at = [](std::string_view index, std::string_view value = "u8(9)") {
     return run(fmt::format("%ids = OpLoad %u32x3 %lane;%i = OpCompositeExtract %u32 %ids 0;"
-                           "%p = OpAccessChain %to_u8 %buffer u32(2) {};OpStore %p u8(9);OpReturn;%dead = OpLabel;"
+                           "%p = OpAccessChain %to_u8 %buffer u32(2) {};%own = OpUConvert %u8 %i;OpStore %p "
+                           "{};OpReturn;%dead = OpLabel;"
                            "%r = OpUndef %u32",
-                           index),
+                           index, value),
                3);
   };
   const Evaluation apart = store_at("%i");
   EXPECT_FALSE(apart.stop);
   EXPECT_EQ(words_in(apart, {0, 0})[2], 0x04090909U);
-  EXPECT_EQ(store_at("u32(1)").stop.value().reason, Incident::Reason::Race);
+  EXPECT_FALSE(store_at("u32(1)").stop) << "they store the same value";
+  EXPECT_EQ(store_at("u32(1)", "%own").stop.value().reason, Incident::Reason::Race);
 }
 
 /// Stores the float `%x` in word 1, and `word` in word 0.
@@ -308,10 +315,16 @@ TEST(EvaluatorVerdicts, OnlyADifferenceThatFloatsCannotExplainFails) {
   };
   const std::tuple<std::string, std::string, Verdict> rows[] = {
       {third, third, Verdict::Pass},
-      {third, storing("OpCopyObject %f32 f32(0.25)"), Verdict::Undecided},
+      {third, storing("OpCopyObject %f32 f32(0.3333334)"), Verdict::Pass},
+      {third, storing("OpCopyObject %f32 f32(0.33334)"), Verdict::Fail},
+      {storing("OpExtInst %f32 %glsl Sin f32(1)"), storing("OpCopyObject %f32 f32(0.8418)"), Verdict::Pass},
+      {storing("OpExtInst %f32 %glsl Sin f32(1)"), storing("OpCopyObject %f32 f32(0.843)"), Verdict::Fail},
+      {storing("OpExtInst %f32 %glsl Sin f32(1e9)"), storing("OpCopyObject %f32 f32(0.1)"), Verdict::Undecided},
+      // The other order of this sum gives 0.
+      {"%z = OpFSub %f32 f32(0x1p30) f32(0x1p30);" + storing("OpFAdd %f32 %z f32(0.01)"), zero, Verdict::Pass},
       {third, storing("OpFDiv %f32 f32(1) f32(3.001)", 1), Verdict::Fail},
-      {zero, storing("OpCopyObject %f32 f32(0)"), Verdict::Undecided},
-      {storing("OpConvertSToF %f32 u32(0)"), storing("OpCopyObject %f32 f32(-0.0)"), Verdict::Undecided},
+      {zero, storing("OpCopyObject %f32 f32(0)"), Verdict::Pass},
+      {storing("OpConvertSToF %f32 u32(0)"), storing("OpCopyObject %f32 f32(-0.0)"), Verdict::Pass},
       {zero, storing("OpCopyObject %f32 f32(1)"), Verdict::Fail},
       {storing("OpFAdd %f32 %in f32(3)"), storing("OpFSub %f32 %in f32(3)"), Verdict::Fail},
       {branching("f32(3)"), "%r = OpCopyObject %u32 u32(2)", Verdict::Pass},
@@ -321,22 +334,29 @@ TEST(EvaluatorVerdicts, OnlyADifferenceThatFloatsCannotExplainFails) {
   for (const auto& [first, second, verdict] : rows) {
     const Module one = shader(first);
     const Module other = shader(second);
-    EXPECT_EQ(judge_against(one, other).verdict, verdict) << second;
-    EXPECT_EQ(judge_against(other, one).verdict, verdict) << second;
+    EXPECT_EQ(judge_against(one, other, given).verdict, verdict) << second;
     EXPECT_EQ(judge_against(other, one, given).verdict, verdict) << second;
     const Words words = words_in(must(reference_run(other, given)), {0, 0});
-    EXPECT_EQ(compare_buffer(must(reference_run(one, given)), {0, 0}, words).verdict, verdict) << second;
+    EXPECT_EQ(compare_buffers(must(reference_run(one, given)), given, {&words, 1}).verdict, verdict) << second;
     EXPECT_EQ(judge_buffers(one, given, {&words, 1}).verdict, verdict) << second;
   }
   EXPECT_EQ(expected_run(shader(branching("f32(3)")), given).error().message,
             "the result depends on how floats are implemented");
 }
 
-TEST(Amber, ExpectsNothingOfAnInexactWord) {
+TEST(Amber, ExpectsAnInexactWordWithinItsError) {
   const ExpectedRun expected =
       must(expected_run(shader(storing("OpFDiv %f32 f32(1) f32(3)", 7)), {.buffers = {{0, 0, 5, 6}}}));
   EXPECT_THAT(amber_script("", 5, {}, {&expected, 1}),
-              ::testing::EndsWith("EXPECT buffer0_ IDX 0 EQ 7\nEXPECT buffer0_ IDX 8 EQ 5 6\n"));
+              ::testing::EndsWith("EXPECT buffer0_ IDX 0 EQ 7\nEXPECT buffer0_ IDX 4 TOLERANCE 16 EQ "
+                                  "1051372203\nEXPECT buffer0_ IDX 8 EQ 5 6\n"));
+}
+
+TEST(Amber, RulesOutTheWrongBitsOfAZero) {
+  ExpectedRun expected = must(expected_run(shader(storing("OpFMul %f32 f32(1) f32(0)")), {.buffers = {{0, 9}}}));
+  expected.failure = compare_buffers(*expected.reference, expected.run, std::array{Words{0, 77}}).message;
+  EXPECT_THAT(amber_script("", 5, {}, {&expected, 1}),
+              ::testing::EndsWith("IDX 0 EQ 0\nEXPECT buffer0_ IDX 4 NE 77\n"));
 }
 
 TEST(Amber, AsksForEachFeatureAndExtensionOnce) {

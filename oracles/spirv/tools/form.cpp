@@ -18,9 +18,8 @@ using oracles::Outcome;
 using oracles::Request;
 using oracles::Subject;
 
-/// A module with buffers is a shader for Vulkan.
-std::string environment_of_file(std::string_view module, const std::optional<ShaderRun>& run) {
-  return run ? vulkan_environment(module) : universal_environment(module);
+std::string environment_of_file(std::string_view module, bool for_vulkan) {
+  return for_vulkan ? vulkan_environment(module) : universal_environment(module);
 }
 
 std::string vulkan_release(uint32_t minor_version) { return fmt::format("vulkan{}", oldest_vulkan(minor_version)); }
@@ -30,12 +29,20 @@ std::string environment_of_output(std::string_view module, std::string_view of_i
   return of_input.starts_with("vulkan") ? vulkan_environment(module) : universal_environment(module);
 }
 
+/// Of the first entry point, as glslang names it.
+std::string stage_of(const Module& module) {
+  constexpr const char* names[] = {"vert", "tesc", "tese", "geom", "frag"};
+  const auto entry = std::ranges::find(module.globals(), spv::Op::OpEntryPoint, &Instruction::opcode);
+  return entry != module.globals().end() && entry->operands[0] < std::size(names) ? names[entry->operands[0]] : "comp";
+}
+
 struct Prepared {
   Subject subject;
   std::string environment;
   std::string vulkan;
-  /// Wrong code can be shown only if there is one.
-  std::optional<ShaderRun> run;
+  /// For a file.
+  LazySamples samples;
+  std::string stage = "comp";
 };
 
 Prepared from_case(const Request& request, const Toolchain& toolchain) {
@@ -55,25 +62,51 @@ Prepared from_case(const Request& request, const Toolchain& toolchain) {
 
 OrOutcome<Prepared> from_file(const Request& request, const Toolchain& toolchain) {
   const auto bytes = module_of_file(request.input, toolchain);
-  const auto run = read_run(request.settings);
-  if (!bytes || !run)
-    return std::unexpected(oracles::undecided(bytes ? run.error().message : bytes.error().message));
+  const auto given = read_given(request.settings);
+  if (!bytes || !given)
+    return std::unexpected(oracles::undecided(bytes ? given.error().message : bytes.error().message));
   RAVEL_LET(read, read_module(*make_module_artifact(*bytes)));
-  const std::string environment = environment_of_file(*bytes, *run);
+  // A module with buffers is a shader for Vulkan.
+  const std::string environment = environment_of_file(*bytes, !given->buffers.empty());
   Subject subject;
   subject.stages.push_back(
       {.name = "spirv",
        .transform = [bytes](ArtifactPtr) -> OrOutcome<ArtifactPtr> { return make_module_artifact(*bytes); },
        .verify = [&toolchain,
                   environment](const Artifact& module) { return validate_output(module, toolchain, environment); }});
-  subject.evaluate = [original = std::make_shared<Module>(std::move(read)), run = *run](const Artifact& artifact) {
+  const LazySamples samples = lazy_samples(*bytes, *given);
+  subject.evaluate = [samples](const Artifact& artifact) {
     const auto module = read_module(artifact);
-    if (!module || !run)
-      return module ? judge_against(*module, *original) : module.error();
-    return judge_against(*module, *original, *run);
+    return module ? samples().judge_module(*module) : module.error();
   };
   subject.leaner = [&request](uint32_t /*lane*/) { return tidier(request); };
-  return Prepared{std::move(subject), environment, vulkan_release(minor_version_of(*bytes)), *run};
+  return Prepared{std::move(subject), environment, vulkan_release(minor_version_of(*bytes)), samples, stage_of(read)};
+}
+
+struct Shown {
+  /// Wrong code can be shown only if there is one.
+  std::optional<ExpectedRun> expected;
+  oracles::Settings settings;
+};
+
+Shown dispatch_to_show(const Toolchain& toolchain, const Request& request, const Prepared& prepared,
+                       const Module& module, const Outcome& failure) {
+  const auto expected = [&](const ShaderRun& run) {
+    auto made = expected_run(module, run);
+    if (made)
+      made->failure = failure.message;
+    return made ? std::optional(*std::move(made)) : std::nullopt;
+  };
+  if (request.input.format == Format::Case)
+    return {expected(run_of(request.input.subject)), with_run({}, run_of(request.input.subject))};
+  // Without these settings a check makes up the same inputs again, and holds the module only to SPIR-V's own rules.
+  const std::string bytes = bytes_of(module.words());
+  if (request.settings.at("buffers").empty() &&
+      (!shows_in_running(failure) ||
+       !validate_output(*make_module_artifact(bytes), toolchain, vulkan_environment(bytes)).passed()))
+    return {};
+  const Sample* const sample = prepared.samples().behind(failure);
+  return sample != nullptr ? Shown{expected(sample->run), sample->settings} : Shown();
 }
 
 OrOutcome<oracles::Reproducer> reproducer(const Toolchain& toolchain, const Request& request, const Prepared& prepared,
@@ -84,8 +117,7 @@ OrOutcome<oracles::Reproducer> reproducer(const Toolchain& toolchain, const Requ
   auto text = reproducer_text(request.input, module);
   if (!text)
     return std::unexpected(oracles::undecided(text.error().message));
-  const auto run = request.input.format == Format::Case ? run_of(request.input.subject) : prepared.run;
-  const auto expected = run ? expected_run(parsed, *run) : std::unexpected(oracles::skipped({}));
+  const auto [expected, settings] = dispatch_to_show(toolchain, request, prepared, parsed, failure);
 
   const auto after_assembling = [&](std::vector<std::string> lines) {
     lines.insert(lines.begin(), assembling_line(module));
@@ -117,7 +149,7 @@ OrOutcome<oracles::Reproducer> reproducer(const Toolchain& toolchain, const Requ
   made.validity = validity_in_words(prepared.environment, expected.has_value());
   // A script that holds a run of its own is checked against the case.
   if (script.comments.empty())
-    made.launch_settings = run ? with_run({}, *run) : oracles::Settings();
+    made.launch_settings = settings;
   return made;
 }
 
@@ -136,9 +168,10 @@ private:
 
 } // namespace
 
-Result<> admit_module(const oracles::Input& file, const Toolchain& toolchain, const std::optional<ShaderRun>& run) {
+Result<> admit_module(const oracles::Input& file, const Toolchain& toolchain, bool for_vulkan) {
   RAVEL_LET(bytes, module_of_file(file, toolchain));
-  const Outcome valid = validate_output(*make_module_artifact(bytes), toolchain, environment_of_file(bytes, run));
+  const Outcome valid =
+      validate_output(*make_module_artifact(bytes), toolchain, environment_of_file(bytes, for_vulkan));
   if (valid.failed())
     return error("{}: this oracle takes only valid modules: {}", file.name, valid.message);
   return {};
@@ -147,8 +180,8 @@ Result<> admit_module(const oracles::Input& file, const Toolchain& toolchain, co
 Result<> admit_subject(const Request& request, const Toolchain& toolchain) {
   if (request.input.format == Format::Case)
     return oracles::refuse_file_settings(request.settings, {"buffers", "groups"});
-  RAVEL_LET(run, read_run(request.settings));
-  return admit_module(request.input, toolchain, run);
+  RAVEL_LET(given, read_given(request.settings));
+  return admit_module(request.input, toolchain, !given.buffers.empty());
 }
 
 OrOutcome<Subject> subject_of(const Request& request, const Toolchain& toolchain) {
@@ -159,13 +192,18 @@ OrOutcome<Subject> subject_of(const Request& request, const Toolchain& toolchain
   subject.verify = [&toolchain, environment = prepared.environment](const Artifact& module) {
     return validate_output(module, toolchain, environment_of_output(module.bytes(), environment));
   };
-  subject.placeholders = {{"target-env", prepared.environment}, {"vulkan", prepared.vulkan}};
+  subject.placeholders = {{"target-env", prepared.environment}, {"vulkan", prepared.vulkan}, {"stage", prepared.stage}};
   subject.script_input = "%t.spv";
   subject.script_output = "%t.out.spv";
-  subject.vet = [stages = subject.stages, evaluate = subject.evaluate, &request] {
+  subject.vet = [stages = subject.stages, evaluate = subject.evaluate, samples = prepared.samples, &request] {
     const auto module = transform(stages, request.input);
     const Outcome valid = module ? stages.back().verify(**module) : module.error();
-    return valid.passed() ? evaluate(**module) : valid;
+    if (!valid.passed())
+      return valid;
+    for (const Sample& sample : samples ? samples().all() : std::span<const Sample>())
+      if (sample.doubt && !sample.expected.inexact_use)
+        return *sample.doubt;
+    return evaluate(**module);
   };
   subject.reproducer = [&toolchain, &request, prepared](const oracles::ToolScript& script,
                                                         const oracles::Circumstances& asked) {
@@ -185,7 +223,7 @@ std::shared_ptr<const oracles::FormInfo> form_info() {
                         .format = Format::Spirv,
                         .file_formats = {Format::Spirv, Format::SpirvText},
                         .settings = std::move(settings),
-                        .placeholders = {"target-env", "vulkan"},
+                        .placeholders = {"target-env", "vulkan", "stage"},
                         .cures = cures::of_spirv(),
                         .open = []() -> std::unique_ptr<oracles::Form> { return std::make_unique<SpirvForm>(); }});
 }

@@ -1,16 +1,16 @@
 #pragma once
 
-// The settings `groups` and `buffers`, which say how a file's shader is dispatched.
-
-#include "oracles/spirv/evaluator/judge.h"
+#include "oracles/spirv/samples/samples.h"
 
 namespace ravel::spirv {
 
-std::vector<oracles::SettingSpec> run_setting_specs();
-/// Nothing if no buffers are given.
+/// For a shader whose buffers are all given, as the bindings of set 0 in order. Nothing if there are none.
 Result<std::optional<ShaderRun>> read_run(const oracles::Settings& settings);
-/// The same settings, with those two for this run.
-oracles::Settings with_run(oracles::Settings settings, const ShaderRun& run);
+
+/// Finds its samples at the first call, as Ravel's own work. Its copies share them.
+using LazySamples = std::function<const Samples&()>;
+/// The module must be valid by then.
+LazySamples lazy_samples(std::string module, Given given, Subgrouping subgrouping = {});
 
 /// A case's dispatch, with the buffers of pipeline/buffers.h.
 ShaderRun run_of(const ir::Case& subject);

@@ -7,6 +7,7 @@ namespace {
 
 using oracles::Verdict;
 using testing::GroupShader;
+using testing::judge_against;
 using testing::must;
 using testing::results_of;
 using testing::zeroed_run;

@@ -2,6 +2,7 @@
 
 #include "fuzzers/generators/generate.h"
 #include "oracles/oracle_testing.h"
+#include "oracles/spirv/samples/samples.h"
 #include "oracles/spirv/tools/stages.h"
 #include "pipeline/spirv/validator/environment.h"
 
@@ -39,6 +40,14 @@ func @main -> i32 {
 
 inline std::string assemble(std::string_view text) {
   return must(Toolchain().assemble(text, environment_of_text(text)));
+}
+
+/// Holds a module to its original, on a run or else on made-up inputs. It leaves out the coverage.
+inline oracles::Outcome judge_against(const Module& module, const Module& original,
+                                      const std::optional<ShaderRun>& run = {}) {
+  oracles::Outcome outcome = Samples::find(original, run ? Given::of(*run) : Given()).judge_module(module);
+  outcome.facts.coverage.reset();
+  return outcome;
 }
 
 /// A fault that replaces the first `from` in a module's disassembly.

@@ -8,6 +8,7 @@ namespace {
 
 using oracles::Verdict;
 using testing::GroupShader;
+using testing::judge_against;
 using testing::results_of;
 using testing::zeroed_run;
 
@@ -203,8 +204,10 @@ TEST(EvaluatorMeeting, CatchesMovedInstructions) {
 
 TEST(EvaluatorMeeting, LeavesUndecidedWhatTheModuleLeavesOpen) {
   const std::string inside = among_odd(who("v"));
-  EXPECT_EQ(judge(inside, inside, false).message, left_open);
-  EXPECT_EQ(judge(in_cases, in_cases, true).message, left_open);
+  EXPECT_EQ(judge(among_odd("", who("v")), inside, false).message, left_open);
+  // The evaluator's own result is one of the right ones.
+  EXPECT_EQ(judge(inside, inside, false), oracles::pass());
+  EXPECT_EQ(judge(in_cases, in_cases, true), oracles::pass());
   // A driver may well run the block before a break after the loop.
   EXPECT_EQ(judge(before_break, after_loop, false).message, left_open);
   // To lose a promise is no failure.

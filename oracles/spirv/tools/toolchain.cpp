@@ -101,6 +101,9 @@ constexpr std::string_view shared_rules[] = {
     "Control Flow nesting depth",
 };
 
+/// Only the host says whether blocks may have the scalar layout, so a module that gets this is validated again with it.
+constexpr std::string_view layout_complaint = "layout rules";
+
 Complaint complaint_of(std::string message, std::string detail) {
   const bool shared =
       std::ranges::any_of(shared_rules, [&](std::string_view phrase) { return message.contains(phrase); });
@@ -237,7 +240,13 @@ bool Toolchain::knows_maximal_reconvergence() const {
 
 OrOutcome<std::optional<Complaint>> Toolchain::validate(std::string_view module, const std::string& environment) const {
   if (!linked()) {
-    RAVEL_LET(finished, run_tool({{program("spirv-val"), "--target-env", environment, "-"}, std::string(module)}));
+    Command command{{program("spirv-val"), "--target-env", environment, "-"}, std::string(module)};
+    auto ran = run_tool(command);
+    if (ran && ran->errors.contains(layout_complaint)) {
+      command.words.insert(command.words.end() - 1, "--scalar-block-layout");
+      ran = run_tool(command);
+    }
+    RAVEL_LET(finished, std::move(ran));
     if (finished.succeeded())
       return std::nullopt;
     // The validator always gives a reason, so a silent failure is no verdict on the module.
@@ -253,7 +262,14 @@ OrOutcome<std::optional<Complaint>> Toolchain::validate(std::string_view module,
   if (!knows_maximal_reconvergence())
     remove_reconvergence(words);
   spv_diagnostic diagnostic = nullptr;
-  const spv_result_t result = spvValidateBinary(context.CContext(), words.data(), words.size(), &diagnostic);
+  spv_result_t result = spvValidateBinary(context.CContext(), words.data(), words.size(), &diagnostic);
+  if (diagnostic != nullptr && std::string_view(diagnostic->error).contains(layout_complaint)) {
+    spvDiagnosticDestroy(std::exchange(diagnostic, nullptr));
+    spvtools::ValidatorOptions options;
+    options.SetScalarBlockLayout(true);
+    spv_const_binary_t binary{words.data(), words.size()};
+    result = spvValidateWithOptions(context.CContext(), options, &binary, &diagnostic);
+  }
   const std::string detail = diagnostic != nullptr ? diagnostic->error : "";
   spvDiagnosticDestroy(diagnostic);
   if (result == SPV_SUCCESS)

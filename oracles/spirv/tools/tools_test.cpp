@@ -11,6 +11,7 @@ using oracles::Input;
 using oracles::Verdict;
 using testing::assemble;
 using ::testing::HasSubstr;
+using testing::judge_against;
 using testing::must;
 using ::testing::StartsWith;
 

@@ -1,6 +1,7 @@
 #include "oracles/spirv/val/oracle.h"
 
 #include "oracles/activity.h"
+#include "oracles/glsl/front/taking_source.h"
 #include "oracles/reproducing/script.h"
 #include "oracles/spirv/tools/leaner.h"
 #include "oracles/spirv/val/compare.h"
@@ -149,18 +150,19 @@ OracleInfo spirv_val_oracle() {
                       .values = {"valid", "near-valid"},
                       .fallback = "valid",
                       .weights = {1, 3}});
-  return {.name = "spirv-val",
-          .summary = "SPIRV-Tools' validator",
-          .component = "spirv-val",
-          .settings = only_for_cases(std::move(settings), {"reconvergence", "input"}),
-          .formats = {Format::Spirv, Format::SpirvText},
-          .open = [](const Tools& tools) -> Result<std::unique_ptr<Oracle>> {
-            RAVEL_LET(toolchain, spirv::Toolchain::open(tools.path("spirv-tools")));
-            return std::make_unique<SpirvValOracle>(std::move(toolchain));
-          },
-          .time_share = 1,
-          .tools = common_tools({"spirv-tools"}),
-          .emits = {"spirv"}};
+  OracleInfo info{.name = "spirv-val",
+                  .summary = "SPIRV-Tools' validator",
+                  .component = "spirv-val",
+                  .settings = only_for_cases(std::move(settings), {"reconvergence", "input"}),
+                  .formats = {Format::Spirv, Format::SpirvText},
+                  .open = [](const Tools& tools) -> Result<std::unique_ptr<Oracle>> {
+                    RAVEL_LET(toolchain, spirv::Toolchain::open(tools.path("spirv-tools")));
+                    return std::make_unique<SpirvValOracle>(std::move(toolchain));
+                  },
+                  .time_share = 1,
+                  .tools = common_tools({"spirv-tools"}),
+                  .emits = {"spirv"}};
+  return glsl::taking_source(std::move(info));
 }
 
 } // namespace ravel::oracles

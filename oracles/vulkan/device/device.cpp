@@ -1,12 +1,8 @@
 #include "oracles/vulkan/device/device.h"
 
 #include "oracles/vulkan/device/choose.h"
-#include "oracles/vulkan/device/subgroups.h"
-#include "pipeline/spirv/emitter/emit.h"
+#include "oracles/vulkan/device/connection.h"
 #include "support/text.h"
-
-#include <spirv/unified1/spirv.h>
-#include <vulkan/vulkan.hpp>
 
 #include <algorithm>
 #include <cstdlib>
@@ -16,9 +12,7 @@ namespace ravel::vulkan {
 namespace {
 
 using oracles::OrOutcome;
-using Words = std::vector<uint32_t>;
 
-constexpr uint32_t newest_api = VK_API_VERSION_1_3;
 /// By the minor version of the API.
 constexpr uint32_t spirv_minor_versions[] = {0, 3, 5, 6};
 constexpr const char* validation_layer = "VK_LAYER_KHRONOS_validation";
@@ -40,18 +34,6 @@ private:
   std::optional<std::string> old_;
 };
 
-uint32_t api_of(vk::PhysicalDevice physical) {
-  return std::min({physical.getProperties().apiVersion, vk::enumerateInstanceVersion(), newest_api});
-}
-
-std::optional<uint32_t> compute_family(vk::PhysicalDevice physical) {
-  const auto families = physical.getQueueFamilyProperties();
-  for (uint32_t n = 0; n < families.size(); ++n)
-    if (families[n].queueFlags & vk::QueueFlagBits::eCompute)
-      return n;
-  return std::nullopt;
-}
-
 /// gallivm keeps its masks on stacks of 80. Its counter of loop iterations is in Mesa 22 and not in 26; releases in
 /// between are taken to have it.
 SilentLimits lavapipe_limits(const std::string& driver_info) {
@@ -71,7 +53,13 @@ DeviceInfo describe(vk::PhysicalDevice physical) {
                   .group_lanes = properties.limits.maxComputeWorkGroupInvocations,
                   .group_size = properties.limits.maxComputeWorkGroupSize,
                   .group_count = properties.limits.maxComputeWorkGroupCount,
-                  .buffer_bytes = properties.limits.maxStorageBufferRange};
+                  .buffer_bytes = properties.limits.maxStorageBufferRange,
+                  .uniform_bytes = properties.limits.maxUniformBufferRange,
+                  .push_bytes = properties.limits.maxPushConstantsSize,
+                  .shared_bytes = properties.limits.maxComputeSharedMemorySize,
+                  .sets = properties.limits.maxBoundDescriptorSets,
+                  .storage_buffers = properties.limits.maxPerStageDescriptorStorageBuffers,
+                  .uniform_buffers = properties.limits.maxPerStageDescriptorUniformBuffers};
   if (api_of(physical) < VK_API_VERSION_1_2)
     return info;
   const auto chain = physical.getProperties2<vk::PhysicalDeviceProperties2, vk::PhysicalDeviceDriverProperties,
@@ -115,127 +103,6 @@ Result<vk::PhysicalDevice> choose(vk::Instance instance, const std::string& name
   return devices[chosen];
 }
 
-/// A storage buffer that stays mapped.
-struct Buffer {
-  vk::UniqueDeviceMemory memory;
-  vk::UniqueBuffer buffer;
-  std::span<uint32_t> words;
-};
-
-/// A logical device, and what every run on it shares.
-class Connection {
-public:
-  /// Enables the widths of integers and floats that the device has, and adds their capabilities.
-  Connection(vk::PhysicalDevice physical, DeviceInfo& info, bool validated)
-      : memory_(physical.getMemoryProperties()), subgroups_(physical, api_of(physical), validated) {
-    Words& capabilities = info.capabilities;
-    const vk::PhysicalDeviceFeatures offered = physical.getFeatures();
-    const auto features = vk::PhysicalDeviceFeatures()
-                              .setShaderInt64(offered.shaderInt64)
-                              .setShaderInt16(offered.shaderInt16)
-                              .setShaderFloat64(offered.shaderFloat64);
-    const bool has_newer = api_of(physical) >= VK_API_VERSION_1_2;
-    vk::PhysicalDeviceVulkan12Features newer;
-    if (has_newer) {
-      const auto chain = physical.getFeatures2<vk::PhysicalDeviceFeatures2, vk::PhysicalDeviceVulkan12Features>();
-      const auto& narrow = chain.get<vk::PhysicalDeviceVulkan12Features>();
-      newer.setShaderInt8(narrow.shaderInt8).setShaderFloat16(narrow.shaderFloat16);
-      newer.setShaderSubgroupExtendedTypes(narrow.shaderSubgroupExtendedTypes)
-          .setSubgroupBroadcastDynamicId(narrow.subgroupBroadcastDynamicId);
-    }
-    capabilities = {SpvCapabilityShader, SpvCapabilityMatrix};
-    for (const auto& [enabled, capability] : {std::pair{features.shaderInt64, SpvCapabilityInt64},
-                                              {features.shaderInt16, SpvCapabilityInt16},
-                                              {newer.shaderInt8, SpvCapabilityInt8},
-                                              {features.shaderFloat64, SpvCapabilityFloat64},
-                                              {newer.shaderFloat16, SpvCapabilityFloat16}})
-      if (enabled != 0)
-        capabilities.push_back(capability);
-
-    const uint32_t family = *compute_family(physical);
-    const float priority = 1;
-    const vk::DeviceQueueCreateInfo queue({}, family, 1, &priority);
-    auto creation = vk::DeviceCreateInfo({}, queue, {}, {}, &features).setPNext(has_newer ? &newer : nullptr);
-    subgroups_.describe(info);
-    subgroups_.enable(creation);
-    device_ = physical.createDeviceUnique(creation);
-    queue_ = device_->getQueue(family, 0);
-    commands_ = device_->createCommandPoolUnique({{}, family});
-    const auto binding = [](uint32_t number) {
-      return vk::DescriptorSetLayoutBinding(number, vk::DescriptorType::eStorageBuffer, 1,
-                                            vk::ShaderStageFlagBits::eCompute);
-    };
-    const std::array bindings{binding(spirv::input_binding), binding(spirv::trace_binding)};
-    set_layout_ = device_->createDescriptorSetLayoutUnique({{}, bindings});
-    pipeline_layout_ = device_->createPipelineLayoutUnique({{}, *set_layout_});
-    const vk::DescriptorPoolSize pool_size(vk::DescriptorType::eStorageBuffer, bindings.size());
-    descriptors_ = device_->createDescriptorPoolUnique({{}, 1, pool_size});
-    set_ = device_->allocateDescriptorSets({*descriptors_, *set_layout_}).front();
-  }
-
-  vk::UniquePipeline compile(std::span<const uint32_t> module) {
-    const auto shader = device_->createShaderModuleUnique({{}, module.size_bytes(), module.data()});
-    vk::PipelineShaderStageCreateInfo stage({}, vk::ShaderStageFlagBits::eCompute, *shader, "main");
-    subgroups_.require_for(module, stage);
-    return device_->createComputePipelineUnique({}, {{}, stage, *pipeline_layout_}).value;
-  }
-
-  Words dispatch(vk::Pipeline pipeline, const Job& job) {
-    const Buffer input = bind(spirv::input_binding, job.input.size());
-    const Buffer trace = bind(spirv::trace_binding, job.output.size());
-    std::ranges::copy(job.input, input.words.begin());
-    std::ranges::copy(job.output, trace.words.begin());
-
-    const auto buffers = device_->allocateCommandBuffersUnique({*commands_, vk::CommandBufferLevel::ePrimary, 1});
-    const vk::CommandBuffer commands = *buffers.front();
-    commands.begin({vk::CommandBufferUsageFlagBits::eOneTimeSubmit});
-    commands.bindPipeline(vk::PipelineBindPoint::eCompute, pipeline);
-    commands.bindDescriptorSets(vk::PipelineBindPoint::eCompute, *pipeline_layout_, 0, set_, {});
-    commands.dispatch(job.group_count[0], job.group_count[1], job.group_count[2]);
-    commands.pipelineBarrier(vk::PipelineStageFlagBits::eComputeShader, vk::PipelineStageFlagBits::eHost, {},
-                             vk::MemoryBarrier(vk::AccessFlagBits::eShaderWrite, vk::AccessFlagBits::eHostRead), {},
-                             {});
-    commands.end();
-    queue_.submit(vk::SubmitInfo().setCommandBuffers(commands));
-    queue_.waitIdle();
-    return {trace.words.begin(), trace.words.end()};
-  }
-
-private:
-  /// Vulkan guarantees coherent host memory for every buffer. Cached memory is much quicker to read back.
-  uint32_t memory_type(uint32_t allowed) const {
-    using enum vk::MemoryPropertyFlagBits;
-    for (const auto wanted : {eHostVisible | eHostCoherent | eHostCached, eHostVisible | eHostCoherent})
-      for (uint32_t n = 0; n < memory_.memoryTypeCount; ++n)
-        if (((allowed >> n) & 1) != 0 && (memory_.memoryTypes[n].propertyFlags & wanted) == wanted)
-          return n;
-    throw vk::OutOfDeviceMemoryError("no memory is visible to the host");
-  }
-
-  Buffer bind(uint32_t binding, size_t words) {
-    Buffer made;
-    made.buffer = device_->createBufferUnique({{}, words * sizeof(uint32_t), vk::BufferUsageFlagBits::eStorageBuffer});
-    const vk::MemoryRequirements needs = device_->getBufferMemoryRequirements(*made.buffer);
-    made.memory = device_->allocateMemoryUnique({needs.size, memory_type(needs.memoryTypeBits)});
-    device_->bindBufferMemory(*made.buffer, *made.memory, 0);
-    made.words = {static_cast<uint32_t*>(device_->mapMemory(*made.memory, 0, VK_WHOLE_SIZE)), words};
-    const vk::DescriptorBufferInfo whole(*made.buffer, 0, VK_WHOLE_SIZE);
-    device_->updateDescriptorSets(
-        vk::WriteDescriptorSet(set_, binding, 0, vk::DescriptorType::eStorageBuffer, {}, whole), {});
-    return made;
-  }
-
-  vk::PhysicalDeviceMemoryProperties memory_;
-  Subgroups subgroups_;
-  vk::UniqueDevice device_;
-  vk::Queue queue_;
-  vk::UniqueCommandPool commands_;
-  vk::UniqueDescriptorSetLayout set_layout_;
-  vk::UniquePipelineLayout pipeline_layout_;
-  vk::UniqueDescriptorPool descriptors_;
-  vk::DescriptorSet set_;
-};
-
 oracles::Outcome outcome_of(const vk::SystemError& failure) {
   const std::error_code code = failure.code();
   if (code == vk::Result::eErrorDeviceLost)
@@ -275,24 +142,25 @@ public:
 
   const DeviceInfo& info() const override { return info_; }
 
-  OrOutcome<std::vector<Words>> run(std::span<const uint32_t> module, std::span<const Job> jobs) override {
-    OrOutcome<std::vector<Words>> traces;
+  OrOutcome<std::vector<Contents>> run(std::span<const uint32_t> module, const spirv::Interface& interface,
+                                       std::span<const spirv::ShaderRun> runs) override {
+    OrOutcome<std::vector<Contents>> results;
     try {
       if (!connection_)
         connection_.emplace(physical_, info_, messenger_ != VK_NULL_HANDLE);
-      const vk::UniquePipeline pipeline = connection_->compile(module);
-      for (const Job& job : jobs)
-        traces->push_back(connection_->dispatch(*pipeline, job));
+      const Pipeline pipeline = connection_->compile(module, interface);
+      for (const spirv::ShaderRun& one : runs)
+        results->push_back(connection_->dispatch(pipeline, interface, one));
     } catch (const vk::SystemError& failure) {
       // If the device did not come back, this case never ran, and is not to blame.
-      traces = std::unexpected(connection_ ? outcome_of(failure)
-                                           : oracles::undecided("the lost device does not reopen", failure.what()));
+      results = std::unexpected(connection_ ? outcome_of(failure)
+                                            : oracles::undecided("the lost device does not reopen", failure.what()));
       connection_.reset();
     }
     const std::scoped_lock lock(messages_mutex_);
     if (const std::string messages = std::exchange(messages_, {}); !messages.empty())
       return std::unexpected(oracles::internal("the validation layer objects: " + first_line(messages), messages));
-    return traces;
+    return results;
   }
 
 private:

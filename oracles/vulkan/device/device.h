@@ -1,8 +1,8 @@
 #pragma once
 
 #include "ir/limits.h"
-#include "oracles/outcome.h"
-#include "oracles/release.h"
+#include "oracles/spirv/evaluator/interface.h"
+#include "oracles/spirv/evaluator/judge.h"
 
 #include <memory>
 
@@ -41,18 +41,19 @@ struct DeviceInfo {
   ir::Dimensions group_size{};
   ir::Dimensions group_count{};
   size_t buffer_bytes = 0;
+  size_t uniform_bytes = 0;
+  uint32_t push_bytes = 0;
+  uint32_t shared_bytes = 0;
+  uint32_t sets = 0;
+  uint32_t storage_buffers = 0;
+  uint32_t uniform_buffers = 0;
   SilentLimits silent;
 };
 
-struct Job {
-  ir::Dimensions group_count;
-  std::vector<uint32_t> input;
-  /// What the second buffer holds at first.
-  std::vector<uint32_t> output;
-};
+/// What a run's buffers hold in the end.
+using Contents = std::vector<std::vector<uint32_t>>;
 
-/// A Vulkan device that runs compute modules whose entry point is `main`, with the input buffer at binding 0 of set 0
-/// and the trace buffer at binding 1.
+/// A Vulkan device that runs compute shaders whose resources are buffers and push constants.
 class Device {
 public:
   /// The error lists the devices that there are.
@@ -60,11 +61,11 @@ public:
   virtual ~Device() = default;
 
   virtual const DeviceInfo& info() const = 0;
-  /// Compiles one pipeline, dispatches it for each job, and returns the trace buffers. A lost device is a fault, and
+  /// Compiles one pipeline, and dispatches it for each run, which has all its resources. A lost device is a fault, and
   /// the next run gets a new one. It waits for as long as the driver takes: only a watchdog on the process can stop a
   /// software driver's threads.
-  virtual oracles::OrOutcome<std::vector<std::vector<uint32_t>>> run(std::span<const uint32_t> module,
-                                                                     std::span<const Job> jobs) = 0;
+  virtual oracles::OrOutcome<std::vector<Contents>>
+  run(std::span<const uint32_t> module, const spirv::Interface& interface, std::span<const spirv::ShaderRun> runs) = 0;
 };
 
 } // namespace ravel::vulkan

@@ -2,6 +2,7 @@
 
 #include "oracles/activity.h"
 #include "oracles/spirv/evaluator/extent.h"
+#include "oracles/spirv/tools/shader_run.h"
 #include "oracles/spirv/tools/stages.h"
 #include "oracles/spirv/tools/subgroup_modules.h"
 #include "pipeline/buffers.h"
@@ -35,28 +36,47 @@ std::optional<std::string> exceeded_by(const spirv::Module& module, const spirv:
   return std::nullopt;
 }
 
-std::optional<std::string> exceeded_by(const Job& job, const DeviceInfo& device) {
-  if (std::max(job.input.size(), job.output.size()) * sizeof(uint32_t) > device.buffer_bytes)
-    return "a buffer is larger than the device allows";
-  if (!std::ranges::equal(job.group_count, device.group_count, std::less_equal{}))
+std::optional<std::string> exceeded_by(const spirv::Interface& interface, const DeviceInfo& device) {
+  using Use = spirv::Resource::Use;
+  const ir::Dimensions& size = interface.group_size;
+  if (!std::ranges::equal(size, device.group_size, std::less_equal{}) ||
+      size[0] * size[1] * size[2] > device.group_lanes)
+    return "the group is larger than the device allows";
+  if (interface.shared_bytes > device.shared_bytes)
+    return "the shader has more workgroup memory than the device allows";
+  const auto count = [&](Use use) { return std::ranges::count(interface.resources, use, &spirv::Resource::use); };
+  if (count(Use::StorageBuffer) > device.storage_buffers || count(Use::UniformBuffer) > device.uniform_buffers)
+    return "the shader has more buffers than the device allows";
+  for (const spirv::Resource& resource : interface.resources) {
+    if (resource.is_buffer() && (resource.binding.set >= device.sets || resource.binding.binding > spirv::max_binding))
+      return "the shader has a higher descriptor set or binding than the device allows";
+    if (resource.use == Use::PushConstants && resource.fixed_bytes > device.push_bytes)
+      return "the shader has more push constants than the device allows";
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> exceeded_by(const spirv::ShaderRun& run, const spirv::Interface& interface,
+                                       const DeviceInfo& device) {
+  for (size_t n = 0; n < run.buffers.size(); ++n) {
+    const spirv::Resource* const resource = interface.find(run.binding(n));
+    const bool is_uniform = resource != nullptr && resource->use == spirv::Resource::Use::UniformBuffer;
+    if (run.buffers[n].size() * sizeof(uint32_t) > (is_uniform ? device.uniform_bytes : device.buffer_bytes))
+      return "a buffer is larger than the device allows";
+  }
+  if (!std::ranges::equal(run.group_count, device.group_count, std::less_equal{}))
     return "there are more groups than the device allows";
   return std::nullopt;
 }
 
-/// One dispatch, with the ways to judge it.
-struct Trial {
-  Job job;
-  std::function<Outcome(std::span<const uint32_t> output)> compare;
-  /// Evaluates the module on the same buffers.
-  std::function<void(const spirv::Module&, const spirv::BlockWatcher&)> evaluate;
-};
+/// Evaluates a module on the buffers of one dispatch.
+using Evaluate = std::function<void(const spirv::BlockWatcher&)>;
 
 /// An upper bound on what one subgroup takes from a counter of loop iterations. Its lanes may all take different paths,
 /// and the driver passes once through each loop that it meets, even with no lane active.
-uint64_t loop_iterations(const spirv::Module& module, const spirv::Extent& extent, const Trial& trial,
-                         uint32_t subgroup_size) {
+uint64_t loop_iterations(const spirv::Extent& extent, const Evaluate& evaluate, uint32_t subgroup_size) {
   std::vector<uint64_t> by_lane;
-  trial.evaluate(module, [&](uint32_t lane, spirv::Id label) {
+  evaluate([&](uint32_t lane, spirv::Id label) {
     by_lane.resize(std::max<size_t>(by_lane.size(), lane + 1));
     if (const auto header = extent.loops_at.find(label); header != extent.loops_at.end())
       by_lane[lane] += header->second;
@@ -66,78 +86,83 @@ uint64_t loop_iterations(const spirv::Module& module, const spirv::Extent& exten
   return std::accumulate(by_lane.begin(), by_lane.end(), uint64_t{extent.loops});
 }
 
-Outcome run_trials(Device& device, const oracles::Artifact& artifact, std::vector<Trial> trials) {
-  const Activity own_work(Owner::Ravel, "dispatch");
-  const DeviceInfo& info = device.info();
-  const auto module = spirv::read_module(artifact);
-  if (!module)
-    return oracles::internal(module.error().message);
-  const spirv::Extent extent = spirv::measure_extent(*module);
-  if (auto reason = exceeded_by(*module, extent, info))
-    return oracles::skipped(*std::move(reason));
-  std::vector<Job> jobs;
-  for (Trial& trial : trials) {
-    jobs.push_back(std::move(trial.job));
-    if (auto reason = exceeded_by(jobs.back(), info))
-      return oracles::skipped(*std::move(reason));
-  }
-
-  const auto buffers = [&] {
-    const Activity driver_work(Owner::Target, "driver");
-    return device.run(module->words(), jobs);
-  }();
-  if (!buffers)
-    return buffers.error();
-
-  Outcome outcome;
-  for (size_t n = 0; n < trials.size(); ++n) {
-    Outcome compared = trials[n].compare((*buffers)[n]);
-    if (compared.passed())
-      continue;
-    // The counter only ends loops early, which is safe to try, and the bound on it is far from tight.
-    if (info.silent.loop_iterations != 0 &&
-        loop_iterations(*module, extent, trials[n], info.subgroup_size) >= info.silent.loop_iterations) {
-      outcome = oracles::skipped("the driver silently limits loop iterations");
-      continue;
-    }
-    if (n > 0)
-      compared.message = fmt::format("dispatch {}, {}", n + 1, compared.message);
+/// The counter only ends loops early, which is safe to try, and the bound on it is far from tight.
+Outcome within_silent_limit(Outcome compared, const DeviceInfo& info, const spirv::Module& module,
+                            const Evaluate& evaluate) {
+  if (compared.passed() || info.silent.loop_iterations == 0 ||
+      loop_iterations(spirv::measure_extent(module), evaluate, info.subgroup_size) < info.silent.loop_iterations)
     return compared;
-  }
-  return outcome;
+  return oracles::skipped("the driver silently limits loop iterations");
+}
+
+oracles::OrOutcome<std::vector<Contents>> dispatch(Device& device, const spirv::Module& module,
+                                                   const spirv::Interface& interface,
+                                                   std::span<const spirv::ShaderRun> runs) {
+  const DeviceInfo& info = device.info();
+  std::optional<std::string> reason = exceeded_by(module, spirv::measure_extent(module), info);
+  if (!reason)
+    reason = exceeded_by(interface, info);
+  for (const spirv::ShaderRun& run : runs)
+    if (!reason)
+      reason = exceeded_by(run, interface, info);
+  if (reason)
+    return std::unexpected(oracles::skipped(*std::move(reason)));
+  const Activity driver_work(Owner::Target, "driver");
+  return device.run(module.words(), interface, runs);
 }
 
 } // namespace
 
 Outcome execute(Device& device, const oracles::Artifact& artifact, std::span<const oracles::Input> inputs) {
-  std::vector<Trial> trials;
-  for (const oracles::Input& input : inputs) {
-    const ir::Launch& launch = input.subject.launch;
-    trials.push_back({{launch.group_count, pipeline::input_buffer(input.subject),
-                       std::vector<uint32_t>(pipeline::trace_buffer_words(launch))},
-                      [&input](std::span<const uint32_t> output) {
-                        return oracles::compare_traces(input.reference.traces, pipeline::read_traces(output));
-                      },
-                      [&input](const spirv::Module& module, const spirv::BlockWatcher& watcher) {
-                        spirv::judge_traces(module, input, watcher);
-                      }});
+  const Activity own_work(Owner::Ravel, "dispatch");
+  const auto module = spirv::read_module(artifact);
+  if (!module)
+    return oracles::internal(module.error().message);
+  std::vector<spirv::ShaderRun> runs;
+  for (const oracles::Input& input : inputs)
+    runs.push_back(spirv::run_of(input.subject));
+  const auto results = dispatch(device, *module, spirv::case_interface(), runs);
+  if (!results)
+    return results.error();
+
+  Outcome outcome;
+  for (size_t n = 0; n < inputs.size(); ++n) {
+    Outcome compared = within_silent_limit(
+        oracles::compare_traces(inputs[n].reference.traces, pipeline::read_traces((*results)[n][spirv::trace_binding])),
+        device.info(), *module, [&](const spirv::BlockWatcher& watcher) { judge_traces(*module, inputs[n], watcher); });
+    if (compared.verdict == oracles::Verdict::Skipped) {
+      outcome = std::move(compared);
+    } else if (!compared.passed()) {
+      if (n > 0)
+        compared.message = fmt::format("dispatch {}, {}", n + 1, compared.message);
+      return compared;
+    }
   }
-  return run_trials(device, artifact, std::move(trials));
+  return outcome;
 }
 
-Outcome execute(Device& device, const oracles::Artifact& artifact, std::span<const spirv::ExpectedRun> runs) {
-  std::vector<Trial> trials;
-  for (const spirv::ExpectedRun& expected : runs) {
-    const spirv::ShaderRun& run = expected.run;
-    trials.push_back({{run.group_count, run.buffers[spirv::input_binding], run.buffers[spirv::trace_binding]},
-                      [&expected](std::span<const uint32_t> output) {
-                        return spirv::compare_buffer(expected, spirv::trace_binding, output);
-                      },
-                      [&run](const spirv::Module& module, const spirv::BlockWatcher& watcher) {
-                        std::ignore = spirv::reference_run(module, run, watcher);
-                      }});
-  }
-  return run_trials(device, artifact, std::move(trials));
+Outcome execute(Device& device, const oracles::Artifact& artifact, const spirv::Samples& samples) {
+  const Activity own_work(Owner::Ravel, "dispatch");
+  const auto module = spirv::read_module(artifact);
+  if (!module)
+    return oracles::internal(module.error().message);
+  if (!samples.interface())
+    return samples.lack();
+  std::vector<spirv::ShaderRun> runs;
+  for (const spirv::Sample& sample : samples.all())
+    runs.push_back(sample.run);
+  const auto results = dispatch(device, *module, *samples.interface(), runs);
+  if (!results)
+    return results.error();
+  return samples.judge([&](const spirv::Sample& sample) {
+    const Contents& contents = (*results)[static_cast<size_t>(&sample - samples.all().data())];
+    return within_silent_limit(sample.compare(contents), device.info(), *module,
+                               [&](const spirv::BlockWatcher& watcher) {
+                                 spirv::Dispatch again = sample.dispatch();
+                                 again.on_block = watcher;
+                                 evaluate(*module, again);
+                               });
+  });
 }
 
 } // namespace ravel::vulkan

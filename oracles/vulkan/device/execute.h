@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oracles/spirv/tools/amber.h"
+#include "oracles/spirv/samples/samples.h"
 #include "oracles/vulkan/device/device.h"
 
 namespace ravel::vulkan {
@@ -11,7 +11,7 @@ namespace ravel::vulkan {
 /// It does not ask whether the module is right: evaluate it first, since a wrong one may hang the driver.
 oracles::Outcome execute(Device& device, const oracles::Artifact& artifact, std::span<const oracles::Input> inputs);
 
-/// The same for a module that comes from no case. Each run has two buffers, of which the second is compared.
-oracles::Outcome execute(Device& device, const oracles::Artifact& artifact, std::span<const spirv::ExpectedRun> runs);
+/// The same for a user's module and its samples. With none, it is still compiled.
+oracles::Outcome execute(Device& device, const oracles::Artifact& artifact, const spirv::Samples& samples);
 
 } // namespace ravel::vulkan

@@ -1,0 +1,1 @@
+ravel_library(spirv_samples DEPS ravel_spirv_evaluator ravel_reproducing ravel_search)
