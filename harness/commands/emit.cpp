@@ -1,3 +1,4 @@
+#include "harness/commands/file_settings.h"
 #include "harness/commands/forms.h"
 #include "harness/commands/terminal.h"
 #include "harness/findings/picture.h"
@@ -33,7 +34,8 @@ public:
     }
 
     RAVEL_LET(loaded, load(file_));
-    RAVEL_LET(selection, oracle_for_form(form_, loaded, oracles_, invocation.registry));
+    RAVEL_LET(usual, oracle_for_form(form_, loaded, oracles_, invocation.registry));
+    const Selection selection = with_file_settings({usual}, loaded, invocation.registry).back();
     RAVEL_LET(pool_options, oracles_.pool());
     Pool pool(invocation.registry, pool_options);
     const Opening opening = open_oracles(pool, {&selection, 1});

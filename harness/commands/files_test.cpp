@@ -17,10 +17,13 @@ protected:
     for (const auto& file : std::filesystem::directory_iterator(root / "corpus/files")) {
       const std::string text = read_file(file).value();
       const auto header = [&](const std::string& key) {
-        return split(first_line(text.substr(text.find(key) + key.size())), ' ');
+        const size_t start = text.find(key) + key.size();
+        return split(text.substr(start, text.find('\n', start) - start), ' ');
       };
       std::vector<std::string> words = header(" check:");
       if ((std::ranges::count(words, "$LLVM_23") != 0) != on_newest)
+        continue;
+      if (std::ranges::count(words, "vulkan:device=swiftshader") != 0 && !exists(root / ".targets/swiftshader"))
         continue;
       std::ranges::replace(words, std::string("$LLVM_23"), newest.string());
       words.insert(words.begin(), {"check", "--no-known", file.path()});
@@ -41,8 +44,8 @@ protected:
 };
 
 TEST_F(Files, GetTheirVerdictsOnTheLinkedLlvm) {
-  if (!linked_llvm().contains("LLVM 22."))
-    GTEST_SKIP() << "needs LLVM 22";
+  if (!linked_llvm().contains("LLVM 22.") || !exists(root / ".targets/glslang"))
+    GTEST_SKIP() << "needs LLVM 22, and scripts/get glslang";
   EXPECT_GT(check_files(false), 0U);
 }
 

@@ -29,6 +29,21 @@ Error unfinished(const Loaded& loaded) {
                       loaded.input.name)};
 }
 
+/// Source code that is given to a compiler's oracle goes to the oracle that has a front end before that compiler.
+Result<> add_front_end(ir::OracleChoice& choice, const Loaded& loaded, Registry registry) {
+  const oracles::OracleInfo& info = *find_oracle(registry, choice.name).value();
+  if (loaded.for_oracle(info) || info.from_source == nullptr)
+    return {};
+  for (const ir::OracleChoice& other : info.from_source(with_fallbacks(choice.settings, info.settings)))
+    if (const auto front = find_oracle(registry, other.name); front && loaded.for_oracle(**front)) {
+      choice.name = other.name;
+      if (const auto valid = validate(choice, (*front)->settings); !valid)
+        return error("{}: {} takes it through {}: {}", loaded.input.name, info.name, other.name, valid.error().message);
+      break;
+    }
+  return {};
+}
+
 } // namespace
 
 std::optional<InputFile> Loaded::for_oracle(const oracles::OracleInfo& info) const {
@@ -100,6 +115,9 @@ Result<std::vector<Selection>> select_for(const Loaded& loaded, const OracleOpti
                  loaded.finding->selection.tools.target_files[0]);
   if (!selections)
     return error("{}: {}", loaded.input.name, selections.error().message);
+  if (options.named())
+    for (Selection& selection : *selections)
+      RAVEL_TRY(add_front_end(selection.choice, loaded, registry));
   const auto cannot_take = [&](const Selection& selection) {
     const oracles::OracleInfo& info = *find_oracle(registry, selection.choice.name).value();
     const bool is_chosen = options.named() || loaded.oracle;

@@ -151,7 +151,10 @@ TEST_F(Reproducers, ForAmberAreUndecidedUnlessTheyHaveOneResult) {
   EXPECT_EQ(replay("sent.amber", script), "vulkan pass ");
   EXPECT_THAT(check("sent.amber", replace_all(script, "EQ 2 1 10", "EQ 2 1 11")).output,
               HasSubstr("the script expects what its shader does not compute"));
-  const std::string racing = replace_all(script, "RUN pipeline 1 1 1", "RUN pipeline 2 1 1");
+  // A second group would write the first one's trace, with its own number.
+  write("b.rvl", "ravel 2\nfunc @main -> i32 {\n^a:\n  %group: i32 = group_id 0\n  return %group\n}\n");
+  const std::string racing =
+      replace_all(real({"emit", "b.rvl", "--as", "amber"}).output, "RUN pipeline 1 1 1", "RUN pipeline 2 1 1");
   EXPECT_THAT(check("sent.amber", racing).output, HasSubstr("two lanes race"));
   EXPECT_THAT(check("sent.amber", "#!amber\nIMAGE picture DIM_2D\n").errors, ContainsRegex("sent.amber:2: .*'IMAGE'"));
 }

@@ -1,3 +1,4 @@
+#include "harness/commands/file_settings.h"
 #include "harness/commands/loaded.h"
 #include "harness/commands/terminal.h"
 #include "harness/findings/finding_json.h"
@@ -46,6 +47,7 @@ private:
     RAVEL_LET(selections, select_for(loaded, oracles_, invocation.registry));
     if (selections.size() != 1)
       return error("name one oracle, as in --oracle amdgpu:cpu=gfx1030");
+    selections = {with_file_settings(selections, loaded, invocation.registry).back()};
     RAVEL_LET(pool_options, oracles_.pool());
     Pool pool(invocation.registry, pool_options);
     const Opening opening = open_oracles(pool, selections);

@@ -47,7 +47,7 @@ public:
     if (key != "cpu")
       return {};
     return build_.toolchain.ask_once("clang -mcpu=" + value, [&]() -> Result<> {
-      const auto compiled = build_.clang.run({"\n"}, options_with({{key, value}}).words, Clang::Output::Includes);
+      const auto compiled = build_.clang.run({"\n"}, options_with({{key, value}}).words, Clang::Output::Unoptimized);
       if (!compiled && is_rejection(compiled.error()))
         return error("{} does not take cpu={}: {}", version(), value, compiled.error().message);
       return {};

@@ -211,6 +211,8 @@ std::vector<Model> models() {
       {"v_rcp_{} v_rcp_iflag_{}", "tt", IS(1 / (t.letter == 'f' ? t.flush(a) : a))},
       {"v_sqrt_{}", "tt", IS(std::sqrt(t.letter == 'f' ? t.flush(a) : a))},
       {"v_rsq_{}", "tt", IS(1 / std::sqrt(t.letter == 'f' ? t.flush(a) : a))},
+      {"v_sin_{}", "tt", IS(std::sin(std::remainder(t.letter == 'f' ? t.flush(a) : a, 1.0L) * 2 * std::acos(-1.0L)))},
+      {"v_cos_{}", "tt", IS(std::cos(std::remainder(t.letter == 'f' ? t.flush(a) : a, 1.0L) * 2 * std::acos(-1.0L)))},
       {"v_exp_{}", "tt", IS(std::pow(2.0L, a))},
       {"v_log_{}", "tt", IS(std::log(t.letter == 'f' ? t.flush(a) : a) / std::log(2.0L))},
       {"v_dot2_f32_f16", "fwwf", IS((half_in(a, 0) * half_in(b, 0)) + (half_in(a, 1) * half_in(b, 1)) + t.flush(c))},

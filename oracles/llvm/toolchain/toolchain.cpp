@@ -192,11 +192,11 @@ std::vector<std::string> Toolchain::command(const Passes& passes) const {
 
 oracles::OrUnavailable<void> Toolchain::admit(const Artifact& module, std::string_view file_name,
                                               const std::optional<Target>& target) const {
-  const auto readable =
-      module.format() == oracles::Format::LlvmBitcode
-          ? Parsed::read(module.bytes(), file_name).transform([](const auto& parsed) { return parsed->text(); })
-          : Result<std::string>(module.bytes());
-  RAVEL_TRY(oracles::refuse_assembly_includes(readable.value_or(module.bytes()), file_name));
+  std::string text = module.bytes();
+  if (module.format() == oracles::Format::LlvmBitcode)
+    if (const auto parsed = Parsed::read(text, file_name))
+      text = (*parsed)->text();
+  RAVEL_TRY(oracles::refuse_assembly_includes(text, file_name));
   if (linked()) {
     RAVEL_LET(parsed, Parsed::read(module.bytes(), file_name));
     if (const std::string complaints = parsed->complaints(); !complaints.empty())
