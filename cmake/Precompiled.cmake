@@ -4,7 +4,8 @@
 if(CMAKE_CXX_COMPILER_ID MATCHES "Clang" AND NOT RAVEL_FUZZ_ENGINE AND NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
   set(precompiles ON)
   if(CMAKE_CXX_COMPILER_LAUNCHER STREQUAL ccache)
-    set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros ccache)
+    # In its depend mode ccache does not run the preprocessor, which would read all those headers again.
+    set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_DEPEND=1 CCACHE_SLOPPINESS=pch_defines,time_macros ccache)
   endif()
 endif()
 

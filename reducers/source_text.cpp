@@ -68,10 +68,12 @@ public:
   explicit Edits(std::string_view text) : text_(text), tokens_(tokens_of(text)) {
     add_statements(0, tokens_.size());
     for (size_t n = 0; n < tokens_.size(); ++n) {
-      if (tokens_[n].text == "{")
+      if (tokens_[n].text == "{") {
         add_statements(n + 1, tokens_[n].last);
-      else if (is_operator(tokens_[n].text[0]) && !tokens_[n].is_comment() && tokens_[n].text != "=" && n > 0)
+        add_without_braces(n);
+      } else if (is_operator(tokens_[n].text[0]) && !tokens_[n].is_comment() && tokens_[n].text != "=" && n > 0) {
         add_operand(n);
+      }
     }
     const auto removed = [](const Edit& edit) { return edit.end - edit.start - edit.replacement.size(); };
     std::ranges::stable_sort(all, std::greater(), removed);
@@ -133,6 +135,17 @@ private:
       for (size_t at = kept.find(old_indent); at != std::string::npos; at = kept.find(old_indent, at + 1))
         kept.replace(at, old_indent.size(), new_indent);
     all.push_back({tokens_[first].start, tokens_[last].end(), std::move(kept)});
+  }
+
+  /// A block of one plain statement becomes that statement, on the line of what controls it.
+  void add_without_braces(size_t open) {
+    const size_t close = tokens_[open].last;
+    if (close < open + 2 || tokens_[close - 1].text != ";" || end_of_statement(open + 1, close) != close - 1)
+      return;
+    const std::string_view only =
+        text_.substr(tokens_[open + 1].start, tokens_[close - 1].end() - tokens_[open + 1].start);
+    if (!only.contains('\n'))
+      all.push_back({tokens_[open].start, tokens_[close].end(), std::string(only)});
   }
 
   /// A newline, and the white space with which the line at this position starts.

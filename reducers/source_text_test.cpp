@@ -41,15 +41,13 @@ void main() {
   for (const size_t batch : {1, 3})
     EXPECT_EQ(keeping(source, {"void main", "a = first", "while (more", "bug("}, batch), R"(void main() {
   int a = first(1);
-  while (more()) {
-    bug(a);
-  }
+  while (more()) bug(a);
 }
 )");
 }
 
 TEST(ReduceSource, TakesOneLongLine) {
-  EXPECT_EQ(keeping("void f(){a=1;if(a)b=c+d;e();}", {"f()", "d;", "b="}), "void f(){b=d;}");
+  EXPECT_EQ(keeping("void f(){a=1;if(a)b=c+d;e();}", {"f(){", "d;", "b="}), "void f(){b=d;}");
 }
 
 TEST(ReduceSource, SurvivesTextThatIsNoProgram) {

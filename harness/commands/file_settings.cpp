@@ -18,6 +18,11 @@ std::vector<Selection> with_file_settings(const std::vector<Selection>& selectio
       note(asked.error().message);
     bool is_replaced = false;
     for (const oracles::FileSettings& own : asked.value_or(std::vector<oracles::FileSettings>())) {
+      if (const ir::Settings unsafe = unsafe_settings(own.settings, info.settings); !unsafe.empty()) {
+        note(fmt::format("it asks {} for a value of {} that is not taken from a file", info.name,
+                         unsafe.begin()->first));
+        continue;
+      }
       note(fmt::format("{} check of {} has {}", own.replaces_usual ? "a" : "the first", info.name, own.in_words));
       checks.emplace_back(usual).choice.settings.insert(own.settings.begin(), own.settings.end());
       is_replaced |= own.replaces_usual;

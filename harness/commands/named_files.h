@@ -3,6 +3,8 @@
 #include "support/files.h"
 
 #include <map>
+#include <span>
+#include <vector>
 
 namespace ravel::harness {
 

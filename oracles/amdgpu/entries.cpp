@@ -52,7 +52,7 @@ Result<std::vector<llvm::Function*>> choose_entries(llvm::Module& module, const 
   }
   if (entries.empty())
     return error("the module defines no {}", with_functions ? "function to run" : "amdgpu_kernel function");
-  if (!settings.at("args").empty() && llvm::any_of(entries, is_kernel))
+  if ((!settings.at("args").empty() || !settings.at("launch").empty()) && llvm::any_of(entries, is_kernel))
     std::erase_if(entries, std::not_fn(is_kernel));
   if (!wanted.empty() || (entries.size() > 1 && !settings.at("args").empty()))
     return error("set kernel= to one of the module's kernels: {}", list_names(entries));

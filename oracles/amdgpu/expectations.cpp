@@ -35,6 +35,12 @@ std::string summary(const CallSearch& searching) {
       text += (launches.empty() ? ", with launch=" : " and ") + oracles::launch_text(launch);
       launches.push_back(launch);
     }
+  const auto has_open_bytes = [](const Expectation& expected) {
+    return std::ranges::any_of(expected.result.defined,
+                               [](const std::vector<bool>& bytes) { return std::ranges::count(bytes, false) != 0; });
+  };
+  if (std::ranges::any_of(searching.kept, has_open_bytes))
+    text += "; the IR leaves some stored values open, and those were not compared";
   if (searching.left_out != 0)
     text += fmt::format("; left out: {} that are undefined, endless or race", searching.left_out);
   return text;

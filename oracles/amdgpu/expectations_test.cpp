@@ -22,7 +22,8 @@ ret void
 }}
 )",
       attributes, body);
-  return {Input::from_bytes(Format::LlvmText, module, "k.ll"), with_fallbacks(settings, amdgpu_oracle().settings)};
+  return {Input::from_bytes(Format::LlvmText, module, "k.ll"),
+          with_fallbacks(std::move(settings), amdgpu_oracle().settings)};
 }
 
 Oracle& oracle() {

@@ -6,6 +6,7 @@
 #include "oracles/amdgpu/runnable.h"
 #include "oracles/amdgpu/triple.h"
 #include "oracles/llvm/toolchain/forked.h"
+#include "support/replace.h"
 #include "support/text.h"
 
 namespace ravel::amdgpu {
@@ -125,8 +126,8 @@ private:
       const auto* chip = std::ranges::find_if(chips, [&](const Chip& one) { return one.name.starts_with(prefix); });
       cpu = chip != chips.end() ? std::string(chip->name) : prefix;
     }
-    // LLVM has dropped these two in favour of the third.
-    if (cpu == "gfx940" || cpu == "gfx941")
+    // LLVM has dropped these two in favour of the third. An attribute stays in the module, so it cannot be renamed.
+    if (attribute.empty() && (cpu == "gfx940" || cpu == "gfx941"))
       return "gfx942";
     if (!cpu.empty() && (is_unnumbered_chip(cpu) || cpu.starts_with("gfx")))
       return cpu;
@@ -236,9 +237,10 @@ private:
 std::vector<std::string> encode(std::span<const FileSettings> checks) {
   std::vector<std::string> parts;
   for (const FileSettings& check : checks) {
-    parts.push_back(check.in_words);
+    // A string of the file's may hold a newline, which must not start a setting of its own.
+    parts.push_back(replace_all(check.in_words, "\n", "?"));
     for (const auto& [key, value] : check.settings)
-      parts.back() += fmt::format("\n{}={}", key, value);
+      parts.back() += fmt::format("\n{}={}", key, replace_all(value, "\n", "?"));
   }
   return parts;
 }

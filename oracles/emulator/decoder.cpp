@@ -36,7 +36,9 @@ Operand as_source(Operand operand, SourceType type) {
     operand.kind = Operand::Kind::Constant;
   } else if (operand.kind == Operand::Kind::Real) {
     const auto single = std::bit_cast<uint32_t>(static_cast<float>(std::bit_cast<double>(operand.value)));
-    operand.value = type.bits == 64 ? operand.value : type.bits == 16 ? half_bits(single) : single;
+    // Adding this rounds 1 / (2 pi) to the nearest half. Every other inline constant is exact.
+    constexpr uint32_t rounding = 1U << 12;
+    operand.value = type.bits == 64 ? operand.value : type.bits == 16 ? half_bits(single + rounding) : single;
     operand.kind = Operand::Kind::Constant;
   }
   return operand;

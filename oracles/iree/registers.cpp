@@ -31,7 +31,7 @@ std::string_view between(std::string_view text, std::string_view open, std::stri
   return text.substr(0, text.find(close));
 }
 
-Strings quoted(std::string_view text) {
+Strings strings_in(std::string_view text) {
   Strings strings;
   for (const std::string& part : split(text, ','))
     if (const std::string_view inside = between(part, "\"", "\""); !inside.empty())
@@ -40,7 +40,7 @@ Strings quoted(std::string_view text) {
 }
 
 Strings attribute(std::string_view line, std::string_view key) {
-  return quoted(between(line, fmt::format("{} = [", key), "]"));
+  return strings_in(between(line, fmt::format("{} = [", key), "]"));
 }
 
 Outcome fault(std::string message, std::string detail) {
@@ -53,12 +53,12 @@ Outcome fault(std::string message, std::string detail) {
 Outcome check_moves(std::string_view line) {
   for (const std::string& edge : split(between(line, "remap_registers = [", "]]"), ']')) {
     Strings written;
-    for (const std::string& move : quoted(edge)) {
+    for (const std::string& move : strings_in(edge)) {
       const std::string from = move.substr(0, move.find("->"));
       for (const std::string& to : written)
         if (from.starts_with('i') && from != to && overlap(from, to))
           return fault("a move reads a register that a move of another width has overwritten",
-                       fmt::format("an edge does {}, in that order", join(quoted(edge), ", ")));
+                       fmt::format("an edge does {}, in that order", join(strings_in(edge), ", ")));
       written.emplace_back(between(move, "->", " "));
     }
   }

@@ -9,7 +9,7 @@ namespace {
 
 using ::testing::HasSubstr;
 
-Fault replacing(std::string before, std::string after) {
+Fault replacing(const std::string& before, const std::string& after) {
   return [=](const ArtifactPtr& artifact) {
     EXPECT_THAT(artifact->bytes(), HasSubstr(before));
     return make_artifact(artifact->format(), replace_all(artifact->bytes(), before, after));

@@ -277,12 +277,12 @@ bool repeats_operands(const Dialect& dialect, const Operation& operation) {
   return works_by_element(operation) && (is_vector(operation.result) || is_vector(operation.operands[0]));
 }
 
-Expression spell(Dialect& dialect, const Operation& operation, Operands x) {
+Expression spell(Dialect& dialect, const Operation& operation, Operands operands) {
   if (works_by_element(operation)) {
     std::vector<Expression> elements;
     elements.reserve(length(operation.result));
     for (uint32_t position = 0; position < length(operation.result); ++position)
-      elements.push_back(result_element(dialect, operation, x, position));
+      elements.push_back(result_element(dialect, operation, operands, position));
     return dialect.compose(operation.result, elements);
   }
   switch (operation.op) {
@@ -293,15 +293,15 @@ Expression spell(Dialect& dialect, const Operation& operation, Operands x) {
   case Op::Copy:
   case Op::Box:
   case Op::Unbox:
-    return x[0];
+    return operands[0];
   case Op::Compose:
-    return dialect.compose(operation.result, x);
+    return dialect.compose(operation.result, operands);
   case Op::Extract:
-    return dialect.member(operation.operands[0], x[0], static_cast<uint32_t>(operation.immediate));
+    return dialect.member(operation.operands[0], operands[0], static_cast<uint32_t>(operation.immediate));
   case Op::ExtractAt:
-    return extract_at(dialect, operation.operands[0], x[0], x[1]);
+    return extract_at(dialect, operation.operands[0], operands[0], operands[1]);
   default:
-    return on_scalars(dialect, operation.op, operation.operands[0], operation.result, x);
+    return on_scalars(dialect, operation.op, operation.operands[0], operation.result, operands);
   }
 }
 

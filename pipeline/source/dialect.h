@@ -24,7 +24,7 @@ public:
   /// Between a float and the word of its width.
   Expression reinterpret(ir::Type from, ir::Type to, const Expression& scalar);
   /// A scalar is its own only member.
-  Expression compose(ir::Type type, std::span<const Expression> members);
+  Expression compose(ir::Type whole, std::span<const Expression> members);
   Expression member(ir::Type type, const Expression& whole, uint32_t position);
 
   /// Asks for a definition before the first function, once.
@@ -35,7 +35,7 @@ public:
   const std::vector<std::string>& definitions() const { return definitions_; }
 
 private:
-  std::string aggregate(ir::Type type);
+  std::string aggregate(ir::Type whole);
   Expression float_literal(ir::Type type, uint64_t bits);
   Expression word_literal(ir::Type type, uint64_t bits, Sign sign);
 

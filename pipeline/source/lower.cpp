@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace ravel::source {
 namespace {
@@ -29,13 +30,13 @@ struct Uses {
 IndexVector<ValueId, Uses> count_uses(const ir::Function& function, std::span<const BlockId> order) {
   IndexVector<ValueId, Uses> uses(function.value_types.size());
   // Backwards, each use comes before its definition.
-  for (auto id = order.rbegin(); id != order.rend(); ++id) {
-    const auto use = [&](ValueId value) { uses[value] = {uses[value].count + 1, *id}; };
-    const ir::Block& block = function.blocks[*id];
+  for (const BlockId id : std::views::reverse(order)) {
+    const auto use = [&](ValueId value) { uses[value] = {uses[value].count + 1, id}; };
+    const ir::Block& block = function.blocks[id];
     ir::for_each_terminator_use(block.terminator, use);
-    for (auto instruction = block.instructions.rbegin(); instruction != block.instructions.rend(); ++instruction)
-      if (has_side_effect(info(instruction->op).effect) || uses[instruction->results[0]].count != 0)
-        std::ranges::for_each(instruction->operands, use);
+    for (const ir::Instruction& instruction : std::views::reverse(block.instructions))
+      if (has_side_effect(info(instruction.op).effect) || uses[instruction.results[0]].count != 0)
+        std::ranges::for_each(instruction.operands, use);
   }
   return uses;
 }

@@ -84,6 +84,26 @@ bool declare_outside_calls(llvm::Function& function) {
   return found;
 }
 
+/// To leave out such assembly could leave a kernel with nothing to compare.
+bool may_store(const llvm::InlineAsm& assembly) {
+  const std::string text = lower_case(llvm::StringRef(assembly.getAsmString()).str());
+  return std::ranges::any_of(std::array{"store", "write_b", "atomic"},
+                             [&](const char* word) { return text.contains(word); });
+}
+
+/// Whether some value must be in a scalar register. Only a kernel's new parameters are sure to be.
+bool needs_scalars(const llvm::Module& module) {
+  for (const llvm::Function& function : module)
+    for (const llvm::Instruction& instruction : llvm::instructions(function))
+      if (const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) {
+        const auto* assembly = llvm::dyn_cast<llvm::InlineAsm>(call->getCalledOperand());
+        if (call->getAttributes().hasAttrSomewhere(llvm::Attribute::InReg) ||
+            (assembly && call->arg_size() != 0 && llvm::StringRef(assembly->getConstraintString()).contains('s')))
+          return true;
+      }
+  return false;
+}
+
 /// Takes the instructions out of inline assembly, which keeps its operands and clobbers. What it gave is left to be
 /// chosen. False if there is none.
 bool empty_assembly(llvm::Function& function) {
@@ -92,7 +112,8 @@ bool empty_assembly(llvm::Function& function) {
   for (llvm::Instruction& instruction : llvm::instructions(function)) {
     auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
     const auto* assembly = call ? llvm::dyn_cast<llvm::InlineAsm>(call->getCalledOperand()) : nullptr;
-    if (!assembly || std::ranges::all_of(ravel::split(llvm::StringRef(assembly->getAsmString()), '\n'), is_comment))
+    if (!assembly || may_store(*assembly) ||
+        std::ranges::all_of(ravel::split(llvm::StringRef(assembly->getAsmString()), '\n'), is_comment))
       continue;
     call->setCalledOperand(llvm::InlineAsm::get(assembly->getFunctionType(), "", assembly->getConstraintString(),
                                                 assembly->hasSideEffects()));
@@ -124,6 +145,7 @@ std::optional<Completed> complete(const oracles::Artifact& module, Use use) {
     return std::nullopt;
   llvm::Module& copy = (*parsed)->module();
   const bool may_tell = use == Use::Functions && !copy.getNamedValue(path_function);
+  const bool only_kernels = use == Use::Kernels && needs_scalars(copy);
   Completed completed;
   bool is_changed = false;
   bool has_events = false;
@@ -134,7 +156,8 @@ std::optional<Completed> complete(const oracles::Artifact& module, Use use) {
       tell_path(*function);
       has_events = completed.tells_path = true;
     }
-    is_changed |= add_parameters(*function, use);
+    if (!only_kernels || function->getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL)
+      is_changed |= add_parameters(*function, use);
   }
   if (has_events)
     allow_events(copy);

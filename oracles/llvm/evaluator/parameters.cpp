@@ -27,7 +27,8 @@ bool can_store(llvm::Type* type, const llvm::DataLayout& layout) {
 
 /// A fat pointer has one layout in the argument block if the backend loads it from there, and another if not.
 bool can_point_into(unsigned address_space) {
-  constexpr unsigned spaces[] = {space::FLAT_ADDRESS, space::GLOBAL_ADDRESS, space::LOCAL_ADDRESS, space::CONSTANT_ADDRESS, space::BUFFER_RESOURCE};
+  constexpr unsigned spaces[] = {space::FLAT_ADDRESS, space::GLOBAL_ADDRESS, space::LOCAL_ADDRESS,
+                                 space::CONSTANT_ADDRESS, space::BUFFER_RESOURCE};
   return llvm::is_contained(spaces, address_space);
 }
 

@@ -178,6 +178,11 @@ Samples Samples::find(const Module& module, const Given& given, const Subgroupin
   found.interface_ = *interface;
   found.is_for_driver_ = subgrouping.is_driver;
   found.blocks_ = reachable_blocks(module);
+  const auto is_named = [&](const Resource& resource) { return given.buffers.contains(resource.binding); };
+  if (!given.buffers.empty() && !interface->resources.empty() && std::ranges::none_of(interface->resources, is_named)) {
+    found.lack_ = undecided("buffers= names none of the shader's bindings");
+    return found;
+  }
   found.is_given_ = gives_all(given, *interface);
   const auto add = [&](MadeRun made, bool has_race) {
     auto sample = sample_of(module, std::move(made), subgrouping, has_race);

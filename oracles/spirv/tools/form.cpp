@@ -197,7 +197,7 @@ OrOutcome<Subject> subject_of(const Request& request, const Toolchain& toolchain
   subject.script_output = "%t.out.spv";
   subject.vet = [stages = subject.stages, evaluate = subject.evaluate, samples = prepared.samples, &request] {
     const auto module = transform(stages, request.input);
-    const Outcome valid = module ? stages.back().verify(**module) : module.error();
+    Outcome valid = module ? stages.back().verify(**module) : module.error();
     if (!valid.passed())
       return valid;
     for (const Sample& sample : samples ? samples().all() : std::span<const Sample>())
