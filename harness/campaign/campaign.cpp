@@ -32,7 +32,7 @@ struct Stream {
   uint64_t submitted;
   /// By place.
   std::map<uint64_t, Arrival> arrived;
-  /// The time that its cases have taken, with their triage.
+  /// The time that its cases have taken, with the part of their triage that counts against its share.
   double spent = 0;
   uint32_t under_way = 0;
   /// Whether this command has given it a batch. Each stream gets one, however short the time.
@@ -64,7 +64,7 @@ public:
                           done,
                           done,
                           {},
-                          counts.target_seconds + counts.harness_seconds + counts.triage_seconds});
+                          counts.target_seconds + counts.harness_seconds});
       counts.idle = done == 0 && cases_left(streams_.back()) == 0;
       for (const uint64_t number : counts.unexamined)
         queue_.add({{&oracle, number}, std::nullopt, ledger.seconds});
@@ -128,11 +128,9 @@ private:
 
   /// Gives each idle worker a batch. Batches also get their half of the workers, ahead of triage.
   void keep_checking() {
-    for (Stream& stream : streams_) {
-      const double seconds = queue_.take_seconds(*stream.oracle);
-      stream.spent += seconds;
-      triage_lead_ = std::min(triage_lead_ + seconds, max_lead);
-    }
+    for (Stream& stream : streams_)
+      stream.spent += queue_.take_charge(*stream.oracle);
+    triage_lead_ = std::min(triage_lead_ + queue_.take_seconds(), max_lead);
     const uint32_t share = (pool_.jobs() + (triage_lead_ > 0 ? 1 : 0)) / 2;
     while ((batches_ < share || pool_.pending() < pool_.jobs()) && queue_.size() < max_backlog) {
       Stream* next = nullptr;

@@ -149,11 +149,14 @@ Result<> Examination::reduce(Workers& workers, Examiner examiner, Recorder& reco
   // Until it is reduced, a failure that a known issue may yet claim is only unexamined.
   if (workers.stopping() && classified_.reduction_may_tell)
     return {};
-  if (!recorder.has(files.finding.id))
+  const bool is_first = !recorder.has(files.finding.id);
+  if (is_first)
     examiner.complete(files);
   if (workers.stopping())
     return files.finding.is_new() ? recorder.file_provisionally(id_, files, seen_seconds_) : Result<>();
   RAVEL_TRY(recorder.file(id_, files, seen_seconds_));
+  // The recorder may have filed it as a variant of an earlier finding.
+  found_new_cause_ = is_first && files.finding.is_new() && recorder.has(files.finding.id);
   return finish(recorder);
 }
 

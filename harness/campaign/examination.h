@@ -23,8 +23,10 @@ public:
   Step step() const { return step_; }
   /// Of its case's text.
   size_t size() const { return failure_.input.bytes.size(); }
-  /// Once it is classified.
+  /// The key that groups it with like failures, once it has been classified.
   const std::string& symptom() const { return symptom_; }
+  /// Whether its reduction gave a finding that is neither known nor in the run already.
+  bool found_new_cause() const { return found_new_cause_; }
 
   /// A step that is cut short stays to be done. An error means that the run cannot go on.
   Result<> classify(Workers& workers, Examiner examiner, Recorder& recorder);
@@ -53,6 +55,7 @@ private:
   /// With its `oracle` line.
   std::optional<ir::Case> smallest_;
   bool saved_ = false;
+  bool found_new_cause_ = false;
 };
 
 } // namespace ravel::harness

@@ -72,10 +72,13 @@ Result<bool> TriageQueue::collect() {
     running.task->advance();
     const Opened& oracle = *running.own.front().id().oracle;
     const double seconds = running.task->take_seconds();
-    seconds_[&oracle] += seconds;
+    seconds_ += seconds;
+    running.seconds += seconds;
     recorder_.add_triage_seconds(oracle, seconds);
     if (!running.task->done())
       continue;
+    if (!running.own.front().found_new_cause())
+      charges_[&oracle] += running.seconds;
     waiting_.splice(waiting_.end(), running.own);
     if (!running.result)
       result = running.result;

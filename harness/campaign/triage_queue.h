@@ -22,8 +22,11 @@ public:
   bool busy() const { return !running_.empty(); }
   /// As in `reducing amdgpu case 7`, or empty.
   std::string activity() const;
-  /// How long workers have been busy with an oracle's failures since the last call.
-  double take_seconds(const Opened& oracle) { return std::exchange(seconds_[&oracle], 0); }
+  /// How long workers have been busy with failures since the last call.
+  double take_seconds() { return std::exchange(seconds_, 0); }
+  /// The time of the steps that have ended for an oracle since the last call, which counts against its share of the
+  /// campaign. A reduction that found a new cause is left out, or the oracle that finds most would be run least.
+  double take_charge(const Opened& oracle) { return std::exchange(charges_[&oracle], 0); }
 
   /// Runs each task whose jobs have been answered, and starts others.
   Result<> advance();
@@ -42,6 +45,7 @@ private:
     Examination::Step step;
     Result<> result;
     std::optional<Task> task;
+    double seconds = 0;
   };
 
   size_t count_running(Examination::Step step) const;
@@ -54,7 +58,8 @@ private:
   Recorder& recorder_;
   Examinations waiting_;
   std::list<Running> running_;
-  std::map<const Opened*, double> seconds_;
+  double seconds_ = 0;
+  std::map<const Opened*, double> charges_;
   bool reduces_ = true;
   bool stopped_ = false;
 };
