@@ -93,12 +93,6 @@ void remove_unreachable_functions(Program& program) {
   program.functions = std::move(kept);
 }
 
-void remove_declarations(Program& program) {
-  for (Function& function : program.functions)
-    for (Block& block : function.blocks)
-      block.merge = block.continue_target = std::nullopt;
-}
-
 bool has_declarations(const Program& program) {
   return std::ranges::any_of(program.functions, [](const Function& function) {
     return std::ranges::any_of(function.blocks, [](const Block& block) { return block.merge.has_value(); });

@@ -24,7 +24,6 @@ void reorder_blocks(Function& function, std::span<const BlockId> order);
 void remove_unreachable_blocks(Function& function);
 /// Drops the functions that the entry function cannot get to.
 void remove_unreachable_functions(Program& program);
-void remove_declarations(Program& program);
 bool has_declarations(const Program& program);
 
 /// Numbers the values in the order of their definitions, as the parser does, and drops unused numbers. Afterwards a

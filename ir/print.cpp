@@ -85,8 +85,6 @@ std::string header(const Case& subject) {
   return text;
 }
 
-} // namespace
-
 std::string immediate(const Function& function, const Instruction& instruction) {
   const uint64_t bits = instruction.immediate;
   if (const auto names = immediate_words(info(instruction.op).immediate); !names.empty())
@@ -99,6 +97,8 @@ std::string immediate(const Function& function, const Instruction& instruction) 
   const double value = float_value(bits, type);
   return float_bits(value, type) == bits ? fmt::format("{}", value) : fmt::format("{:#x}", bits);
 }
+
+} // namespace
 
 std::string print(const Program& program, const Function& function, const Instruction& instruction) {
   const OpInfo& row = info(instruction.op);

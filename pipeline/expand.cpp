@@ -180,7 +180,6 @@ constexpr Formula formulas[] = {
     {Op::SetField, set_field},
 };
 
-bool has_field(Op op) { return op == Op::UField || op == Op::SField || op == Op::SetField; }
 bool divides(Op op) { return info(op).features.contains(ir::Feature::Division); }
 bool indexes(Op op) { return op == Op::ExtractAt || op == Op::InsertAt; }
 

@@ -6,6 +6,9 @@
 
 namespace ravel::pipeline {
 
+/// Whether the op's last two operands are the offset and the width of a bit field.
+inline bool has_field(ir::Op op) { return op == ir::Op::UField || op == ir::Op::SField || op == ir::Op::SetField; }
+
 /// Whether a target cannot spell an op whose first operand has this type.
 using Lacks = std::function<bool(ir::Op op, ir::Type type)>;
 

@@ -128,14 +128,15 @@ ir::Inputs joined_inputs(const ir::Case& host, const ir::Case& donor) {
   return joined;
 }
 
-} // namespace
-
+/// The first of `base`, `base.1`, `base.2` and so on that no function of the program is called.
 std::string unused_name(const ir::Program& program, std::string_view base) {
   std::string name(base);
   for (size_t suffix = 1; std::ranges::count(program.functions, name, &Function::name) != 0; ++suffix)
     name = fmt::format("{}.{}", base, suffix);
   return name;
 }
+
+} // namespace
 
 bool outline_region(ir::Case& subject, Choices& choices) {
   ir::Program& program = subject.program;

@@ -39,8 +39,6 @@ Edit inline_call;
 /// Calls a copy of the donor's program from the host's entry function, and emits its result.
 void splice(ir::Case& host, const ir::Case& donor, Choices& choices);
 
-/// The first of `base`, `base.1`, `base.2` and so on that no function of the program is called.
-std::string unused_name(const ir::Program& program, std::string_view base);
 /// A function, in proportion to its number of blocks.
 ir::FunctionId any_function(const ir::Program& program, Choices& choices);
 /// A block that has a path from the function's start.

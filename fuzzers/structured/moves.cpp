@@ -1,6 +1,5 @@
 #include "fuzzers/structured/moves.h"
 
-#include "fuzzers/generators/skeleton.h"
 #include "ir/graph.h"
 
 #include <algorithm>

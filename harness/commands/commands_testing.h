@@ -3,6 +3,7 @@
 #include "harness/commands/command_line.h"
 #include "ir/shapes.h"
 #include "oracles/check.h"
+#include "oracles/registry/registry.h"
 #include "support/files.h"
 #include "support/json.h"
 
@@ -138,6 +139,9 @@ protected:
     const Exit status = run_command_line(words, registry);
     return {status, ::testing::internal::GetCapturedStdout(), ::testing::internal::GetCapturedStderr()};
   }
+
+  /// Runs it with the oracles that Ravel ships, in place of the toys.
+  static Printed real(std::vector<std::string> words) { return ravel(std::move(words), oracles::registered_oracles()); }
 
   static void write(const Path& path, std::string_view text) { ASSERT_TRUE(write_file(path, text)); }
 

@@ -1,8 +1,6 @@
 // Files from other people, and text from other programs, on the real oracles where that matters.
 
 #include "harness/commands/commands_testing.h"
-#include "oracles/registry/registry.h"
-#include "support/replace.h"
 
 #include <gmock/gmock.h>
 #include <sched.h>
@@ -22,7 +20,6 @@ using Words = std::vector<std::string>;
 
 class ForeignInput : public CommandTest {
 protected:
-  static Printed real(const Words& words) { return ravel(words, oracles::registered_oracles()); }
   static bool has(const std::string& oracle) { return real({"oracles", "--oracle", oracle}).status == Exit::Success; }
 };
 

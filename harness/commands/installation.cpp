@@ -2,10 +2,8 @@
 
 namespace ravel::harness {
 
-Path own_program() { return std::filesystem::read_symlink("/proc/self/exe"); }
-
 Path home_folder() {
-  const Path installed = own_program().parent_path().parent_path() / "share/ravel";
+  const Path installed = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "share/ravel";
   std::error_code status;
   // With neither, the error that follows should name a place on this machine, and not on the one that built it.
   const bool from_checkout = !exists(installed / "corpus", status) && exists(Path(RAVEL_SOURCE_FOLDER), status);

@@ -4,7 +4,6 @@
 
 namespace ravel::harness {
 
-Path own_program();
 /// Holds `corpus/` and `.targets/`: an installation's `share/ravel`, or else the checkout that this was built from.
 Path home_folder();
 

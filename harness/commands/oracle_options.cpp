@@ -1,6 +1,7 @@
 #include "harness/commands/oracle_options.h"
 
 #include "harness/commands/installation.h"
+#include "harness/conformance/matrix.h"
 #include "harness/findings/confirm.h"
 #include "harness/printable/printable.h"
 #include "ir/oracle_choice.h"
@@ -21,12 +22,6 @@ constexpr uint64_t max_jobs = 160;
 uint64_t usable_cores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
-Result<> check_choice(Registry registry, const ir::OracleChoice& choice) {
-  RAVEL_LET(info, find_oracle(registry, choice.name));
-  // An oracle that this build lacks has no list of settings. It is reported as missing later.
-  return info->summary.empty() ? Result<>() : validate(choice, info->settings);
 }
 
 Result<const oracles::ToolSpec*> find_tool(std::span<const oracles::ToolSpec> specs, std::string_view name) {
@@ -51,7 +46,7 @@ Result<> check_pattern(Registry registry, const triage::Pattern& pattern) {
   // Its settings need to suit only one of its oracles.
   Result<> valid;
   for (const std::string& oracle : pattern.oracles) {
-    valid = check_choice(registry, {oracle, pattern.settings});
+    valid = conformance::check_choice(registry, {oracle, pattern.settings});
     if (valid)
       break;
   }
@@ -122,7 +117,7 @@ Result<std::vector<Selection>> OracleOptions::selections(Registry registry) cons
   std::vector<Selection> chosen;
   for (const std::string& text : oracles_) {
     RAVEL_LET(choice, ir::parse_oracle_choice(text));
-    RAVEL_TRY(check_choice(registry, choice));
+    RAVEL_TRY(conformance::check_choice(registry, choice));
     if (std::ranges::count(chosen, choice, &Selection::choice) == 0)
       chosen.push_back({std::move(choice), chosen_tools});
   }
@@ -149,7 +144,7 @@ Result<std::vector<Selection>> OracleOptions::selections(Registry registry,
     selection.tools.target_files = info->target_files;
     RAVEL_TRY(refuse_unsafe(*from_file, settings, info->settings));
     settings.insert(from_file->settings.begin(), from_file->settings.end());
-    RAVEL_TRY(check_choice(registry, selection.choice));
+    RAVEL_TRY(conformance::check_choice(registry, selection.choice));
   }
   return chosen;
 }

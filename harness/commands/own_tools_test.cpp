@@ -1,7 +1,6 @@
 // The examples of docs/own-tools.md, and what a user's chain of commands can do wrong.
 
 #include "harness/commands/commands_testing.h"
-#include "oracles/registry/registry.h"
 #include "support/replace.h"
 
 #include <gmock/gmock.h>
@@ -23,8 +22,6 @@ protected:
     std::filesystem::copy(source_ / "examples", ".", std::filesystem::copy_options::recursive);
     std::filesystem::copy(source_ / "corpus/conformance/ops/wrapping-i32.rvl", "case.rvl");
   }
-
-  static Printed real(const Words& words) { return ravel(words, oracles::registered_oracles()); }
 
   static void program(const Path& path, const std::string& script) {
     write(path, "#!/bin/sh\n" + script + '\n');

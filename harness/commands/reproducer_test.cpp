@@ -1,7 +1,6 @@
 // Reports and reproducers of real bugs, as a maintainer gets them.
 
 #include "harness/commands/commands_testing.h"
-#include "oracles/registry/registry.h"
 #include "support/replace.h"
 
 #include <gmock/gmock.h>
@@ -17,7 +16,6 @@ using Words = std::vector<std::string>;
 
 class Reproducers : public CommandTest {
 protected:
-  static Printed real(const Words& words) { return ravel(words, oracles::registered_oracles()); }
   static bool has(const std::string& oracle, std::string_view version = {}) {
     const Printed listed = real({"oracles", "--oracle", oracle});
     return listed.status == Exit::Success && listed.output.contains(version);

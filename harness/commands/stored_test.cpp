@@ -1,7 +1,6 @@
 // What users stored with a released Ravel must open whole in this one.
 
 #include "harness/commands/commands_testing.h"
-#include "oracles/registry/registry.h"
 #include "oracles/triage/known_file.h"
 
 #include <gmock/gmock.h>
@@ -19,7 +18,6 @@ protected:
     std::filesystem::copy(samples, ".", std::filesystem::copy_options::recursive);
   }
 
-  static Printed real(std::vector<std::string> words) { return ravel(std::move(words), oracles::registered_oracles()); }
   static Json json_in(const Path& file) { return Json::parse(read_file(file).value()); }
 
   /// The samples' findings are bugs of this release.

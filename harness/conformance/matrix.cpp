@@ -36,6 +36,7 @@ Result<> read_key(Row& row, std::string_view key, const toml::node& value, Regis
 
 Result<> check_choice(Registry registry, const ir::OracleChoice& choice) {
   RAVEL_LET(info, find_oracle(registry, choice.name));
+  // An oracle that this build lacks has no list of settings. It is reported as missing later.
   return info->summary.empty() ? Result<>() : validate(choice, info->settings);
 }
 

@@ -1,5 +1,7 @@
 #include "pipeline/source/arithmetic.h"
 
+#include "pipeline/expand.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -89,7 +91,6 @@ const Spelling* find_spelling(Op op) {
 
 bool is_narrow(Type type) { return is_scalar(type) && kind(type) == ir::TypeKind::Word && bit_width(type) < 32; }
 bool shifts(Op op) { return op == Op::Shl || op == Op::LShr || op == Op::AShr; }
-bool has_field(Op op) { return op == Op::UField || op == Op::SField || op == Op::SetField; }
 
 Expression as_signed(Dialect& dialect, Type type, const Expression& value) {
   return value.bits ? dialect.literal(type, *value.bits, Signed) : dialect.cast(type, value, Signed);
@@ -133,7 +134,7 @@ Expression from_table(Dialect& dialect, const Spelling& spelling, Type type, Typ
   for (size_t n = 0; n < x.size(); ++n) {
     if (shifts(op) && n == 1)
       x[n] = shift_count(dialect, type, x[n]);
-    else if (spelling.sign == Signed || (has_field(op) && n + 2 >= x.size()))
+    else if (spelling.sign == Signed || (pipeline::has_field(op) && n + 2 >= x.size()))
       x[n] = as_signed(dialect, type, x[n]);
   }
   // C promotes a narrow word to `int`, whose product may overflow.
