@@ -3,7 +3,8 @@ find_package(fmt REQUIRED)
 find_package(SPIRV-Headers REQUIRED)
 find_package(nlohmann_json REQUIRED)
 if(RAVEL_FUZZ_ENGINE STREQUAL external)
-  # A distribution's binaries are for another standard library, and MSan must see all code. Both can be headers alone.
+  # A distribution's binaries are for another standard library, and MSan must see all code. So toml++ and fmt are used
+  # as headers alone.
   find_path(TOML_HEADERS toml++/toml.h REQUIRED)
   add_library(tomlplusplus::tomlplusplus INTERFACE IMPORTED)
   target_include_directories(tomlplusplus::tomlplusplus INTERFACE ${TOML_HEADERS})

@@ -23,7 +23,7 @@ function(ravel_precompile name)
     target_precompile_headers(ravel_${name}_headers PRIVATE <algorithm> <array> <chrono> <expected> <filesystem> <functional>
                               <map> <memory> <optional> <ranges> <set> <span> <string> <unordered_map> <variant> <vector>
                               <fmt/core.h> ${ARGN})
-    # Without a time in it, the same headers give the same file, and ccache keeps its hits.
+    # Without a timestamp, the same headers give the same precompiled file, and ccache keeps its hits.
     target_compile_options(ravel_${name}_headers PRIVATE "SHELL:-Xclang -fno-pch-timestamp")
   endif()
 endfunction()

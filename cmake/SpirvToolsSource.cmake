@@ -4,7 +4,7 @@ if(NOT EXISTS ${RAVEL_SPIRV_TOOLS_SOURCE}/include/spirv-tools/optimizer.hpp)
 endif()
 
 block()
-  # It reads the grammar beside the headers that Ravel uses, so that the two agree.
+  # SPIRV-Tools reads the grammar beside the headers that Ravel uses, so that the two agree.
   get_target_property(headers SPIRV-Headers::SPIRV-Headers INTERFACE_INCLUDE_DIRECTORIES)
   cmake_path(GET headers PARENT_PATH SPIRV-Headers_SOURCE_DIR)
   set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)

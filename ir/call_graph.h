@@ -4,17 +4,17 @@
 
 namespace ravel::ir {
 
-/// What follows from who may call whom.
+/// The facts about a program's functions that follow from which may call which.
 struct CallGraph {
   explicit CallGraph(const Program& program);
 
   /// Every function, each after those it calls, except within a recursive group.
   std::vector<FunctionId> callees_first;
-  /// Whether the entry function can get to it.
+  /// Whether a chain of calls leads from the entry function to each function.
   IndexVector<FunctionId, bool> reachable;
-  /// Whether it can call itself, directly or not.
+  /// Whether each function can call itself, directly or not.
   IndexVector<FunctionId, bool> recursive;
-  /// Whether it, or something that it can call, has a yield.
+  /// Whether each function, or one that it can call, has a yield.
   IndexVector<FunctionId, bool> may_yield;
 };
 

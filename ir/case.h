@@ -12,11 +12,13 @@ namespace ravel::ir {
 
 using Dimensions = std::array<uint32_t, 3>;
 
-/// Lanes are numbered group by group, and x runs fastest, both among groups and within one.
+/// The groups and lanes that run a case. Lanes are numbered group by group, and x runs fastest, both among groups and
+/// within one.
 struct Launch {
   Dimensions group_size{1, 1, 1};
   Dimensions group_count{1, 1, 1};
-  /// A group's lanes form waves of this many, in order, and the last may have fewer. 0 if the case has no wave op.
+  /// A group's lanes form waves of this many, in order, and the last may have fewer. It is 0 if the case has no wave
+  /// op.
   uint32_t wave_size = 0;
 
   uint32_t lanes_per_group() const { return group_size[0] * group_size[1] * group_size[2]; }
@@ -56,7 +58,7 @@ struct Case {
   Program program;
   Launch launch;
   Inputs inputs;
-  /// The oracle and settings that make it fail.
+  /// The oracle and settings that make the case fail.
   std::optional<OracleChoice> oracle;
   /// The traces that the file expects, by lane. It need not give every lane's.
   std::map<uint32_t, Trace> expected;

@@ -117,7 +117,7 @@ private:
         result_[n] = *cell;
       else
         return false;
-      // An op that changes nothing may be removed.
+      // A compiler may remove an op that changes nothing, so such a result keeps its operand's bounds.
       for (size_t k = 0; row.compute != nullptr && k < count; ++k)
         if (sign_extend(cells[k].bits, in.type) == sign_extend(result_[n].bits, type_) ||
             cells[k].bits == result_[n].bits)

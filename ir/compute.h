@@ -13,11 +13,12 @@ struct ValueCells {
   Cell* operator[](ValueId value) const { return first + (size_t{index(value)} * stride); }
 };
 
-/// Gives a pure instruction's result its cells, unless that is a pointer that must be checked against its memory.
-/// Returns false if the float rules leave the result open.
+/// Computes the result of a pure instruction, other than one that makes a pointer, which must be checked against its
+/// memory. Returns false if the float rules leave the result open.
 bool compute(const Function& function, const Instruction& instruction, ValueCells values, FloatRules floats);
 
-/// The bytes of a number or a vector of numbers, and back. Each returns false if the float rules forbid it.
+/// Convert a number or a vector of numbers to its bytes in memory, and back. Each returns false if the float rules
+/// forbid it.
 bool to_bytes(const Cell* value, Type type, FloatRules floats, uint8_t* bytes);
 bool from_bytes(const uint8_t* bytes, Type type, FloatRules floats, Cell* value);
 constexpr size_t max_value_bytes = max_members * sizeof(uint64_t);

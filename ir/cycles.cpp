@@ -43,7 +43,7 @@ Cycles::Cycles(const Graph& graph, uint32_t max_depth) : innermost_(graph.size()
 
   add_children(search.preorder, std::nullopt);
   for (size_t n = 0; n < cycles_.size() && cycles_[id_at<CycleId>(n)].depth < max_depth; ++n) {
-    const std::vector<BlockId> region = cycles_[id_at<CycleId>(n)].blocks; // A copy: `cycles_` grows.
+    const std::vector<BlockId> region = cycles_[id_at<CycleId>(n)].blocks; // This is a copy, since `cycles_` grows.
     add_children(region, id_at<CycleId>(n));
   }
 }

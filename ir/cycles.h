@@ -9,10 +9,10 @@ enum class CycleId : uint32_t {};
 struct Cycle {
   /// The blocks that an edge from outside leads to. A natural loop has one.
   std::vector<BlockId> entries;
-  /// With those of nested cycles.
+  /// All the cycle's blocks, including those of nested cycles.
   std::vector<BlockId> blocks;
   std::optional<CycleId> parent;
-  /// 1 for an outermost cycle.
+  /// The depth of nesting, which is 1 for an outermost cycle.
   uint32_t depth = 1;
 
   bool irreducible() const { return entries.size() > 1; }
@@ -23,7 +23,8 @@ struct Cycle {
 /// for each cycle, this one does not depend on the order of successors.
 class Cycles {
 public:
-  /// Each level costs time and space in proportion to its blocks. Cycles below `max_depth` are left out.
+  /// Each level of nesting costs time and space in proportion to its blocks. Cycles nested deeper than `max_depth` are
+  /// left out.
   explicit Cycles(const Graph& graph, uint32_t max_depth = UINT32_MAX);
 
   /// Parents come before their children.

@@ -10,11 +10,12 @@ public:
   explicit Dominators(const Graph& graph, BlockId root = entry_block);
 
   bool reachable(BlockId block) const { return nodes_[block].size != 0; }
-  /// Every reachable block dominates itself. False if either is unreachable. Constant time.
+  /// Whether every path from the root to `block` passes `dominator`, in constant time. Every reachable block dominates
+  /// itself. The answer is false if either block is unreachable.
   bool dominates(BlockId dominator, BlockId block) const {
     return reachable(block) && nodes_[block].position - nodes_[dominator].position < nodes_[dominator].size;
   }
-  /// None for the root and for unreachable blocks.
+  /// The block's immediate dominator. The root and unreachable blocks have none.
   std::optional<BlockId> immediate(BlockId block) const { return nodes_[block].parent; }
   /// The reachable blocks in the tree's preorder: each comes directly before all that it dominates.
   std::span<const BlockId> preorder() const { return preorder_; }

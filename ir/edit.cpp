@@ -50,7 +50,8 @@ void reorder_blocks(Function& function, std::span<const BlockId> order) {
   IndexVector<BlockId, std::optional<BlockId>> moved(function.blocks.size());
   for (size_t position = 0; position < order.size(); ++position)
     moved[order[position]] = id_at<BlockId>(position);
-  // In place: for a large function, fresh pages cost more than all the rest.
+  // The blocks are permuted in place, since for a large function a second vector's fresh pages cost more than all the
+  // rest.
   IndexVector<BlockId, std::optional<BlockId>> bound_for = moved;
   for (BlockId here : function.blocks.ids())
     while (bound_for[here] && bound_for[here] != here) {

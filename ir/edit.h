@@ -7,7 +7,7 @@ namespace ravel::ir {
 /// Appends an op that has one result, and returns that new value.
 ValueId append(Function& function, BlockId block, Op op, Type result, std::vector<ValueId> operands = {},
                uint64_t immediate = 0);
-/// Of any type. A vector has the bits in each element, and an aggregate is zero whatever they are.
+/// Appends a constant of any type. A vector has the bits in each element, and an aggregate is zero whatever they are.
 ValueId append_constant(Function& function, BlockId block, Type type, uint64_t bits);
 ValueId add_parameter(Function& function, BlockId block, Type type);
 

@@ -17,7 +17,7 @@ enum class Feature : uint8_t {
 };
 using Features = EnumSet<Feature>;
 
-/// In the order of `Feature`.
+/// The features' names, in the order of `Feature`.
 inline constexpr auto feature_names = std::to_array<std::string_view>(
     {"i8",     "i16",   "i64",         "vectors",       "aggregates", "division", "arithmetic",
      "bits",   "f16",   "f32",         "f64",           "ieee",       "pointers", "flat-pointers",
@@ -26,10 +26,10 @@ static_assert(feature_names.size() == std::to_underlying(Feature::WideAtomics) +
 
 constexpr std::string_view name(Feature feature) { return feature_names[std::to_underlying(feature)]; }
 
-/// What version 1 of the case format has, which is also all that bytecode has.
+/// The features of version 1 of the case format, which are also all that bytecode has.
 constexpr Features basic_features{Feature::I64};
 
-/// Those in which lanes interact. docs/waves.md has their rules.
+/// The features in which lanes interact. docs/waves.md has their rules.
 constexpr Features interactions{Feature::Waves,  Feature::ExactWaves, Feature::Reconvergence,
                                 Feature::Shared, Feature::Atomics,    Feature::WideAtomics};
 

@@ -37,7 +37,8 @@ struct Span {
   Span widened_to(Span other) const {
     return {std::max(reach, other.reach), std::max(fraction_bits, other.fraction_bits)};
   }
-  /// Vulkan promises doubles only the precision of floats.
+  /// Whether the type holds every term exactly. Vulkan promises doubles only the precision of floats, hence the 24
+  /// bits.
   bool fits(Type type) const {
     return std::ldexp(reach, fraction_bits) < std::ldexp(1.0, std::min(precision(type), 24));
   }
@@ -55,12 +56,12 @@ std::optional<Cell> make(const FloatRules& rules, double value, Span span, Type 
 }
 
 std::optional<Cell> from_integer(const FloatRules& rules, auto integer, Span carried, Type type) {
-  // By way of a double, a large integer would be rounded twice.
+  // The integer goes straight to `float`: by way of a double, a large one would be rounded twice.
   const double value = bit_width(type) == 32 ? static_cast<float>(integer) : static_cast<double>(integer);
   return make(rules, value, Span::of(value).widened_to(carried), type);
 }
 
-/// IEEE floats saturate, and a NaN gives 0. An exact one must be in range.
+/// Converts a float to an integer. IEEE floats saturate, and a NaN gives 0. An exact float must be in range.
 std::optional<Cell> to_integer(const FloatRules& rules, double value, bool is_signed, Type type) {
   const double end = std::ldexp(1.0, static_cast<int>(bit_width(type)) - (is_signed ? 1 : 0));
   if (value >= (is_signed ? -end : 0) && value < end)
@@ -89,7 +90,7 @@ uint64_t float_bits(double value, Type type) {
 
 std::optional<Cell> FloatRules::constant(uint64_t bits, Type type) const {
   const double value = float_value(bits, type);
-  // Of the NaNs, only the usual quiet one comes back as it was.
+  // Of the NaNs, only the usual quiet one survives this round trip, so no other can be a constant.
   return float_bits(value, type) == bits ? make(*this, value, Span::of(value), type) : std::nullopt;
 }
 
@@ -101,7 +102,8 @@ bool FloatRules::has_fixed_bits(const Cell& value, Type type) const {
   return ieee ? !std::isnan(float_value(value.bits, type)) : float_value(value.bits, type) != 0;
 }
 
-// A double has more than twice the digits of the narrower types, so rounding its result again gives theirs.
+// Ops are computed in doubles. A double has more than twice the digits of the narrower types, so rounding its result a
+// second time still gives the correctly rounded one.
 std::optional<Cell> FloatRules::compute(Op op, std::span<const Cell> operands, Type from, Type to) const {
   if (op == Op::SToF)
     return from_integer(*this, sign_extend(operands[0].bits, from), Span::of(operands[0]), to);
@@ -116,7 +118,7 @@ std::optional<Cell> FloatRules::compute(Op op, std::span<const Cell> operands, T
   const Span of_b = Span::of(second);
   const auto real = [&](double value, Span span) { return make(*this, value, span, to); };
   const auto whole = [&](double value) { return real(value, Span::of(value).widened_to(of_a)); };
-  // A driver may move a term from one side to the other.
+  // A driver may move a term from one side of a comparison to the other, so the sum of the two sides must be exact.
   const auto truth = [&](bool holds) {
     return ieee || (of_a + of_b).fits(from) ? std::optional(Cell{holds}) : std::nullopt;
   };

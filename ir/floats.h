@@ -15,20 +15,22 @@
 
 namespace ravel::ir {
 
-/// The value of a float's bits, and the bits of the float that is nearest to a value. Both take a vector's type too.
+/// The value of a float's bits, and the bits of the float that is nearest to a value. Given a vector's type, both work
+/// on one element.
 double float_value(uint64_t bits, Type type);
 uint64_t float_bits(double value, Type type);
 
-/// Each function gives nothing where the case would have more than one answer.
+/// Computes with floats by the rules above. Each function returns nothing where the case would have more than one
+/// answer.
 struct FloatRules {
   bool ieee = false;
 
   std::optional<Cell> constant(uint64_t bits, Type type) const;
   /// A float whose bits come from an integer or from memory.
   std::optional<Cell> from_bits(uint64_t bits, Type type) const;
-  /// Whether its bits may go there.
+  /// Whether a float's bits are the same on every target, so that they may go to an integer or to memory.
   bool has_fixed_bits(const Cell& value, Type type) const;
-  /// One element of an op that is `on_floats`. `from` is the type of its operands.
+  /// Computes one element of an op that is `on_floats`. `from` is the type of its operands.
   std::optional<Cell> compute(Op op, std::span<const Cell> operands, Type from, Type to) const;
 };
 

@@ -38,16 +38,17 @@ private:
   Neighbours predecessors_;
 };
 
-/// The edges that lanes can take.
+/// The graph of the edges that lanes can take.
 Graph control_flow_graph(const Function& function);
-/// Those edges, and one for each `merge` and `continue` declaration.
+/// The control-flow graph, with one more edge for each `merge` and `continue` declaration.
 Graph structural_graph(const Function& function);
 
 /// A depth-first search that takes successors in order. It covers only what `root` reaches.
 struct DepthFirst {
   std::vector<BlockId> preorder;
   std::vector<BlockId> postorder;
-  /// The root is its own parent. Meaningless for a block that was not reached.
+  /// Each block's parent in the search tree. The root is its own parent, and the entry of a block that was not reached
+  /// means nothing.
   IndexVector<BlockId, BlockId> parent;
   IndexVector<BlockId, bool> reached;
 };

@@ -52,7 +52,7 @@ private:
     return {};
   }
 
-  /// Every lane waits or has ended. This lets at least one go on.
+  /// Called when every lane waits or has ended. It lets at least one lane go on.
   Progress release() {
     if (subject_.program.reconvergence == Reconvergence::Merges)
       RAVEL_TRY(expect_whole_group());

@@ -19,7 +19,8 @@ struct Member {
   std::vector<Answer> answers;
 };
 
-/// Gives a member for each lane of the group. The joins may be null if no lanes meet.
+/// Returns a `Member` for each lane of the group. `joins` may be null if the program has no barrier and no exact wave
+/// op.
 std::expected<std::vector<Member>, Stop> run_group(const Case& subject, uint32_t group, uint64_t step_budget,
                                                    const Joins* joins);
 

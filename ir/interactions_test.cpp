@@ -201,7 +201,7 @@ TEST(SharedMemory, TakesOnlyAtomicsWhoseOrderCannotShow) {
         fmt::format("shared_store %me, %0\nbarrier\n{}\nbarrier\n%r: i32 = shared_load {}\nreturn %r", atomics, word));
   };
   EXPECT_EQ(results(with_atomics("atomic %0, %me, add\natomic %0, %1, add", "%0"))[0], 10);
-  // The word goes from 0 to 6, and 6 * 6 ^ 6 >> 3 is 36.
+  // The word goes from 0 to 6, and (6 * 6) ^ (6 >> 3) is 36.
   EXPECT_EQ(results(with_atomics("atomic_chain %0, %me, %1, add", "%1"))[0], 36);
   for (const char* racing :
        {"atomic %0, %me, add\natomic %0, %me, xor", "atomic %0, %me, add\n%x: i32 = shared_load %0\nemit %x",

@@ -29,14 +29,14 @@ class Observer {
 public:
   virtual ~Observer() = default;
   virtual void on_lane(uint32_t /*lane*/) {}
-  /// A lane enters a block, by an edge or by a call.
+  /// Called when a lane enters a block, by an edge or by a call.
   virtual void on_block(FunctionId /*function*/, BlockId /*block*/) {}
   /// Follows `on_block`, if `RunOptions::follows_paths` is set. Lanes are together where their paths are equal.
   virtual void on_path(FunctionId /*function*/, BlockId /*block*/, std::optional<uint64_t> /*path*/) {}
-  /// A lane is about to take this edge of the block's terminator.
+  /// Called when a lane is about to take this edge of the block's terminator.
   virtual void on_edge(FunctionId /*function*/, BlockId /*block*/, uint32_t /*edge*/) {}
-  /// An instruction or a block parameter gets a value. The observer may change it, within its type. Of a vector or an
-  /// aggregate, this is the first scalar.
+  /// Called when an instruction's result or a block parameter gets a value. The observer may change the value, within
+  /// its type. For a vector or an aggregate, `bits` is the first scalar.
   virtual void on_value(FunctionId /*function*/, ValueId /*value*/, uint64_t& /*bits*/) {}
   /// Follows `on_value` for a vector or an aggregate, with all its scalars.
   virtual void on_composite(FunctionId /*function*/, ValueId /*value*/, std::span<const Cell> /*scalars*/) {}
@@ -62,7 +62,7 @@ struct Run {
 // The reference interpreter, for verified cases. Poison flows through ops, block arguments, calls, the array and the
 // unchosen arm of a `select`. It stops a lane at a branch, an index or a trace.
 
-/// If lanes interact, this runs the whole group, and fails if any of it does.
+/// Runs one lane. If lanes interact, this runs the lane's whole group, and fails if any lane of it does.
 std::expected<LaneRun, Stop> run_lane(const Case& subject, uint32_t lane, const RunOptions& options = {});
 std::expected<Run, Stop> run(const Case& subject, const RunOptions& options = {});
 

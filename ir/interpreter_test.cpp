@@ -10,7 +10,7 @@ namespace {
 using testing::parse;
 using testing::traces;
 
-/// What the lane leaves, or why it stops, when the first block holds `body`.
+/// The lane's trace, or why it stops, when the first block holds `body`.
 std::string outcome(std::string_view body) {
   const auto finished = run_lane(parse(fmt::format("array 2\nfunc @main -> i32 {{\n^e:\n{}\n}}", body)), 0);
   return finished ? to_string(finished->trace) : to_violation(finished.error()).message;

@@ -46,7 +46,7 @@ public:
   }
 
 private:
-  /// The outermost cycle round the join that rules it out.
+  /// The outermost cycle round `join` that keeps it from being the join of `branch`, if there is one.
   std::optional<CycleId> spoiling_cycle(BlockId branch, BlockId join) const {
     std::optional<CycleId> found;
     if (!cycles_.innermost(join))

@@ -8,7 +8,7 @@
 namespace ravel::ir {
 namespace {
 
-/// The cells that the program's largest value takes.
+/// The number of cells that the program's largest value takes.
 uint32_t widest_value(const Program& program) {
   uint32_t widest = 1;
   for (const Function& function : program.functions)
@@ -64,7 +64,7 @@ private:
   struct Frame {
     FunctionId id;
     const Function* function;
-    /// Where its values start in `values_`.
+    /// Where the frame's values start in `values_`.
     size_t base;
     BlockId block = entry_block;
     uint32_t position = 0;
@@ -98,7 +98,7 @@ private:
       finish(block.terminator);
   }
 
-  /// The usual case, made short: an op that gives one integer. Returns false for any other.
+  /// The fast path for the usual op, which computes one integer. Returns false, having done nothing, for any other op.
   bool compute_integer(const Instruction& instruction, const OpInfo& row) {
     const Function& function = *frames_.back().function;
     const Type type = function.type(instruction.results[0]);
@@ -173,7 +173,7 @@ private:
     default:
       if (instruction.op == Op::Const && kind(type(instruction.results[0])) == TypeKind::Pointer)
         return point(instruction.results[0], instruction.immediate, 0);
-      // Elsewhere a division by poison is undefined behaviour, whether or not its result is used.
+      // On the targets, a division by poison is undefined behaviour, whether or not its result is used.
       if (info(instruction.op).features.contains(Feature::Division))
         for (const ValueId operand : instruction.operands)
           if (std::ranges::any_of(std::span(cells(operand), length(type(operand))), &Cell::poison))

@@ -12,7 +12,7 @@ struct Question {
   const Instruction* instruction = nullptr;
   Place place;
   std::array<Cell, 3> operands{};
-  /// That of the result, if there is one.
+  /// The type of the result, if there is one.
   Type type = Type::I32;
 };
 
@@ -21,11 +21,12 @@ class LaneRunner {
 public:
   enum class State : uint8_t {
     Running,
-    /// It has a trace, or a `Stop`.
+    /// The lane has a trace, or a `Stop`.
     Ended,
-    /// It waits for the answer to its `question`.
+    /// The lane waits for the answer to its `question`.
     Asks,
-    /// It has come to the end of the stretch `joined`, under maximal reconvergence. It may simply go on.
+    /// Under maximal reconvergence, the lane has come to the end of the stretch that `joined` gives. It needs no answer
+    /// to go on.
     Joins,
   };
 
@@ -40,7 +41,7 @@ public:
   virtual std::expected<LaneRun, Stop> take_outcome() = 0;
 };
 
-/// It follows its path only if there are joins. All three arguments must outlive it.
+/// The runner keeps track of a lane's `Path` only if `joins` is not null. All three arguments must outlive it.
 std::unique_ptr<LaneRunner> make_lane_runner(const Case& subject, const RunOptions& options, const Joins* joins);
 
 } // namespace ravel::ir

@@ -7,27 +7,28 @@
 
 namespace ravel::ir {
 
-// A case beyond any of these is invalid.
+// A case that exceeds any of these limits is invalid.
 
-/// Instructions and terminators that one lane may run. The pipeline's output is given more.
+/// The most instructions and terminators that one lane may run. A program that the pipeline has transformed may run
+/// more.
 constexpr uint64_t max_steps = 100'000;
-/// Entries in one lane's trace, the result included. A power of two.
+/// The most entries in one lane's trace, the result included. It must be a power of two.
 constexpr uint32_t max_trace_entries = 256;
-/// Frames on one lane's stack.
+/// The most frames on one lane's stack.
 constexpr uint32_t max_call_depth = 64;
 constexpr uint32_t max_group_lanes = 1024;
 constexpr uint32_t max_lanes = 65'536;
-/// In the array, and in a lane's global memory.
+/// The most words in a lane's array, and likewise in a lane's global memory.
 constexpr uint32_t max_array_words = 4096;
-/// Over all lanes.
+/// The most words of global memory, summed over all lanes.
 constexpr uint32_t max_global_words = 1 << 20;
 constexpr uint32_t max_input_words = 65'536;
 constexpr uint32_t max_shared_words = 2048;
 constexpr uint32_t least_wave_size = 4;
 constexpr uint32_t max_wave_size = 64;
-/// In a function, if lanes meet and rejoin at post-dominators.
+/// The most blocks in one function, if lanes meet and rejoin at post-dominators.
 constexpr uint32_t max_meeting_blocks = 10'000;
-/// Over all functions.
+/// The most blocks, summed over all functions.
 constexpr uint32_t max_blocks = 2'000'000;
 
 /// What one target can take. The generator stays within it, and any other case is skipped.
@@ -45,18 +46,18 @@ struct Limits {
   bool prefer_yields = false;
   /// Whether yields cost the target no more than other blocks do, because their lowering keeps its frame in memory.
   bool cheap_yields = false;
-  /// Over all functions.
+  /// The most blocks, summed over all functions.
   uint32_t blocks = max_blocks;
   uint32_t lanes = max_lanes;
   uint32_t group_lanes = max_group_lanes;
-  /// For each dimension of a group.
+  /// The largest size of a group in each dimension.
   Dimensions group_size{max_group_lanes, max_group_lanes, max_group_lanes};
-  /// 0 if the target takes any.
+  /// The one wave size that the target takes, or 0 if it takes any.
   uint32_t wave_size = 0;
-  /// Whether SPIR-V's rules hold for a case with wave ops: a group is one row of whole waves, and short of maximal
+  /// Whether SPIR-V's rules hold for a case with wave ops: a group is one row of whole waves, and without maximal
   /// reconvergence, lanes meet only as a whole group.
   bool subgroups = false;
-  /// How many of the generator's cases have lanes that interact, if the features allow any to.
+  /// The percentage of the generator's cases that have lanes that interact, if the features allow any to.
   uint32_t interaction_percent = 50;
 };
 

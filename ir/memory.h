@@ -15,12 +15,13 @@ public:
 
   std::span<Cell> array() { return array_; }
 
-  /// The pointer so many bytes further on. Nothing if either lies beyond the end of their memory, or before its start.
+  /// Moves a pointer by a number of bytes. Returns nothing if the old or the new pointer lies before the start of its
+  /// memory or beyond its end.
   std::optional<uint64_t> advance(uint64_t pointer, Type type, int64_t bytes);
   /// Whether the bytes lie in the memory, at a multiple of `alignment`.
   bool allows(uint64_t pointer, Type type, size_t bytes, uint64_t alignment);
 
-  /// These two must be allowed. The first returns whether a word that it read holds poison.
+  /// `allows` must have accepted the access. `read` returns whether a word that it read holds poison.
   bool read(uint64_t pointer, Type type, std::span<uint8_t> bytes);
   void write(uint64_t pointer, Type type, std::span<const uint8_t> bytes);
 
@@ -34,7 +35,7 @@ private:
   const Inputs* inputs_ = nullptr;
   std::vector<Cell> array_;
   std::vector<Cell> global_;
-  /// Filled when a pointer first leads there.
+  /// A copy of the uniform inputs, made when a pointer first leads to them.
   std::vector<Cell> uniform_;
 };
 

@@ -22,11 +22,11 @@ constexpr Bits b(In in) { return in.bits[1]; }
 constexpr int64_t signed_a(In in) { return sign_extend(a(in), in.type); }
 constexpr int64_t signed_b(In in) { return sign_extend(b(in), in.type); }
 constexpr Wide wide_a(In in) { return signed_a(in); }
-/// An operand as a count or an offset of bits.
+/// An operand as a shift count or a bit offset: its value modulo the type's width.
 constexpr Bits masked(In in, size_t operand) { return in.bits[operand] & (bit_width(in.type) - 1); }
 constexpr Bits count(In in) { return masked(in, 1); }
 
-// A division that has no result divides by 1.
+// A division that would have no result, such as one by 0, divides by 1 instead.
 constexpr Bits divisor(In in) { return b(in) == 0 ? 1 : b(in); }
 constexpr int64_t signed_divisor(In in) {
   return b(in) == 0 || (a(in) == sign_bit(in.type) && signed_b(in) == -1) ? 1 : signed_b(in);
@@ -52,7 +52,8 @@ constexpr Bits reversed(In in) {
   return result;
 }
 
-/// A low bit for each bit of a field, whose offset and length are two operands. It ends at the top at the latest.
+/// A mask with as many low bits as a bit field has. The field's offset is operand number `offset`, and its length is
+/// the next operand. A field that would pass the top of the word ends there.
 constexpr Bits field_mask(In in, size_t offset) {
   return ((Bits{1} << masked(in, offset + 1)) - 1) & (bit_mask(in.type) >> masked(in, offset));
 }

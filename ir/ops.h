@@ -41,7 +41,7 @@ enum class Slot : uint8_t {
   I32,
   Ref,
   FlatPointer,
-  /// An `i1`.
+  /// An `i1`, or a vector of them.
   Mask,
   /// An integer type wider than T.
   Wider,
@@ -53,7 +53,7 @@ enum class Slot : uint8_t {
   Condition,
   /// Any number or vector of numbers.
   Stored,
-  /// Another such type, of T's size.
+  /// Any number or vector of numbers that has as many bytes as T.
   SameSize,
   /// T's member at the immediate.
   Member,
@@ -63,7 +63,7 @@ enum class Slot : uint8_t {
   Shuffled,
 };
 
-/// What T may be. Up to `Any`, a class has the vectors of its scalars too.
+/// What T may be. The classes up to `Any` also admit vectors of their scalars.
 enum class TypeClass : uint8_t {
   Unused,
   Word,
@@ -73,7 +73,7 @@ enum class TypeClass : uint8_t {
   Number,
   /// A word, or a pointer that is not flat.
   Ordered,
-  /// That, or an `i1`.
+  /// An `Ordered` type, or an `i1`.
   Comparable,
   NoRef,
   Any,
@@ -92,19 +92,21 @@ enum class Immediate : uint8_t {
   None,
   /// The constant, zero-extended. Each element of a vector holds it, and an aggregate can only be zero.
   Bits,
-  /// How an emitter spells a copy, below `copy_spellings`. Each takes it modulo the spellings that it knows.
+  /// How an emitter spells a copy, below `copy_spellings`. Each emitter takes it modulo the number of spellings that it
+  /// knows.
   Spelling,
   /// 0, 1 or 2, for x, y or z.
   Dimension,
-  /// Below the number of uniform input words.
+  /// The position of one of the uniform input words.
   InputWord,
-  /// Below the number of words in a lane's row.
+  /// The position of a word in a lane's row of inputs.
   LaneWord,
-  /// Below the number of T's members.
+  /// The position of one of T's members.
   Member,
-  /// A hexadecimal digit for each element of the result, the lowest for the first, that picks one of both operands'.
+  /// A hexadecimal digit for each element of the result, with the lowest digit for the first. Each digit picks an
+  /// element from the two operands laid end to end.
   Picks,
-  /// A power of two, up to `max_alignment`.
+  /// A number of bytes: a power of two, up to `max_alignment`.
   Bytes,
   /// A slot of the program's frame that has the type T.
   FrameSlot,
@@ -112,11 +114,11 @@ enum class Immediate : uint8_t {
   Combiner,
   /// An `Idiom`, written as its name.
   Idiom,
-  /// Below the wave size and `shuffle_lanes`.
+  /// A mask that is xored with a lane's number. It is less than both the wave size and `shuffle_lanes`.
   LaneMask,
 };
 constexpr uint32_t copy_spellings = 8;
-/// Every memory starts at a multiple of this.
+/// Every memory starts at a multiple of this many bytes.
 constexpr uint32_t max_alignment = 16;
 
 constexpr uint32_t shuffle_pick(uint64_t picks, uint32_t position) { return (picks >> (4 * position)) & 15; }
@@ -162,20 +164,20 @@ struct Operands {
 struct OpInfo {
   Op op;
   std::string_view name;
-  /// Those that it needs beyond the features of its types.
+  /// The features that the op needs beyond those of its types.
   Features features;
   TypeClass types;
   Slot result;
   std::array<Slot, max_operands> operands;
-  /// For pure ops on integers, element by element. The caller masks the result to its type.
+  /// Computes one element of a pure op on integers, and is null for other ops. The caller masks the result to its type.
   uint64_t (*compute)(const Operands&) = nullptr;
   Immediate immediate = Immediate::None;
   Effect effect = Effect::Pure;
-  /// Appears only in the pipeline's output, never in a generated case.
+  /// Whether the op appears only in the pipeline's output, and never in a generated case.
   bool pipeline_only = false;
 
   constexpr size_t operand_count() const { return std::ranges::find(operands, Slot::None) - operands.begin(); }
-  /// Whether ir/floats.cpp has its meaning.
+  /// Whether this is an op on floats, whose meaning is in ir/floats.cpp.
   constexpr bool on_floats() const { return types == TypeClass::Float || result == Slot::OtherFloat; }
 };
 

@@ -257,7 +257,7 @@ private:
   IndexVector<FunctionId, FunctionPositions> positions_;
   /// Where each line of the header stands, by its first words.
   std::map<std::string, Position> lines_;
-  /// Of the statement being read.
+  /// Where the statement that is being read starts.
   Position start_;
   uint32_t rows_ = 0;
 };

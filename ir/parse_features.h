@@ -7,7 +7,7 @@
 
 namespace ravel::ir {
 
-/// The features of these names, among which `all` may stand. With no names, the basic ones.
+/// Reads a list of features' names, in which `all` stands for every feature. An empty list gives the basic features.
 Result<Features> parse_features(std::span<const std::string> names);
 
 } // namespace ravel::ir

@@ -37,7 +37,7 @@ public:
   }
 
 private:
-  /// One or more items with commas between them.
+  /// Reads one or more items with commas between them.
   template <class T>
   Result<> list(std::vector<T>& items, Result<T> (FunctionParser::*item)()) {
     do {
@@ -47,7 +47,7 @@ private:
     return {};
   }
 
-  /// A list in parentheses, which may be empty or absent.
+  /// Reads a list in parentheses, which may be empty or absent.
   Result<> parenthesized(std::vector<ValueId>& values, Result<ValueId> (FunctionParser::*item)()) {
     if (!in_.accept("(") || in_.accept(")"))
       return {};

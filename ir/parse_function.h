@@ -57,7 +57,7 @@ public:
 private:
   struct Entry {
     std::string_view text;
-    /// Of the definition, or else the first use.
+    /// Where the name is defined or, until then, where it was first used.
     Position position;
     std::optional<Id> final;
   };
@@ -67,7 +67,7 @@ private:
 };
 
 struct ParsedFunction {
-  /// Its callees are provisional ids.
+  /// The function, whose callees are still provisional ids.
   Function function;
   /// For each block, where its label, each instruction and its terminator stand.
   IndexVector<BlockId, std::vector<Position>> positions;

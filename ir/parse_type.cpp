@@ -16,7 +16,7 @@ Result<Type> scalar(Scanner& in) {
   return in.expected(fmt::format("a type ({}, or a vector, an array or a struct)", join(names, ", ")));
 }
 
-/// What a vector or an aggregate holds.
+/// Reads the type of a vector's element or of an aggregate's member.
 Result<Type> held(Scanner& in, Result<Type> (*read)(Scanner&)) {
   const Position position = in.position();
   RAVEL_LET(type, read(in));
@@ -25,7 +25,7 @@ Result<Type> held(Scanner& in, Result<Type> (*read)(Scanner&)) {
   return type;
 }
 
-/// The `N x` that opens a vector or an array.
+/// Reads the `N x` that opens a vector or an array.
 Result<uint32_t> count(Scanner& in, uint32_t least) {
   const Position position = in.position();
   RAVEL_LET(number, in.number(Type::I32));

@@ -9,14 +9,14 @@ namespace ravel::ir {
 /// its join: lanes are together just when what remains is the same. This class keeps a hash of what remains.
 class Path {
 public:
-  /// One stretch, as all the lanes that began it together know it.
+  /// Identifies one stretch. All the lanes that began it together have the same value.
   enum class Stretch : uint64_t {};
 
-  /// Nothing where the rules leave open which lanes are together.
+  /// A value that is equal for lanes that are together. There is none where the rules leave open which lanes those are.
   std::optional<uint64_t> key() const { return here_.open ? std::nullopt : std::optional(here_.hash); }
   bool is_within(Stretch stretch) const { return std::ranges::count(stretches_, stretch, &Begun::stretch) != 0; }
 
-  /// Lanes part if their selectors differ, even where the edges have one target.
+  /// Notes that the lane leaves a block. Lanes part if their selectors differ, even where the edges have one target.
   void leave(const BlockJoins& joins, uint64_t selector) {
     if (const auto position = joins.heads_loop ? find(*joins.outer) : std::nullopt)
       stretches_.resize(*position + 1);
@@ -26,7 +26,7 @@ public:
     here_.hash = hash_combine(here_.hash, selector);
   }
 
-  /// Returns the stretch that ends there.
+  /// Notes that the lane enters a block. Returns the stretch that ends there, if one does.
   std::optional<Stretch> enter(BlockId block, const BlockJoins& joins) {
     const std::optional<size_t> position = find(block);
     const std::optional<Stretch> ended = position ? std::optional(end(*position)) : std::nullopt;
@@ -39,7 +39,8 @@ public:
     here_ = {hash_combine(here_.hash, index(callee)), here_.open || open};
   }
 
-  /// If a return is no join, the lane keeps its path through the callee.
+  /// Ends the stretch of the innermost call. Unless `joins` is set, lanes do not rejoin at a return, so the lane's path
+  /// through the callee stays in the hash.
   Stretch return_from_call(bool joins) {
     const State inside = here_;
     size_t position = stretches_.size() - 1;
@@ -56,7 +57,7 @@ private:
     bool open = false;
   };
   struct Begun {
-    /// None for a call.
+    /// The block where the stretch ends. A call's stretch has none, since it ends at the return.
     std::optional<BlockId> join;
     State before;
     Stretch stretch;
@@ -73,7 +74,7 @@ private:
     return begun.stretch;
   }
 
-  /// Looks only among the stretches of the innermost call.
+  /// The position of the stretch that ends at `join`. It looks only among the stretches of the innermost call.
   std::optional<size_t> find(BlockId join) const {
     for (size_t n = stretches_.size(); n > 0 && stretches_[n - 1].join; --n)
       if (stretches_[n - 1].join == join)

@@ -53,7 +53,7 @@ std::string oracle_line(const OracleChoice& choice) {
 }
 
 std::string header(const Case& subject) {
-  // A case that an older Ravel can read says so.
+  // A case that needs nothing of the newer formats is marked as version 1, so that an older Ravel can read it.
   const bool basic = features_of(subject.program).subset_of(basic_features) && subject.launch.wave_size == 0;
   std::string text = fmt::format("ravel {}\n", basic ? 1 : case_format_version);
   if (subject.oracle)

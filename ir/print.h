@@ -9,7 +9,7 @@ std::string print(const Case& subject);
 std::string print(const Program& program, const Function& function);
 std::string print(const Program& program, const Function& function, const Instruction& instruction);
 std::string print(const Terminator& terminator);
-/// As in `^b2(%5: i32) merge ^b4`.
+/// A block's first line, as in `^b2(%5: i32) merge ^b4`.
 std::string print_header(const Function& function, BlockId id);
 
 } // namespace ravel::ir

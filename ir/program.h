@@ -11,11 +11,11 @@ namespace ravel::ir {
 
 struct Instruction {
   Op op = Op::Const;
-  /// At most one, except for calls.
+  /// Only a call can have more than one result.
   std::vector<ValueId> results;
   std::vector<ValueId> operands;
   uint64_t immediate = 0;
-  /// One for `call`. For `call_indirect`, a power of two of them, all with one signature.
+  /// A `call` has one callee. A `call_indirect` has a power of two of them, all with one signature.
   std::vector<FunctionId> callees;
 
   bool operator==(const Instruction&) const = default;
@@ -31,11 +31,11 @@ struct Edge {
 };
 
 enum class TerminatorKind : uint8_t {
-  /// One edge.
+  /// Takes its one edge.
   Br,
-  /// An `i1` operand; edge 0 if it is true, else edge 1.
+  /// Takes edge 0 if its `i1` operand is true, and otherwise edge 1.
   CondBr,
-  /// An `i32` operand; edge i + 1 if it equals `case_values[i]`, else edge 0.
+  /// Takes edge i + 1 if its `i32` operand equals `case_values[i]`, and edge 0 if it equals none.
   Switch,
   /// The operands are the function's results.
   Return,
@@ -87,11 +87,11 @@ struct Function {
 
 /// The words that the lanes of one group share. They start unwritten.
 struct SharedMemory {
-  /// A power of two, or 0 if unused.
+  /// The number of words: a power of two, or 0 if unused.
   uint32_t words = 0;
-  /// `i32` or `i64`.
+  /// The type of each word: `i32` or `i64`.
   Type type = Type::I32;
-  /// Whether they lie in a buffer, and not in the group's own memory on the chip.
+  /// Whether the words lie in a buffer, and not in the group's own memory on the chip.
   bool global = false;
 
   bool operator==(const SharedMemory&) const = default;
@@ -153,11 +153,11 @@ void for_each_definition(BlockType& block, Visit&& visit) {
       visit(value);
 }
 
-/// Those of its types and its ops, whether or not they can run.
+/// The features of the program's types and ops, including those in code that cannot run.
 Features features_of(const Program& program);
-/// Whether it has an op with this effect, whether or not that can run.
+/// Whether the program has an op with this effect, even in code that cannot run.
 bool has_effect(const Program& program, Effect effect);
-/// Whether it has an exact wave op or a barrier, so that it matters which lanes are together.
+/// Whether the program has an exact wave op or a barrier, so that it matters which lanes are together.
 bool lanes_meet(const Program& program);
 /// Whether a lane needs the others of its group.
 bool lanes_interact(const Program& program);

@@ -17,7 +17,7 @@ class Scanner {
 public:
   Scanner(std::string_view text, std::string_view file);
 
-  /// Moves to the next line that holds a statement. False at the end of the text.
+  /// Moves to the next line that holds a statement. Returns false at the end of the text.
   bool next_line();
   /// Where the next token starts.
   Position position() const;
@@ -27,19 +27,20 @@ public:
   bool accept(std::string_view token);
   Result<> expect(std::string_view token);
   Result<> expect_end() const;
-  /// Letters, digits, `_` and `.`.
+  /// Reads a word of letters, digits, `_` and `.`. An error says that `what` was expected.
   Result<std::string_view> word(std::string_view what);
-  /// A word directly after a sigil such as `%`, returned with it.
+  /// Reads a word directly after a sigil such as `%`, and returns it with the sigil.
   Result<std::string_view> name(char sigil, std::string_view what);
-  /// A number that fits the type as signed or unsigned, zero-extended.
+  /// Reads a number that fits the type as signed or unsigned, and returns it zero-extended.
   Result<uint64_t> number(Type type);
-  /// The bits of the nearest float to a decimal number, `inf`, `-inf` or `nan`. After `0x` stand the bits themselves.
+  /// Reads a decimal number, `inf`, `-inf` or `nan`, and returns the bits of the nearest float. A number that starts
+  /// with `0x` gives the bits themselves.
   Result<uint64_t> real(Type type);
-  /// Text in double quotes with backslash escapes, or else all up to the end of the statement.
+  /// Reads text in double quotes with backslash escapes, or else all up to the end of the statement.
   Result<std::string> text();
 
   std::unexpected<Error> error_at(Position position, std::string_view message) const;
-  /// Says that `what` should have come next.
+  /// An error which says that `what` should have come next.
   std::unexpected<Error> expected(std::string_view what) const;
 
 private:

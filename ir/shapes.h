@@ -16,22 +16,22 @@ enum class Shape : uint8_t {
   // clang-format off
   // Plain features.
   Switch, Call, IndirectCall, Recursion, Yield, I64, Ref, Array, Copy,
-  // The graph.
+  // Shapes of the control-flow graph.
   Loop, NestedLoop, MultiLevelExit, SelfLoop, SharedHeader, LatchToTwoHeaders,
   Irreducible, NestedIrreducible, ThreeEntries, EntrySelfLoop, BranchToTwoEntries, LatchToTwoEntries,
   DuplicateEdge, DuplicateSwitchTarget, WideMerge, InfiniteLoop, DeadEnd, UnreachableBlock, SeveralReturns,
   YieldInLoop, SharedResume, CrossedArms,
-  // What blocks hold.
+  // Shapes of the instructions and values in the blocks.
   EmptyBlock, SelfLoopCall, EntryPhi, EntryI1Phi, CopyFeedsPhi, ArgumentSwap, ConstantCondition,
   DivergentBranch, ConditionAsData,
   I1RoundLoop, I1OutOfLoop, ExitOnInnerLoop, UniformAfterDivergentLoop, CompareAfterDivergentLoop,
   ReadAfterDivergentLoop, ManyLiveValues, RefAcrossYield,
-  // Calls and the launch.
+  // Shapes of calls and of the launch.
   ManyArguments, LateI1Argument, IdInDeepCallee, YieldInCallee, PartialWave,
   // clang-format on
 };
 
-/// More than most targets have registers for.
+/// This is more values than most targets have registers for.
 constexpr uint32_t many_live_values = 129;
 constexpr uint32_t many_arguments = 33;
 constexpr uint32_t wave_lanes = 32;
@@ -39,7 +39,7 @@ constexpr uint32_t wave_lanes = 32;
 using ShapeSet = EnumSet<Shape>;
 
 std::span<const Shape> all_shapes();
-/// As in `branch-to-two-entries`.
+/// The shape's name, as in `branch-to-two-entries`.
 std::string_view name(Shape shape);
 /// The shape's definition, in a line.
 std::string_view summary(Shape shape);
@@ -47,7 +47,7 @@ std::optional<Shape> find_shape(std::string_view name);
 
 /// The shapes of a verified case.
 ShapeSet shapes_of(const Case& subject);
-/// Those that follow from one function's edges and terminator kinds alone, so it needs no operands.
+/// The shapes that follow from one function's edges and terminator kinds alone, so the function needs no operands.
 ShapeSet graph_shapes(const Function& function);
 
 } // namespace ravel::ir

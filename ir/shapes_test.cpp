@@ -9,7 +9,7 @@
 namespace ravel::ir {
 namespace {
 
-/// All but the two that most of these cases have, which have tests of their own.
+/// The shapes' names, without the two that most of these cases have, which have tests of their own.
 std::string names(ShapeSet shapes) {
   std::vector<std::string> words;
   for (Shape shape : shapes.list())

@@ -17,13 +17,13 @@ bool is_conditional(const Terminator& terminator) {
 
 bool is_compare(Op op) { return info(op).result == Slot::Mask; }
 
-/// Whether its result can differ between lanes whatever its operands are.
+/// Whether an op's result can differ between lanes even if its operands do not.
 bool varies(Op op) {
   return op == Op::LaneId || op == Op::LaneInput || op == Op::WaveLane || op == Op::Elect || op == Op::WaveScan ||
          op == Op::WavePrefix || info(op).effect == Effect::ReadsMemory || info(op).effect == Effect::Calls;
 }
 
-/// A call counts as a read, whatever its callee does.
+/// Whether an op reads anything but its operands and the ids. A call counts as a read, whatever its callee does.
 bool reads_memory(Op op) { return info(op).effect != Effect::Pure && op != Op::LaneId && op != Op::GroupId; }
 
 class ValueShapes {
@@ -63,9 +63,9 @@ public:
 private:
   struct Definition {
     BlockId block{};
-    /// None for a parameter.
+    /// The op that defines the value. A parameter has none.
     std::optional<Op> op;
-    /// Among the block's parameters.
+    /// A parameter's position among its block's parameters.
     size_t position = 0;
   };
 
@@ -123,7 +123,7 @@ private:
     }
   }
 
-  /// The parameters that get different values, back edges aside.
+  /// The parameters that get different values on different edges, not counting back edges.
   IndexVector<ValueId, bool> phis_with_a_choice() const {
     IndexVector<ValueId, bool> found(definitions_.size(), false);
     IndexVector<ValueId, std::optional<ValueId>> seen(definitions_.size());

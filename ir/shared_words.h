@@ -12,23 +12,23 @@ class SharedWords {
 public:
   explicit SharedWords(const SharedMemory& memory) : type_(memory.type), words_(memory.words) {}
 
-  /// Gives what the word held before.
+  /// Performs a lane's load, store or atomic, and returns what the word held before.
   std::expected<Cell, Stop::Reason> access(uint32_t lane, const Question& question);
   void pass_barrier() { ++phase_; }
 
 private:
-  /// Accesses that are equal commute, unless they are stores.
+  /// How a word is accessed. Accesses with equal `Use`s commute, unless they are stores.
   struct Use {
     Op op = Op::SharedLoad;
     Combiner combiner = Combiner::Add;
-    /// The second word of an `atomic_chain`.
+    /// The position of an `atomic_chain`'s second word, which sums the steps.
     size_t sum = 0;
 
     bool operator==(const Use&) const = default;
   };
   struct Word {
     std::optional<Cell> value;
-    /// The rest is about the accesses of this phase.
+    /// The remaining members describe the accesses in this phase, which is the time between two barriers.
     uint64_t phase = 0;
     uint32_t first_lane = 0;
     Use first_use;

@@ -14,11 +14,11 @@ namespace {
 struct Occurrence {
   ValueId variable;
   BlockId block;
-  /// Otherwise a read of what the variable held when the block began.
+  /// Whether the block assigns the variable. If not, it reads what the variable held when the block began.
   bool assigns;
 };
 
-/// Those in reachable blocks, grouped by variable.
+/// The reads and assignments in reachable blocks, grouped by variable.
 std::vector<Occurrence> find_occurrences(const Function& function, const Dominators& dominators) {
   std::vector<Occurrence> found;
   IndexVector<ValueId, std::optional<BlockId>> assigned_in(function.value_types.size());
@@ -56,7 +56,7 @@ public:
           frontiers_[runner].push_back(join);
   }
 
-  /// Takes all the occurrences of one variable.
+  /// Decides which blocks need a parameter for one variable, given all its occurrences.
   void place(std::span<const Occurrence> occurrences) {
     if (obeys_ssa(occurrences))
       return;
@@ -90,7 +90,7 @@ public:
 
 private:
   bool obeys_ssa(std::span<const Occurrence> occurrences) const {
-    // They stand in the dominator tree's preorder, so a dominating assignment comes first.
+    // The occurrences stand in the dominator tree's preorder, so a dominating assignment comes first.
     const Occurrence& first = occurrences.front();
     return first.assigns && std::ranges::all_of(occurrences.subspan(1), [&](const Occurrence& other) {
              return !other.assigns && dominators_.dominates(first.block, other.block);

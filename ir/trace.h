@@ -13,7 +13,7 @@ enum class Tag : uint32_t { Emit = 1, Yield = 2, Result = 3 };
 
 struct TraceEntry {
   Tag tag = Tag::Emit;
-  /// Zero-extended.
+  /// The value's bits, zero-extended.
   uint64_t value = 0;
 
   bool operator==(const TraceEntry&) const = default;
@@ -30,12 +30,12 @@ struct TraceMismatch {
   std::optional<TraceEntry> actual;
 };
 
-/// Both hold one trace for each lane.
+/// Both arguments hold one trace for each lane.
 std::optional<TraceMismatch> first_mismatch(std::span<const Trace> expected, std::span<const Trace> actual);
 
-/// As in `emit 7`.
+/// The entry as text, as in `emit 7`.
 std::string to_string(const TraceEntry& entry);
-/// As in `emit 7, yield 1, result 0`.
+/// The trace as text, as in `emit 7, yield 1, result 0`.
 std::string to_string(const Trace& trace);
 std::string to_string(const TraceMismatch& mismatch);
 

@@ -9,7 +9,7 @@ namespace ravel::ir {
 /// and results, and an immediate that depends on those.
 Result<> check_types(const Function& function, const Instruction& instruction);
 
-/// As in `(i32, i1)`.
+/// A list of types as text, as in `(i32, i1)`.
 std::string spell(std::span<const Type> types);
 
 } // namespace ravel::ir

@@ -119,11 +119,11 @@ public:
 private:
   struct Definition {
     BlockId block;
-    /// The first instruction that may use it.
+    /// The position of the first instruction in that block that may use the value.
     uint32_t from;
   };
 
-  /// A pointer needs a memory to lead to.
+  /// Checks that the case has the memory that each of its pointer types leads to.
   Result<> memories() const {
     const Program& program = subject_.program;
     for (const auto& types : {std::span(function_.value_types), std::span(function_.result_types)})
@@ -211,7 +211,7 @@ private:
     case Immediate::Bits:
     case Immediate::Member:
     case Immediate::Picks:
-      return {}; // These depend on the types, and were checked with them.
+      return {}; // These were checked together with the types, on which they depend.
     case Immediate::Bytes:
       return std::has_single_bit(value) && value <= max_alignment
                  ? Result<>()

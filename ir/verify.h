@@ -11,7 +11,7 @@ namespace ravel::ir {
 struct Place {
   std::optional<FunctionId> function;
   std::optional<BlockId> block;
-  /// The block's instruction count stands for its terminator.
+  /// The instruction's position in its block. The position after the last instruction stands for the terminator.
   std::optional<uint32_t> instruction;
 
   bool operator==(const Place&) const = default;
@@ -22,7 +22,7 @@ struct Violation {
   std::string message;
 };
 
-/// As in `@main ^b2, instruction 1: message`.
+/// The violation with its place, as in `@main ^b2, instruction 1: message`.
 std::string to_string(const Program& program, const Violation& violation);
 
 /// Checks structure, types, dominance and the size limits. Every other function on cases may assume all that.

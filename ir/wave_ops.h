@@ -4,7 +4,8 @@
 
 namespace ravel::ir {
 
-/// For each lane of a wave, its question, or null if it is not there. All ask about one instruction.
+/// The lanes that have come to one wave op together: for each lane of the wave, its question, or null if it is not
+/// there. All the questions are about the same instruction.
 using Meeting = std::vector<const Question*>;
 
 /// What an exact wave op gives to each lane that is there. A `Stop` has the lane's number within the wave.

@@ -7,7 +7,8 @@
 namespace ravel::pipeline {
 namespace {
 
-/// No correct code reads it. It is not 0, so that a lost store of 0 shows.
+/// What global shared memory holds before it is written. No correct code reads it. It is not 0, so that a lost store of
+/// 0 shows.
 constexpr uint32_t unwritten_word = 0xdead'beef;
 
 } // namespace

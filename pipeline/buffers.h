@@ -18,7 +18,7 @@ namespace ravel::pipeline {
 constexpr uint32_t trace_entry_words = 3;
 constexpr uint32_t trace_slice_words = 1 + (trace_entry_words * ir::max_trace_entries);
 
-/// Never empty, since no API binds an empty buffer.
+/// The input buffer's contents before a run. It is never empty, since no API binds an empty buffer.
 std::vector<uint32_t> input_buffer(const ir::Case& subject);
 
 /// Where the lanes' global memories lie in the input buffer, in words. Each is aligned as a case may assume.
@@ -27,7 +27,7 @@ struct GlobalLayout {
 
   size_t start;
   size_t stride;
-  /// The same for the groups' shared memories.
+  /// Where the groups' shared memories lie, if they are global, in words.
   size_t shared_start;
   size_t shared_stride;
 };
@@ -36,7 +36,8 @@ inline bool writes_input_buffer(const ir::Program& program) {
 }
 inline size_t trace_buffer_words(const ir::Launch& launch) { return size_t{launch.lanes()} * trace_slice_words; }
 
-/// Reads whatever a target left. A count beyond the slice gives one entry more than any valid trace has.
+/// Decodes a trace buffer, whatever a target left in it. A count of entries that is too large for its slice gives one
+/// entry more than any valid trace has.
 std::vector<ir::Trace> read_traces(std::span<const uint32_t> buffer);
 /// The start of the slice that correct code leaves for a trace. The rest of the slice stays zero.
 std::vector<uint32_t> trace_words(const ir::Trace& trace);
@@ -44,13 +45,15 @@ std::vector<uint32_t> trace_words(const ir::Trace& trace);
 /// The whole buffer that correct code leaves.
 std::vector<uint32_t> trace_buffer(std::span<const ir::Trace> traces);
 
-/// A reproducer has plain stores in the place of the trace. Each place in the code that would add to a trace stores to
-/// a row of its own, with a word for each lane, so only its last value is left. All returns share their rows.
+/// The layout of a reproducer's output, which has plain stores in the place of the trace. Each place in the code that
+/// would add to a trace stores to a row of its own, with a word for each lane, so only its last value is left. All
+/// returns share their rows.
 class PlainOutput {
 public:
   explicit PlainOutput(uint32_t lanes) : lanes_(lanes) {}
 
-  /// The first word of the row for one half of such a place's value.
+  /// Reserves a row for the low or the high half of the value that one such place stores, and returns the position of
+  /// the row's first word.
   uint32_t claim(ir::Tag tag, size_t half) {
     if (tag != ir::Tag::Result)
       return lanes_ * rows_++;
@@ -58,7 +61,7 @@ public:
       result_rows_[half] = rows_++;
     return lanes_ * *result_rows_[half];
   }
-  /// Never 0.
+  /// The size of the output, which is never 0.
   uint32_t words() const { return lanes_ * std::max(rows_, 1U); }
 
 private:

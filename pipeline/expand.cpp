@@ -15,7 +15,7 @@ using In = std::span<const Term>;
 
 Term is_negative(Term x) { return x.with(Op::SLt, 0); }
 
-/// Given the sum or the difference, which has wrapped to the other sign.
+/// The limit at which a signed sum or difference saturates, given the wrapped result, which has the opposite sign.
 Term signed_limit(Term wrapped) { return wrapped.with(Op::AShr, wrapped.width() - 1) ^ sign_bit(wrapped.type()); }
 
 template <Op Wrapping, Op Overflows>
@@ -45,7 +45,7 @@ Term narrow_high_product(In x) {
   return ((first * x[1].resized(Type::I32, Extension)) >> x[0].width()).resized(element(x[0].type()));
 }
 
-// The next four take any width but 32.
+// The next four formulas are for every width but 32, and are written in terms of 32-bit ops.
 
 Term unsigned_high_product(In x) {
   if (x[0].width() < 32)
@@ -61,7 +61,7 @@ Term unsigned_high_product(In x) {
   return highest + (first >> 32);
 }
 
-/// A negative factor counts, as an unsigned one, for the other factor once too often.
+/// Read as unsigned, a negative factor adds the other factor to the high half of the product, so that is subtracted.
 Term signed_high_product(In x) {
   if (x[0].width() < 32)
     return narrow_high_product<Op::SExt>(x);
@@ -120,7 +120,7 @@ Term swap_bytes(In x) {
   return swapped;
 }
 
-/// Counts are masked, so the complement of one is what it leaves of the width, less one.
+/// A funnel shift. Shift counts are taken modulo the width, so a shift by `~count` is one by `width - 1 - count`.
 template <Op Toward, Op Away>
 Term funnel(In x) {
   const size_t main = Toward == Op::Shl ? 0 : 1;
@@ -248,7 +248,7 @@ private:
     count = (term(count) & (width - 1)).with(Op::UMin, {room}).id;
   }
 
-  /// A formula may itself use ops that the target lacks.
+  /// Appends an instruction, or its formula if the target lacks it. A formula may itself use ops that the target lacks.
   void add(ir::Instruction instruction) {
     const Formula* formula = formula_for(function_, instruction, lacks_);
     if (formula == nullptr)

@@ -19,9 +19,9 @@ using Lacks = std::function<bool(ir::Op op, ir::Type type)>;
 /// - A bit field lies within its word.
 /// - The index into a vector is below its length.
 ///
-/// Blocks and the old values keep their numbers. Gives nothing if there is nothing to change.
+/// Blocks and the old values keep their numbers. Returns nothing if there is nothing to change.
 std::optional<ir::Function> expand(const ir::Function& function, const Lacks& lacks);
-/// That, after `expand_waves`.
+/// Runs `expand_waves`, and then the `expand` above.
 std::optional<ir::Function> expand(const ir::Function& function, const Lacks& lacks, const ir::Case& subject,
                                    const WaveTarget& target);
 

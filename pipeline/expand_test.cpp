@@ -32,7 +32,7 @@ ir::Case trying(const ir::OpInfo& row, Type type) {
 }
 
 TEST(Expand, KeepsEveryResult) {
-  // The formulas for these are not for 32 bits.
+  // The formulas for these ops do not cover 32 bits.
   const auto lacks = [](Op op, Type type) {
     constexpr std::array others{Op::UMulHigh, Op::SMulHigh, Op::PopCount, Op::Clz};
     return std::ranges::count(others, op) == 0 || bit_width(type) != 32;

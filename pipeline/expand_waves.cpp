@@ -30,13 +30,13 @@ bool fits_waterfall(const Instruction& instruction) {
          effect != ir::Effect::MeetsGroup;
 }
 
-/// Rewrites one block, whose code may go on in new ones.
+/// Rewrites the wave ops of one block. Where that needs branches, the block's code continues in new blocks.
 class BlockExpansion {
 public:
   BlockExpansion(ir::Function& function, const ir::Case& subject, const WaveTarget& target, BlockId block,
                  bool reachable)
       : function_(function), subject_(subject), target_(target), here_(block), reachable_(reachable),
-        // A loop's header must keep its branch.
+        // A declared loop's header must keep its branch, so it cannot be split.
         may_branch_(reachable && !(target.structured && function.blocks[block].continue_target)) {}
 
   void run() {
@@ -64,7 +64,7 @@ private:
   void end_with(Terminator terminator, BlockId next) {
     function_.blocks[std::exchange(here_, next)].terminator = std::move(terminator);
   }
-  /// The instruction that was added last gives this result in the place of its own.
+  /// Makes the instruction that was added last define `result`, in the place of its own result.
   void give(ValueId result) { function_.blocks[here_].instructions.back().results = {result}; }
   void give(ValueId result, ValueId value) {
     make(Op::Copy, function_.type(result), {value});
@@ -184,7 +184,7 @@ private:
     give(result);
   }
 
-  /// `if (any(c)) { if (c) ... }`, round the block's own branch where it can be.
+  /// Writes the idiom `if (any(c)) { if (c) ... }`. Where it can, it uses the block's own branch as the inner `if`.
   void if_any(ValueId flag, ValueId result) {
     const bool branches = !target_.structured && end_.kind == ir::TerminatorKind::CondBr &&
                           end_.operands[0] == result && next_ == code_.size();
@@ -201,8 +201,8 @@ private:
     end_with(Terminator::br({after, {flag}}), after);
   }
 
-  /// `loop { u = first_lane(x); if (u == x) { body; break } }`. The flagged form leaves by a second branch, so that the
-  /// body lies inside the cycle of the graph too.
+  /// Writes a waterfall loop: `loop { u = first_lane(x); if (u == x) { body; break } }`. The flagged form leaves by a
+  /// second branch, so that the body lies inside the cycle of the graph too.
   void waterfall(ValueId x, ValueId result, bool flagged) {
     const BlockId header = new_block();
     const BlockId body = new_block();
@@ -237,7 +237,8 @@ private:
     end_with(Terminator::cond_br(own_turn, {after}, {latch}), after);
   }
 
-  /// What `block` defines becomes parameters of `join`. Returns the new values that stand for them within `block`.
+  /// Makes the values that `block` defines parameters of `join`. Returns the new values that stand for them within
+  /// `block`.
   std::vector<ValueId> rename_definitions(BlockId block, BlockId join) {
     std::vector<ValueId> renamed;
     for_each_definition(function_.blocks[block], [&](ValueId& defined) {

@@ -8,9 +8,11 @@ namespace ravel::pipeline {
 struct WaveTarget {
   /// Whether declarations must stay valid.
   bool structured = false;
-  /// Whether it has reductions and scans for any set of lanes. Otherwise they become loops over the lanes of a ballot.
+  /// Whether the target has reductions and scans for any set of lanes. Otherwise they become loops over the lanes of a
+  /// ballot.
   bool accumulates = false;
-  /// Short of that: whether it has, for `i32` and `i64`, reductions, and inclusive scans of a whole wave.
+  /// For a target without `accumulates`: whether it has reductions, and inclusive scans of a whole wave, for `i32` and
+  /// `i64`.
   bool accumulates_words = false;
 };
 
@@ -18,7 +20,7 @@ struct WaveTarget {
 /// two atomics. The result is for an emitter alone: it has wave ops under divergence, which the interpreter would
 /// refuse.
 ///
-/// The old blocks keep their numbers. Gives nothing if there is nothing to change.
+/// The old blocks keep their numbers. Returns nothing if there is nothing to change.
 std::optional<ir::Function> expand_waves(const ir::Function& function, const ir::Case& subject,
                                          const WaveTarget& target);
 

@@ -11,7 +11,7 @@ namespace {
 using ir::BlockId;
 using ir::ValueId;
 
-/// For each block, in order, the variables that hold a value from before it which is still needed.
+/// For each block, a sorted list of the variables that are live on entry to it.
 IndexVector<BlockId, std::vector<VariableId>> live_variables(const ir::Function& function, const Variables& variables) {
   IndexVector<ValueId, BlockId> defined_in(function.value_types.size());
   IndexVector<ValueId, std::vector<BlockId>> needed_in(function.value_types.size());
@@ -63,7 +63,8 @@ MemoryForm::MemoryForm(const ir::Function& function, bool demoted)
 
 void MemoryForm::add_inboxes(const ir::Terminator& terminator,
                              const IndexVector<BlockId, std::vector<VariableId>>& live) {
-  // What the edges want each variable to hold for their targets' parameters, unless they disagree.
+  // For each variable, the value that the edges want to store in it for their targets' parameters. It is empty if they
+  // disagree.
   std::map<VariableId, std::optional<ValueId>> wanted;
   for (const ir::Edge& edge : terminator.edges)
     for (size_t n = 0; const ValueId argument : edge.arguments)

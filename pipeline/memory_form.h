@@ -5,7 +5,7 @@
 namespace ravel::pipeline {
 
 /// A function's variables as pieces of memory, as in a front end's unoptimised output, for an emitter that may not put
-/// a block on an edge. It must:
+/// a block on an edge. The emitter must:
 ///
 /// - store a value that has a `home` where that is defined, apart from the parameters of blocks other than the first;
 /// - load such a value wherever it is read, unless it is a constant;
@@ -16,8 +16,8 @@ namespace ravel::pipeline {
 /// needed, the parameter gets a second variable, its inbox, which nothing else reads.
 class MemoryForm {
 public:
-  /// If `demoted`, nothing has a home, and each parameter of a block but the first has an inbox. That is what a pass
-  /// leaves which takes the phis out of optimised code.
+  /// If `demoted`, no value has a home, and each parameter of a block other than the first has an inbox. This is the
+  /// form that results when a pass takes the phis out of optimised code.
   MemoryForm(const ir::Function& function, bool demoted);
 
   const IndexVector<VariableId, ir::Type>& types() const { return variables_.types; }
@@ -28,7 +28,7 @@ public:
   /// Where an edge stores its argument at this position, unless it is there already. Two edges of a terminator store
   /// different values in one variable only if they have one target.
   std::optional<VariableId> destination(const ir::Edge& edge, size_t position) const;
-  /// Its operands, and the arguments that have a destination.
+  /// The values that must be loaded for a terminator: its operands, and the arguments that have a destination.
   std::vector<ir::ValueId> reads(const ir::Terminator& terminator) const;
 
 private:

@@ -50,7 +50,7 @@ public:
     }
   }
 
-  /// Walks back from each use to the definition.
+  /// Finds a value's life, by walking back from each use to the definition.
   Life of(ValueId value) const {
     const Place definition = definitions_[value];
     Life life{{definition.point, definition.point}};

@@ -17,7 +17,7 @@ enum class VariableId : uint32_t {};
 ///
 /// Then each variable holds its value wherever that value is used.
 struct Variables {
-  /// Every parameter has one, and so has each argument that shares its parameter's.
+  /// Each value's variable. Every parameter has one, and so has each argument that shares its parameter's.
   IndexVector<ir::ValueId, std::optional<VariableId>> of;
   IndexVector<VariableId, ir::Type> types;
 };

@@ -19,7 +19,7 @@ void replace_uses(ir::Function& function, ir::ValueId old_value, ir::ValueId new
 std::vector<ir::Instruction> define_constant(ir::Function& function, ir::ValueId value,
                                              std::span<const uint64_t> scalars);
 void replace_instruction(ir::Block& block, size_t position, const std::vector<ir::Instruction>& replacement);
-/// Also removes the argument of each edge that leads there.
+/// Removes a block's parameter, and the matching argument of each edge that leads there.
 void remove_parameter(ir::Function& function, ir::BlockId block, size_t position);
 /// Makes the terminator a plain branch along one of its edges.
 void keep_only_edge(ir::Block& block, size_t edge);

@@ -18,17 +18,18 @@ struct Pass {
   bool combines;
 };
 
-/// Those that cut most, first.
+/// All the passes, with those that remove the most first.
 std::span<const Pass> passes();
-/// How many of them remove whole parts of the launch or the program.
+/// This many passes, at the start of the list, remove whole parts of the launch or the program.
 constexpr size_t cutting_passes = 4;
 
-/// What is dropped from a candidate: the values that nothing uses, and also the blocks that cannot run.
+/// What is swept out of a candidate: nothing, the values that nothing uses, or both those and the blocks that cannot
+/// run.
 enum class Sweep : uint8_t { Nothing, Values, Blocks };
 /// Makes an edited case verify again.
 void repair(ir::Case& subject, Sweep sweep);
 
-// Each has a file in passes/.
+// The passes, each of which has a file in passes/.
 Edits shrink_launch(const ir::Case&, const Profile&);
 Edits fold_branches(const ir::Case&, const Profile&);
 Edits drop_calls(const ir::Case&, const Profile&);

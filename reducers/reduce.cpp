@@ -16,7 +16,8 @@ namespace {
 
 using ir::Case;
 
-/// Blocks in reverse postorder, then those that cannot run; functions named by their place.
+/// Puts each function's blocks in reverse postorder, followed by those that cannot run, and names functions by their
+/// position.
 Case canonical(Case subject) {
   for (ir::FunctionId id : subject.program.functions.ids()) {
     ir::Function& function = subject.program.functions[id];
@@ -76,7 +77,8 @@ private:
     return changed;
   }
 
-  /// Some bugs need dead code. Only while this one does not are candidates swept of it.
+  /// Decides how much dead code is swept from candidates. Some bugs need dead code, so it is swept only if the failure
+  /// survives that.
   bool try_sweep() {
     for (const Sweep sweep : {Sweep::Blocks, Sweep::Values}) {
       sweep_ = sweep;
@@ -119,7 +121,7 @@ private:
     RAVEL_ASSERT(verified || features_of(candidate.program).intersects(ir::interactions));
     if (!verified)
       return std::nullopt;
-    // An edit often leaves an endless loop, and no longer run is worth waiting for.
+    // An edit often leaves an endless loop, and a much longer run than the best case's is not worth waiting for.
     const uint64_t budget = std::min(ir::max_steps, (2 * profile_.longest_run()) + 200);
     return ir::run(candidate, {.step_budget = budget}) ? std::optional(std::move(candidate)) : std::nullopt;
   }
@@ -174,7 +176,7 @@ private:
   }
 
   void keep_if_nearest(Case passing) {
-    // Other settings alone make no other program.
+    // A candidate that differs only in its settings is no useful contrast, since its program is the same.
     if (passing.oracle != best().oracle)
       return;
     if (!passing_is_current_ || size_of(passing) > size_of(*result_.passing))

@@ -8,10 +8,10 @@ namespace ravel::reducers {
 
 struct Answer {
   enum class Kind : uint8_t {
-    /// It fails as the original does.
+    /// The candidate fails as the original does.
     Interesting,
     Passes,
-    /// Anything else: another failure, a skip.
+    /// Anything else happened, such as another failure or a skip.
     Other,
     /// The reduction is to end now, with the best case so far.
     Stop,
@@ -21,10 +21,11 @@ struct Answer {
   std::optional<uint32_t> lane;
 };
 
-/// Answers for each of some valid cases, which it may try in parallel.
+/// Gives an answer for each of several valid cases, which it may try in parallel.
 using Predicate = std::function<std::vector<Answer>(std::span<const ir::Case>)>;
 
-/// How many candidates the predicate is given at once. It is asked each time, and the result does not depend on it.
+/// How many candidates the predicate is given at once. The function is called for each batch, and the reduced case does
+/// not depend on what it returns.
 using Width = std::function<uint32_t()>;
 
 inline Width fixed_width(uint32_t width) {
@@ -37,7 +38,7 @@ struct Options {
   std::optional<uint32_t> lane;
   /// The settings that are one step simpler than those on a case's `oracle` line. No chain of steps may be endless.
   std::function<std::vector<ir::Settings>(const ir::Settings&)> simpler_settings;
-  /// Told of each smaller case.
+  /// This is called with each smaller case that is adopted.
   std::function<void(const ir::Case&)> on_progress;
   uint32_t max_tries = 20'000;
   /// A limit on the instructions of all candidates together, which stands for their time and yet is deterministic.
@@ -46,10 +47,10 @@ struct Options {
 
 struct Reduction {
   ir::Case reduced;
-  /// The candidate nearest to it that passed.
+  /// The passing candidate that is nearest to the reduced case.
   std::optional<ir::Case> passing;
   uint32_t tries = 0;
-  /// False if it was stopped, or ran out of tries or work, before a fixed point.
+  /// Whether the reduction reached a fixed point, and was not stopped or out of tries or work before that.
   bool finished = true;
 };
 

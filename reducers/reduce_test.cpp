@@ -29,7 +29,7 @@ Predicate where(const std::function<bool(const Case&)>& interesting) {
   return [=](std::span<const Case> candidates) {
     std::vector<Answer> answers;
     for (const Case& candidate : candidates) {
-      ir::testing::traces(candidate); // Throws unless it is valid.
+      ir::testing::traces(candidate); // This throws unless the candidate is valid.
       answers.push_back({interesting(candidate) ? Answer::Kind::Interesting : Answer::Kind::Passes});
     }
     return answers;
@@ -169,7 +169,7 @@ TEST(Reduce, DropsTheFeaturesThatThePredicateDoesNotNeed) {
   using ir::Feature;
   for (const Feature needed :
        {Feature::Vectors, Feature::Aggregates, Feature::Division, Feature::F32, Feature::Pointers}) {
-    // A value of the feature's own reaches the trace.
+    // The predicate asks that a value which needs the feature reaches the trace.
     const auto has_it = [&](const Case& candidate) {
       Case swept = candidate;
       swept.program.global_words = 0;

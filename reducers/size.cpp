@@ -28,7 +28,7 @@ void add(Size& size, const Block& block) {
   size.parameters += block.parameters.size();
   size.instructions += block.instructions.size();
   for (const Instruction& instruction : block.instructions) {
-    // These two are how a constant reference or composite is spelled.
+    // `box` and `compose` do not count, since they are how a constant reference or composite is spelled.
     if (instruction.op != Op::Box && instruction.op != Op::Compose &&
         (!instruction.operands.empty() || !instruction.callees.empty()))
       ++size.computations;

@@ -15,7 +15,7 @@ struct Token {
 
   size_t end() const { return start + text.size(); }
   bool is_comment() const { return text.starts_with("//") || text.starts_with("/*"); }
-  /// A comment, or a line for the preprocessor.
+  /// Whether the token is a comment, or a line for the preprocessor.
   bool stands_alone() const { return is_comment() || text[0] == '#'; }
 };
 
@@ -79,16 +79,17 @@ public:
     std::ranges::stable_sort(all, std::greater(), removed);
   }
 
-  /// The largest first.
+  /// All the edits, with those that remove the most text first.
   std::vector<Edit> all;
 
 private:
-  /// With the white space before them.
+  /// Adds an edit that drops the tokens from `first` to `last`, with the white space before them.
   void drop(size_t first, size_t last) {
     all.push_back({first == 0 ? 0 : tokens_[first - 1].end(), tokens_[last].end()});
   }
 
-  /// An `else` starts a statement of its own, so that it can be dropped alone.
+  /// The last token of the statement that starts at `first`. An `else` starts a statement of its own, so that it can be
+  /// dropped alone.
   size_t end_of_statement(size_t first, size_t limit) const {
     if (tokens_[first].stands_alone())
       return first;
@@ -175,7 +176,8 @@ private:
 
 std::string reduce_source(std::string text, const TextJudge& judge, size_t batch) {
   std::vector<Edit> edits = Edits(text).all;
-  // After a success the search goes on from the same rank, and it ends once a whole round has had none.
+  // After a success the search goes on from the same place in the new list of edits. It ends once a whole round has had
+  // no success.
   for (size_t next = 0, failures = 0; failures < edits.size();) {
     std::vector<std::string> candidates;
     for (size_t n = 0; n < std::min(batch, edits.size()); ++n) {

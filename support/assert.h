@@ -9,5 +9,5 @@ namespace ravel {
 
 } // namespace ravel
 
-/// Checked in every build type.
+/// Checks an invariant, in every build type.
 #define RAVEL_ASSERT(...) ((__VA_ARGS__) ? void() : ::ravel::broken_invariant(#__VA_ARGS__))

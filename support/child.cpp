@@ -49,7 +49,8 @@ std::vector<char*> environment_with(std::span<const std::string> own) {
   return variables;
 }
 
-/// Runs after `vfork`, on the parent's memory: system calls only. Returns only if the program did not start.
+/// Turns the child into the program. It runs after `vfork`, in the parent's memory, so it may only make system calls.
+/// It returns only if the program did not start.
 int become(char* const* words, char* const* environment, std::span<int> descriptors, std::optional<uint32_t> seconds) {
   setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -63,7 +64,7 @@ int become(char* const* words, char* const* environment, std::span<int> descript
     setrlimit(RLIMIT_CPU, &cpu);
   setrlimit(RLIMIT_FSIZE, &output);
   setrlimit(RLIMIT_CORE, &no_core);
-  // They are first moved out of the way, since one may have the number that another is to get.
+  // The descriptors are first moved out of the way, since one may have the number that another is to get.
   const auto count = static_cast<int>(descriptors.size());
   for (int& descriptor : descriptors)
     descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, count);

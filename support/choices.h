@@ -23,16 +23,16 @@ public:
 
   uint64_t bits64() { return take(8); }
   uint32_t bits32() { return static_cast<uint32_t>(take(4)); }
-  /// 0 to bound - 1.
+  /// Draws a number from 0 to `bound` - 1.
   uint32_t below(size_t bound) {
     RAVEL_ASSERT(bound > 0);
     return bound == 1 ? 0 : static_cast<uint32_t>(take(bound <= 0x100 ? 1 : bound <= 0x10000 ? 2 : 4) % bound);
   }
-  /// `low` to `high`, both included.
+  /// Draws a number from `low` to `high`, both included.
   uint32_t between(uint32_t low, uint32_t high) { return low + below(size_t{high} - low + 1); }
   bool percent(uint32_t chance) { return below(100) < chance; }
   bool one_in(uint32_t odds) { return below(odds) == 0; }
-  /// The position of one weight, in proportion to its size. Some weight must be positive.
+  /// Draws a position in `weights`, each with a chance in proportion to its weight. Some weight must be positive.
   size_t weighted(std::span<const uint32_t> weights);
 
   template <class Range>

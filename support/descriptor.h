@@ -18,9 +18,9 @@ public:
   static Descriptor in_memory();
 
   int get() const { return number_; }
-  /// Whether all of it was written.
+  /// Returns whether all the bytes were written.
   bool write(std::string_view bytes) const;
-  /// The whole file, wherever its position stands.
+  /// Reads the whole file, whatever the descriptor's position is.
   std::string contents() const;
   /// Makes these bytes the whole file, and puts its position at their start. Returns whether that worked.
   bool replace(std::string_view bytes) const;

@@ -29,7 +29,7 @@ public:
   constexpr void insert(EnumSet other) { bits_ |= other.bits_; }
   constexpr void insert_if(bool condition, Enum member) { bits_ |= condition ? bit(member) : 0; }
 
-  /// In the order of the enumeration.
+  /// The members, in the order of the enumeration.
   std::vector<Enum> list() const {
     std::vector<Enum> members;
     for (uint64_t rest = bits_; rest != 0; rest &= rest - 1)

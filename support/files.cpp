@@ -39,7 +39,7 @@ bool is_descriptor(const Path& path) {
   return path.native().starts_with("/proc/") || path.native().starts_with("/dev/fd/");
 }
 
-/// What a symbolic link leads to, which need not exist yet.
+/// Follows symbolic links to the path that they end at, which need not exist yet.
 Path link_target(Path path) {
   constexpr int most_links = 40;
   std::error_code status;

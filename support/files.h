@@ -10,7 +10,7 @@ namespace ravel {
 
 using Path = std::filesystem::path;
 
-/// Larger files are refused unread.
+/// `read_file` refuses a larger file without reading it.
 constexpr size_t max_file_bytes = size_t{256} << 20;
 
 Result<std::string> read_file(const Path& path);
@@ -19,11 +19,11 @@ Result<std::string> read_file(const Path& path);
 Result<> write_file(const Path& path, std::string_view bytes);
 Result<> make_folders(const Path& path);
 
-/// Whether it is a device, a pipe or an open descriptor, as `/dev/stdout` is, and so has no contents to lose.
+/// Whether the path is a device, a pipe or an open descriptor, as `/dev/stdout` is, and so has no contents to lose.
 bool is_stream(const Path& path);
-/// As in `.rvl`, however the name spells it.
+/// The file's extension in lower case, with its dot, as in `.rvl`.
 std::string lower_extension(const Path& path);
-/// Whether the file system that holds it has too little room left for a compiler's files.
+/// Whether the file system that holds the folder has too little room left for a compiler's files.
 bool is_nearly_full(const Path& folder);
 
 /// A new empty folder, removed with its contents on destruction.

@@ -13,7 +13,7 @@ namespace ravel {
 namespace {
 
 [[noreturn]] void guard(int lifeline, const Path& folder) {
-  // Whatever stops its parent, from the terminal or from a job's runner, must not stop it.
+  // A signal that stops the parent, from the terminal or from a CI runner, must not stop the guard.
   setsid();
   for (const int number : {SIGINT, SIGTERM, SIGHUP})
     std::signal(number, SIG_IGN);

@@ -5,11 +5,12 @@
 #include <cstdint>
 #include <limits>
 
-// IEEE 754's binary16. `_Float16` would need conversion routines that the runtime libraries of older systems lack.
+// Conversions to and from IEEE 754's binary16, or "half". `_Float16` would need conversion routines that the runtime
+// libraries of older systems lack.
 
 namespace ravel {
 
-/// Every half is exactly a double. A NaN loses its payload.
+/// The value of a half's bits. A double holds every half exactly, but a NaN loses its payload.
 inline double from_half(uint16_t bits) {
   const int exponent = (bits >> 10) & 31;
   const int fraction = bits & 0x3ff;
@@ -20,7 +21,7 @@ inline double from_half(uint16_t bits) {
   return (bits & 0x8000) != 0 ? -size : size;
 }
 
-/// The nearest half, with ties to even.
+/// The bits of the half that is nearest to the value, with ties to even.
 inline uint16_t to_half(double value) {
   const int sign = std::signbit(value) ? 0x8000 : 0;
   const double size = std::fabs(value);

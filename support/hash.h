@@ -5,7 +5,7 @@
 
 namespace ravel {
 
-// Seeds and finding ids rest on these, so they must not vary by platform or standard library, as std::hash does.
+// Seeds and finding ids rest on these hashes, so they must not vary by platform or standard library, as std::hash does.
 
 /// Scrambles a word: SplitMix64's output function.
 constexpr uint64_t scramble(uint64_t x) {

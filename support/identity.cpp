@@ -25,14 +25,14 @@ bool is_runtime(const Path& file) {
                              [&](const char* start) { return file.filename().native().starts_with(start); });
 }
 
-/// Returns whether it was added.
+/// Adds a regular file by its real path, unless it is part of the C or C++ runtime. Returns whether it was added.
 bool add_file(CodeFiles& files, const Path& file) {
   std::error_code absent;
   const Path real = fs::canonical(file, absent);
   return fs::is_regular_file(real, absent) && !is_runtime(file) && files.insert(real).second;
 }
 
-/// Where a shell would find the program. Any other word stands for itself.
+/// The path at which a shell would find a program of this name. A word that names no program is returned unchanged.
 Path look_up(const std::string& word) {
   const char* const folders = word.contains('/') ? nullptr : std::getenv("PATH");
   for (const std::string& folder : split(folders ? folders : "", ':'))
@@ -41,7 +41,8 @@ Path look_up(const std::string& word) {
   return word;
 }
 
-/// A word may also name a log, whose contents say nothing about the build.
+/// Whether a file is a program, a library or a script. A word of a command may also name a log, whose contents say
+/// nothing about the build.
 bool is_code(const Path& file) {
   return access(file.c_str(), X_OK) == 0 ||
          std::ranges::count(std::array<std::string_view, 5>{".so", ".sh", ".py", ".pl", ".jar"},
@@ -63,8 +64,8 @@ void add_program(CodeFiles& files, const std::string& name) {
   const Path file = look_up(name);
   if (!is_code(file) || !add_file(files, file) || !is_script(file))
     return;
-  // In a script, a bare word is as likely to be a comment's as a program's, so only paths count. One that starts with a
-  // variable usually starts from the script's own folder.
+  // In a script, a bare word is as likely to be part of a comment as to name a program, so only paths count. A path
+  // that starts with a variable is usually relative to the script's own folder.
   for (const std::string& word : shell_words(read_file(file).value_or("")))
     if (const size_t slash = word.find('/'); slash != std::string::npos) {
       add_program(files, word);
@@ -86,13 +87,13 @@ uint64_t hash_of(const Path& file) {
   return hash;
 }
 
-/// Several oracles share LLVM's library, which is large.
+/// `hash_of` with a cache, since several oracles share LLVM's library, which is large.
 uint64_t remembered_hash_of(const Path& file) {
   static std::map<std::tuple<Path, fs::file_time_type, uintmax_t>, uint64_t> hashes;
   std::error_code absent;
   const auto [entry, fresh] =
       hashes.try_emplace({file, fs::last_write_time(file, absent), fs::file_size(file, absent)});
-  // A small file can be rewritten within one tick of the file system's clock.
+  // A small file is always hashed again, since it can be rewritten within one tick of the file system's clock.
   constexpr uintmax_t large_bytes = 1 << 20;
   if (fresh || std::get<uintmax_t>(entry->first) < large_bytes)
     entry->second = hash_of(file);

@@ -7,7 +7,7 @@
 
 namespace ravel {
 
-/// A typed index is an `enum class X : uint32_t {}`. These two convert it.
+/// A typed index is an `enum class X : uint32_t {}`. The next two functions convert it to and from a number.
 template <class Id>
 constexpr uint32_t index(Id id) {
   return std::to_underlying(id);

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-/// An absent value is `null`.
+/// Stores an empty `std::optional` as `null`.
 template <class T>
 struct nlohmann::adl_serializer<std::optional<T>> {
   static void to_json(json& out, const std::optional<T>& value) { out = value ? json(*value) : json(); }
@@ -18,7 +18,7 @@ namespace ravel {
 
 using Json = nlohmann::json;
 
-/// Indented, with a final newline. Tools print any bytes, so those that are not UTF-8 become U+FFFD.
+/// The value as indented text, with a final newline. Tools print any bytes, so those that are not UTF-8 become U+FFFD.
 inline std::string json_text(const Json& value) {
   return value.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }

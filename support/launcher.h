@@ -35,9 +35,9 @@ public:
 private:
   struct Slot {
     std::unique_ptr<PausedTool> tool;
-    /// It has been tried, and will not be again.
+    /// Pausing the program has failed, and will not be tried again.
     bool refused = false;
-    /// A command has succeeded there, so its failures are the program's own.
+    /// A command has succeeded in the paused tool, so later failures there are the program's own.
     bool trusted = false;
   };
   /// A command line that was run lately.
@@ -51,9 +51,9 @@ private:
 
   std::vector<std::string> environment_;
   std::vector<std::string> paused_environment_;
-  /// By the program's path.
+  /// The tools that are paused at `main`, by the program's path.
   std::map<std::string, Slot> programs_;
-  /// The latest first.
+  /// The most recent command comes first.
   std::list<Recent> recent_;
 };
 

@@ -65,7 +65,7 @@ std::unique_ptr<PausedTool> PausedTool::start(const Command& command, Pause paus
   }
   const auto greeting =
       wait_to_read(tool->socket_, tool->process_, command) == Waited::Ready ? receive(tool->socket_) : std::nullopt;
-  // What a tool prints before it pauses would be missing from every run.
+  // What a tool prints before it pauses would be missing from every run, so such a tool is not used.
   tool->goes_on_ = greeting && greeting->goes_on && tool->streams_.output.contents().empty() &&
                    tool->streams_.errors.contents().empty();
   return tool->goes_on_ ? std::move(tool) : nullptr;

@@ -10,19 +10,21 @@ namespace ravel {
 class PausedTool {
 public:
   enum class Pause : uint8_t {
-    /// It then runs any command of that program.
+    /// Pauses before `main`. The tool can then run any command line of that program.
     AtMain,
-    /// It then runs only the same words again, on any input. That also saves what it does before it reads.
+    /// Pauses at the first read of its input. The tool can then run only the same command line again, on any input, but
+    /// the work that it does before it reads is saved too.
     AtInput,
   };
 
-  /// Null if the program cannot be paused there: a script, a static program, or one under a sanitizer.
+  /// Starts the program and pauses it. Returns null if the program cannot be paused there: a script, a static program,
+  /// or one under a sanitizer.
   static std::unique_ptr<PausedTool> start(const Command& command, Pause pause, std::vector<std::string> environment);
   ~PausedTool();
 
-  /// Nothing if the command could not be run here, which says nothing about the program.
+  /// Returns nothing if the command could not be run here, which says nothing about the program.
   std::optional<Finished> run(const Command& command);
-  /// Whether it can run another command.
+  /// Whether the tool can run another command.
   bool goes_on() const { return goes_on_; }
 
 private:
@@ -32,7 +34,7 @@ private:
   Descriptor socket_;
   pid_t process_ = 0;
   bool goes_on_ = false;
-  /// Of all its runs so far.
+  /// The CPU time of all its runs so far.
   double cpu_seconds_ = 0;
 };
 

@@ -14,10 +14,11 @@ struct Command {
   /// The program, looked up in PATH unless it has a slash, then its arguments. No shell reads them.
   std::vector<std::string> words;
   std::string input;
-  /// Limits CPU time, so that a slow machine does not look like a hang. The program may also spend this long only
-  /// waiting, unless `limit_waiting` has set another limit.
+  /// The limit is on CPU time, so that a slow machine does not look like a hang. The program may also spend this long
+  /// only waiting, unless `limit_waiting` has set another limit.
   uint32_t cpu_seconds = 20;
-  /// If given, it is asked at least once a second. Once it is true, the program is stopped as if out of time.
+  /// If given, this function is called at least once a second. Once it returns true, the program is stopped as if it
+  /// were out of time.
   bool (*cancelled)() = nullptr;
 };
 
@@ -28,7 +29,7 @@ struct Finished {
   int code = 0;
   std::string output;
   std::string errors;
-  /// Whether it ran out of time in waiting, and not in working.
+  /// Whether the program timed out while it only waited, and not while it worked.
   bool stalled = false;
 
   bool succeeded() const { return end == End::Exited && code == 0; }

@@ -5,7 +5,7 @@
 
 namespace ravel {
 
-/// With `after` for each `before`, which is not empty. What is put in is not searched again.
+/// The text with `after` in place of each `before`, which must not be empty. What is put in is not searched again.
 inline std::string replace_all(std::string_view text, std::string_view before, std::string_view after) {
   std::string result;
   for (size_t at = text.find(before); at != std::string_view::npos; at = text.find(before)) {

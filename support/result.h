@@ -8,7 +8,7 @@
 
 namespace ravel {
 
-/// Something that a user can mend. The message says where, what is wrong and, if it can, what to do.
+/// A problem that a user can fix. The message says where, what is wrong and, if it can, what to do.
 struct Error {
   std::string message;
 };

@@ -87,7 +87,7 @@ Result<Path> make_numbered_folder(std::string_view stem) {
 Result<std::set<Path>> files_ending_in(const Path& folder, std::string_view extension) {
   std::set<Path> files;
   std::error_code status;
-  // A link may lead back to a folder that holds it.
+  // The folders above the current entry. They are kept because a link may lead back to one of them.
   std::vector<Path> above{fs::canonical(folder, status)};
   for (fs::recursive_directory_iterator entry(folder, fs::directory_options::follow_directory_symlink, status), end;
        !status && entry != end; entry.increment(status)) {

@@ -10,7 +10,7 @@
 
 namespace ravel {
 
-/// Whether to write these bytes there would lose others.
+/// Whether the file exists and has other contents, which writing these bytes would destroy.
 bool holds_other_bytes(const Path& path, std::string_view bytes);
 
 /// Writes a file that the user named. One that holds something else is replaced only with `force`.
@@ -29,7 +29,7 @@ bool is_unused_folder(const Path& folder, std::string_view own_file = {});
 /// Creates the first of `STEM`, `STEM-2`, `STEM-3` and so on that does not exist.
 Result<Path> make_numbered_folder(std::string_view stem);
 
-/// The files at any depth of a folder that have this extension in either case. It is an error if there is none.
+/// The files at any depth of a folder that have this extension in upper or lower case. It is an error if there is none.
 Result<std::set<Path>> files_ending_in(const Path& folder, std::string_view extension);
 
 } // namespace ravel

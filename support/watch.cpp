@@ -12,7 +12,8 @@
 namespace ravel {
 namespace {
 
-/// A thread that the kernel will not interrupt is usually reading a slow disk, but may be stuck in a GPU's driver.
+/// The share of an uninterruptible sleep that counts as waiting. Such a thread is usually reading a slow disk, but may
+/// be stuck in a GPU's driver.
 constexpr double uninterruptible_share = 0.1;
 /// A longer gap between two samples means that the watcher itself was held up, and says nothing about the program.
 constexpr double longest_gap = 3 * watch_interval;
@@ -32,7 +33,7 @@ std::vector<std::string> stat_fields(const Path& folder) {
   return split(std::string_view(text).substr(text.rfind(')') + 1), ' ');
 }
 
-/// Its own time and that of the children that it has waited for.
+/// The CPU time of a process and of the children that it has waited for.
 double cpu_seconds_of(pid_t process) {
   constexpr size_t first_time = 11;
   constexpr size_t last_time = 14;
@@ -43,7 +44,7 @@ double cpu_seconds_of(pid_t process) {
   return static_cast<double>(ticks) / static_cast<double>(sysconf(_SC_CLK_TCK));
 }
 
-/// How much of this moment counts as waiting, going by one thread.
+/// The share of the time since the last sample that counts as waiting, judged by the state of one thread.
 double waiting_share(const Path& thread) {
   const std::vector<std::string> fields = stat_fields(thread);
   if (fields.empty() || fields[0] == "R")

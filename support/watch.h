@@ -10,9 +10,10 @@ namespace ravel {
 /// A process and all its descendants, each before its children.
 std::vector<pid_t> process_tree(pid_t root);
 
-/// How often a `Watch` wants a sample.
+/// The seconds between two samples of a `Watch`.
 constexpr double watch_interval = 0.1;
-/// The shortest limit on waiting. Below it, a few samples that happen to miss a busy program could add up to a stall.
+/// The shortest limit on waiting, in seconds. Below it, a few samples that happen to miss a busy program could add up
+/// to a stall.
 constexpr double least_waiting_limit = 0.5;
 
 /// Tells a program that has stalled from one that is only slow, by looking at the states of its threads.
@@ -27,7 +28,7 @@ public:
   void sample(bool excused = false);
 
   double waiting_seconds() const { return waiting_; }
-  /// What the whole tree has used since the first sample.
+  /// The CPU time that the process and its descendants have used since the first sample.
   double cpu_seconds() const { return cpu_ - first_cpu_.value_or(cpu_); }
 
 private:

@@ -26,7 +26,8 @@ Register CodeWriter::operand(Type type) {
   return reg;
 }
 
-/// Moves no reference, so whatever was set stays set. Each type is made from an `i32`, which is made from nothing.
+/// Appends code that sets a register. It moves no reference, so whatever was set stays set. Each type is made from an
+/// `i32`, which is made from nothing.
 void CodeWriter::define(Register reg) {
   if (reg.type == Type::Ref) {
     append({Opcode::Box, {reg}, {operand(Type::I32)}});
@@ -41,7 +42,7 @@ void CodeWriter::define(Register reg) {
 }
 
 void CodeWriter::append(vm::Instruction instruction) {
-  // From the right, since only the last mention of a register can move it.
+  // The operands are taken from the right, since only the last mention of a register can move it.
   RegisterSet later;
   for (size_t i = instruction.operands.size(); i-- > 0;) {
     Register& reg = instruction.operands[i];

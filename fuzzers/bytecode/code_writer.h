@@ -15,13 +15,13 @@ public:
       : module_(module), style_(style), choices_(choices) {}
 
   std::vector<vm::Instruction>& code() { return code_; }
-  /// Forgets all but these, as at the target of a jump.
+  /// Assumes from here on that only these registers are set, as at the target of a jump.
   void assume(RegisterSet registers) { set_ = std::move(registers); }
-  /// Sets each of these that may be unset.
+  /// Appends code that sets each of these registers, unless it is sure to be set.
   void establish(const RegisterSet& registers);
-  /// A set register of the type. It sets one if it must.
+  /// Picks a register of the type that is set. If need be, it first appends code that sets one.
   vm::Register operand(ir::Type type);
-  /// A type that has registers, of those that pass the test.
+  /// Draws a type that has registers and passes the test.
   template <class Test>
   ir::Type draw_type(Test&& test) {
     std::vector<ir::Type> types;
@@ -33,7 +33,7 @@ public:
 
   /// Appends an instruction whose operands are set, moving some of its references.
   void append(vm::Instruction instruction);
-  /// Appends an opcode that has an op and is not a call.
+  /// Appends an instruction with this opcode, which must stand for one of the case's ops and not be a call.
   void append_op(vm::Opcode opcode);
 
 private:

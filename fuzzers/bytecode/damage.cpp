@@ -25,7 +25,7 @@ struct Site {
     return items.empty() ? nullptr : &items[choices.below(items.size())];
   }
   Register* any_register() const { return any(choices.one_in(3) ? instruction().results : instruction().operands); }
-  /// A number beside the old one, or beside the first that is out of range.
+  /// Draws a number close to the old one or to `bound`, which is the first that is out of range, or else any in range.
   uint32_t near(uint64_t old, size_t bound) const {
     const auto centre = static_cast<uint32_t>(choices.one_in(3) ? bound : old);
     return choices.one_in(3) && bound != 0 ? choices.below(bound) : centre + choices.below(3) - 1;
@@ -142,7 +142,7 @@ bool change_launch(const Site& at) {
 }
 
 struct Edit {
-  /// Returns whether it applies at the site.
+  /// Makes the edit, and returns whether it applied at the site.
   bool (*apply)(const Site&);
   uint32_t weight;
 };

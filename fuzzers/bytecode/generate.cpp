@@ -14,7 +14,7 @@
 namespace ravel::fuzzers {
 namespace {
 
-/// This bounds the work on any choices.
+/// The most tries for one module, which bounds the work whatever the choices are.
 constexpr uint32_t max_rounds = 24;
 
 vm::Module write_module(const ir::Launch& launch, const BytecodeStyle& style, Choices& choices) {
@@ -66,7 +66,7 @@ std::optional<Written> write_acceptable(Choices& choices, const GeneratorOptions
 }
 
 vm::Module compiled_case(Choices& choices, GeneratorOptions options) {
-  // Small enough that bytecode can always hold it.
+  // The case is kept small enough that bytecode can always hold it.
   options.blocks = std::min(options.blocks.value_or(12), 100U);
   return vm::compile(generate_case(choices, options)).value();
 }
@@ -76,7 +76,7 @@ vm::Module compiled_case(Choices& choices, GeneratorOptions options) {
 vm::Module generate_module(Choices& choices, const GeneratorOptions& options) {
   if (auto written = write_acceptable(choices, options))
     return std::move(written->module);
-  // One block that returns, which no limit rules out.
+  // The fallback is one block that returns, which no limit rules out.
   const vm::Register result;
   return {.functions = {{{}, {result.type}, {{vm::Opcode::GroupId, {result}}, {vm::Opcode::Return, {}, {result}}}}}};
 }
@@ -87,7 +87,7 @@ ir::Case generate_lifted_case(Choices& choices, const GeneratorOptions& options)
 }
 
 std::string generate_bytecode(Choices& choices, const GeneratorOptions& options) {
-  // An edit can make every lane spin for its whole budget.
+  // Lanes are few, since an edit can make every lane spin for its whole budget.
   GeneratorOptions few_lanes = options;
   few_lanes.lanes = options.lanes.value_or(choices.between(1, 6));
   if (choices.percent(45))

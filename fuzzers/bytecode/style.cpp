@@ -13,7 +13,7 @@ struct Weight {
   Opcode opcode;
   uint32_t most;
 };
-/// Each module draws an opcode's weight up to this. Any other opcode's goes up to 2.
+/// Each module draws an opcode's weight from 0 to `most`. The weight of an opcode that is not listed goes up to 2.
 constexpr auto heavy_opcodes = std::to_array<Weight>({{Opcode::Copy, 24},
                                                       {Opcode::Select, 6},
                                                       {Opcode::Box, 10},

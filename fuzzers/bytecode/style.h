@@ -7,19 +7,19 @@ namespace ravel::fuzzers {
 
 /// What is drawn once for a whole module, so that modules differ more than their instructions do.
 struct BytecodeStyle {
-  /// The registers that instructions draw from. Few, so that they are reused.
+  /// The number of registers in each bank that instructions draw from. They are few, so that they are reused.
   vm::PerBank<uint32_t> bank_sizes;
   /// Register n is renamed to n times this.
   uint32_t stride = 1;
   uint32_t functions = 1;
-  /// Stretches of code that jumps lead to, over all functions.
+  /// The number of segments, summed over all functions. A segment is a stretch of code that jumps lead to.
   uint32_t segments = 1;
   uint32_t most_instructions = 4;
-  /// One for each row of the opcode table.
+  /// A weight for each row of the opcode table.
   std::vector<uint32_t> weights;
   uint32_t move_percent = 50;
   uint32_t backward_percent = 25;
-  /// Backward jumps that only the data can stop.
+  /// The percentage of backward jumps that have no countdown, so that only the data can stop them.
   uint32_t unguarded_percent = 0;
   bool recursion = false;
   /// Whether values may differ within a group.

@@ -14,7 +14,8 @@ using vm::Instruction;
 using vm::Opcode;
 using vm::Register;
 
-/// Just past the banks, where no drawn instruction writes. It is the first parameter of every callee.
+/// The register that counts down loops and recursion. It lies just past the banks, where no drawn instruction writes,
+/// and is the first parameter of every callee.
 Register countdown(const BytecodeStyle& style) { return {Type::I32, style.bank_sizes[Type::I32]}; }
 
 std::vector<Register> draw_registers(const BytecodeStyle& style, uint32_t most, Choices& choices) {
@@ -80,7 +81,7 @@ private:
     out_.append({Opcode::And, {count}, {count, spare(Type::I32)}});
   }
 
-  /// Counts down, and returns whether the count has run out.
+  /// Appends code that counts down, and returns the register that says whether the count has run out.
   Register tick() {
     const Register count = countdown(style_);
     out_.append({Opcode::Const, {spare(Type::I32)}, {}, 1});
@@ -163,7 +164,7 @@ private:
   Instruction draw_switch() {
     const Register selector = spare(Type::I32);
     const Register source = out_.operand(Type::I32);
-    // The top and the low bits, so that the values are sparse and some are negative.
+    // One mask has the top bit as well as the low ones, so that the values are sparse and some are negative.
     const uint32_t mask = choices_.pick(std::array{3U, 7U, 0x80000003U});
     out_.append({Opcode::Const, {selector}, {}, mask});
     out_.append({Opcode::And, {selector}, {source, selector}});
@@ -174,7 +175,7 @@ private:
     return ending;
   }
 
-  /// Its targets are segments.
+  /// Appends a jump whose targets are numbers of segments, after setting the registers that those segments assume.
   void write_jump(Instruction jump) {
     for (const uint32_t target : jump.targets)
       out_.establish(assumed_[target]);
@@ -183,7 +184,7 @@ private:
     out_.append(std::move(jump));
   }
 
-  /// A jump that is always taken, before a trap or before code that reads unset registers.
+  /// Writes a jump that is always taken, before a trap or before code that reads unset registers.
   void write_hidden_trap() {
     if (choices_.one_in(2)) {
       const Register same = out_.operand(Type::I32);
@@ -196,7 +197,7 @@ private:
   }
 
   void write_return() {
-    // What a function computed should show.
+    // A function emits some registers before it returns, so that what it computed shows in the trace.
     for (uint32_t count = choices_.below(id_ == ir::entry_function ? 5 : 2); count-- > 0;) {
       Register shown = out_.operand(out_.draw_type([](Type) { return true; }));
       if (shown.type == Type::Ref)
@@ -209,7 +210,7 @@ private:
     out_.append(std::move(ending));
   }
 
-  /// Mostly a near segment, so that lanes run much of the code.
+  /// Draws a later segment to jump to. It is mostly a near one, so that lanes run much of the code.
   uint32_t forward() {
     const size_t ahead = assumed_.size() - segment_ - 1;
     return segment_ + 1 + choices_.below(choices_.one_in(6) ? ahead : std::min<size_t>(ahead, 2));
@@ -222,7 +223,7 @@ private:
   CodeWriter out_;
   std::vector<uint32_t> straight_weights_;
   std::vector<uint32_t> ending_weights_;
-  /// For each segment.
+  /// For each segment, the registers that it assumes to be set.
   std::vector<RegisterSet> assumed_;
   uint32_t segment_ = 0;
 };

@@ -7,7 +7,7 @@ namespace ravel::fuzzers {
 /// Adds the style's functions to a module, with their signatures and no code.
 void declare_functions(vm::Module& module, const BytecodeStyle& style, Choices& choices);
 
-/// Writes valid code for one of them.
+/// Writes valid code for one of those functions.
 ///
 /// The code is a row of segments. Each assumes a random set of registers, which whatever leads to it sets first. So
 /// there are forms that the compiler never emits: a register with many assignments, a reference held on only some

@@ -130,7 +130,7 @@ private:
   Roles roles_;
   std::vector<uint32_t> depths_;
   uint32_t first_recursive_;
-  /// How many functions may yield.
+  /// The number of functions, from the first on, that may yield.
   uint32_t may_yield_ = 0;
 };
 

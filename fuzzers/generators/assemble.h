@@ -4,8 +4,9 @@
 
 namespace ravel::fuzzers {
 
-/// One try at making a case of skeletons: it plans the calls, writes the bodies and chooses the inputs. Fails if the
-/// lanes do not finish. The first skeleton must be able to return. Recursion adds two blocks to one function.
+/// Makes one try at turning skeletons, which are bare graphs, into a case: it plans the calls, writes the bodies and
+/// chooses the inputs. Fails if the lanes do not finish. The first skeleton must be able to return. Recursion adds two
+/// blocks to one function.
 ///
 /// If `idle_block` is given, the first skeleton makes all its calls there, and may call functions that cannot return.
 std::optional<ir::Case> assemble(std::span<const ir::Function> skeletons, const ir::Launch& launch, const Swarm& swarm,

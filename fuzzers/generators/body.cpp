@@ -45,9 +45,9 @@ public:
 
 private:
   struct BlockPlan {
-    /// Positions in the role's calls.
+    /// The calls that the block makes, as positions in `Role::calls`.
     std::vector<size_t> calls;
-    /// Whether its parameters are uniform.
+    /// Whether the block's parameters are uniform.
     bool uniform = false;
     /// Whether back edges pass its parameters back to it in another order.
     bool rotates = false;
@@ -74,7 +74,8 @@ private:
     }
   }
 
-  /// Variables give phis of computed values. These are for the rest: constants, copies, flags and swaps.
+  /// Adds parameters to a block. The variables already give phis of computed values, so these are for the other kinds:
+  /// constants, copies, flags and swaps.
   void plan_phis(BlockId block) {
     const size_t edges = analysis_.graph.predecessors(block).size();
     BlockPlan& plan = plans_[block];
@@ -108,7 +109,8 @@ private:
     locals_.declare(role_.uniform);
     if (!is_entry_ || swarm_.spilled_values == 0)
       return;
-    // Each comes from the one before, and they are used last first, so no order of the work needs fewer at once.
+    // These values are to force spills. Each comes from the one before, and they are used last first, so no order of
+    // the work needs fewer registers.
     const bool uniform = choices_.one_in(3);
     spilled_.push_back(values_.source(uniform));
     const ValueId step = values_.source(uniform);
@@ -212,14 +214,14 @@ private:
         values_.absorb({result, false});
     }
   }
-  /// An argument or a result.
+  /// Draws a value to pass as an argument or a result.
   ValueId passed(Type type, bool uniform) {
     const std::optional<ValueId> local = draw_local() ? locals_.pick(type) : std::nullopt;
     return local ? *local : values_.operand(type, uniform);
   }
   ValueId depth() const { return function_.parameters()[0]; }
 
-  /// A variable, as an integer.
+  /// Picks a variable for the trace to show, converted to an integer if need be.
   ValueId shown() {
     const ValueId variable = choices_.pick(values_.variables()).id;
     return admits(ir::TypeClass::ScalarInteger, values_.type(variable)) ? variable
@@ -255,7 +257,8 @@ private:
     function_.blocks[id].terminator = std::move(terminator);
   }
 
-  /// Where the block has left a variable alone, its copy reads nothing in the block, and a pass is free to move it.
+  /// Adds copies of some variables. Where the block has left a variable alone, its copy reads nothing in the block, and
+  /// a pass is free to move it.
   void copy_variables(BlockId block) {
     for (const Value& variable : values_.variables())
       if (draw_copy())
@@ -299,7 +302,7 @@ private:
     else if (is_entry_)
       for (uint32_t word = 0; word < std::min(swarm_.array_words, 4U); ++word)
         values_.hash(values_.op(Op::Load, Type::I32, {values_.constant(Type::I32, word)}));
-    // One return is enough to keep them live.
+    // One return is enough to keep the spilled values live.
     for (; !spilled_.empty(); spilled_.pop_back())
       values_.assign(total, spilled_.size() % 2 == 0 ? Op::Add : Op::Xor, {total, spilled_.back()});
     if (role_.results.empty())

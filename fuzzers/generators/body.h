@@ -4,7 +4,7 @@
 
 namespace ravel::fuzzers {
 
-/// A call that stands under its own branch, taken while the depth that is left is not 0.
+/// A recursive call that stands under a branch of its own, which is taken while the depth that is left is not 0.
 struct RecursiveCall {
   ir::BlockId test;
   ir::BlockId block;
@@ -15,14 +15,14 @@ struct RecursiveCall {
 struct Role {
   std::vector<ir::Type> parameters;
   std::vector<ir::Type> results;
-  /// The callees of each call that it makes. More than one make it indirect.
+  /// The callees of each call that the function makes. A call with more than one is indirect.
   std::vector<std::vector<ir::FunctionId>> calls;
-  /// All its calls go in this block, which no lane gets to.
+  /// If set, all the function's calls go in this block, which no lane gets to.
   std::optional<ir::BlockId> idle_block;
   std::optional<RecursiveCall> recursive_call;
-  /// Its first parameter is the depth of recursion that is left.
+  /// Whether the function's first parameter is the depth of recursion that is left.
   bool takes_depth = false;
-  /// Its branches are all uniform, and so is the choice of it in an indirect call.
+  /// Whether the function's branches are all uniform, as is the choice of it in an indirect call.
   bool uniform = false;
   bool reads_ids = false;
 };

@@ -14,19 +14,21 @@ using ir::ValueId;
 
 namespace {
 
-/// A small `i32` as a word or a float.
+/// Converts a small `i32` to the same number in another word or float type.
 ValueId same_number(ir::Term word, Type type) {
   return kind(type) == ir::TypeKind::Float ? word.to(Op::SToF, type).id : word.resized(type).id;
 }
 
 } // namespace
 
-/// In a block that no lane gets to, any edge will do.
+/// Whether lanes may take an edge, which they may if they can still return after it. In a block that no lane gets to,
+/// any edge will do.
 bool Conditions::may_take(BlockId block, size_t edge) const {
   return !routes_.can_return[block] || routes_.can_return[analysis_.graph.successors(block)[edge]];
 }
 
-/// Grows with the blocks that a lane misses if it takes another edge. An early return is taken seldom.
+/// The weight of an edge. It grows with the number of blocks that a lane misses if it takes another edge, so an early
+/// return is seldom taken.
 uint32_t Conditions::appeal(BlockId block, size_t edge) const {
   const auto targets = analysis_.graph.successors(block);
   const BlockId target = targets[edge];
@@ -98,8 +100,8 @@ ValueId Conditions::free(BlockId block, bool uniform, uint32_t chance) {
                        : values_.test(values_.source(uniform), uniform, chance);
 }
 
-/// A variable of the guard's own, which starts at an input word or 0. It mostly starts afresh each time that the
-/// cycle is entered.
+/// Makes a new variable for a loop's guard, which starts at an input word or 0. It mostly starts afresh each time that
+/// the cycle is entered.
 ValueId Conditions::counter(BlockId block, bool uniform, std::optional<Word> start, Type type) {
   values_.write_to(swarm_.caution == 0 && choices_.percent(65) ? before_cycle(analysis_, block) : ir::entry_block);
   ValueId variable{};
@@ -135,7 +137,7 @@ ValueId Conditions::count(Guard kind, BlockId block, bool uniform, Word trips, b
 
 ValueId Conditions::bounded_guard(Guard kind, BlockId block, bool uniform, bool negate) {
   const bool brief = swarm_.caution > 0 || analysis_.cycles[*analysis_.cycles.innermost(block)].depth > 1;
-  // All lanes share a uniform count, so it must let them go round.
+  // All lanes share a uniform count, so it starts high enough to let them go round.
   const Word trips{uniform ? 2U : 1U, brief ? (uniform ? 1U : 3U) : choices_.pick(std::array{3U, 3U, 7U})};
   if (kind == Guard::CountDown || kind == Guard::CountUp)
     return count(kind, block, uniform, trips, negate);
@@ -150,7 +152,8 @@ ValueId Conditions::bounded_guard(Guard kind, BlockId block, bool uniform, bool 
   return values_.compare(Op::Eq, rest, values_.constant(Type::I32, 0), !negate);
 }
 
-/// True while the lane may stay away from the block's way out, or the opposite if `negate`.
+/// Writes a guard: a condition that is true while the lane may stay in its cycle, and turns false in the end, so that
+/// the lane takes the block's way out. `negate` gives the opposite.
 ValueId Conditions::guard(BlockId block, bool uniform, bool negate) {
   if (swarm_.caution == max_caution)
     return known(negate, uniform);
@@ -206,7 +209,8 @@ ValueId Conditions::draw_branch(BlockId block, bool uniform) {
 }
 
 ValueId Conditions::selector(BlockId block, bool uniform, std::vector<uint32_t>& case_values) {
-  // The selector is worked out as a place in this list, whose head is the edge that lanes can always take.
+  // The selector is first worked out as a position in `open`, the edges that lanes may take. The first of those is one
+  // that they can always take.
   std::vector<uint32_t> open;
   std::vector<uint32_t> closed;
   for (uint32_t edge = 0; edge < analysis_.graph.successors(block).size(); ++edge)
@@ -243,7 +247,8 @@ ValueId Conditions::selector(BlockId block, bool uniform, std::vector<uint32_t>&
   return offset == 0 ? place : values_.op(Op::Add, place, offset);
 }
 
-/// A number from 0 to `last`, or a little above it if the default edge is open.
+/// Writes the code that picks a position among a switch's open edges: a number from 0 to `last`, or a little above it
+/// if the default edge is open.
 ValueId Conditions::draw_place(BlockId block, bool uniform, uint32_t last, bool has_closed) {
   if (last == 0 || (uniform && !analysis_.cycles.innermost(block) && choices_.percent(60)))
     return values_.input(uniform, {0, 0});
@@ -259,7 +264,8 @@ ValueId Conditions::draw_place(BlockId block, bool uniform, uint32_t last, bool 
     place = values_.op(Op::UMin, place, last);
   if (loop_tests_.way_out(block))
     place = values_.op(Op::Select, Type::I32, {guard(block, uniform, false), place, values_.constant(Type::I32, 0)});
-  // Otherwise a compiler could prove that the closed edges are never taken.
+  // An input that is 0 is added, or a compiler could prove that the closed edges, which no lane may take, are never
+  // taken.
   return has_closed ? values_.op(Op::Add, Type::I32, {place, values_.input(uniform, {0, 0})}) : place;
 }
 

@@ -12,11 +12,11 @@ public:
       : analysis_(analysis), routes_(routes), swarm_(swarm), values_(values), locals_(locals), choices_(choices),
         loop_tests_(analysis, routes, values, locals), written_(analysis.graph.size()) {}
 
-  /// Comes after the locals are declared, and before any branch is written.
+  /// Plans the conditions. Call it after the locals are declared, and before any branch is written.
   void plan();
-  /// The condition of the current block's `cond_br`.
+  /// Writes the condition of the current block's `cond_br`.
   ir::ValueId branch(ir::BlockId block, bool uniform);
-  /// The selector of the current block's `switch`. Also draws its case values.
+  /// Writes the selector of the current block's `switch`, and draws its case values.
   ir::ValueId selector(ir::BlockId block, bool uniform, std::vector<uint32_t>& case_values);
 
 private:
@@ -44,14 +44,14 @@ private:
   Locals& locals_;
   Choices& choices_;
   LoopTests loop_tests_;
-  /// A test of a chain, which sends a lane along `edge` if the state has this label.
+  /// One test in a chain of `else if`s on a state. It sends a lane along `edge` if the state equals `label`.
   struct Link {
     ir::ValueId state;
     uint32_t label;
     uint32_t edge;
   };
   std::map<ir::BlockId, Link> links_;
-  /// The conditions so far.
+  /// The condition that has been written for each block so far.
   IndexVector<ir::BlockId, std::optional<Value>> written_;
 };
 

@@ -25,7 +25,7 @@ public:
   }
 
   bool entered(ir::FunctionId function, ir::BlockId block) const { return entered_[function][block] != 0; }
-  /// Of edges.
+  /// The number of distinct edges that lanes have taken.
   size_t count() const { return taken_.size(); }
   bool complete() const { return taken_.size() == is_taken_.size(); }
   /// Forgets the edges that were first taken after `count()` was `earlier_count`.

@@ -1,6 +1,6 @@
-// Orderly generation. A breadth-first search numbers a graph's blocks, and its only freedom is which of two newly seen
-// successors comes first. So it is enough to list the graphs that are numbered by such a search, and to keep each that
-// no other order of those pairs would make smaller.
+// The graphs are listed by orderly generation. A breadth-first search numbers a graph's blocks, and its only freedom is
+// which of two newly seen successors comes first. So it is enough to list the graphs that are numbered by such a
+// search, and to keep each that no other order of those pairs would make smaller.
 #include "fuzzers/generators/exhaustive.h"
 
 #include "fuzzers/generators/skeleton.h"
@@ -76,7 +76,7 @@ private:
     return true;
   }
 
-  /// Four bits for each successor, from block 0 up.
+  /// The graph as one word, with four bits for each successor, from block 0 up.
   uint64_t code() const {
     uint64_t code = 0;
     for (uint32_t block = blocks_; block-- > 0;)

@@ -19,7 +19,7 @@ Term number(Values& values, Type type, double value) {
   return values.term(values.constant(type, ir::float_bits(value, type)));
 }
 
-/// The bits of the whole numbers that exact floats start as.
+/// The number of bits in the whole numbers that exact floats start as.
 uint32_t starting_bits(Type type) { return bit_width(type) == 16 ? 3 : 5; }
 
 /// The words of a float's own width, if the target has them and they are not to be avoided.
@@ -54,7 +54,8 @@ Term other_operand(Values& values, Type type, bool uniform, Term (*make)(Values&
   return values.choices().one_in(3) ? values.term(values.any_constant(type)) : make(values, type, uniform);
 }
 
-/// Backends fold these into the instruction that reads them.
+/// Sometimes negates a value or takes its absolute value. Backends fold those ops into the instruction that reads the
+/// result.
 Term modified(Values& values, Term value) {
   const uint32_t form = values.choices().below(10);
   return form == 0   ? value.with(Op::FNeg)
@@ -101,7 +102,7 @@ Term extreme(Values& values, Type type, bool uniform) {
 
 ValueId float_constant(Values& values, Type type) {
   Choices& choices = values.choices();
-  // The first are those that fit in an AMDGPU instruction.
+  // The first values in the list are those that an AMDGPU instruction can hold inline.
   constexpr std::array exact{1.0, 2.0, 4.0, -1.0, -2.0, -4.0, 3.0, -3.0, 0.0, 0.5, -0.5, 1.5};
   constexpr std::array rounded{0.1,  -0.7, 1e3,      255.0,     3.14159,
                                -0.0, 1e30, HUGE_VAL, -HUGE_VAL, std::numeric_limits<double>::quiet_NaN()};
@@ -185,7 +186,7 @@ ValueId float_to_words(Values& values, ValueId value) {
   const Type type = real.type();
   if (const auto bits = bits_type(values, type); is_ieee(values) && bits && choices.percent(70))
     return values.op(Op::Bitcast, with_element(type, *bits), {without_nan(values, value)});
-  // The bits of the fraction are moved before the point.
+  // Multiplying by 4 moves the fraction's bits before the point, so that the conversion keeps them.
   const Term whole = bit_width(type) == 16 ? real : real.with(Op::FMul, {number(values, type, 4)});
   const Type word = choices.pick(values.swarm().scalars(TypeKind::Word));
   const bool holds_it = is_ieee(values) || bit_width(word) >= bit_width(type) || bit_width(word) >= 32;

@@ -13,13 +13,14 @@ namespace ravel::fuzzers {
 ir::ValueId float_constant(Values& values, ir::Type type);
 ir::ValueId float_expression(Values& values, ir::Type type, bool uniform);
 ir::ValueId float_relation(Values& values, ir::Type type, bool uniform);
-/// `Values::test`, by way of a float of this type.
+/// Does the work of `Values::test` by way of a float of this type.
 ir::ValueId float_test(Values& values, ir::ValueId word, ir::Type type, uint32_t chance);
 
-/// The first takes an `i32` for each float. The second gives some word for each.
+/// `words_to_float` makes a float from an `i32`, and `float_to_words` makes a word of some width from a float. On
+/// vectors, both work element by element.
 ir::ValueId words_to_float(Values& values, ir::ValueId words, ir::Type type);
 ir::ValueId float_to_words(Values& values, ir::ValueId value);
-/// The same value, or for a NaN another, so that its bits may be seen. Only for IEEE floats.
+/// Replaces a NaN by another value, so that the float's bits may reach the trace. It is only for IEEE floats.
 ir::ValueId without_nan(Values& values, ir::ValueId value);
 
 } // namespace ravel::fuzzers

@@ -14,10 +14,11 @@ namespace {
 using ir::BlockId;
 using ir::Shape;
 
-/// Each round draws a new swarm. This bounds the work on any choices.
+/// The most rounds for one case, which bounds the work whatever the choices are. Each round draws a new swarm.
 constexpr uint32_t max_rounds = 40;
 
-/// Fails if a graph has an avoided shape, or if the graphs are too large or lack the yield that is wanted.
+/// Draws the graph of each function. It fails if a graph has an avoided shape, or if the graphs are too large or lack
+/// the yield that is wanted.
 std::optional<std::vector<ir::Function>> draw_skeletons(const Swarm& swarm, bool must_yield, Choices& choices) {
   // Functions that may yield come first, which leaves the others free of what the limits ask of those.
   const bool callees_yield = swarm.allows(Shape::YieldInCallee) && choices.percent(70);
@@ -68,7 +69,8 @@ bool has_any(const ir::Case& subject, ir::ShapeSet shapes) {
   return !shapes.empty() && ir::shapes_of(subject).intersects(shapes);
 }
 
-/// Each lane returns its place in its group. It has no shape but those that its launch and its yield bring.
+/// The fallback case, in which each lane returns its place in its group. It has no shape but those that its launch and
+/// its yield bring.
 ir::Case trivial_case(const ir::Launch& launch, bool yields) {
   ir::Function main{.name = "main", .result_types = {ir::Type::I32}};
   BlockId last = main.blocks.add({});
@@ -110,7 +112,8 @@ Generated generate_apart(Choices& choices, const GeneratorOptions& options) {
     const auto skeletons = draw_skeletons(swarm, wants_yield(options), choices);
     if (!skeletons)
       continue;
-    // A new graph is worth more than one whose cycles never repeat, unless it is too large to finish otherwise.
+    // A new graph is worth more than one whose cycles never repeat, so the highest caution is kept for graphs that are
+    // too large to finish otherwise.
     const uint32_t most_caution = swarm.blocks > 500 ? max_caution : 1;
     auto subject = assemble_with_repair(*skeletons, launch, swarm, most_caution, choices, retries);
     if (subject && !has_any(*subject, avoid))
@@ -149,7 +152,7 @@ ir::Case flesh_out(std::span<const ir::Function> skeletons, Choices& choices, co
       subject = assemble_with_repair(skeletons, launch, swarm, max_caution, choices, retries);
     if (!subject)
       return flesh_out_idle(skeletons, launch, swarm, choices);
-    // Some graphs force a shape on their values, as an irreducible one does phis, so the tries are few.
+    // Some graphs force a shape on their values, as an irreducible one forces phis, so the tries are few.
     if (round == 8 || !has_any(*subject, avoid))
       return *std::move(subject);
   }

@@ -13,30 +13,34 @@ constexpr auto family_names = std::to_array<std::string_view>({"structured", "ac
 
 struct GeneratorOptions {
   ir::Limits limits;
-  /// About this many blocks over all functions. Drawn for each case if absent.
+  /// The case has about this many blocks over all functions. If this is absent, a size is drawn for each case.
   std::optional<uint32_t> blocks;
   /// A drawn size above this is cut down to it.
   uint32_t most_drawn_blocks = ir::max_blocks;
-  /// One group of this many lanes, or as many as the limits allow. The launch is drawn for each case if absent.
+  /// Launches one group of this many lanes, or as many as the limits allow. If it is absent, a launch is drawn for each
+  /// case.
   std::optional<uint32_t> lanes;
-  /// Drawn for each case if absent.
+  /// If this is absent, a family is drawn for each case.
   std::optional<Family> family;
-  /// The case is sparse, and has no feature beyond the basic ones. Otherwise both are drawn.
+  /// Makes the case sparse (see `Swarm::sparse`), with no feature beyond the basic ones. Otherwise both of those are
+  /// drawn.
   bool sparse = false;
-  /// The case has none of these. They give way only to the limits, and win over `blocks` and `family`.
+  /// The case has none of these shapes. Only the limits override this, and it overrides `blocks` and `family`.
   ir::ShapeSet avoid;
 };
 
-/// A valid case within the limits, whose lanes all finish, for any choices. Its values are numbered as the parser's.
+/// A valid case within the limits, whose lanes all finish, whatever the choices are. Its values are numbered as the
+/// parser would number them.
 ir::Case generate_case(Choices& choices, const GeneratorOptions& options = {});
 
 /// A case, and how it came about.
 struct Generated {
   ir::Case subject;
   Family family = Family::Structured;
-  /// Programs that were thrown away first, because their lanes did not finish or they had an avoided shape.
+  /// The number of programs that were thrown away first, because their lanes did not finish or they had an avoided
+  /// shape.
   uint32_t retries = 0;
-  /// Every try failed, so this is a case of one or two blocks.
+  /// Whether every try failed, so that this is a fallback of one or two blocks.
   bool trivial = false;
 };
 Generated generate(Choices& choices, const GeneratorOptions& options = {});

@@ -239,7 +239,7 @@ TEST(FleshOut, HoldsAGraphWhoseOnlyPathOverflowsTheTrace) {
 /// Each block's successors, with 0 for none.
 using Pairs = std::vector<std::array<uint32_t, 2>>;
 
-/// The least spelling over all numberings that keep block 0.
+/// The least list of successors over all numberings of the blocks that keep block 0 in its place.
 Pairs canonical(const Pairs& graph) {
   std::vector<uint32_t> number(graph.size());
   std::ranges::generate(number, [next = 0U]() mutable { return next++; });
@@ -279,7 +279,8 @@ void add_by_brute_force(uint32_t size, std::set<Pairs>& graphs) {
       successors = choices[std::exchange(rest, rest / choices.size()) % choices.size()];
     if (rest != 0)
       return;
-    // Some numbering starts so, and this spares the test most of its time.
+    // Every graph has a numbering in which block 0 leads only to blocks 1 and 2. Skipping the others spares the test
+    // most of its time.
     if (graph[0][1] <= 2 && all_reachable(graph))
       graphs.insert(canonical(graph));
   }

@@ -12,7 +12,8 @@ using ir::Type;
 
 uint64_t low_ones(uint32_t count) { return count >= 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1; }
 
-/// Below `width`. Mostly whole bytes, since hardware has instructions for those, or one bit off.
+/// Draws a number of bits below `width`. It is mostly a whole number of bytes, since hardware has instructions for
+/// those, or else one bit off that.
 uint32_t draw_width(uint32_t width, Choices& choices) {
   if (width == 8 || choices.one_in(5))
     return choices.between(1, width - 1);
@@ -55,8 +56,8 @@ private:
   Op least() const { return signed_ ? Op::SMin : Op::UMin; }
   Op most() const { return signed_ ? Op::SMax : Op::UMax; }
 
-  /// One of the ops on two words that the swarm has. It first draws a feature, so that few ops are not crowded out by
-  /// many, and the basic ones count as one.
+  /// Draws one of the ops on two words that the swarm has. It first draws a feature, so that one with few ops is not
+  /// crowded out by one with many. The basic ops count as one feature.
   Op binary_op() {
     std::map<ir::Features, std::vector<Op>> groups;
     for (const ir::OpInfo& row : ir::op_table())
@@ -83,7 +84,7 @@ private:
     return (offset == 0 ? whole : whole >> offset) & low_ones(count);
   }
 
-  /// A value that a compiler can tell to fit in so many bits.
+  /// Makes a value that a compiler can prove to fit in `count` bits.
   Term narrow(uint32_t count) {
     const Term whole = operand();
     return field(whole, choices_.percent(60) ? width_ - count : 0, count);

@@ -6,7 +6,7 @@
 
 namespace ravel::fuzzers {
 
-/// A word or a vector of words, from the ops that the swarm has.
+/// Writes an idiom that gives a word or a vector of words, using the ops that the swarm has.
 ir::ValueId idiom(Values& values, ir::Type type, bool uniform);
 
 /// A constant of the kind that such patterns have: a count of whole bytes, a mask of bytes, or a narrower type's limit.

@@ -8,7 +8,7 @@
 namespace ravel::fuzzers {
 namespace {
 
-/// Whatever part of it a program takes, at whatever width, is likely to be 0, -1, or the least or the most number.
+/// Draws a word of which any part, at any width, is likely to be 0, -1, or the least or the greatest number.
 uint32_t edgy_word(Choices& choices, bool extreme) {
   constexpr std::array<uint32_t, 4> extremes{0, 0xffffffff, 0x80000000, 0x7fffffff};
   const uint32_t kind = choices.below(8);
@@ -33,7 +33,7 @@ uint32_t draw_word(Word word, Choices& choices, bool extreme = false) {
   return word.base + ((choices.one_in(24) ? choices.pick(corners) : choices.bits32()) & word.mask);
 }
 
-/// Lanes do not interact, so each row is drawn and judged alone.
+/// Searches for inputs. Lanes do not interact at this point, so each lane's row is drawn and judged alone.
 class InputSearch {
 public:
   InputSearch(ir::Case& subject, const InputPlan& plan, uint64_t seed)
@@ -63,7 +63,7 @@ private:
       row(lane)[i] = draw_word(plan_.per_lane[i], choices_, lane % 2 != 0);
   }
 
-  /// The number of new edges that the lane takes, if it finishes.
+  /// Runs a lane, and returns the number of new edges that it takes, or nothing if it does not finish.
   std::optional<size_t> run(uint32_t lane) {
     const size_t before = coverage_.count();
     // Watching slows a run by half, so it stops when there is nothing left to see.
@@ -78,7 +78,7 @@ private:
     return added;
   }
 
-  /// All lanes live with these words, so the best of a few draws is kept, as judged by two lanes.
+  /// Chooses the uniform words. They affect every lane, so the best of a few draws is kept, as judged by two lanes.
   void choose_uniform_words() {
     std::vector<uint32_t>& words = subject_.inputs.uniform;
     std::vector<uint32_t> best = words;
@@ -173,7 +173,8 @@ uint32_t InputPlan::reserve(bool is_uniform, Word word, Choices& choices) {
 
 ir::Launch draw_launch(Choices& choices, const GeneratorOptions& options) {
   const ir::Limits& limits = options.limits;
-  // Round the sizes of subgroups and waves, and mostly small, since a check's cost grows with its lanes.
+  // The sizes lie around those of subgroups and waves. They are mostly small, since a check's cost grows with its
+  // lanes.
   constexpr auto any_sizes = std::to_array<uint32_t>(
       {3, 6, 8, 12, 13, 16, 16, 18, 20, 24, 24, 27, 31, 32, 32, 32, 32, 32, 33, 36, 40, 48, 64, 64, 65, 72});
   constexpr auto whole_waves = std::to_array<uint32_t>({32, 32, 32, 64, 64, 96});

@@ -4,11 +4,12 @@
 
 namespace ravel::fuzzers {
 
-/// What an input word may hold: `base`, plus any value of the bits in `mask`.
+/// A constraint on what an input word may hold: `base`, plus any value of the bits in `mask`.
 struct Word {
   uint32_t base = 0;
   uint32_t mask = ~0U;
-  /// It is data for arithmetic, and no branch depends on its bits being well mixed. So it is often an extreme.
+  /// Whether the word should often be an extreme value. That suits data for arithmetic, where no branch depends on the
+  /// bits being well mixed.
   bool edgy = false;
 
   bool operator==(const Word&) const = default;
@@ -18,14 +19,14 @@ struct Word {
 struct InputPlan {
   std::vector<Word> uniform;
   std::vector<Word> per_lane;
-  /// Once there are this many words of one kind, they are shared.
+  /// Once there are this many words with one constraint, `reserve` shares them and adds no more.
   uint32_t most_alike = 4;
   /// The fewest uniform words, for pointers and `input_at` to reach.
   uint32_t least_uniform = 0;
-  /// Whether some branches hang on uniform words alone, which makes those worth a search.
+  /// Whether some branches depend on uniform words alone, which makes those worth a search.
   bool uniform_branches = false;
 
-  /// The position of such a word.
+  /// Returns the position of an input word with this constraint, which it adds if need be.
   uint32_t reserve(bool is_uniform, Word word, Choices& choices);
 };
 

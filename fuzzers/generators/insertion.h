@@ -18,11 +18,13 @@ public:
   ir::Term constant(ir::Type type, uint64_t bits);
   void perform(ir::Op op, std::vector<ir::ValueId> operands = {}, uint64_t immediate = 0);
 
-  /// An integer that is to be had here. Those that came out of a cycle are preferred, then the results of wave ops.
+  /// Picks an integer value that is available at this point. Those that came out of a cycle are preferred, then the
+  /// results of wave ops.
   ir::Term integer();
-  /// The same, converted.
+  /// Picks an integer in the same way, and converts it to this type.
   ir::Term integer(ir::Type type);
-  /// Lets a value steer the code that follows, in the place of another. Returns false if none has its type.
+  /// Makes the code that follows use this value in the place of another. Returns false if no operand there has its
+  /// type.
   bool feed(ir::Term value);
 
   /// Puts a loop here that lanes leave at different times, though all compute the same in it. The point moves

@@ -20,7 +20,7 @@ using ir::Feature;
 constexpr ir::Features meeting{Feature::ExactWaves, Feature::Shared};
 /// Each addition runs the whole launch again, and a larger graph has no more places where its lanes are together.
 constexpr uint32_t most_drawn_blocks = 48;
-/// A block that runs more often would fill the trace.
+/// Code is added only to blocks that a lane runs at most this often, or it would fill the trace.
 constexpr uint32_t most_visits = 24;
 
 ir::Features draw_features(ir::Features offered, bool may_meet, Choices& choices) {
@@ -38,7 +38,7 @@ ir::Features draw_features(ir::Features offered, bool may_meet, Choices& choices
 
 uint32_t draw_group_lanes(const InteractionPlan& plan, uint32_t wave_size, Choices& choices) {
   const uint32_t most_waves = wave_size >= 64 ? 2 : wave_size >= 32 ? 3 : 5;
-  // Barriers do nothing within one wave.
+  // Barriers do nothing within one wave, so a case with shared memory mostly has several.
   const uint32_t lanes =
       wave_size *
       (choices.percent(plan.features.contains(Feature::Shared) ? 85 : 30) ? choices.between(2, most_waves) : 1);
@@ -53,7 +53,8 @@ void replace_poison(ir::Function& function) {
   rebuild_ssa(function, ir::Unassigned::Zero);
 }
 
-/// A waterfall has shapes that show only once it is emitted.
+/// Replaces each waterfall idiom by a plain shuffle. A waterfall has shapes that show only once it is emitted, so they
+/// could not be avoided.
 void drop_waterfalls(ir::Function& function) {
   for (ir::Block& block : function.blocks)
     for (ir::Instruction& instruction : block.instructions)
@@ -100,7 +101,8 @@ private:
     return has_declarations(subject_.program) || subject_.program.reconvergence != ir::Reconvergence::PostDominators;
   }
 
-  /// For a shader, declarations say which lanes meet. The structurizer does not keep that, so it has to come first.
+  /// Chooses the rule of reconvergence. In a shader, declarations say which lanes meet. Structurizing changes that, so
+  /// it has to be done before any interaction is added.
   bool choose_rule() {
     ir::Program& program = subject_.program;
     const bool maximal = has(Feature::Reconvergence);
@@ -117,7 +119,7 @@ private:
     return true;
   }
 
-  /// Keeps an edit if the case is still valid.
+  /// Makes an edit, and keeps it if the case is still valid. Returns whether it was kept.
   bool attempt(const std::function<void(ir::Case&)>& edit) {
     ir::Case edited = subject_;
     edit(edited);
@@ -131,7 +133,7 @@ private:
     return true;
   }
 
-  /// Its lanes have the rows of the first group's, in the opposite order.
+  /// Adds a second group, whose lanes have the first group's rows of inputs in the opposite order.
   static void add_group(ir::Case& subject) {
     const ir::Inputs first = subject.inputs;
     for (uint32_t lane = subject.launch.lanes(); lane-- > 0;)
@@ -186,7 +188,8 @@ private:
     });
   }
 
-  /// Adds code to a block that has at least this company, mostly one that lanes reach after they have parted.
+  /// Adds code to a block whose `Company` is at least `least`. It prefers blocks that lanes reach after they have
+  /// parted.
   void add_at(Company least, const std::function<void(Insertion&, const ir::Block&)>& add) {
     std::vector<uint32_t> weights;
     weights.reserve(places_.size());

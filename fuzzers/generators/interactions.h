@@ -8,17 +8,18 @@
 namespace ravel::fuzzers {
 
 struct InteractionPlan {
-  /// Empty for a case whose lanes stay apart.
+  /// The kinds of interaction to add. It is empty for a case whose lanes stay apart.
   ir::Features features;
   uint32_t wave_size = 0;
   bool second_group = false;
-  /// For the case that they are added to.
+  /// The options with which to generate the case that the interactions are added to.
   GeneratorOptions options;
 };
 
 InteractionPlan plan_interactions(Choices& choices, const GeneratorOptions& options);
 
-/// The case must come from the plan's options. It stays as it is if the additions would exceed the limits of `options`.
+/// Adds the planned interactions to a case that was generated with the plan's options. The case stays as it is if the
+/// additions would exceed the limits of `options`.
 void add_interactions(ir::Case& subject, const InteractionPlan& plan, const GeneratorOptions& options,
                       Choices& choices);
 

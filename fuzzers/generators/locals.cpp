@@ -25,7 +25,7 @@ void Locals::declare(bool all_uniform) {
     const bool uniform = draw_uniform();
     small_inputs_.push_back({values_.input(uniform, small_word), uniform});
   }
-  // A small function would leave most of them as they began.
+  // A small function gets few locals, since it would leave most of them as they began.
   const auto most = static_cast<uint32_t>(std::min<size_t>(swarm.locals, 1 + (analysis_.graph.size() / 3)));
   for (uint32_t i = choices_.between((most + 1) / 2, most); i > 0; --i) {
     const auto kind = static_cast<Kind>(choices_.weighted(swarm.local_weights));
@@ -77,7 +77,7 @@ bool Locals::receive(ValueId value) {
 }
 
 std::optional<ValueId> Locals::counter(BlockId block) {
-  // After its loop a counter is read less often, and only the last few are.
+  // After its loop a counter is read less often, and only the last few counters are read at all.
   const bool after = choices_.one_in(4);
   std::vector<ValueId> readable;
   for (const Counter& counter : counters_)
@@ -94,7 +94,7 @@ ValueId Locals::small_input(bool uniform) {
   return (input.uniform || !uniform) && !choices_.one_in(4) ? input.id : values_.input(uniform, small_word);
 }
 
-/// Two paths often assign the same one, and a test often names it.
+/// Draws from so few numbers that two paths often assign the same one, and a test often names it.
 uint32_t Locals::small_number() {
   return choices_.percent(70) ? choices_.below(states) : choices_.one_in(8) ? ~0U : choices_.between(states, 99);
 }
@@ -210,7 +210,7 @@ void Locals::show(const Local& local, bool emit) {
 }
 
 void Locals::show_all(bool emit) {
-  // A flag that only branches read is what lets a pass remove it.
+  // Some flags are not shown, since a pass can remove a flag only if nothing but branches reads it.
   for (const Local& local : locals_)
     if (choices_.percent(local.kind == Kind::Number ? 97 : 70))
       show(local, emit);
@@ -239,7 +239,7 @@ std::optional<ValueId> Locals::test(BlockId block, bool uniform, uint32_t chance
   if (!local)
     return std::nullopt;
   const uint32_t turned = local->kind == Kind::Flag ? local->initial ^ 1 : choices_.between(1, states - 1);
-  // Where no path can turn it, the test is still worth a place now and then, since a pass should fold it.
+  // Where no path can change its outcome, the test is still worth a place now and then, since a pass should fold it.
   if (!set_on_the_way(block, local->id, turned) && !choices_.one_in(6))
     return std::nullopt;
   const bool likely = is_balanced(chance) ? choices_.one_in(2) : chance > even_chance;

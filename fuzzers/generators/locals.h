@@ -15,23 +15,25 @@ public:
   Locals(const ir::ShapeAnalysis& analysis, Values& values)
       : analysis_(analysis), values_(values), choices_(values.choices()) {}
 
-  /// Declares as many as the swarm asks for, in the first block. If `all_uniform`, each branch of the function is.
+  /// Declares as many locals as the swarm asks for, in the first block. `all_uniform` says that every branch of the
+  /// function must be uniform.
   void declare(bool all_uniform);
-  /// Makes a parameter of the function one of them.
+  /// Makes a parameter of the function one of the locals.
   void adopt(ir::ValueId parameter);
   /// Lets the blocks that `test` dominates, and those of its cycle, read a loop's counter.
   void add_counter(ir::ValueId counter, ir::BlockId test) { counters_.push_back({counter, test}); }
 
   void write_statement(ir::BlockId block);
-  /// Assigns the value to one of its type, if there is one.
+  /// Assigns the value to a local of its type. Returns false if there is none.
   bool receive(ir::ValueId value);
   std::optional<ir::ValueId> pick(ir::Type type);
-  /// Lets the trace see nearly all of them, by an `emit` of each or by way of the first variable of `Values`.
+  /// Lets the trace see nearly all of the locals, by an `emit` of each or by way of the first variable of `Values`.
   void show_all(bool emit);
 
-  /// A condition on one of them for a reachable block. Adds an assignment, on some paths to it, that turns the test.
+  /// Writes a condition on a local, for a reachable block. It also adds an assignment, on some paths to that block,
+  /// which changes the condition's outcome.
   std::optional<ir::ValueId> test(ir::BlockId block, bool uniform, uint32_t chance);
-  /// A condition on a small input or a loop's counter.
+  /// Writes a condition on a small input or a loop's counter.
   ir::ValueId test_small(ir::BlockId block, bool uniform, uint32_t chance);
   /// Assigns a constant on some paths to a reachable block, and not on all. Fails if it finds no place for that.
   bool set_on_the_way(ir::BlockId block, ir::ValueId variable, uint64_t bits);
@@ -42,7 +44,7 @@ private:
     ir::ValueId id;
     bool uniform;
     Kind kind;
-    /// For a flag or a state.
+    /// The first value of a flag or a state.
     uint32_t initial = 0;
   };
   struct Counter {

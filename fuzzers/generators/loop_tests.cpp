@@ -67,7 +67,7 @@ void LoopTests::plan() {
   }
 }
 
-/// A guard that also ends an outer cycle is still needed.
+/// Drops the guards of a cycle that now has a test of its own. A guard that also ends an outer cycle is still needed.
 void LoopTests::relieve_guards(CycleId cycle) {
   const std::optional<CycleId> outer = analysis_.cycles[cycle].parent;
   for (const BlockId block : analysis_.cycles[cycle].blocks)
@@ -76,7 +76,8 @@ void LoopTests::relieve_guards(CycleId cycle) {
         ways_out_[block].reset();
 }
 
-/// The flag is set in an arm of a branch that lanes keep coming to, and that a guard makes them take in the end.
+/// Plans a loop that ends on a flag. The flag is set in an arm of a branch that lanes keep coming to, and that a guard
+/// makes them take in the end.
 bool LoopTests::plan_flag(BlockId block, uint32_t out) {
   const CycleId cycle = *analysis_.cycles.innermost(block);
   std::vector<std::pair<BlockId, uint32_t>> arms;
@@ -104,8 +105,8 @@ bool LoopTests::plan_flag(BlockId block, uint32_t out) {
   return true;
 }
 
-/// The counter steps in each latch. Every way round from the test to itself passes one, since the cycle is its
-/// innermost.
+/// Plans a counted loop. The counter steps in each latch. Every way round from the test to itself passes a latch, since
+/// the cycle is the test's innermost.
 void LoopTests::plan_counter(BlockId block, uint32_t out) {
   const CycleId cycle = *analysis_.cycles.innermost(block);
   const std::vector<BlockId>& latches = latches_[cycle];
@@ -141,7 +142,7 @@ ValueId LoopTests::compare_counter(const Test& test, bool uniform) {
   const Op op = choices_.one_in(3) ? Op::ULt : Op::SLt;
   if (form == 1)
     return values_.compare(op, constant(test.high - 1), counter, !leaves);
-  // All lanes share a uniform bound, so it must let them in.
+  // All lanes share a uniform bound, so it must be high enough to let them into the loop.
   return values_.compare(
       op, counter, form < 5 ? values_.input(uniform, {test.low + (uniform ? 2 : 0), 3}) : constant(test.high), leaves);
 }

@@ -17,10 +17,10 @@ public:
   void plan();
   /// Writes the condition of the current block, if it is one of these tests.
   std::optional<ir::ValueId> condition(ir::BlockId block, bool uniform);
-  /// Whether it is a `cond_br` that lanes may take either way, and has no condition planned.
+  /// Whether the block ends in a `cond_br` that lanes may take either way, and has no condition planned.
   bool is_open_branch(ir::BlockId block) const;
-  /// Takes the place of the routes' own. A branch that sets a loop's flag becomes a guard, and one in a counted loop
-  /// need not be one.
+  /// The edge by which a block's guard leaves, to be used in the place of `Routes::way_out`. The two differ because a
+  /// branch that sets a loop's flag becomes a guard, and one in a counted loop need not be a guard.
   std::optional<uint32_t> way_out(ir::BlockId block) const { return ways_out_[block]; }
 
 private:
@@ -29,13 +29,13 @@ private:
     ir::ValueId variable;
     /// Whether the condition is true when the loop ends.
     bool leaves_if_true = false;
-    /// For a flag, whether the condition is its opposite.
+    /// For a flag, whether the condition is the flag's negation.
     bool inverted = false;
-    /// A counter goes from one of these to the other.
+    /// A counter runs between `low` and `high`, upwards if it `rises`.
     uint32_t low = 0;
     uint32_t high = 0;
     bool rises = true;
-    /// Whether it is sure to land on its bound.
+    /// Whether the counter is sure to land exactly on its bound.
     bool exact = false;
   };
 

@@ -6,9 +6,9 @@ namespace ravel::fuzzers {
 
 /// Which lanes are together each time that a block runs.
 enum class Company : uint8_t {
-  /// The rules leave that open.
+  /// The rules leave open which lanes are together.
   Open,
-  /// Some of a wave, which only maximal reconvergence lets meet.
+  /// Only some lanes of a wave are together. They may meet only under maximal reconvergence.
   Some,
   Wave,
   Group,
@@ -21,11 +21,11 @@ struct MeetingPlace {
   Company company = Company::Open;
   /// The most times that one lane runs it.
   uint32_t visits = 0;
-  /// Whether some lanes get there by other blocks than the rest.
+  /// Whether lanes have taken different paths to get to the block.
   bool after_parting = false;
 };
 
-/// Nothing if the case is invalid.
+/// Runs a case, and lists the blocks that its lanes run. Returns nothing if the case is invalid.
 std::optional<std::vector<MeetingPlace>> find_meeting_places(const ir::Case& subject, uint64_t step_budget);
 
 } // namespace ravel::fuzzers

@@ -11,8 +11,9 @@ using ir::BlockId;
 using ir::Cycle;
 using ir::Shape;
 
-/// Each motif picks its place in the graph as it was before any was added, and does nothing if there is none.
-/// None removes a path, so every block that could return still can.
+/// Adds motifs to a graph. A motif is a small pattern of blocks and edges, such as a second entry to a cycle. Each
+/// motif picks its place in the graph as it was before any was added, and does nothing if there is none. None removes a
+/// path, so every block that could return still can.
 class Motifs {
 public:
   Motifs(ir::Function& skeleton, const Swarm& swarm, Choices& choices)
@@ -160,7 +161,7 @@ private:
     if (const Cycle* cycle = any_cycle([](const Cycle& candidate) { return candidate.blocks.size() > 1; }))
       branch(*before_.dominators.immediate(cycle->entries[0]), choices_.pick(cycle->blocks));
   }
-  /// `a && b` or `a || b`: as two branches, or as a value that is then branched on.
+  /// Adds `a && b` or `a || b`: as two branches, or as a value that is then branched on.
   void short_circuit() {
     const BlockId block = any_block();
     if (edges(block).size() != 2)
@@ -194,7 +195,7 @@ private:
       add_edge(skeleton_, *test, add_block(skeleton_, {choices_.pick(exits)}), choices_);
     }
   }
-  /// An `if` with one arm, where a variable can be assigned on some trips.
+  /// Adds an `if` with one arm, where a variable can be assigned on some trips.
   void arm_in_cycle() {
     const Cycle* cycle = any_cycle([](const Cycle&) { return true; });
     if (const auto test = cycle == nullptr ? std::nullopt : end_of_trip(*cycle))

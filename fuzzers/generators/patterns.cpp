@@ -53,14 +53,14 @@ private:
   struct Definition {
     BlockId block{};
     const ir::Instruction* instruction = nullptr;
-    /// For a phi.
+    /// The values that the edges pass to a phi. It is empty for any other value.
     std::vector<ValueId> arguments;
   };
   /// What a value may be: the phis that lead to it, and the other values that flow into those.
   struct Web {
     size_t phis = 0;
     std::vector<ValueId> origins;
-    /// The search gives up on a large one.
+    /// Whether the search found the whole web. It gives up on a large one.
     bool whole = true;
   };
 
@@ -94,7 +94,7 @@ private:
     return web;
   }
 
-  /// How many constants it may hold, or 0 if it may hold anything else.
+  /// How many different constants a web's value may hold, or 0 if it may hold anything else.
   size_t constants_in(const Web& web) const {
     std::set<uint64_t> constants;
     for (const ValueId origin : web.origins) {

@@ -49,7 +49,7 @@ inline constexpr auto pattern_table = std::to_array<PatternInfo>({
     {Pattern::Sparse, "sparse", "six or more blocks, with at most three instructions a block besides constants"},
 });
 
-/// Those in the reachable blocks of a verified program.
+/// The patterns in the reachable blocks of a verified program.
 Patterns patterns_of(const ir::Program& program);
 
 } // namespace ravel::fuzzers

@@ -82,7 +82,7 @@ ValueId pointer_expression(Values& values, Type type, bool uniform) {
     return word_to_pointer(values, values.operand(Type::I32, uniform), type);
   if (type == Type::FlatPointer)
     return values.op(Op::Flatten, type, {values.operand(writable(values.choices()), uniform)});
-  // A cursor in a ring.
+  // The pointer steps forward like a cursor in a ring buffer, and wraps round at the end of its quarter.
   const ValueId cursor = values.operand(type, uniform);
   const ir::Term next = values.term(advance(values, cursor, values.constant(Type::I32, 1), values.swarm().alignment));
   const ir::Term inside = next.with(values.choices().one_in(2) ? Op::ULt : Op::Ne, uint64_t{2} * quarter);

@@ -42,7 +42,7 @@ private:
     if (std::ranges::count(edges(from), id_at<BlockId>(to), &ir::Edge::target) == 0)
       add_edge(skeleton_, id_at<BlockId>(from), id_at<BlockId>(to), choices_);
   }
-  /// 1 to `most`, and seldom more than the case's reach.
+  /// Draws the length of an edge, in blocks: from 1 to `most`, and seldom more than `reach_`.
   uint32_t distance(uint32_t most) {
     return choices_.between(1, std::min(most, choices_.one_in(12) ? 4 * reach_ : reach_));
   }
@@ -63,7 +63,8 @@ private:
     }
   }
 
-  /// An edge to a dominator keeps a graph reducible, and changes no dominator. One to any other ancestor does not.
+  /// An edge to a dominator keeps a graph reducible, and changes no dominator. An edge to any other ancestor may make
+  /// it irreducible.
   void add_back_edges() {
     const ir::Graph forward = ir::control_flow_graph(skeleton_);
     const ir::Dominators dominators(forward);

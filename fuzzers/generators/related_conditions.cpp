@@ -11,8 +11,8 @@ using ir::Op;
 using ir::Type;
 using ir::ValueId;
 
-/// Whether the block is where `a && b` or `a || b` has its value: one edge to it skips the block that the other is
-/// from.
+/// Whether the block is where `a && b` or `a || b` has its value: it has two predecessors, and one of those also leads
+/// to it by way of the other.
 bool Conditions::ends_short_circuit(BlockId block) const {
   const auto from = analysis_.graph.predecessors(block);
   const auto skips = [&](BlockId first, BlockId second) {
@@ -67,7 +67,8 @@ std::optional<ValueId> Conditions::repeated(BlockId block, bool uniform) {
   return std::nullopt;
 }
 
-/// A selector that holds constants alone. `labels` has the one for each of the `open` edges, the way out first.
+/// Writes a switch's selector as a state variable, which only ever holds constants. `labels` has the case value for
+/// each of the `open` edges, with that of the way out first.
 std::optional<ValueId> Conditions::state(BlockId block, std::span<const uint32_t> open,
                                          std::span<const uint32_t> labels) {
   const auto target = [&](size_t place) { return analysis_.graph.successors(block)[open[place]]; };
@@ -80,7 +81,8 @@ std::optional<ValueId> Conditions::state(BlockId block, std::span<const uint32_t
     values_.set_in(ir::entry_block, variable, labels[0]);
     return varies ? std::optional(variable) : std::nullopt;
   }
-  // Each case moves on to the one before it in the list. In a guard, nothing may lead back up.
+  // Each case moves on to the one before it in the list. If the switch is a guard, no case may move to a later one, so
+  // that the loop ends.
   const bool must_end = loop_tests_.way_out(block).has_value();
   for (size_t place = 1; must_end && place < open.size(); ++place)
     if (!is_own(place))

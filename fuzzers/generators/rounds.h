@@ -8,11 +8,11 @@ namespace ravel::fuzzers {
 struct Rounds {
   ir::BlockId first;
   ir::BlockId last;
-  /// The one with the call.
+  /// The block that holds the call of the old first function.
   ir::BlockId call;
 };
 
-/// Puts a function in front that calls the old first one so many times, in a loop if that is more than once, and
+/// Puts a function in front that calls the old first one `count` times, in a loop if that is more than once, and
 /// returns a mix of its results. So barriers have a place whatever the old graph is.
 Rounds run_in_rounds(ir::Case& subject, uint32_t count, bool declared);
 

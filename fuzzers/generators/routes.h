@@ -5,7 +5,7 @@
 
 namespace ravel::fuzzers {
 
-/// How lanes get through a graph.
+/// A plan by which every lane gets through a graph to a return.
 ///
 /// Blocks are ranked from the returns backwards. A block gets its rank when all its successors that can return have
 /// one. When no block can, one with a ranked successor becomes a guard, and that edge its way out. So once the guards
@@ -15,9 +15,9 @@ struct Routes {
   Routes(const ir::ShapeAnalysis& analysis, Choices& choices);
 
   IndexVector<ir::BlockId, bool> can_return;
-  /// For guards, an edge.
+  /// For each guard, the edge that is its way out. Other blocks have none.
   IndexVector<ir::BlockId, std::optional<uint32_t>> way_out;
-  /// The blocks on the longest path to a return that takes edges only to lower ranks.
+  /// For each block, the number of blocks on the longest path to a return that takes edges only to lower ranks.
   IndexVector<ir::BlockId, uint32_t> ahead;
 };
 

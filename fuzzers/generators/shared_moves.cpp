@@ -85,7 +85,8 @@ void SharedMoves::show(Insertion& at) {
     at.perform(Op::Emit, {at.make(Op::SharedLoad, type_, {((own_slot(at) & (counters_ - 1)) + slots_).id}).id});
 }
 
-// A compiler combines a wave's atomics if the address is uniform, and has another way if the value is too.
+// Adds an atomic. Its address and its value are often uniform, since a compiler combines a wave's atomics if the
+// address is, and does that in another way if the value is too.
 void SharedMoves::atomic(Insertion& at) {
   const uint32_t number = choices_.below(pairs_.size());
   const auto [combiner, chained] = pairs_[number];

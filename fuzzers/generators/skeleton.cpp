@@ -47,7 +47,7 @@ void add_yields(ir::Function& skeleton, const Swarm& swarm, Choices& choices) {
   }
 }
 
-/// The shapes that go when a block is put on some edges.
+/// The shapes that can be removed by splitting edges.
 constexpr ir::ShapeSet edge_shapes{Shape::DuplicateEdge,     Shape::DuplicateSwitchTarget, Shape::SelfLoop,
                                    Shape::EntrySelfLoop,     Shape::LatchToTwoEntries,     Shape::LatchToTwoHeaders,
                                    Shape::BranchToTwoEntries};

@@ -14,13 +14,14 @@ void add_edge(ir::Function& skeleton, ir::BlockId from, ir::BlockId to, Choices&
 
 /// A graph of `blocks` blocks from a grammar of statements. Every block is reachable and can reach a return.
 ir::Function structured_skeleton(uint32_t blocks, const Swarm& swarm, Choices& choices);
-/// The same for the other families, which start from a random acyclic graph.
+/// A graph of one of the other families, which start from a random acyclic graph.
 ir::Function random_skeleton(uint32_t blocks, const Swarm& swarm, Choices& choices);
-/// At most `blocks` blocks, as a front end leaves them, with declarations that are valid once the blocks are put in
-/// order. Each block that an edge leads to from the first can reach a return.
+/// A graph of at most `blocks` blocks, as a front end would emit it, with declarations that are valid once the blocks
+/// are put in order. Each block that an edge leads to from the first can reach a return.
 ir::Function statement_skeleton(uint32_t blocks, bool switches, bool loops, Choices& choices);
 
-/// Adds `count` of the corners that compilers get wrong, of those that the family has room for.
+/// Adds `count` motifs: small patterns of blocks and edges that compilers tend to get wrong. It uses only those that
+/// fit the graph's family.
 void add_motifs(ir::Function& skeleton, uint32_t count, const Swarm& swarm, Choices& choices);
 /// Puts a choice between three arms on a back edge, or in a new loop: a `switch`, or `if`, `else if` and `else`. That
 /// gives a state machine its place, and takes up to `dispatch_blocks` blocks.

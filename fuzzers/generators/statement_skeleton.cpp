@@ -39,9 +39,9 @@ public:
 private:
   enum class Kind : uint8_t { If, IfElse, ShortCircuit, BreakOrContinue, Switch, For, DoWhile, Forever };
   static constexpr size_t kinds = 8;
-  /// The blocks that each kind adds at least.
+  /// The least number of blocks that each kind of statement adds.
   static constexpr std::array<uint32_t, kinds> costs{2, 3, 4, 3, 3, 4, 4, 7};
-  /// A larger loop would run too long.
+  /// The most blocks in a loop's body. A larger loop would run too long.
   static constexpr uint32_t most_in_loop = 60;
 
   struct Scope {
@@ -51,14 +51,14 @@ private:
   /// Statements that are yet to be drawn.
   struct List {
     BlockId start{};
-    /// Where the last one leads, if it does not return.
+    /// Where the last statement leads, if it does not return.
     std::optional<BlockId> next;
-    /// The blocks that they may add.
+    /// The number of blocks that the statements may add.
     uint32_t room = 0;
     Scope scope;
-    /// Whether they may end in a jump. One arm of each branch may not, so that lanes have a way on.
+    /// Whether the statements may end in a jump. One arm of each branch may not, so that lanes have a way on.
     bool may_jump = false;
-    /// What the first one is, if there is room for it.
+    /// The kind of the first statement, if there is room for that.
     std::optional<Kind> first;
   };
 
@@ -86,7 +86,7 @@ private:
     std::array<uint32_t, kinds> weights = weights_;
     for (size_t kind = 0; kind < kinds; ++kind)
       weights[kind] *= costs[kind] <= list.room ? 1 : 0;
-    // Nothing can follow this one.
+    // No statement can follow a `BreakOrContinue`, so it is drawn only when little room is left.
     if (!list.scope.on_continue || list.room > 4)
       weights[std::to_underlying(Kind::BreakOrContinue)] = 0;
     if (list.first && weights[std::to_underlying(*list.first)] != 0)
@@ -151,7 +151,7 @@ private:
     const BlockId merge = *scope.on_break;
     const uint32_t more = choices_.below(std::min(spare_, 3U) + 1);
     spare_ -= more;
-    // From the last case to the first. The default comes last in source, and first among the edges.
+    // The cases are made from the last to the first. The default comes last in source, and first among the edges.
     std::vector<BlockId> cases{arm(merge, scope, false)};
     const bool has_default = more != 0 && choices_.percent(60);
     while (cases.size() < 2 + more) {
@@ -191,7 +191,7 @@ private:
     }
   }
 
-  /// Of the code after a jump, only what a declaration names is left, and that holds nothing.
+  /// Removes the unreachable code after jumps. A block that a declaration names must stay, but is left empty.
   void cut_dead_code() {
     const ir::DepthFirst search = ir::depth_first(ir::control_flow_graph(skeleton_));
     for (const BlockId block : skeleton_.blocks.ids())
@@ -209,7 +209,7 @@ private:
   uint32_t return_percent_;
   ir::Function skeleton_;
   std::vector<List> work_;
-  /// The blocks that the statement in hand, and those after it, may still add.
+  /// The number of blocks that the current statement, and those after it, may still add.
   uint32_t spare_ = 0;
 };
 

@@ -17,12 +17,12 @@ public:
   double share(ir::Shape shape) const;
   double share(Pattern pattern) const { return mean(patterns_[std::to_underlying(pattern)]); }
   double share(ir::Feature feature) const { return mean(features_[std::to_underlying(feature)]); }
-  /// Of the cases that have no feature beyond the basic ones.
+  /// The share of the cases that have no feature beyond the basic ones.
   double basic() const { return mean(basic_); }
   double share(Family family) const { return mean(families_[std::to_underlying(family)]); }
-  /// Of the blocks that have a path from the start of their function, those that some lane runs.
+  /// Of the blocks that have a path from the start of their function, the share that some lane runs.
   double blocks_run() const { return mean(blocks_run_); }
-  /// Of those blocks' edges, those that some lane takes.
+  /// Of those blocks' edges, the share that some lane takes.
   double edges_run() const { return mean(edges_run_); }
   double retried() const { return mean(retried_); }
   double trivial() const { return mean(trivial_); }
@@ -30,7 +30,7 @@ public:
   /// share of trials in which the lane's trace changes, or the lane no longer finishes.
   double sensitivity() const { return mean(changed_traces_) / trials_per_case; }
   double mean_lanes() const { return mean(lanes_); }
-  /// Over all of a case's lanes.
+  /// The mean number of steps in a case, summed over its lanes.
   double mean_steps() const { return mean(steps_); }
   /// The size, in blocks, that this share of the cases do not exceed.
   size_t blocks_quantile(double share) const;

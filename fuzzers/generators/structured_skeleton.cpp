@@ -51,7 +51,7 @@ private:
   struct Statement {
     BlockId start;
     BlockId next;
-    /// With `start`.
+    /// The number of blocks that the statement takes, `start` included.
     uint32_t blocks;
     std::optional<size_t> scope;
   };
@@ -112,13 +112,13 @@ private:
     set_targets(skeleton_, s.start, targets);
   }
   void while_loop(const Statement& s) { fork(s.start, nested(s.start, s.blocks - 1, open_scope(s, s.start)), s.next); }
-  /// The body starts at the header, so a loop that opens it shares that header.
+  /// The body starts at the header, so a loop that is the body's first statement shares that header.
   void do_while(const Statement& s) {
     const BlockId latch = add_block(skeleton_);
     fork(latch, s.start, s.next);
     work_.push_back({s.start, latch, s.blocks - 1, open_scope(s, latch)});
   }
-  /// The only test stands in the middle.
+  /// A loop whose only test stands in the middle of its body.
   void loop_and_a_half(const Statement& s) {
     const size_t scope = open_scope(s, s.start);
     const uint32_t first = choices_.between(1, s.blocks - 2);

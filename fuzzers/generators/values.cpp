@@ -244,7 +244,7 @@ void Values::mix(ValueId variable, ValueId value) {
   if (is_aggregate(wanted))
     return mix_aggregate(*this, variable, value);
   if (kind(wanted) == TypeKind::Pointer) {
-    // What it led to is noted, since the pointer itself is lost.
+    // What the old pointer led to is mixed into the hash first, since the pointer itself may be lost.
     hash(variable);
     return assign(variable, Op::Select, {test(data(false), false, 8), variable, value});
   }

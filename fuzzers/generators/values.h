@@ -9,15 +9,15 @@ namespace ravel::fuzzers {
 
 struct Value {
   ir::ValueId id;
-  /// Computed from constants, uniform words and group ids alone. It may still differ between lanes that took
-  /// different paths.
+  /// Whether it is computed from constants, uniform words and group ids alone. It may still differ between lanes that
+  /// took different paths.
   bool uniform;
 };
 
 /// Chances are counted in 32nds.
 constexpr uint32_t certain = 32;
 constexpr uint32_t even_chance = certain / 2;
-/// Whether a condition of unknown odds will do for this chance.
+/// Whether a chance is so close to even that a condition of unknown odds will do for it.
 constexpr bool is_balanced(uint32_t chance) { return chance >= 9 && chance <= certain - 9; }
 
 /// Writes the instructions of one function, and knows which values a block may use.
@@ -31,13 +31,13 @@ public:
   /// Starts a block, which may use what was offered up to the end of `dominator`. Blocks come in the preorder of
   /// their dominator tree. If `stay_empty`, its constants go to the first block.
   void enter(ir::BlockId block, ir::BlockId dominator, bool stay_empty);
-  /// Sends instructions to the end of what another block has so far, and returns where they went before.
+  /// Sends new instructions to the end of what another block has so far. Returns the block that they went to before.
   ir::BlockId write_to(ir::BlockId block) { return std::exchange(block_, block); }
   ir::Type type(ir::ValueId value) const { return function_.type(value); }
   bool reads_ids() const { return reads_ids_; }
   const Swarm& swarm() const { return swarm_; }
   Choices& choices() const { return choices_; }
-  /// For formulas at the end of the current block.
+  /// The value as a `Term`, for writing formulas at the end of the current block.
   ir::Term term(ir::ValueId value) const { return {function_, block_, value}; }
 
   ir::ValueId op(ir::Op op, ir::Type result, std::vector<ir::ValueId> operands = {}, uint64_t immediate = 0);
@@ -51,35 +51,36 @@ public:
   /// Overwrites a variable with a constant, in the current block or at the end of what another has so far.
   void set(ir::ValueId variable, uint64_t bits) { set_in(block_, variable, bits); }
   void set_in(ir::BlockId block, ir::ValueId variable, uint64_t bits);
-  /// Overwrites a variable with a value. This needs `fold_plain_copies` in the end.
+  /// Overwrites a variable with a value. `fold_plain_copies` must be run on the finished function.
   void move(ir::ValueId variable, ir::ValueId value);
   ir::ValueId constant(ir::Type type, uint64_t bits);
   ir::ValueId any_constant(ir::Type type);
   ir::ValueId copy(ir::ValueId value);
   /// A value of another type that changes when `value` does.
   ir::ValueId convert(ir::ValueId value, ir::Type to);
-  /// `op` is one of `eq`, `ult`, `slt` and, where neither value is a NaN, `flt`.
+  /// Writes a comparison, or its opposite if `negate`. `op` is one of `eq`, `ult`, `slt` and, where neither value is a
+  /// NaN, `flt`.
   ir::ValueId compare(ir::Op op, ir::ValueId a, ir::ValueId b, bool negate);
 
   ir::ValueId input(bool uniform, Word word = {});
-  /// The uniform word at any position.
+  /// Reads the uniform input word at a position that is computed at run time.
   ir::ValueId input_at(ir::ValueId position);
   /// An `i32` with well-mixed bits that stays the same for a lane.
   ir::ValueId source(bool uniform);
-  /// An `i32` variable if there is one, else a source.
+  /// An `i32` variable if there is one, and otherwise a value from `source`.
   ir::ValueId data(bool uniform);
   /// An `i1` that is true with about this chance, if the bits of `word` are well mixed.
   ir::ValueId test(ir::ValueId word, bool uniform, uint32_t chance = even_chance);
-  /// A variable, or a value that was offered. Writes no instruction.
+  /// Picks a variable, or a value that was passed to `offer`. It writes no instruction.
   std::optional<ir::ValueId> existing(ir::Type type, bool uniform);
   ir::ValueId operand(ir::Type type, bool uniform);
   /// A value from new input words, all of whose bits vary and which is often an extreme.
   ir::ValueId fresh(ir::Type type, bool uniform);
   /// A compare of two values of a type that has compares, or a check for overflow. A vector gives a mask.
   ir::ValueId relation(ir::Type type, bool uniform);
-  /// The same for some type in use, as one `i1`. It may come out one way far more often than the other.
+  /// A `relation` on any type that is in use, as one `i1`. It may come out one way far more often than the other.
   ir::ValueId any_relation(bool uniform);
-  /// A new value: one op, and `depth` more levels of them at most.
+  /// A new value: one op, whose operands may be new expressions too, to at most `depth` more levels.
   ir::ValueId expression(ir::Type type, bool uniform, uint32_t depth = 1);
 
   /// An expression that does not read the variable, so that mixing it into the variable loses nothing.
@@ -87,10 +88,10 @@ public:
 
   /// Lets this block and those that it dominates use the value.
   void offer(Value value);
-  /// The first must be an `i32` that is not uniform.
+  /// The first variable to be added must be an `i32` that is not uniform.
   void add_variable(Value variable) { variables_.push_back(variable); }
   std::span<const Value> variables() const { return variables_; }
-  /// Mixes a value into a variable of its own type, which is no `ref`.
+  /// Mixes a value into a variable of its own type, which must not be `ref`.
   void mix(ir::ValueId variable, ir::ValueId value);
   /// Mixes a value into some variable.
   void absorb(Value value);
@@ -115,9 +116,10 @@ private:
   std::optional<ir::ValueId> hidden_;
   std::map<std::pair<ir::Type, uint64_t>, ir::ValueId> hoisted_;
   std::vector<Value> variables_;
-  /// By type, the offers of the current block's dominators, outermost first.
+  /// For each type, the values that the current block's dominators have offered, the outermost first.
   std::map<ir::Type, std::vector<Value>> offers_;
-  /// The type of each of those offers, in the order in which they were made, and how many a block leaves.
+  /// The type of each of those offers, in the order in which they were made, and how many offers there are at the end
+  /// of each block.
   std::vector<ir::Type> offered_;
   IndexVector<ir::BlockId, size_t> offers_at_end_;
 };

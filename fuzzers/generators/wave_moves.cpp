@@ -15,7 +15,8 @@ uint64_t draw_idiom(Type type, Choices& choices) {
   constexpr auto last_for_flags = std::to_underlying(Idiom::IfAny);
   if (type == Type::I1)
     return choices.between(0, last_for_flags);
-  // A waterfall is the one idiom that compilers write themselves, and its loop makes a wave's value a lane's.
+  // A waterfall gets more weight. It is the one idiom that compilers write themselves, and its loop turns a uniform
+  // value into a divergent one.
   return choices.between(choices.one_in(3) ? std::to_underlying(Idiom::Waterfall) : last_for_flags + 1,
                          std::to_underlying(Idiom::FlaggedWaterfall));
 }
@@ -27,7 +28,7 @@ Term operand(Insertion& at, Choices& choices, bool word = false) {
                            : fitting;
 }
 
-/// The same number in all lanes. The last two kinds name a lane that is sure to be there.
+/// Draws a lane's number that is the same in all lanes. The last two kinds name a lane that is sure to be there.
 ValueId common_lane(Insertion& at, uint32_t wave_size, Choices& choices) {
   switch (choices.below(4)) {
   case 0:

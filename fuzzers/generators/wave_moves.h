@@ -6,7 +6,8 @@
 
 namespace ravel::fuzzers {
 
-/// Sends one of the block's values through a `wave_echo`. That changes no trace. Returns false if it has no integer.
+/// Sends one of the block's values through a `wave_echo`. That changes no trace. Returns false if the block has no
+/// integer value.
 bool add_echo(ir::Function& function, ir::BlockId id, Choices& choices);
 
 /// Adds an exact wave op, whose result is emitted or steers what follows. `wide` says whether the target has `i64`.

@@ -81,9 +81,9 @@ public:
 
 private:
   struct Exit {
-    /// In the callee.
+    /// The block of the callee that returns for this exit.
     BlockId block;
-    /// In the caller. None for a return.
+    /// Where the exit leads in the caller. It is empty if the exit is a return.
     std::optional<BlockId> target;
     std::vector<ValueId> values;
     size_t first_result;
@@ -91,7 +91,7 @@ private:
 
   void add_exit(BlockId block, std::optional<BlockId> target, const std::vector<ValueId>& values) {
     exits_.push_back({block, target, values, results_.size()});
-    // Never assigned, so these read as zero in the returns of the other exits.
+    // These values are never assigned, so they read as zero in the returns of the other exits.
     for (ValueId value : values)
       results_.push_back(callee_.value_types.add(callee_.type(value)));
   }

@@ -11,7 +11,7 @@
 namespace ravel::fuzzers {
 namespace {
 
-/// Mostly near the old value, since many words are counts.
+/// Draws a new value. It is mostly near the old one, since many words are counts.
 uint64_t changed(uint64_t bits, ir::Type type, Choices& choices) {
   const uint32_t kind = choices.below(5);
   if (kind < 2)
@@ -133,7 +133,7 @@ bool change_inputs(ir::Case& subject, Choices& choices) {
   }
   if (inputs.lane_words == 0)
     return false;
-  // One word of many rows, so that lanes that agreed come apart.
+  // The same word is changed in many rows, so that lanes that agreed come apart.
   const uint32_t word = choices.below(inputs.lane_words);
   const uint32_t first = choices.below(subject.launch.lanes());
   Choices lanes(choices.bits32());
@@ -148,7 +148,7 @@ bool change_launch(ir::Case& subject, Choices& choices) {
   launch.wave_size = subject.launch.wave_size;
   if (launch == subject.launch)
     return false;
-  // A reduced case has a lane or two. Its new lanes get variants of their rows.
+  // A reduced case has only a lane or two. The new lanes get variants of the old lanes' rows.
   Choices lanes(choices.bits32());
   std::vector<uint32_t> rows;
   for (uint32_t lane = 0; lane < launch.lanes(); ++lane)

@@ -9,7 +9,7 @@ namespace ravel::fuzzers {
 using Edit = bool(ir::Case& subject, Choices& choices);
 
 Edit retarget_edge;
-/// The new edge is taken by some lanes, each a few times at most.
+/// Adds an edge that some lanes take, each a few times at most.
 Edit add_edge;
 Edit remove_edge;
 /// Adds an edge into a natural loop that passes its header by.
@@ -19,14 +19,14 @@ Edit insert_yield;
 /// Swaps an op for one with the same types, changes a constant, a copy's spelling or the members that it picks, or
 /// swaps two operands.
 Edit change_instruction;
-/// Where its results are read, they become zero.
+/// Removes an instruction. Its results become zero wherever they are read.
 Edit remove_instruction;
-/// Only in a case that has a wave size.
+/// Adds a wave op, but only to a case that has a wave size.
 Edit add_wave_op;
 Edit change_inputs;
 Edit change_launch;
 
-// These keep every trace as it is.
+// The edits from here on keep every trace as it is.
 Edit split_edge;
 /// Passes one argument of an edge through a copy.
 Edit copy_argument;
@@ -39,9 +39,9 @@ Edit inline_call;
 /// Calls a copy of the donor's program from the host's entry function, and emits its result.
 void splice(ir::Case& host, const ir::Case& donor, Choices& choices);
 
-/// A function, in proportion to its number of blocks.
+/// Draws a function, with a chance in proportion to its number of blocks.
 ir::FunctionId any_function(const ir::Program& program, Choices& choices);
-/// A block that has a path from the function's start.
+/// Draws a block that has a path from the function's start.
 ir::BlockId any_block(const ir::Function& function, Choices& choices);
 
 } // namespace ravel::fuzzers

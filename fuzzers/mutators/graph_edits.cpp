@@ -52,7 +52,8 @@ ir::Edge new_edge(Function& function, BlockId from, BlockId to, Choices& choices
   return edge;
 }
 
-/// A few edges away, in either direction. Far jumps would mostly skip the program. The function must have an edge.
+/// Draws a block that is a few edges away, in either direction. Far jumps would mostly skip the program. The function
+/// must have an edge.
 BlockId nearby_target(const Function& function, BlockId from, Choices& choices) {
   const ir::Graph graph = ir::structural_graph(function);
   BlockId at = from;
@@ -63,7 +64,8 @@ BlockId nearby_target(const Function& function, BlockId from, Choices& choices) 
   return at;
 }
 
-/// A word of each lane's row for a new branch. Rows stop growing at some point, and words are shared from then on.
+/// Adds a word to each lane's row of inputs for a new branch to read, and returns its position. Rows stop growing at
+/// some point, and words are shared from then on.
 uint32_t lane_word(ir::Case& subject, Choices& choices) {
   ir::Inputs& inputs = subject.inputs;
   if (inputs.lane_words >= 32)
@@ -150,7 +152,7 @@ bool remove_edge(ir::Case& subject, Choices& choices) {
   ir::Terminator& terminator = block.terminator;
   terminator.edges.erase(terminator.edges.begin() + static_cast<ptrdiff_t>(place->position));
   if (terminator.edges.size() > 1) {
-    // Without its default, a switch has its first case for one.
+    // When a switch's default is removed, its first case becomes the default.
     terminator.case_values.erase(terminator.case_values.begin() +
                                  std::max<ptrdiff_t>(static_cast<ptrdiff_t>(place->position) - 1, 0));
   } else {

@@ -71,7 +71,7 @@ public:
       parent_steps_ = std::ranges::max(run->steps);
   }
 
-  /// May reorder its blocks and replace rows of its inputs.
+  /// Returns whether the mutant is admitted. It may reorder the mutant's blocks and replace rows of its inputs.
   bool admits(ir::Case& mutant) const {
     mutant.oracle.reset();
     mutant.expected.clear();

@@ -18,13 +18,13 @@ namespace {
 using ir::BlockId;
 using ir::Shape;
 
-/// What `flesh_out` may put in front.
+/// The size of the function that `flesh_out` may put in front.
 constexpr uint32_t wrapper_blocks = 3;
 constexpr uint32_t max_rounds = 40;
 
 void put_in_order(ir::Function& skeleton) { ir::reorder_blocks(skeleton, spirv::structured_order(skeleton)); }
 
-/// Any order in which each block comes after its dominator.
+/// Puts the blocks in a random order in which each comes after its dominator.
 void shuffle_blocks(ir::Function& skeleton, Choices& choices) {
   const ir::Dominators dominators(ir::control_flow_graph(skeleton));
   IndexVector<BlockId, std::vector<BlockId>> children(skeleton.blocks.size());
@@ -70,7 +70,7 @@ bool runs_a_yield(const ir::Case& subject) {
 struct Wishes {
   bool yields = false;
   bool moved = false;
-  /// The graph is one that a front end would emit.
+  /// Whether the graph is one that a front end would emit.
   bool from_statements = false;
 };
 
@@ -79,7 +79,7 @@ ir::Function draw_function(uint32_t blocks, Wishes wishes, const GeneratorOption
   const auto grammar = wishes.from_statements ? statement_skeleton : declared_skeleton;
   ir::Function skeleton = grammar(blocks, !avoid.contains(Shape::Switch), !avoid.contains(Shape::Loop), choices);
   put_in_order(skeleton);
-  // The specification leaves some dead code open.
+  // Dead code is mostly removed, since the specification leaves open whether some of it is valid.
   if (!choices.one_in(4) || spirv::validate(skeleton))
     ir::remove_unreachable_blocks(skeleton);
   if (choices.percent(wishes.from_statements ? 10 : 50))

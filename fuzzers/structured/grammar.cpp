@@ -15,14 +15,14 @@ namespace {
 using ir::BlockId;
 using ir::TerminatorKind;
 
-/// Where a branch from a hole may lead, besides on.
+/// Where a branch from a hole may lead, besides its next block.
 struct Exits {
   std::optional<BlockId> selection_merge;
   std::optional<BlockId> switch_merge;
   std::optional<BlockId> next_case;
   std::optional<BlockId> loop_merge;
   std::optional<BlockId> continue_target;
-  /// Not in a continue construct.
+  /// Whether a return is allowed, which it is not in a continue construct.
   bool may_return = true;
 
   std::vector<BlockId> targets() const {
@@ -37,7 +37,7 @@ struct Exits {
 struct Hole {
   BlockId block;
   Exits exits;
-  /// Its branch is a back edge, and this is the loop's merge.
+  /// If the hole's branch is a back edge, the merge block of its loop.
   std::optional<BlockId> latch_exit;
 };
 
@@ -79,7 +79,7 @@ private:
     set_targets(skeleton_, block, targets);
   }
 
-  /// A hole that leads to `next`; or sometimes, and if there is no room, `next` itself.
+  /// Makes a new hole that leads to `next`. Sometimes, and always if there is no room, it returns `next` itself.
   BlockId arm(BlockId next, const Exits& exits) {
     if (room_ == 0 || choices_.percent(empty_percent_))
       return next;
@@ -132,7 +132,8 @@ private:
   void add_switch(BlockId head, BlockId merge, Exits exits) {
     exits.selection_merge.reset();
     exits.switch_merge = merge;
-    // From the last case to the first. Each may fall into the one after it, always or by a branch of its own.
+    // The cases are made from the last to the first. Each may fall into the one after it, always or by a branch of its
+    // own.
     std::vector<BlockId> cases;
     for (size_t count = std::min<size_t>(room_, choices_.below(5)); count > 0; --count) {
       exits.next_case = !cases.empty() && choices_.percent(45) ? std::optional(cases.back()) : std::nullopt;
@@ -205,7 +206,7 @@ private:
 
   ir::Function skeleton_;
   std::vector<Hole> holes_;
-  /// The blocks that the construct in hand may still add.
+  /// The number of blocks that the current construct may still add.
   size_t room_ = 0;
 };
 

@@ -63,7 +63,7 @@ constexpr Move moves[] = {
     {1, [](ir::Block& block, BlockId, Choices&) { block.continue_target = std::nullopt; }},
 };
 
-/// A block a few edges away, in either direction: one from far off breaks the same few rules every time.
+/// Draws a block a few edges away, in either direction: one from far off breaks the same few rules every time.
 BlockId nearby(const ir::Graph& graph, BlockId block, Choices& choices) {
   for (uint32_t steps = choices.below(6); steps > 0; --steps)
     if (const auto next = choices.percent(55) ? graph.successors(block) : graph.predecessors(block); !next.empty())
@@ -81,7 +81,7 @@ void move_something(ir::Function& skeleton, Choices& choices) {
   while (size > 1) {
     const auto block = id_at<BlockId>(choices.below(size));
     if (!skeleton.blocks[block].merge && skeleton.blocks[block].terminator.edges.size() > 1 && choices.one_in(8)) {
-      // A header dominates no existing block as surely as a new one.
+      // A new block is the one merge block that the header is sure to dominate.
       const BlockId merge = skeleton.blocks.add({});
       skeleton.blocks[block].merge = merge;
       return;

@@ -49,8 +49,8 @@ fuzz_target(bytecode ravel_fuzz_runtime)
 fuzz_target(spirv_reader ravel_fuzz_runtime)
 fuzz_target(code_object ravel_oracle_amdgpu)
 
-# The coverage of what only makes an input says nothing of what that input does. The two libraries round LLVM keep
-# caches and tables keyed by address, whose coverage would differ from run to run.
+# The coverage of code that only generates an input says nothing of what that input does. The two libraries round LLVM
+# keep caches and tables keyed by address, whose coverage would differ from run to run.
 ravel_without_feedback(ravel_generators ravel_mutators ravel_structured ravel_bytecode_generator ravel_fuzz_inputs
                        ravel_triage ravel_llvm_toolchain ravel_llvm_evaluator)
 

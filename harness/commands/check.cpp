@@ -64,7 +64,8 @@ public:
   }
 
 private:
-  /// Any other status would tell git that the build is bad.
+  /// The exit status for a build that cannot be tested. Under `git bisect`, any status but 125 would mark the build as
+  /// bad.
   Exit for_bisect(Exit status) const { return bisect_ ? Exit::BisectSkip : status; }
 
   /// Files are checked side by side. They are classified one at a time, since that may replay known issues, and are
@@ -97,7 +98,7 @@ private:
   }
 
   void start(Pool& pool, const Builds& builds, const CheckTerms& terms, const std::string& name, Pending& file) const {
-    // To load a fuzzer's input may start a worker, which no task may do.
+    // The file is loaded outside the task, since loading a fuzzer's input may start a worker, which no task may do.
     Result<Loaded> loaded = load_with_fuzzer_inputs(name, oracles_, pool.registry());
     if (!loaded)
       file.results = std::unexpected(loaded.error());

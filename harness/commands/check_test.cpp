@@ -245,7 +245,7 @@ TEST_F(Commands, ReduceSaysAtOnceThatAnInputDoesNotFail) {
 }
 
 TEST_F(Commands, ReduceCallsAFlakyFailureFlaky) {
-  // It is interesting on its first two runs only: the first check, and one of the two that confirm it.
+  // The case is interesting on its first two runs only: the first check, and one of the two that confirm it.
   const std::string twice = "sh -c 'mkdir one || mkdir two' sh";
   const Printed reduced = ravel({"reduce", "a case.rvl", "--test", twice, "--json"});
   EXPECT_EQ(reduced.json()["flaky"], true);

@@ -15,7 +15,7 @@ public:
   bool any_open() const { return open_ != 0; }
   bool any_bad_input() const { return bad_ != 0; }
 
-  /// As in `12 passed, 1 failed, 2 not decided`.
+  /// The totals in one line, as in `12 passed, 1 failed, 2 not decided`.
   std::string in_brief() const;
   /// A row for each oracle, the commonest reasons why it did not decide, and the files that fail.
   std::string closing_table() const;

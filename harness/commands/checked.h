@@ -11,12 +11,12 @@ namespace ravel::harness {
 struct Checked {
   std::string file;
   Failure run;
-  /// The id of the known issue that it is, or else those of the ones that it looks like.
+  /// The id of the known issue that the failure is, or else the ids of those that it resembles.
   std::string known_issue;
   std::set<std::string> resembles;
   /// What `--against` showed, as in `regressed`, or empty.
   std::string change;
-  /// For a finding that came from another build than this one: that build.
+  /// If the file is a finding from another build than this one, a description of that build.
   std::string found_on;
 };
 
@@ -25,7 +25,7 @@ struct LeftOut {
   std::string file;
   std::string oracle;
   std::string reason;
-  /// Whether it should have given one, so that the file cannot pass.
+  /// Whether the oracle should have given a verdict. If so, the file cannot pass.
   bool applies = true;
 };
 

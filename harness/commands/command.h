@@ -19,23 +19,23 @@ enum class Exit : uint8_t {
 /// A flag, an option, or without dashes a positional argument. A configuration file can set any that has dashes.
 struct Option {
   std::string name;
-  /// As in `FILE`.
+  /// The name of the option's value in the help text, as in `FILE`.
   std::string value_name;
   std::string help;
   std::variant<bool*, std::string*, std::vector<std::string>*, std::optional<uint64_t>*> target;
-  /// For a positional argument: whether it may be left out.
+  /// Whether a positional argument may be left out.
   bool optional = false;
 };
 
 /// What every command is given.
 struct Invocation {
   Registry registry;
-  /// As the user typed it, for the commands that are printed.
+  /// The program's name as the user typed it, for use in the commands that are printed.
   std::string program;
   bool json = false;
 };
 
-/// One subcommand. Its options point into itself.
+/// One subcommand. Its options point to its own members.
 class Subcommand {
 public:
   virtual ~Subcommand() = default;
@@ -43,12 +43,12 @@ public:
   virtual std::string summary() const = 0;
   virtual std::vector<Option> options() = 0;
   virtual Result<Exit> run(const Invocation& invocation) = 0;
-  /// Called once an error has been printed, even one in the command line, in which case only some options may be set.
-  /// Returns the exit status.
+  /// This is called once an error has been printed. If the error is in the command line, only some options may have
+  /// been set. Returns the exit status.
   virtual Exit give_up(const Error& /*reason*/) { return Exit::BadInput; }
 };
 
-// Each has a file of its own.
+// The subcommands, each of which has a file of its own.
 std::unique_ptr<Subcommand> fuzz_command();
 std::unique_ptr<Subcommand> check_command();
 std::unique_ptr<Subcommand> reduce_command();

@@ -98,7 +98,8 @@ Exit give_up(const Entry& entry, const Error& reason) {
   return entry.command->give_up(reason);
 }
 
-/// Otherwise the next file to be opened would get a closed stream's number, and take in what is printed.
+/// Opens /dev/null for each standard stream that is closed. Otherwise the next file to be opened would get that
+/// stream's number, and take in what is printed.
 void fill_closed_streams() {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
     if (fcntl(stream, F_GETFD) < 0)

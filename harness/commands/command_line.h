@@ -4,7 +4,7 @@
 
 namespace ravel::harness {
 
-/// All of `ravel`. The first word is the program's name.
+/// Runs the whole `ravel` program. The first word is the program's name.
 Exit run_command_line(const std::vector<std::string>& words, Registry registry);
 
 } // namespace ravel::harness

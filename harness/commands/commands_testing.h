@@ -140,7 +140,7 @@ protected:
     return {status, ::testing::internal::GetCapturedStdout(), ::testing::internal::GetCapturedStderr()};
   }
 
-  /// Runs it with the oracles that Ravel ships, in place of the toys.
+  /// Runs `ravel` with the oracles that Ravel ships, in place of the toys.
   static Printed real(std::vector<std::string> words) { return ravel(std::move(words), oracles::registered_oracles()); }
 
   static void write(const Path& path, std::string_view text) { ASSERT_TRUE(write_file(path, text)); }
@@ -156,7 +156,7 @@ private:
   TemporaryFolder folder_ = TemporaryFolder::create().value();
 };
 
-/// The same, with `switching` as `cases/a.rvl` and a matrix that has no rows.
+/// A `CommandTest` whose folder has `switching` as `cases/a.rvl` and a matrix that has no rows.
 class OneCaseTest : public CommandTest {
 protected:
   void SetUp() override {

@@ -24,7 +24,8 @@ using conformance::NamedCase;
 using conformance::Results;
 using conformance::Suite;
 
-/// In percent. An oracle may rightly skip many tests, but not most of them.
+/// The least percentage of an oracle's tests that must be decided, with skipped tests counted. An oracle may rightly
+/// skip many tests, but not most of them.
 constexpr uint32_t least_decided_with_skips = 50;
 
 /// What an earlier run's folder holds: conformance results, findings, or both.
@@ -273,7 +274,8 @@ private:
   Result<> save(const Results& results) const {
     if (!out_.empty())
       RAVEL_TRY(write(results, out_));
-    // A stream has no earlier results to replace, and must get only one document.
+    // A stream has no earlier results to replace, and must get only one document, so it is written only at the end of
+    // the run.
     return junit_.empty() || (is_stream(junit_) && results.seconds == 0) ? Result<>() : write_junit(results);
   }
 

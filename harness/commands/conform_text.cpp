@@ -10,7 +10,7 @@ using conformance::Results;
 using conformance::Status;
 using conformance::TestResult;
 
-/// Of each group. The JSON and the JUnit file have them all.
+/// The most lines that are listed for each group. The JSON and the JUnit file have them all.
 constexpr size_t max_listed = 8;
 
 std::string listed(std::span<const std::string> lines) {

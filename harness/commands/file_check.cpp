@@ -72,8 +72,8 @@ private:
     return loaded.oracle || terms_.oracles.asks_for(oracle);
   }
 
-  /// Finds out whether an oracle that is absent, or has refused a file, applies to it. A case is for whichever oracles
-  /// there are.
+  /// Finds out whether an oracle that is absent, or has refused a file, applies to it. A case is meant for whichever
+  /// oracles are present, so for a case only a chosen oracle applies.
   LeftOut left_out(const Loaded& loaded, LeftOut oracle) const {
     if (is_chosen(loaded, oracle.oracle))
       return oracle;
@@ -93,7 +93,7 @@ private:
     const Failure& run = checked.run;
     if (run.outcome.verdict == Verdict::Skipped)
       return loaded.subject && !is_chosen(loaded, run.selection.choice.name);
-    // A finding from the user's own build says nothing about the default one.
+    // If the finding came from the user's own build, a pass on the default build says nothing about it.
     const bool build_left_out = !checked.found_on.empty() && !tool_options(loaded.finding->selection.tools).empty() &&
                                 !builds_.changes_with(run.selection, run.selection.tools.defaults());
     return run.outcome.passed() && !build_left_out;

@@ -10,7 +10,7 @@ namespace ravel::harness {
 struct CheckTerms {
   const OracleOptions& oracles;
   std::optional<oracles::Tools> baseline;
-  /// If it is not empty, a failure with another symptom is `undecided`.
+  /// If this is not empty, a failure with another symptom is `undecided`.
   std::string symptom;
 };
 

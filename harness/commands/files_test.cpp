@@ -11,7 +11,7 @@ namespace {
 
 class Files : public CommandTest {
 protected:
-  /// Checks those that need `scripts/get llvm-23`, or else the others. Returns how many there were.
+  /// Checks the files that need `scripts/get llvm-23`, or else the others. Returns how many there were.
   size_t check_files(bool on_newest) const {
     size_t count = 0;
     for (const auto& file : std::filesystem::directory_iterator(root / "corpus/files")) {

@@ -151,7 +151,7 @@ TEST_F(ForeignInput, OfDeeplyNestedLoopsIsCheckedInLittleMemory) {
   };
   const auto before = peak_megabytes();
   EXPECT_EQ(real({"check", "deep.rvl", "--oracle", "vm"}).status, Exit::Success);
-  // A list of blocks for each of the loops would take 800.
+  // A list of blocks for each of the loops would take 800 MB.
   EXPECT_LT(peak_megabytes() - before, 400);
 }
 

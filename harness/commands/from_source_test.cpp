@@ -37,7 +37,8 @@ private:
 
 class FromSource : public CommandTest {
 protected:
-  /// Reduces a crash of the toy, which is tried from source with this check. It gives the record of that.
+  /// Reduces a crash of the toy, which is tried from source with this check. Returns the finding's record of that
+  /// trial.
   static Json reduce(const ir::OracleChoice& check) {
     static ir::OracleChoice chosen;
     chosen = check;

@@ -19,7 +19,7 @@ protected:
     return ravel(words);
   }
 
-  /// All of a run that must not depend on timing.
+  /// The parts of a run's results that must not depend on timing.
   static Json results(const Printed& run, const Path& folder) {
     const Json summary = run.json();
     Json kept{{"by_setting", summary["oracles"]["toy"]["by_setting"]}, {"unexamined", summary["unexamined"]}};
@@ -153,7 +153,7 @@ TEST_F(Fuzz, LosesNothingToAKillAtAnyMoment) {
   for (int round = 0; round < 20; ++round) {
     const pid_t child = fork();
     if (child == 0) {
-      setenv("TMPDIR", std::filesystem::current_path().c_str(), 1); // So that what it leaves is removed.
+      setenv("TMPDIR", std::filesystem::current_path().c_str(), 1); // What the child leaves is then removed too.
       fuzz("wrong", "killed", size);
       _exit(0);
     }

@@ -22,7 +22,8 @@ bool has_fuzzers_name(const Path& path) {
                              [&](std::string_view start) { return path.filename().string().starts_with(start); });
 }
 
-/// The target whose program is named last in the path, as `llvm-cfg` for `llvm_cfg_fuzzer`. Empty if there is none.
+/// The target whose program is named last in the path, as `llvm-cfg` for `llvm_cfg_fuzzer`. It is empty if there is
+/// none.
 std::string target_in(const Path& path, Registry registry) {
   std::string spelled = std::filesystem::absolute(path).string();
   std::ranges::replace(spelled, '_', '-');
@@ -39,7 +40,8 @@ std::string target_in(const Path& path, Registry registry) {
 Result<std::string> decode_here(const std::string& oracle, const InputFile& input, const OracleOptions& options,
                                 Registry registry) {
   RAVEL_LET(pool_options, options.pool());
-  // A target links its library, and draws the settings that it draws.
+  // The selection names no tools and no settings, since a fuzz target uses the library that it links and draws its own
+  // settings.
   const Reply reply =
       Pool(registry, pool_options).run({.task = Job::Task::Decode, .selection = {{oracle}}, .input = input});
   if (reply.refusal || !reply.outcome.passed())

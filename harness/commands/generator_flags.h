@@ -8,7 +8,7 @@ namespace ravel::harness {
 /// The options of `gen` and `fuzz` that steer the generator.
 class GeneratorFlags {
 public:
-  /// `own`, followed by these.
+  /// Returns the options in `own`, followed by this class's.
   std::vector<Option> after(std::vector<Option> own);
   Result<fuzzers::GeneratorOptions> parse() const;
 
@@ -19,7 +19,7 @@ private:
   std::vector<std::string> avoid_;
 };
 
-/// A line for each of those options that is set.
+/// A line for each option of `GeneratorFlags` that is set.
 std::vector<std::string> describe(const fuzzers::GeneratorOptions& options);
 
 } // namespace ravel::harness

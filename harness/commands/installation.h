@@ -4,7 +4,8 @@
 
 namespace ravel::harness {
 
-/// Holds `corpus/` and `.targets/`: an installation's `share/ravel`, or else the checkout that this was built from.
+/// The folder that holds `corpus/` and `.targets/`: an installation's `share/ravel`, or else the checkout that this was
+/// built from.
 Path home_folder();
 
 } // namespace ravel::harness

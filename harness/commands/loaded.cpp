@@ -18,7 +18,7 @@ Result<Loaded> load_file(const Path& path) {
   // A case may have any name, and one with a mistake deserves the parser's own message.
   if (!bytes.contains("func @") && !ir::is_newer_case(bytes))
     RAVEL_TRY(refuse_other_format(path, true));
-  // The stage goes into the text, which then keeps it under any name.
+  // The shader's stage is added to the text, so that it is still known if the file is stored under another name.
   if (const std::string ending = lower_extension(path); ending == ".vert" || ending == ".frag")
     bytes += fmt::format("\n#pragma shader_stage({})\n", ending == ".vert" ? "vertex" : "fragment");
   return load_as(named_format(path).value_or(Format::Case), std::move(bytes), path.string());

@@ -14,7 +14,8 @@ bool is_finding(const Path& folder) {
   return exists(folder / "finding.json", unreadable);
 }
 
-/// Ravel checks MLIR only as its own reproducer.
+/// Whether a folder's search takes this file. MLIR is left out, since Ravel can check it only if it is one of Ravel's
+/// own reproducers.
 bool is_checked(const Path& file) {
   return named_format(file).value_or(oracles::Format::Mlir) != oracles::Format::Mlir;
 }

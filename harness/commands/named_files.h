@@ -10,11 +10,11 @@ namespace ravel::harness {
 
 /// What a command line's files and folders hold to check.
 struct NamedFiles {
-  /// Each folder's are in order, in its place. A finding's folder counts as one file.
+  /// The files to check. A folder is replaced by its files, in order. A finding's folder counts as one file.
   std::vector<std::string> files;
   /// How many of the folders' other files have each extension.
   std::map<std::string, size_t> passed_over;
-  /// For a folder that cannot be read, or that has nothing to check.
+  /// An error for each folder that cannot be read, or that has nothing to check.
   std::vector<Error> errors;
 };
 

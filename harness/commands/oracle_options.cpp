@@ -43,7 +43,7 @@ Result<std::string> existing(const std::string& path, bool is_folder) {
 }
 
 Result<> check_pattern(Registry registry, const triage::Pattern& pattern) {
-  // Its settings need to suit only one of its oracles.
+  // A pattern's settings need to suit only one of its oracles.
   Result<> valid;
   for (const std::string& oracle : pattern.oracles) {
     valid = conformance::check_choice(registry, {oracle, pattern.settings});

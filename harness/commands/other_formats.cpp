@@ -9,7 +9,7 @@ namespace ravel::harness {
 namespace {
 
 struct OtherFormat {
-  /// With blanks between them.
+  /// The format's extensions, with blanks between them.
   std::string_view extensions;
   std::string_view name;
   std::string_view advice;

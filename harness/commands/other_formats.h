@@ -4,8 +4,8 @@
 
 namespace ravel::harness {
 
-/// Names the format of a file that Ravel does not take, with what it does take. Such a file has an extension that
-/// belongs to another tool. With `any_extension`, it may have any but those of Ravel's formats.
+/// Returns an error if the file's extension belongs to another tool's format. The error names that format, and says
+/// what Ravel takes instead. With `any_extension`, it refuses every extension but those of Ravel's own formats.
 Result<> refuse_other_format(const Path& path, bool any_extension = false);
 
 } // namespace ravel::harness

@@ -37,7 +37,8 @@ protected:
                                    "project = \"Mine\"\nprogram = \"./dis\"\nunsupported_statuses = [9]"));
   }
 
-  /// Runs the lines only on a module with a subtraction, which the simplest case lacks.
+  /// Checks a case with a tool that runs these shell lines only on a module with a subtraction, which the simplest case
+  /// lacks.
   static Printed check_with(const std::string& lines) {
     translator("spirv-dis \"$@\"\ngrep -q OpISub \"$3\" || exit 0\n" + lines);
     return real({"check", "case.rvl", "--target", "own.toml"});
@@ -88,7 +89,7 @@ TEST_F(OwnTools, TheExamplePluginsWrongPassTakesTheBlame) {
     const std::string report = read_file(Path("run/findings") / finding["id"].get<std::string>() / "report.md").value();
     EXPECT_THAT(report, StartsWith("# my-passes: wrong code from fold-phis"));
     EXPECT_THAT(report, HasSubstr("-load-pass-plugin=./libmy_passes.so"));
-    // A run of `lli` cannot show poison.
+    // Not every report has this, since a run of `lli` cannot show poison.
     shown += report.contains("It fails while the bug is there") ? 1 : 0;
   }
   EXPECT_GT(shown, 0);

@@ -34,7 +34,8 @@ public:
     RAVEL_LET(folder, report::ReportFolder::claim(out_));
     if (!baseline_.empty())
       RAVEL_TRY(compare_with_baseline(merged, invocation.registry));
-    // Without a baseline the lists only describe the known causes, which is not worth losing the report for.
+    // Without a baseline the lists of known issues only supply descriptions, so a list that cannot be read must not
+    // stop the report.
     const Result<triage::KnownList> known = triage_.known_issues();
     if (!known)
       fmt::print(stderr, "The known causes may lack their summaries: {}\n", printable(known.error().message));

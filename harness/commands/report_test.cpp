@@ -25,7 +25,7 @@ protected:
     return ravel(words);
   }
 
-  /// The status and note of its one finding.
+  /// The status and note of the report's one finding.
   static std::string fate(const Words& words) {
     const Printed run = report(words);
     if (run.output.empty() || run.json()["findings"].size() != 1)
@@ -34,7 +34,7 @@ protected:
     return finding["status"].get<std::string>() + ": " + finding["note"].get<std::string>();
   }
 
-  /// All of a run that must not depend on timing.
+  /// The parts of a run's results that must not depend on timing.
   static Json results(const Path& folder) {
     Json summary = Json::parse(read_file(folder / "summary.json").value());
     for (const char* key : {"seconds", "configuration"})
@@ -45,7 +45,7 @@ protected:
       // Which of a cause's cases is reduced depends on which were waiting at the time.
       for (const char* key : {"first_seen_seconds", "case", "tries"})
         finding.erase(key);
-      finding.erase("message"); // The toy's has its process id.
+      finding.erase("message"); // The toy's message has its process id.
       finding["has_reduced_case"] = exists(folder / finding["path"] / "reduced.rvl");
     }
     return summary;

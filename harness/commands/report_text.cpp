@@ -14,7 +14,8 @@ namespace {
 
 using namespace report;
 
-// A terminal cannot fold, so what is less pressing must not push the rest off the screen.
+// Lists are cut short, since a terminal cannot fold them, and what is less pressing must not push the rest off the
+// screen.
 constexpr size_t max_listed = 20;
 constexpr size_t max_known_causes = 10;
 
@@ -94,7 +95,7 @@ void print_report(const Report& report, const Path& folder, std::string_view pro
     text += oracle_table(*report.campaign);
   if (!report.runs.empty())
     text += "\nRuns:\n" + indented(join(report.runs, "\n"));
-  // The first line may have left the screen by now.
+  // The verdict is repeated, since the first line may have left the screen by now.
   fmt::print("{}\n{}. {}\n", text, verdict(report), printable(closing));
 }
 

@@ -4,7 +4,7 @@
 
 namespace ravel::harness {
 
-/// Prints what a campaign or a report comes to, with what needs attention first. The gaps go to standard error.
+/// Prints the results of a campaign or a report, with what needs attention first. The gaps go to standard error.
 /// `folder` holds the findings, and `closing` says where to read on.
 void print_report(const report::Report& report, const Path& folder, std::string_view program, std::string_view closing);
 /// Prints only the gaps, as with `--json`.

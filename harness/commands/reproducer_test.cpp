@@ -31,7 +31,7 @@ protected:
     return read_file("found/report.md").value_or("");
   }
 
-  /// A shipped case's reproducer, as it is before it is finished.
+  /// A shipped case's reproducer as `ravel emit` writes it, before it is made leaner.
   std::string emitted(const std::string& name) const {
     return real({"emit", shipped(name), "--as", "reproducer"}).output;
   }
@@ -76,7 +76,7 @@ TEST_F(Reproducers, OfAPassIsOneFunctionWhoseCommandFails) {
 TEST_F(Reproducers, NameWhereWrongAmdgpuCodeFirstGoesWrong) {
   if (!has("amdgpu", "LLVM 22."))
     GTEST_SKIP() << "needs the bugs in LLVM 22";
-  // There is one for each kind of evidence.
+  // There is one bug for each kind of evidence.
   const std::pair<const char*, const char*> stories[] = {
       {"amdgpu-or-with-all-ones", "goes wrong at `v_mov_b32_e32 v[0-9]+, s[0-9]+`.*The right code has 0xffffffff.*"
                                   "The MIR before and after si-fold-operands.*\n-[^\n]*V_OR_B32"},

@@ -15,10 +15,11 @@ using State = triage::Replay::State;
 struct Build {
   std::string name;
   std::vector<std::string> oracles;
-  /// Left out, the linked libraries and the system's driver.
+  /// The tool that the build replaces. If it is empty, the build is the linked libraries and the system's driver.
   std::string tool;
   std::string path;
-  /// On an old release a reproducer may meet a second bug, which the cure leaves. One of each issue's must be claimed.
+  /// On an old release a reproducer may meet a second bug, which the cure leaves. There, only one of each issue's
+  /// reproducers must be claimed.
   bool is_old = false;
 };
 

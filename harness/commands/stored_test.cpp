@@ -20,7 +20,7 @@ protected:
 
   static Json json_in(const Path& file) { return Json::parse(read_file(file).value()); }
 
-  /// The samples' findings are bugs of this release.
+  /// The samples' findings are bugs of LLVM 22.
   static bool has_llvm_22() { return real({"oracles", "--oracle", "llvm-cfg"}).output.contains("LLVM 22."); }
 
   /// A later Ravel may write more, but none of the old values may be lost or changed.

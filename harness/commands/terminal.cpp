@@ -26,7 +26,7 @@ void StatusLine::show(std::string_view status) {
   next_ = wall_seconds() + (terminal_ ? terminal_interval : log_interval);
   if (!terminal_)
     return note(status);
-  // A line that wrapped could not be rewritten.
+  // The status is cut to the terminal's width, since a line that wrapped could not be rewritten.
   winsize size{};
   const size_t columns = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
   fmt::print(stderr, "\r\x1b[K{}", status.substr(0, columns - 1));

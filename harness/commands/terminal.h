@@ -26,14 +26,14 @@ private:
   double next_;
 };
 
-/// Columns as wide as their widest cells. The first row is the heading.
+/// Lays out a table, with columns as wide as their widest cells. The first row is the heading.
 std::string table(const std::vector<std::vector<std::string>>& rows);
-/// Each line indented.
+/// The text with each line indented.
 std::string indented(std::string_view text);
 
-/// As in `fail (hang) in fix-irreducible: message`.
+/// An outcome in one line, as in `fail (hang) in fix-irreducible: message`.
 std::string describe(const oracles::Outcome& outcome);
-/// `new`, `known`, `regressed`, `internal` and so on.
+/// How a finding is labelled: `new`, `known`, `regressed`, `internal` and so on.
 std::string novelty(const Finding& finding);
 
 } // namespace ravel::harness

@@ -16,7 +16,8 @@ using enum Change::Kind;
 using oracles::Format;
 
 constexpr size_t firm_passes = 2;
-/// A failure that shows in one run of six goes unseen in this many less than once in a hundred times.
+/// The passes that a flaky finding needs to count as fixed. A failure that shows in one run of six has less than a 1%
+/// chance to stay hidden for this many.
 constexpr size_t flaky_passes = 30;
 
 constexpr const char* now_missing = "its configuration is missing";
@@ -25,7 +26,7 @@ std::string verdict_text(const oracles::Outcome& outcome) {
   return fmt::format("{}: {}", name(outcome.verdict), outcome.message);
 }
 
-/// Either test may be null.
+/// How a test differs from the baseline's, if it does. Either test may be null.
 std::optional<std::pair<Change::Kind, std::string>> difference(const TestResult* before, const TestResult* now) {
   const bool failed = before != nullptr && before->outcome.is_fault();
   if (now == nullptr)

@@ -5,10 +5,10 @@
 namespace ravel::harness::conformance {
 
 /// How the tests of `now` differ from the baseline's, within the shards of `now`. A test is fixed only if it failed
-/// firmly there, and the same case has passed now.
+/// there and was not flaky, and the same case has passed now.
 std::vector<Change> compare_tests(const Results& baseline, const Results& now);
-/// A test that passed in the baseline and now fails is a new failure, whatever known issue it resembles. A
-/// configuration that passed tests there and is now missing is a problem.
+/// Applies two rules to the changes since the baseline. A test that passed in the baseline and now fails is a new
+/// failure, whatever known issue it resembles. A configuration that passed tests there and is now missing is a problem.
 void count_losses(Results& results);
 
 /// A finding of an earlier run.
@@ -21,12 +21,12 @@ struct EarlierFinding {
 
 Result<EarlierFinding> read_earlier_finding(const Path& folder);
 
-/// Those in the `findings/` of a campaign's, a conformance run's or a report's folder.
+/// Reads the findings in the `findings/` of a campaign's, a conformance run's or a report's folder.
 Result<std::vector<EarlierFinding>> read_findings(const Path& folder);
 
 /// Checks a finding's reduced input again, with its own settings, on the tools of the selection for its oracle. It is
-/// fixed only if every run passes, and none of its variants fails. One that needs a setting that can run a program is
-/// replayed only if a selection has the same.
+/// fixed only if every run passes, and none of its variants fails. A finding that needs a setting that can run a
+/// program is replayed only if a selection has the same setting.
 Change replay_finding(Pool& pool, const EarlierFinding& earlier, std::span<const Selection> selections);
 
 } // namespace ravel::harness::conformance

@@ -21,7 +21,7 @@ using oracles::Kind;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
-/// Reading them also compares each one's `expect` lines with the interpreter.
+/// Reading the shipped cases also compares each one's `expect` lines with the interpreter.
 std::vector<NamedCase> shipped() {
   const auto cases = read_cases("corpus/conformance");
   EXPECT_TRUE(cases) << cases.error().message;

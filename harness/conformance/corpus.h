@@ -6,11 +6,11 @@
 namespace ravel::harness::conformance {
 
 struct NamedCase {
-  /// As in `loops/self-loop`.
+  /// The case's name, as in `loops/self-loop`.
   std::string name;
-  /// Valid, and true to its `expect` lines.
+  /// The case is valid, and agrees with its `expect` lines.
   ir::Case subject;
-  /// Empty for a small graph.
+  /// The file that the case was read from. It is empty for a small graph, which is generated.
   Path file;
 };
 

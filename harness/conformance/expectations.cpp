@@ -63,7 +63,7 @@ void expect(std::map<std::string, Expectation>& entries, TestResult& test, const
     test.known_issue = id;
 }
 
-/// Takes the entries below the marker, and leaves out those that no longer have a test.
+/// Brings the entries below the marker up to date with the results. Those that no longer have a test are left out.
 std::map<std::string, Expectation> updated(std::span<const Expectation> earlier, Results& results) {
   std::set<std::string> decided;
   for (const TestResult& test : results.tests)
@@ -79,7 +79,7 @@ std::map<std::string, Expectation> updated(std::span<const Expectation> earlier,
   return entries;
 }
 
-/// An entry that changes is written afresh below its comments. All else stays as the user left it.
+/// The list's new text. An entry that changes is written afresh below its comments. All else stays as the user left it.
 Result<std::string> rewritten(const std::string& before, const Path& file, Results& results) {
   RAVEL_LET(text, triage::ready_for_entries(before, file));
   if (!text.contains(marker))

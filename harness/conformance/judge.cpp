@@ -88,7 +88,8 @@ Result<> Judge::settle(TestResult& test, const NamedCase& named, Failure run) {
 Result<> Judge::explain(TestResult& test, const Failure& failure) {
   const oracles::Outcome& outcome = failure.outcome;
   const triage::Expectation* expectation = expected(test, failure);
-  // An expectation cannot hold a place that is not in the message. A reproducer that crashes elsewhere overrules it.
+  // An expectation matches only by the message, so it cannot tell apart crashes whose message lacks their place. Such a
+  // crash is classified first, and a known issue's reproducer that crashes elsewhere overrules the expectation.
   if (expectation != nullptr && outcome.message.contains(outcome.facts.frame)) {
     test.known_issue = expectation->id;
     return {};

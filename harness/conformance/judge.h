@@ -15,7 +15,8 @@ public:
   Judge(Pool& pool, const triage::KnownList& list, KnownOnBuilds& known, std::optional<Path> folder,
         std::map<std::string, Finding>& findings);
 
-  /// `run` is the test's first run, whether or not it failed. The result means nothing once the pool is stopping.
+  /// Sets the test's status. `run` is the test's first run, whether or not it failed. The result means nothing once the
+  /// pool is stopping.
   Result<> settle(TestResult& test, const NamedCase& named, Failure run);
 
 private:

@@ -9,7 +9,8 @@ namespace ravel::harness::conformance {
 /// run there is dropped. A folder that is in use, or that holds anything else, is refused.
 Result<Descriptor> claim_folder(const Path& folder);
 
-/// For a run that could not start. If the folder has an earlier run's results, they stay, but are no longer green.
+/// This is for a run that could not start. If the folder has an earlier run's results, they stay, but are no longer
+/// green.
 Result<> mark_as_superseded(const Path& folder, const std::string& problem);
 
 } // namespace ravel::harness::conformance

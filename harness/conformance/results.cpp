@@ -84,7 +84,7 @@ Result<Results> merge(std::span<const Results> parts) {
       if (std::ranges::count(whole.problems, problem) == 0)
         whole.problems.push_back(problem);
   }
-  // Otherwise the whole would pass for a full run of that oracle.
+  // An oracle that only some shards had is a problem, or the merged results would pass for a full run of it.
   for (const Missing& missing : whole.missing)
     if (whole.versions.contains(missing.name))
       whole.problems.push_back(missing.name + " was missing in only some shards");

@@ -16,7 +16,7 @@ inline std::string_view name(Status status) { return status_names[static_cast<si
 
 /// One case, checked in one configuration.
 struct TestResult {
-  /// As in `loops/self-loop`.
+  /// The case's name, as in `loops/self-loop`.
   std::string case_name;
   /// An oracle with some of its settings, as in `amdgpu:cpu=gfx900,opt=0`.
   std::string configuration;
@@ -24,16 +24,16 @@ struct TestResult {
   std::string digest;
   Status status = Status::Pass;
   oracles::Outcome outcome;
-  /// Whether it failed in only some of its runs.
+  /// Whether the test failed in only some of its runs.
   bool flaky = false;
-  /// The issue that it matches or, for an unexpected pass, that said it would fail.
+  /// The known issue that the failure matches or, for an unexpected pass, the one that said that the test would fail.
   std::string known_issue;
   /// The id of the finding that shows a failure like it, if one was filed.
   std::string finding;
-  /// CPU time of its first run.
+  /// The CPU time of the test's first run.
   double seconds = 0;
 
-  /// `CASE@CONFIGURATION`.
+  /// The test's name, which is `CASE@CONFIGURATION`.
   std::string name() const { return case_name + "@" + configuration; }
   std::string oracle() const { return configuration.substr(0, configuration.find(':')); }
 };
@@ -41,18 +41,18 @@ struct TestResult {
 /// How a test or a finding differs from the baseline's.
 struct Change {
   enum class Kind : uint8_t {
-    /// It fails, and passed there.
+    /// It fails now, and passed in the baseline.
     Broke,
-    /// It fails, and was absent or not decided there.
+    /// It fails now, and was absent or not decided in the baseline.
     Appeared,
     FailsDifferently,
-    /// It failed there, and the same input has now been run and has passed.
+    /// It failed in the baseline, and the same input has now been run and has passed.
     Fixed,
-    /// It failed there, and nothing can be said of it now.
+    /// It failed in the baseline, and nothing can be said of it now.
     NotReplayed,
-    /// It passed there, and is now skipped or undecided.
+    /// It passed in the baseline, and is now skipped or undecided.
     NoLongerDecided,
-    /// For findings only.
+    /// It failed in the baseline, and still does. Only findings are listed with this kind.
     StillFails,
   };
 
@@ -78,15 +78,15 @@ struct Counts {
 /// What `conformance.json` holds: one run, or several shards of one.
 struct Results {
   std::string ravel = std::string(ravel_version());
-  /// The parts that these results cover, out of `shard_count`, rising from 1.
+  /// The numbers of the shards that these results cover, in rising order. Shards are numbered from 1 to `shard_count`.
   std::vector<uint32_t> shards{1};
   uint32_t shard_count = 1;
   std::vector<std::string> filters;
   /// The builds that the user named.
   oracles::Tools tools;
-  /// False while the run goes on, and so after it was interrupted or killed.
+  /// This is false while the run goes on, and so after it was interrupted or killed.
   bool completed = false;
-  /// On the wall clock, summed over shards.
+  /// The run's time on the wall clock, summed over shards.
   double seconds = 0;
   /// The exact version of the system under test, by configuration.
   std::map<std::string, std::string> versions;
@@ -94,11 +94,11 @@ struct Results {
   std::vector<Missing> missing;
   /// Why the run cannot be green even if nothing failed.
   std::vector<std::string> problems;
-  /// By configuration, then by case.
+  /// The tests, sorted by configuration and then by case.
   std::vector<TestResult> tests;
   /// New failures and Ravel's own faults, by id. Each has a folder as in a campaign.
   std::map<std::string, Finding> findings;
-  /// Empty without a baseline.
+  /// The differences from the baseline. There are none without a baseline.
   std::vector<Change> changes;
   /// The digest of the build under test, by configuration. Release 0.1.0 stored none.
   std::map<std::string, std::string> builds;
@@ -115,7 +115,7 @@ struct Results {
 
 /// The text of `conformance.json`.
 std::string results_json(const Results& results);
-/// These take the run's folder.
+/// These three take the run's folder, and not its file.
 bool holds_results(const Path& folder);
 Result<> write(const Results& results, const Path& folder);
 Result<Results> read(const Path& folder);

@@ -29,7 +29,7 @@ Json counts_json(const Counts& counts) {
   return out;
 }
 
-/// Most tests pass, and have no more than this to say.
+/// A test as JSON. Most tests pass, and those are stored without an outcome.
 Json test_json(const TestResult& test) {
   Json out{{"case", test.case_name},
            {"configuration", test.configuration},

@@ -10,7 +10,7 @@
 namespace ravel::harness::conformance {
 namespace {
 
-/// Enough that a job's round trip is small beside the cheapest oracle's cases.
+/// The fewest tests in one job. It is enough that a job's round trip is small beside the cheapest oracle's cases.
 constexpr uint32_t min_batch = 16;
 
 class Runner {
@@ -110,7 +110,7 @@ private:
   Results& results_;
   Judge judge_;
   Builds builds_;
-  /// Of every test, in the suite's order.
+  /// The case of every test, in the suite's order.
   std::vector<const NamedCase*> cases_;
   /// The number of the current configuration's first test.
   size_t first_ = 0;

@@ -11,7 +11,7 @@ struct RunOptions {
   KnownOnBuilds& known;
   /// Where findings are filed, if anywhere.
   std::optional<Path> folder;
-  /// Called often, with a few words on how far the run is.
+  /// This is called often, with a few words on how far the run is.
   std::function<void(std::string_view)> on_progress;
 };
 
@@ -19,11 +19,11 @@ struct RunOptions {
 /// missing. After an interruption, `results` has the tests that were settled, and is not `completed`.
 Result<> run_suite(Pool& pool, const Suite& suite, const RunOptions& options, Results& results);
 
-/// In percent.
+/// The least percentages of tests that must be decided.
 struct LeastDecided {
-  /// Of the tests that a configuration did not skip.
+  /// This counts only the tests that a configuration did not skip.
   uint32_t of_tried;
-  /// Of all an oracle's tests, its skips included.
+  /// This counts all of an oracle's tests, its skips included.
   uint32_t of_all;
 };
 /// Says where too few tests were decided, and why.

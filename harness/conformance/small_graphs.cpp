@@ -27,7 +27,8 @@ func @main -> i32 {
 
 struct Walk {
   ir::Trace trace;
-  /// Each edge is twice its block's number, plus its place there.
+  /// The pairs of consecutive edges that the lane takes. An edge's number is twice its block's number, plus its
+  /// position in the terminator.
   std::set<std::pair<size_t, size_t>> edge_pairs;
 };
 

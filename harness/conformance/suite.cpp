@@ -43,7 +43,7 @@ public:
     return admitted;
   }
 
-  /// `make` is called only if the case is needed, and only once for a name.
+  /// Adds a test, if it lies within the scope. `make` is called only if the case is needed, and only once for a name.
   void offer(const ir::OracleChoice& choice, const std::string& name, const std::function<NamedCase()>& make) {
     for (Selection selection : scope_.selections) {
       if (selection.choice.name != choice.name || !admit_under(selection, choice))

@@ -9,7 +9,7 @@ namespace ravel::harness::conformance {
 /// An oracle with some of its settings, and the cases that it checks.
 struct Configuration {
   Selection selection;
-  /// By name. Empty if they all lie in other shards.
+  /// The cases by name. The map is empty if they all lie in other shards.
   std::map<std::string, std::shared_ptr<const NamedCase>> cases;
 };
 
@@ -17,15 +17,15 @@ struct Configuration {
 using Suite = std::map<std::string, Configuration>;
 
 struct Scope {
-  /// Only their oracles are run, and their settings win over a row's or a case's.
+  /// Only these oracles are run, and their settings win over a row's or a case's.
   std::vector<Selection> selections;
-  /// A test must meet one of them, if there are any.
+  /// If there are any filters, a test must match one of them.
   std::vector<std::string> filters;
   Shard shard;
 };
 
-/// A case with an `oracle` line is checked in that configuration alone, and any other in each row that names it. It is
-/// an error if a filter selects nothing in any shard.
+/// Lists the tests of a run. A case with an `oracle` line is checked in that configuration alone, and any other in each
+/// row that names it. It is an error if a filter selects nothing in any shard.
 Result<Suite> make_suite(std::span<const NamedCase> cases, std::span<const Row> rows, const Scope& scope,
                          Registry registry);
 

@@ -24,7 +24,7 @@ std::string finding_id(const oracles::Outcome& outcome, std::string_view signatu
 }
 
 std::string finding_id(std::string_view title, std::string_view signature) {
-  // The title can be a user's text, and the id names a folder.
+  // The title can be a user's text, and the id names a folder, so only letters and digits are kept.
   constexpr size_t max_prefix = 32;
   std::string prefix;
   for (const unsigned char c : title.substr(0, max_prefix))

@@ -17,7 +17,7 @@ constexpr const char* user_predicate_name = "test";
 
 /// What the input of a failure does on the build named with `--against`.
 enum class OnBaseline : uint8_t {
-  /// None was named, or it has no other build of what this oracle tests.
+  /// No such build was named, or it has no other version of what this oracle tests.
   NotTried,
   Passes,
   /// It fails with the same symptom, so the failure was already there.
@@ -28,12 +28,12 @@ enum class OnBaseline : uint8_t {
 
 /// An input that failed, with all that is needed to fail it again.
 struct Failure {
-  /// With every setting that was used.
+  /// The oracle and its tools, with every setting that was used.
   Selection selection;
   std::string version;
   InputFile input;
   oracles::Outcome outcome;
-  /// Whether it failed in only some fresh workers.
+  /// Whether the input failed in only some fresh workers.
   bool flaky = false;
   OnBaseline on_baseline = OnBaseline::NotTried;
   oracles::Release release;
@@ -43,19 +43,19 @@ struct Failure {
 
 /// The reduced input, tried with another setting, version or driver.
 struct Trial {
-  /// As in `cpu=gfx900` or `LLVM 19.1.7`.
+  /// What was changed, as in `cpu=gfx900` or `LLVM 19.1.7`.
   std::string change;
   /// `pass`, `fail`, `fail differently`, or another verdict.
   std::string result;
   /// Whether the change is to another release, and not to a setting.
   bool other_release = false;
-  /// If it fails differently or is not decided: how, or why.
+  /// If the input fails differently, this says how. If it is not decided, this says why.
   std::string how;
 };
 
 /// Another reduced case of a finding's cause.
 struct Variant {
-  /// In the finding's folder.
+  /// The name of the case's file in the finding's folder.
   std::string file;
   oracles::Outcome outcome;
 };
@@ -65,44 +65,45 @@ struct FromSource {
   enum class State : uint8_t { Shows, Absent, NotTried };
 
   State state = State::NotTried;
-  /// A clause: the evidence that it is the same bug, what was tried, or why nothing could be.
+  /// A clause for the report. Depending on the state, it gives the evidence that this is the same bug, what was tried,
+  /// or why nothing could be tried.
   std::string why;
 
-  // The rest is set if it shows.
+  // The remaining members are set only if the bug shows from source.
 
   ir::OracleChoice choice;
   std::string version;
-  /// Names in the finding's folder.
+  /// The names of files in the finding's folder.
   std::string case_file;
   std::string reproducer_file;
   std::vector<std::string> attachments;
-  /// The reproducer's.
+  /// The command that runs the reproducer.
   std::string command;
 
   bool shows() const { return state == State::Shows; }
-  /// For a report.
+  /// The result as a sentence for a report.
   std::string in_words() const;
 };
 
 /// What `finding.json` holds.
 struct Finding {
-  /// Follows from the signature alone.
+  /// The id follows from the signature alone.
   std::string id;
   std::string signature;
-  /// As a person would write it. Release 0.1.0 stored none.
+  /// A title as a person would write it. Release 0.1.0 stored none.
   std::string title;
   /// The oracle and the settings that the reduced input fails with.
   Selection selection;
   std::string version;
-  /// Of the reduced input. The verdict is `Fail`, or `Internal` for a fault of Ravel's own.
+  /// The outcome of the reduced input. The verdict is `Fail`, or `Internal` for a fault of Ravel's own.
   oracles::Outcome outcome;
   /// The id of the known issue that it matches, or empty.
   std::string known_issue;
   bool flaky = false;
   OnBaseline on_baseline = OnBaseline::NotTried;
-  /// False if the reduction was cut short or could not be made.
+  /// This is false if the reduction was cut short or could not be made.
   bool fully_reduced = true;
-  /// Names in the finding's folder.
+  /// The names of files in the finding's folder.
   std::string reduced_file;
   std::string reproducer_file;
   size_t blocks = 0;
@@ -111,7 +112,8 @@ struct Finding {
   std::vector<Trial> trials;
   /// The digest of the build that it was found on. Release 0.1.0 stored none.
   std::string build;
-  /// Whether it has a setting that is not taken from a file, so that a replay must give it again.
+  /// Whether the finding has a setting that is unsafe to take from a file, so that the user must give it again for a
+  /// replay.
   bool has_unsafe_setting = false;
   /// The file of the nearest case that passes, if there is one.
   std::string passing_file;
@@ -122,28 +124,30 @@ struct Finding {
   /// Those of the oracle's cures that make the reduced case pass.
   std::set<std::string> cured_by;
   std::vector<Variant> variants;
-  /// The `failure_digest` of each failure that was counted for it, unless its message tells its cause.
+  /// The `failure_digest` of each failure that was counted for this finding. None is kept if the message alone tells
+  /// the cause.
   std::set<std::string> failures;
-  /// Absent if source cannot reach its oracle's target, or if it has not been proved.
+  /// Whether the bug shows from source code. It is absent if source cannot reach the oracle's target, or if the finding
+  /// has not yet been given its proof.
   std::optional<FromSource> from_source;
 
   bool shows_from_source() const { return from_source && from_source->shows(); }
   bool internal() const { return outcome.verdict == oracles::Verdict::Internal; }
   bool is_new() const { return known_issue.empty(); }
-  /// Whether it is a reason for `--fail-on-new` to fail.
+  /// Whether the finding is a reason for `--fail-on-new` to fail.
   bool needs_attention() const { return internal() || (is_new() && on_baseline != OnBaseline::FailsAlike); }
-  /// Within a run's folder: `findings/ID`, or `internal/ID`.
+  /// The finding's folder within a run's: `findings/ID`, or `internal/ID`.
   Path folder() const { return Path(internal() ? "internal" : "findings") / id; }
 };
 
-/// A readable prefix, and a hash of the signature.
+/// A finding's id, which is a readable prefix and a hash of the signature.
 std::string finding_id(const oracles::Outcome& outcome, std::string_view signature);
-/// The same, with a prefix made from any text.
+/// A finding's id, with a prefix made from any text.
 std::string finding_id(std::string_view title, std::string_view signature);
 
 /// The options that make `ravel` use these tools.
 std::vector<std::string> tool_options(const oracles::Tools& tools);
-/// The same, with the user's target files.
+/// The options of `tool_options`, and those that name the user's target files.
 std::vector<std::string> replay_options(const oracles::Tools& tools);
 /// The shell command that checks the finding again. `folder` is the finding's own.
 std::string replay_command(const Finding& finding, const Path& folder, std::string_view program = "ravel");

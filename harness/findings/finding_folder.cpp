@@ -17,7 +17,7 @@
 namespace ravel::harness {
 namespace {
 
-/// Laying out more takes Graphviz minutes, and nobody reads the result.
+/// Laying out more blocks takes Graphviz minutes, and nobody reads the result.
 constexpr size_t max_drawn_blocks = 100;
 
 /// A case is stored with the oracle line that replays it.
@@ -124,7 +124,7 @@ Result<> absorb_finding(const Path& folder, const Path& other) {
   RAVEL_LET(finding, read_finding(other));
   finding.variants.push_back({finding.reduced_file, finding.outcome});
   for (const Variant& variant : finding.variants) {
-    // A link in a run must not publish a file of this machine.
+    // Symbolic links are passed over, or one in a downloaded run could get a file of this machine published.
     if (std::error_code absent; !is_regular_file(symlink_status(other / variant.file, absent)))
       continue;
     RAVEL_LET(text, read_file(other / variant.file));
@@ -134,7 +134,8 @@ Result<> absorb_finding(const Path& folder, const Path& other) {
 }
 
 Result<> add_failures(const Path& folder, std::set<std::string> digests) {
-  // More than this would make a list of known issues unwieldy. The others are reduced again.
+  // More than this would make a list of known issues unwieldy. Failures beyond the limit are reduced again when they
+  // recur.
   constexpr size_t max_failures = 2000;
   RAVEL_LET(finding, read_finding(folder));
   if (digests.empty() || finding.failures.size() >= max_failures)

@@ -19,7 +19,7 @@ struct FindingFiles {
   std::vector<Trial> shown_trials;
   /// What each stage made of the reduced input.
   std::vector<InputFile> intermediates;
-  /// The same bug as a finding of an oracle that starts from source, if it shows there.
+  /// The same bug in the form of a finding of an oracle that starts from source, if it shows there.
   std::shared_ptr<const FindingFiles> source;
 };
 
@@ -29,11 +29,11 @@ Result<> write_finding(const FindingFiles& files, const Path& folder);
 Result<> write_finding_files(const FindingFiles& files, const Path& folder);
 /// Adds another reduced case to a finding's folder, unless it has that case.
 Result<> add_variant(const Path& folder, const FindingFiles& other);
-/// Gives a finding the reduced cases and `failures` of another folder of it, such as another shard's.
+/// Adds to a finding the reduced cases and `failures` from another folder of the same finding, such as another shard's.
 Result<> absorb_finding(const Path& folder, const Path& other);
 /// Adds to the `failures` in a finding's folder.
 Result<> add_failures(const Path& folder, std::set<std::string> digests);
-/// Takes the finding's folder.
+/// Reads `finding.json` from a finding's folder.
 Result<Finding> read_finding(const Path& folder);
 
 } // namespace ravel::harness

@@ -7,7 +7,7 @@
 
 namespace ravel::harness {
 
-/// No tool has such a name.
+/// The key for the target files among the tools. No tool can have such a name.
 constexpr const char* target_files_key = "--target";
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Trial, change, result, other_release, how)
@@ -132,11 +132,11 @@ void from_json(const Json& in, Finding& finding) {
     finding.on_baseline = regressed ? OnBaseline::Passes : OnBaseline::FailsAlike;
   else if (in.value("differs_on_baseline", false))
     finding.on_baseline = OnBaseline::Differs;
-  // These two were the unsafe settings of release 0.1.0, which did not store this.
+  // Release 0.1.0 did not store this key. Its only unsafe settings were `command` and `flags`.
   const ir::Settings& settings = finding.selection.choice.settings;
   finding.has_unsafe_setting =
       in.value("has_unsafe_setting", settings.contains("command") || settings.contains("flags"));
-  // These become parts of paths that are read, copied and replaced.
+  // These become parts of paths that are read, copied and replaced, so each must be a plain name.
   std::vector parts{finding.id, finding.reduced_file, finding.reproducer_file, finding.passing_file};
   for (const Variant& variant : finding.variants)
     parts.push_back(variant.file);

@@ -7,7 +7,7 @@
 namespace ravel::harness {
 namespace {
 
-/// Keeps a failure apart from those that were already there.
+/// The end of a signature, which keeps a failure apart from those that the baseline has too.
 std::string_view baseline_mark(OnBaseline on_baseline) {
   if (on_baseline == OnBaseline::Passes)
     return ", regressed";

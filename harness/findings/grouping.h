@@ -9,13 +9,13 @@ namespace ravel::harness {
 /// What can be told of a failure before it is reduced: its symptom, and how it fares on the baseline.
 std::string symptom_key(const oracles::Outcome& outcome, OnBaseline on_baseline);
 
-/// The features of a failure's case and, unless its blame is exact, the choices that are not at their simplest. Once
-/// the case is reduced, the failure needs each of them.
+/// What wrong code may depend on: the features of its case and, unless its blame is exact, the settings that are not at
+/// their simplest. Once the case is reduced, the failure needs each of them. Any other failure has none.
 std::set<std::string> ingredients(const Failure& failure, Registry registry);
 
 /// Describes a reduced failure as a new finding.
 FindingFiles new_finding(const Failure& original, const Failure& reduced, Registry registry);
-/// Makes a finding that known issue's.
+/// Marks a finding as an instance of this known issue, and gives it the issue's signature.
 void mark_as_known(Finding& finding, const std::string& issue);
 
 /// Whether the evidence says that two new findings have one cause. They must fail on the same releases. Then either

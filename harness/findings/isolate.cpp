@@ -18,16 +18,18 @@ using oracles::Outcome;
 constexpr size_t max_candidates = 600;
 constexpr size_t max_candidate_bytes = 4'000'000;
 constexpr size_t max_tidyings = 8;
-/// A campaign stands still while it waits for the reducer.
+/// How long the reducer may take over its next candidate. It is short, since a campaign stands still while it waits.
 constexpr double patience_seconds = 5;
-/// A candidate that has begun to hang is given up early. The last check has the whole time.
+/// Candidates get only this share of the time limit, so that one that has begun to hang is given up early. The last
+/// check has the whole time.
 constexpr double time_factor = 0.1;
 
 bool misbehaves(const Outcome& outcome) {
   return triage::is_wrong_code(outcome) || outcome.kind == oracles::Kind::Fault;
 }
 
-/// A miscompile shows in another way once the program stores other things.
+/// Whether a candidate still fails for the same reason. For a miscompile only the blame must match, since it shows in
+/// another way once the program stores other things.
 bool has_same_cause(const Outcome& original, const Outcome& candidate) {
   return misbehaves(original) ? candidate.failed() && misbehaves(candidate) && candidate.blame == original.blame
                               : triage::fails_alike(original, candidate);
@@ -51,7 +53,7 @@ public:
     if (!take_leaner())
       return std::nullopt;
     tidy();
-    // Each candidate that still hangs would cost its whole limit.
+    // A hang is not shrunk, since each candidate that still hangs would cost its whole limit.
     if (!original_.outcome.timed_out) {
       shrink();
       tidy();
@@ -69,7 +71,8 @@ private:
     return made;
   }
 
-  /// Makes the candidate the best, if it is faithful.
+  /// Makes the candidate the best so far, if it fails for the same reason and on none of the builds that get the case
+  /// right.
   bool take(Failure candidate) {
     candidate.outcome = workers_.run(job(candidate, oracles::Blame::Find)).outcome;
     if (!has_same_cause(original_.outcome, candidate.outcome))
@@ -113,7 +116,8 @@ private:
     return major(linked) && major(linked) < major(failure) ? linked : failure;
   }
 
-  /// Most candidates are turned down by how they fail, which is far cheaper than finding their blame.
+  /// Runs the language's own reducer. Most candidates are turned down by how they fail, which is far cheaper than
+  /// finding their blame.
   void shrink() {
     const Failure start = best_;
     const Outcome shown = workers_.run(job(start, oracles::Blame::Skip)).outcome;
@@ -129,7 +133,7 @@ private:
                          triage::fails_alike(shown, workers_.run(job(candidate, oracles::Blame::Skip)).outcome) &&
                          take(candidate)};
     };
-    // Without the reducer the file is only longer.
+    // If the reducer is missing or fails, the file is only longer, so that is no error.
     const size_t affordable = std::min(max_candidates, max_candidate_bytes / start.input.bytes.size());
     if (auto reduced = reduce_outside(
             workers_, on_older_build(start),

@@ -33,7 +33,8 @@ triage::Pattern pattern_of(const std::string& oracle, const oracles::Outcome& ou
   return {{oracle}, {outcome.kind}, {outcome.blame}, outcome.message.substr(0, length)};
 }
 
-/// The entries for a finding have its id, and then that with a number.
+/// Whether an entry was written for this finding. The first such entry has the finding's id, and later ones add a
+/// number to it.
 bool is_for(const triage::KnownIssue& issue, const Finding& finding) {
   return issue.id == finding.id || issue.id.starts_with(finding.id + "-");
 }
@@ -51,7 +52,8 @@ bool describes(const triage::KnownIssue& issue, const ir::Case& subject, const o
   });
 }
 
-/// The user, or another list in this folder, may keep something else under the usual name.
+/// Writes a case to `reproducers/` beside the list, and returns its path. The user, or another list in this folder, may
+/// keep something else under the usual name, in which case a number is added.
 Result<Path> keep_beside(const Path& list, const std::string& name, const ir::Case& subject) {
   const Path folder = list.parent_path() / "reproducers";
   const std::string text = print(subject);
@@ -63,7 +65,7 @@ Result<Path> keep_beside(const Path& list, const std::string& name, const ir::Ca
   return file;
 }
 
-/// The text of a list with an entry for one case, unless it has one for that.
+/// The list's text with an entry added for one case, unless it already has one for that case.
 Result<std::string> with_entry(std::string text, const Path& list, const Finding& finding, const Variant& shown,
                                const Path& folder) {
   RAVEL_LET(subject, read_case(folder / shown.file));
@@ -95,7 +97,7 @@ Result<std::string> with_entry(std::string text, const Path& list, const Finding
   }
   RAVEL_LET(longer, triage::ready_for_entries(std::move(text), list));
   longer += "\n" + entry_text(issue, list);
-  // No entry can follow a list that is written as one inline array.
+  // The result is parsed again, since no entry can follow a list that is written as one inline array.
   RAVEL_TRY(triage::parse_known_list(longer, list));
   return longer;
 }

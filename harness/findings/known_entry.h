@@ -6,10 +6,11 @@
 namespace ravel::harness {
 
 /// Adds an entry to a list of known issues for a finding's reduced case, and one for each of its variants. The cases
-/// are copied from the finding's folder to `reproducers/` beside the list. False if the list has them all.
+/// are copied from the finding's folder to `reproducers/` beside the list. Returns false if the list has them all.
 Result<bool> add_known_issue(const Path& list, const Finding& finding, const Path& folder);
 
-/// Whether entries were written for this very finding, that describe each of its reduced cases. Nothing is run.
+/// Whether the list has entries that were written for this very finding, and that describe each of its reduced cases.
+/// Nothing is run.
 bool lists_each_case(std::span<const triage::KnownIssue> issues, const Finding& finding, const Path& folder);
 
 } // namespace ravel::harness

@@ -5,7 +5,8 @@
 namespace ravel::harness {
 namespace {
 
-/// A reproducer is small, and every campaign would otherwise wait out the whole limit.
+/// The share of the time limit that a reproducer of a hang gets. A reproducer is small, and every campaign would
+/// otherwise wait out the whole limit.
 constexpr double hang_time_factor = 0.2;
 
 triage::Checker checker(Workers& workers, const oracles::Tools& tools) {
@@ -57,7 +58,7 @@ Result<triage::Classification> KnownOnBuilds::classify(Workers& workers, const F
            workers.run({.selection = failure.selection, .input = failure.input, .blame = oracles::Blame::Skip})
                .outcome.failed();
   };
-  // A flaky failure passes with any cure, by chance.
+  // A flaky failure can pass with any cure by chance, so a cure proves nothing for it.
   if (classified.by_cure && (failure.flaky || !repeats()))
     return triage::Classification{.resembles = {classified.known->issue->id}, .rest = observed};
   return std::move(classified);

@@ -20,7 +20,8 @@ public:
   Result<const triage::LiveIssues*> replay(Workers& workers, const Selection& selection,
                                            const oracles::Release& release);
 
-  /// Replays only the issues that it needs. A failure that passes on the baseline is never known.
+  /// Classifies a failure, replaying only the issues that this needs. A failure that passes on the baseline is never
+  /// known.
   Result<triage::Classification> classify(Workers& workers, const Failure& failure);
 
   /// Says why an issue can claim nothing on the builds met so far, although its reproducer fails.
@@ -33,7 +34,7 @@ private:
   std::list<std::pair<Selection, triage::LiveIssues>> builds_;
 };
 
-/// What was observed, on the build of `failure`.
+/// A failure with the input, the settings and the outcome of `observed`, on the build of `failure`.
 Failure with_observed(Failure failure, const triage::Observed& observed);
 
 } // namespace ravel::harness

@@ -5,9 +5,9 @@
 
 namespace ravel::harness::markdown {
 
-// Text from tools and files stays text.
+// Helpers that write Markdown, so that text from tools and files stays text and never becomes markup.
 
-/// On one line, with all that Markdown or HTML would act on escaped. It is safe in a table's cell.
+/// The text on one line, with all that Markdown or HTML would act on escaped. It is safe in a table's cell.
 std::string text(std::string_view plain);
 /// Paragraphs, one to a line, in which what stands between backticks is code. All else is escaped.
 std::string prose(std::string_view plain);

@@ -18,13 +18,13 @@ namespace {
 
 using oracles::Format;
 
-/// It opens a pipe for its answer, and names the candidate on descriptor 3.
+/// The test script that the reducer is given. It opens a pipe for its answer, and names the candidate on descriptor 3.
 constexpr std::string_view test_script = R"(#!/bin/sh
 mkfifo "$1.answer" && exec 4<>"$1.answer" && printf '%s\n' "$1" >&3 && read -r status <&4 && exit "$status"
 exit 1
 )";
 
-/// How long the others of a batch are waited for, once one candidate has come.
+/// How long to wait for the rest of a batch, once one candidate has come.
 constexpr int gathering_milliseconds = 5;
 constexpr int waiting_milliseconds = 200;
 
@@ -33,7 +33,7 @@ public:
   Session(Workers& workers, const OutsideReduction& reduction, InputFile original, Path folder)
       : workers_(workers), reduction_(reduction), best_(std::move(original)), folder_(std::move(folder)) {}
 
-  /// The tool writes its result to `output`, in that format.
+  /// Runs the reducer. It writes its result to `output`, in the given format.
   Result<InputFile> run(const std::vector<std::string>& words, const Path& output, Format format) {
     format_ = format;
     std::array<int, 2> ends{-1, -1};
@@ -77,7 +77,7 @@ private:
     return paths;
   }
 
-  /// The tools offer many candidates more than once.
+  /// Answers a batch of candidates. The verdicts are cached, since the tools offer many candidates more than once.
   void answer(const std::vector<Path>& paths) {
     std::vector<std::string> contents;
     std::vector<InputFile> unseen;

@@ -14,7 +14,7 @@ namespace {
 
 using namespace ir;
 
-// A path through more than these is hard to follow on a screen.
+// A path through more blocks than this is hard to follow on a screen.
 constexpr size_t max_path_blocks = 24;
 constexpr size_t max_block_lines = 10;
 constexpr size_t max_line_bytes = 64;
@@ -27,7 +27,7 @@ struct Site {
   size_t position = 0;
 };
 
-/// When a lane takes an edge or makes a call, counting both from 1.
+/// The times at which a lane takes one edge or makes one call. Edges and calls are numbered together, from 1.
 struct Steps {
   std::vector<size_t> first;
   size_t last = 0;
@@ -73,7 +73,7 @@ public:
       edges[{{function, block}, edge}].add(++steps_);
   }
 
-  /// Whether the lane has made the entries. The last of them was then made at the top of `stack`.
+  /// Whether the lane has made the given number of trace entries. The last of them was then made at the top of `stack`.
   bool ended() const { return entries_left_ == 0; }
 
   std::map<Node, size_t> last_visit;
@@ -82,7 +82,7 @@ public:
   std::vector<Site> stack;
 
 private:
-  /// Goes as far as the next call or edge.
+  /// Reads on through the instructions as far as the next call or edge.
   void read_on() {
     for (;; ++stack.back().position) {
       const auto [node, position] = stack.back();
@@ -249,7 +249,8 @@ std::optional<uint32_t> failing_lane(const Case& subject, const oracles::Outcome
   return outcome.lane < subject.launch.lanes() ? outcome.lane : std::nullopt;
 }
 
-/// The traces count only if they are this lane's: a reduction that was cut short keeps those of the original case.
+/// The first entry in which the lane's trace is wrong. The outcome's traces count only if they are this lane's: a
+/// reduction that was cut short keeps those of the original case.
 std::optional<TraceMismatch> first_wrong_entry(const Case& subject, uint32_t lane, const oracles::Outcome& outcome) {
   const auto& traces = outcome.facts.traces;
   const auto reference = run_lane(subject, lane);

@@ -49,7 +49,7 @@ std::vector<oracles::Contrast> contrasts_for(Workers& workers, const FindingFile
 void add_proof(Workers& workers, FindingFiles& files) {
   Finding& finding = files.finding;
   const Failure reduced = reduced_failure(files);
-  // Each trial of a hang would cost its whole limit.
+  // A hang gets no trials, since each would cost its whole limit.
   const bool tries = !finding.outcome.timed_out;
   const std::vector<Variation> builds = tries ? other_builds(workers, reduced) : std::vector<Variation>();
   finding.trials = run_trials(workers, reduced, builds);
@@ -64,7 +64,8 @@ void add_proof(Workers& workers, FindingFiles& files) {
   const std::optional<Failure> isolated = isolates ? isolate(workers, reduced, right_builds) : std::nullopt;
   const Failure& shown = isolated ? *isolated : reduced;
 
-  // What reaches the compiler is varied for the reproducer, and the rest for the case.
+  // A setting that reaches the compiler is varied on the reproducer. One that only changes how a case is written out is
+  // varied on the case.
   std::vector<Variation> for_reproducer = isolated ? builds : std::vector<Variation>();
   std::vector<Variation> for_case;
   if (tries)

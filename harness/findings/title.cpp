@@ -18,13 +18,13 @@ constexpr size_t max_triggers = 2;
 
 struct Trigger {
   ir::Shape shape;
-  /// The oracle has those for a yield.
+  /// How a title names the shape. For a yield, the oracle supplies the words.
   std::string_view words;
-  /// What goes without saying once this is said.
+  /// The shapes that go without saying once this one is named.
   ir::ShapeSet implies;
 };
 
-/// The rarest first. A reduced case has few shapes that its failure does not need.
+/// The triggers, with the rarest first. A reduced case has few shapes that its failure does not need.
 constexpr Trigger triggers[] = {
     {LateI1Argument, "an i1 argument that is passed on the stack", {Call, ManyArguments}},
     {ManyLiveValues, "many live values"},
@@ -82,7 +82,7 @@ bool is_spirv(const FindingFiles& files) {
   return settings.contains("spirv");
 }
 
-/// Those that are left once Ravel has lowered the case for the target.
+/// The case's shapes that are left once Ravel has lowered the case for the target.
 ir::ShapeSet shapes_seen(const FindingFiles& files) {
   const std::optional<ir::Case> subject = files.reduced.parsed_case();
   ir::ShapeSet seen;
@@ -94,7 +94,7 @@ ir::ShapeSet shapes_seen(const FindingFiles& files) {
   return seen;
 }
 
-/// With no branch to speak of, the operations are the trigger.
+/// The names of the case's ops, if they are few. They stand as the trigger of a case that has no notable control flow.
 std::string operations_in(const FindingFiles& files) {
   const std::optional<ir::Case> subject = files.reduced.parsed_case();
   constexpr ir::Op plumbing[] = {ir::Op::Copy, ir::Op::Trunc, ir::Op::ZExt};
@@ -177,7 +177,8 @@ std::vector<std::string_view> rules_for_shapes(const FindingFiles& files) {
   const ir::ShapeSet shapes = shapes_seen(files);
   const bool in_llvm = files.finding.reproducer_file.ends_with(".ll");
   std::vector<std::string_view> rules;
-  // These rules are about graphs, which the front end makes anew.
+  // The rules are about control-flow graphs, so they do not apply to source code, from which the front end makes its
+  // own.
   if (files.finding.reproducer_file.ends_with(".comp"))
     return rules;
   for (const ShapeRule& rule : shape_rules)

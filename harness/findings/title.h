@@ -1,6 +1,6 @@
 #pragma once
 
-// A finding in the words of the field.
+// Describes a finding in the words that compiler developers use.
 
 #include "harness/findings/finding_folder.h"
 

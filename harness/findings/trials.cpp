@@ -20,7 +20,8 @@ std::vector<Path> fitting(const std::string& pattern) {
   return paths;
 }
 
-/// Each differs from `tools` in one tool. None uses a fuzz target, whose libraries are its own.
+/// The sets of tools that are installed here. Each differs from `tools` in one tool. None uses a fuzz target, whose
+/// libraries are its own.
 std::vector<oracles::Tools> installed_variants(oracles::Tools tools, std::span<const oracles::ToolSpec> specs) {
   std::vector<oracles::Tools> variants;
   if (!std::exchange(tools.fuzzer, {}).empty())

@@ -7,11 +7,11 @@ namespace ravel::harness {
 
 /// A check with one thing changed.
 struct Variation {
-  /// As in `cpu=gfx900` or `LLVM 19.1.7`.
+  /// What is changed, as in `cpu=gfx900` or `LLVM 19.1.7`.
   std::string change;
   std::optional<oracles::Tools> build;
   ir::Settings settings;
-  /// Whether it changes only how a case is written out.
+  /// Whether the variation changes only how a case is written out.
   bool only_for_cases = false;
 
   Selection of(Selection selection) const;
@@ -22,7 +22,8 @@ std::vector<Variation> other_builds(Workers& workers, const Failure& failure);
 /// Each other value of each setting, one at a time.
 std::vector<Variation> other_settings(Registry registry, const ir::OracleChoice& choice);
 
-/// There is a trial for each variation, or none at all once the workers are stopping.
+/// Checks the failure's input under each variation. It returns a trial for each, or none at all once the workers are
+/// stopping.
 std::vector<Trial> run_trials(Workers& workers, const Failure& failure, std::span<const Variation> variations);
 
 /// Those of the oracle's cures that make a reduced input pass.

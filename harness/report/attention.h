@@ -6,7 +6,7 @@ namespace ravel::harness::report {
 
 /// Findings and conformance cases that a reader should treat alike.
 struct Concern {
-  /// `internal`, `broke`, `new`, `open`, `unchecked`, `already` or `fixed`.
+  /// The group's key: `internal`, `broke`, `new`, `open`, `unchecked`, `already` or `fixed`.
   std::string key;
   std::string title;
   std::vector<const Entry*> findings;

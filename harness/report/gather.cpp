@@ -13,7 +13,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Enough for downloaded artifacts, and too little to walk a whole disk by mistake.
+/// The depth to which folders are searched. It is enough for downloaded artifacts, and too little to walk a whole disk
+/// by mistake.
 constexpr int max_depth = 4;
 
 bool holds(const Path& folder, const char* file) {
@@ -28,7 +29,7 @@ bool holds_findings(const Path& folder) {
   return fs::is_directory(folder / "findings", unreadable) || fs::is_directory(folder / "internal", unreadable);
 }
 
-/// What a run leaves that was killed at its start, or whose summary was lost on the way here.
+/// Whether a folder looks like that of a run that was killed at its start, or whose summary was lost on the way here.
 bool lacks_summary(const Path& folder) {
   return !holds_run(folder) && (holds_findings(folder) || is_unused_folder(folder, "summary.json") ||
                                 is_unused_folder(folder, conformance::results_file));
@@ -132,7 +133,8 @@ private:
       report_.gaps.push_back(gap);
   }
 
-  /// Merged with each earlier one alone, so that a clash names both folders.
+  /// Adds a conformance run. It is first merged with each earlier one alone, so that the error for a clash can name
+  /// both folders.
   Result<> add_conformance(const Path& folder, conformance::Results results) {
     conformance::Results header = results;
     header.tests.clear();
@@ -175,7 +177,8 @@ private:
     return {};
   }
 
-  /// The finding's own file has all of it, and says what the folder shows.
+  /// Completes an entry from its `finding.json`, which has more than a summary does and matches the files in the
+  /// folder.
   Result<> complete(Entry& entry) {
     RAVEL_LET(finding, read_finding(entry.source));
     if (finding.id != entry.finding.id)

@@ -27,10 +27,10 @@ std::array<Headlines, 4> headlines(const Report& report);
 /// The report in one sentence.
 std::string verdict(const Report& report);
 
-/// As in `1 finding` or `12,345 findings`.
+/// A count with its noun, as in `1 finding` or `12,345 findings`.
 std::string counted(uint64_t count, std::string_view noun);
 std::string with_commas(uint64_t count);
-/// At most `bytes` of it, cut between characters, with an ellipsis if it was longer.
+/// At most `bytes` of the text, cut between characters, with an ellipsis if it was longer.
 std::string clipped(std::string_view text, size_t bytes);
 
 } // namespace ravel::harness::report

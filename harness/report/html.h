@@ -8,7 +8,7 @@
 
 namespace ravel::harness::report {
 
-/// Markup, as against text. Text becomes markup only through `html`, which escapes it.
+/// HTML markup, as opposed to plain text. Text becomes markup only through `html`, which escapes it.
 struct Html {
   std::string markup;
 
@@ -19,9 +19,10 @@ struct Html {
   bool empty() const { return markup.empty(); }
 };
 
-/// Safe as an element's content, and as an attribute's value within quotes. Control characters become U+FFFD.
+/// Escapes text, so that it is safe as an element's content, and as an attribute's value within quotes. Control
+/// characters become U+FFFD.
 std::string escape(std::string_view text);
-/// Safe as any part of a URL.
+/// Encodes text, so that it is safe as any part of a URL.
 std::string percent_encode(std::string_view text);
 
 template <class T>

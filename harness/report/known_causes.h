@@ -8,18 +8,18 @@ namespace ravel::harness::report {
 /// A known issue that the runs met.
 struct KnownCause {
   std::string id;
-  /// Empty if no list that the report was given has the issue.
+  /// The issue's summary and link. It is empty if no list that the report was given has the issue.
   IssueNote note;
   std::set<std::string> oracles;
-  /// The campaign's failures, and conformance's.
+  /// How many of the campaign's failures it accounts for, and how many failing conformance tests.
   uint64_t hits = 0;
   uint64_t tests = 0;
   std::vector<const Entry*> findings;
 };
 
-/// The most often met first.
+/// The known issues that the runs met, with the most often met first.
 std::vector<KnownCause> known_causes(const Report& report);
-/// Takes from the lists what they say of the report's known causes.
+/// Copies into the report what the lists say of its known causes.
 void note_issues(Report& report, const triage::KnownList& lists);
 
 /// A sentence that counts the dropped known issues, or nothing if there are none.

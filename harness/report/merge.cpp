@@ -10,13 +10,13 @@
 namespace ravel::harness::report {
 namespace {
 
-/// A line of a merged ledger's configuration. Timed shards leave holes among the case numbers, so `ravel fuzz` must
-/// not carry the whole on.
+/// A line that is added to a merged ledger's configuration, so that `ravel fuzz` does not resume it. It must not, since
+/// timed shards leave holes among the case numbers.
 constexpr const char* merged_mark = "merged by ravel report";
 
-/// By rising shard.
+/// The runs of one campaign, in the order of their shards.
 using Shards = std::vector<const CampaignRun*>;
-/// The seed and the configuration.
+/// What makes runs parts of one campaign: the seed and the configuration.
 using Identity = std::pair<uint64_t, std::set<std::string>>;
 
 Identity identity(const Ledger& ledger) {
@@ -41,7 +41,7 @@ Result<> check_disjoint(const Shards& shards) {
   return {};
 }
 
-/// Each would fill gaps of the other, so the user meant them to be one campaign.
+/// Whether each set of shards would fill gaps of the other, which suggests that the user meant them to be one campaign.
 bool complement(const Shards& one, const Shards& other) {
   const auto shard = [](const CampaignRun* run) { return run->ledger.shard; };
   return shard(one[0]).count == shard(other[0]).count &&
@@ -91,7 +91,8 @@ void add(OracleLedger& sum, const OracleLedger& part, const std::string& bucket_
   }
 }
 
-/// All but the oracles and the findings. The runs are taken to have gone on side by side.
+/// Adds all of a ledger to the sum, apart from its oracles and its findings. The runs are assumed to have gone on side
+/// by side, so their times are not added.
 void add_header(Ledger& sum, const Ledger& part) {
   sum.seconds = std::max(sum.seconds, part.seconds);
   sum.completed &= part.completed;
@@ -127,7 +128,8 @@ MergedCampaigns merge_shards(const Shards& shards) {
     whole.completed = false;
   }
 
-  // One good shard must not make up for a bad one. Only the whole can show that no shard had a case for an oracle.
+  // Each shard is judged alone, since one good shard must not make up for a bad one. Only the whole can show that no
+  // shard had a case for an oracle.
   for (const CampaignRun* run : shards)
     for (const auto& sentences : {shortfalls(run->ledger), loose_ends(run->ledger)})
       for (const std::string& sentence : sentences)

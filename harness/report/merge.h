@@ -26,7 +26,7 @@ struct MergedCampaigns {
 /// Refuses cases that would count twice, and shards that complement one another but are of different campaigns.
 Result<MergedCampaigns> merge_campaigns(std::span<const CampaignRun> runs);
 
-/// As in `shards 2, 5-7 of 8 are missing`, or empty if none is.
+/// A sentence that names the missing shards, as in `shards 2, 5-7 of 8 are missing`. It is empty if none is missing.
 std::string missing_shards(std::vector<uint32_t> present, uint32_t count);
 
 } // namespace ravel::harness::report

@@ -1,6 +1,6 @@
 "use strict";
 
-// The page can be read without this. It adds the buttons, the filters, and links that open their cards.
+// The page can be read without this script. It adds the buttons, the filters, and links that open their cards.
 
 for (const box of document.querySelectorAll(".copy")) {
   const text = box.querySelector("pre");

@@ -8,7 +8,7 @@
 namespace ravel::harness::report {
 namespace {
 
-/// Those after it are behind a click.
+/// The lines of a list after this many are folded away.
 constexpr size_t max_open_lines = 5;
 
 Html folded_list(std::span<const Html> items) {
@@ -29,7 +29,7 @@ Html box(const Concern& concern, const Cards& cards, const std::set<std::string>
         html("<a href='{}'><b>{}</b></a> <span>{}</span>", cards.link(entry->finding.id), finding_name(entry->finding),
              entry->fails() ? join(finding_figures(*entry), " · ") : clipped(entry->note, max_detail_bytes)));
   Html body = folded_list(lines);
-  // The list of findings has each of them, so they are not named twice.
+  // The rest get only a link to the list of findings, which names each of them.
   if (concern.findings.size() > max_open_lines)
     body += html("<p><a href='#findings' data-filter='{}'>{}</a></p>",
                  concern.key == "already" ? "already there" : concern.findings[0]->status(),

@@ -10,11 +10,11 @@ namespace {
 
 using conformance::TestResult;
 
-/// These keep a page quick to open. The files beside it are whole.
+/// These limits keep a page quick to open. The files beside it are whole.
 constexpr size_t max_listing_bytes = 32 << 10;
 constexpr size_t max_picture_bytes = 256 << 10;
 constexpr size_t max_signature_bytes = 2 << 10;
-/// A page takes no more cards once it has this many, or this much of them.
+/// A page takes no more cards once it has this many, or this many bytes of them.
 constexpr size_t max_cards = 50;
 constexpr size_t max_card_bytes = 1 << 20;
 
@@ -32,7 +32,7 @@ Html listing(const Entry& entry, const Path& folder, std::string_view root, cons
               percent_encode((entry.folder() / file).string()), file, body);
 }
 
-/// As an image, in which no script runs.
+/// The drawing of a finding's graph. It is embedded as an image, in which no script runs.
 Html picture(const Entry& entry, const Path& folder) {
   const auto drawing = read_file(folder / entry.folder() / "cfg.svg");
   if (!drawing || drawing->size() > max_picture_bytes)
@@ -105,7 +105,7 @@ Html source_listings(const Entry& entry, const Path& folder, std::string_view ro
   return body;
 }
 
-/// `root` leads from the card's page to the report's folder.
+/// `root` is the relative path from the card's page to the report's folder.
 Html finding_card(const Entry& entry, const Report& report, const Path& folder, std::string_view root) {
   const Finding& finding = entry.finding;
   Html files = listing(entry, folder, root, finding.reduced_file, "Reduced case", !finding.shows_from_source());

@@ -31,7 +31,7 @@ Html test_row(const TestResult& test, const Report& report, const Cards& cards, 
   return html("<div class='test'>{}</div>", row);
 }
 
-/// Lower for what is more pressing.
+/// A test's rank among the cards, which is lower for what is more pressing.
 int urgency(const TestResult* test) {
   return test->status == Status::KnownFailure ? 2 : test->status == Status::UnexpectedPass ? 1 : 0;
 }

@@ -7,7 +7,7 @@
 namespace ravel::harness::report {
 namespace {
 
-/// More would hide the line, and one another.
+/// More dots would hide the line, and one another.
 constexpr size_t max_dots = 200;
 
 /// Positions within the plot are percentages, and its text is outside the drawing, so it suits any width.
@@ -22,7 +22,7 @@ Html key(std::string_view colour, std::string_view meaning) {
   return html("<span><i class='{}'></i>{}</span>", colour, meaning);
 }
 
-/// A step for each finding, at the time that it was first seen.
+/// A chart with a step for each finding, at the time that it was first seen.
 Html discovery(const Ledger& ledger, const Cards& cards) {
   std::vector<const FiledFinding*> found;
   found.reserve(ledger.findings.size());
@@ -50,7 +50,7 @@ Html discovery(const Ledger& ledger, const Cards& cards) {
       "0 s", duration(end));
 }
 
-/// A stacked bar for each report.
+/// A chart with a stacked bar for each report.
 Html history(std::span<const Snapshot> reports) {
   uint64_t top = 1;
   for (const Snapshot& totals : reports)

@@ -14,7 +14,7 @@ Html upstream(const std::string& text) {
   return html(" {}", clipped(text, max_summary_bytes));
 }
 
-/// The id leads to its first finding's card.
+/// A row of the table of known causes. The id links to its first finding's card.
 Html row(const KnownCause& cause, const Report& report, const Cards& cards) {
   Html name = html("<b>{}</b>", cause.id);
   Html others;

@@ -5,27 +5,28 @@
 
 namespace ravel::harness::report {
 
-/// The ids of the cards.
+/// The HTML ids of the cards.
 std::string finding_anchor(std::string_view id);
 std::string case_anchor(std::string_view name);
 
 /// The findings' cards, shared out between the pages.
 struct Cards {
-  /// The first are those of `index.html`.
+  /// The cards of each page, starting with those of `index.html`.
   std::vector<Html> pages;
   /// By id, the page that has each finding's card.
   std::map<std::string, size_t> page_of;
 
-  /// From `index.html` to a card.
+  /// The link from `index.html` to a finding's card.
   std::string link(const std::string& id) const;
 };
 
-/// `index.html` gets the most pressing cards, as far as it stays quick to open, and none of a known cause.
+/// Makes the cards and shares them out. `index.html` gets the most pressing cards, as far as it stays quick to open,
+/// and none of a known cause.
 Cards finding_cards(const Report& report, const Path& folder);
-/// Of a page other than the first, within the report.
+/// The path, within the report, of a page other than the first.
 Path further_page(size_t number);
 
-// Each is the body of a section, and is empty if there is nothing to show.
+// Each of the following functions gives the body of a section, which is empty if there is nothing to show.
 
 /// The report's gaps, and a box for each concern.
 Html attention(const Report& report, const Cards& cards);
@@ -43,10 +44,10 @@ Html charts(const Report& report, const Cards& cards);
 /// Whether `case_cards` shows the test.
 bool has_card(const conformance::TestResult& test);
 
-// Cards of both kinds are made of these.
+// The remaining functions make the parts of both findings' and cases' cards.
 
 Html chip(std::string_view colour, std::string_view text);
-/// The script adds a button that copies it.
+/// A block of text, to which the page's script adds a button that copies it.
 Html copyable(std::string_view text);
 /// The message and the detail. Two traces are set one above the other with their first difference marked.
 Html what_went_wrong(const oracles::Outcome& outcome, size_t detail_bytes);

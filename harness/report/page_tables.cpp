@@ -55,7 +55,8 @@ Html conformance_matrix(const conformance::Results& results) {
   return html("<h3>Conformance</h3><table class='matrix'>{}</table>", rows);
 }
 
-/// Whether more of its cases fail than chance explains at its oracle's rate: by three standard deviations.
+/// Whether a setting's cases fail more often than chance explains at the oracle's overall rate, by three standard
+/// deviations.
 bool stands_out(const Tally& tally, const Tally& all) {
   const double rate = share(all[Verdict::Fail], all.decided()) / 100;
   const double expected = rate * static_cast<double>(tally.decided());
@@ -114,7 +115,7 @@ struct Reason {
   auto operator<=>(const Reason&) const = default;
 };
 
-/// In the campaign, and in conformance.
+/// How often each reason was given in the campaign, and how often in conformance.
 using ReasonCounts = std::map<Reason, std::pair<uint64_t, uint64_t>>;
 
 ReasonCounts count_reasons(const Report& report) {

@@ -12,7 +12,8 @@ using conformance::Status;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-/// It would act in HTML, in an attribute, in Markdown and in a shell, and it has no slash, so it can name a file.
+/// This text would act in HTML, in an attribute, in Markdown and in a shell, and it has no slash, so it can name a
+/// file.
 const std::string hostile =
     "'\"><img id=planted src=x onerror=alert(1)>&lt;![a](b)|`$(touch planted)`;" + std::string(100, 'w');
 const std::string hostile_lines = hostile + "\n</pre></script>\n```\n# planted\n";
@@ -77,7 +78,7 @@ TEST_F(HostileReport, StaysTextInMarkdown) {
 }
 
 TEST_F(HostileReport, WorksInANarrowBrowserAndItsCommandsStayWords) {
-  // It uses the page as a reader would, and then puts what it saw in the page's place.
+  // The added script uses the page as a reader would, and then puts what it saw in the page's place.
   const Path file = folder_.path() / "index.html";
   ASSERT_TRUE(write_file(file, pages(report_, folder_.path()).at("index.html") + R"(<script>
     addEventListener("load", () => {

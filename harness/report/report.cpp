@@ -53,7 +53,7 @@ Snapshot Report::snapshot(std::string time) const {
 }
 
 void Report::sort() {
-  // The kinds are declared with the silent ones, which are the worst, first.
+  // Kinds sort by severity, since the silent ones, which are the worst, are declared first.
   std::ranges::sort(entries, {}, [](const Entry& entry) {
     return std::tuple(novelty(entry), entry.finding.outcome.kind, std::string_view(entry.finding.id));
   });

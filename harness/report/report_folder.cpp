@@ -17,7 +17,8 @@ constexpr std::array parts{
     "findings",   "internal",           "others",   "summary.json", conformance::results_file, "summary.md",
     "index.html", further_pages_folder, report_file};
 
-/// Runs come from other machines, so a link in one must not publish a file of this machine.
+/// Copies only regular files. Runs come from other machines, and a symbolic link in one could get a file of this
+/// machine published.
 Result<> copy_plain_files(const Path& from, const Path& to) {
   RAVEL_TRY(make_folders(to));
   std::error_code status;

@@ -8,7 +8,7 @@ namespace ravel::harness::report {
 /// A report's folder, which this process alone writes to for as long as the object lives.
 class ReportFolder {
 public:
-  /// Creates it if need be. Refuses a folder that is in use, or that holds something other than a report.
+  /// Creates the folder if need be. Refuses a folder that is in use, or that holds something other than a report.
   static Result<ReportFolder> claim(const Path& path);
 
   /// Replaces the earlier report, which the new one may draw on, and leaves any other file alone. A folder that has a

@@ -26,7 +26,7 @@ std::string lines(std::vector<std::string> all, size_t most = max_lines) {
   return join(all, "\n") + (count > most ? fmt::format("\n\nAnd {} more.\n", with_commas(count - most)) : "\n");
 }
 
-/// The cells are Markdown, and the first row is the heading.
+/// Makes a table of cells that are already Markdown. The first row is the heading.
 std::string grid(const Rows& rows) {
   std::vector<std::string> text;
   for (const auto& row : rows)
@@ -35,7 +35,7 @@ std::string grid(const Rows& rows) {
   return lines(text, max_rows + 2);
 }
 
-/// The cells are text.
+/// Makes a titled table of cells that are plain text.
 std::string table(std::string_view title, Rows rows) {
   if (rows.size() <= 1)
     return {};

@@ -28,11 +28,11 @@ extern "C" void on_fatal_signal(int number) {
 } // namespace
 
 void print_stack_on_crash() {
-  // The first backtrace loads a library, which a signal handler must not do.
+  // The first backtrace loads a library, which a signal handler must not do, so one is taken now.
   void* frame = nullptr;
   backtrace(&frame, 1);
 
-  // A stack of its own, since the crash may be an overflow.
+  // The handler gets a stack of its own, since the crash may be an overflow.
   static std::array<char, 1 << 16> memory;
   const stack_t stack{.ss_sp = memory.data(), .ss_size = memory.size()};
   sigaltstack(&stack, nullptr);

@@ -21,7 +21,7 @@ Result<CodeFiles> Builds::code(const Selection& selection) {
     if (earlier == opened)
       return files;
   const Reply reply = workers_.finish({.task = Job::Task::Identify, .selection = opened});
-  // With no files to go by, any two builds would look the same.
+  // This is an error, since with no files to go by, any two builds would look the same.
   if (!reply.outcome.passed())
     return error("{}: its build could not be identified: {}", opened.choice.name, reply.outcome.message);
   const std::vector<std::string> paths = split(reply.text, '\n');

@@ -8,13 +8,13 @@ namespace ravel::harness {
 class Builds {
 public:
   explicit Builds(Workers& workers) : workers_(workers) {}
-  /// Shares what `other` has learnt, and will.
+  /// Shares its cache with `other`, so that each sees what the other learns.
   Builds(Workers& workers, const Builds& other) : workers_(workers), known_(other.known_) {}
 
-  /// Changes when any of the build's programs or libraries does, and not when they are moved.
+  /// A hash of the build. It changes when any of the build's programs or libraries does, and not when they are moved.
   Result<std::string> digest(const Selection& selection);
-  /// Whether the oracle would run any other file with those tools. If not, or if that is not known, they are no
-  /// baseline for it.
+  /// Whether the oracle would run any different file if it used `tools`. If not, or if that is not known, those tools
+  /// cannot serve as its baseline.
   bool changes_with(const Selection& selection, const oracles::Tools& tools);
 
 private:

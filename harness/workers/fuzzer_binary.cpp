@@ -13,12 +13,12 @@ namespace {
 
 using namespace oracles;
 
-/// What ClusterFuzz allows an input.
+/// The time that ClusterFuzz allows an input.
 constexpr uint32_t fuzzer_seconds = 25;
 
 Result<Finished> run_fuzzer(const std::string& program, std::string_view flag, std::string input,
                             std::span<const std::string> cures = {}) {
-  // Without the last flag, any other target of libFuzzer's would start to fuzz.
+  // Without `-runs=0`, a libFuzzer target that is not one of Ravel's would start to fuzz.
   Command command{{program, std::string(flag), "-runs=0"}, std::move(input), fuzzer_seconds};
   for (const std::string& cure : cures)
     command.words.push_back(std::string(fuzzers::cure_flag) + cure);
@@ -41,7 +41,7 @@ public:
     return fmt::format("{} in {}", binary_.version, Path(program_).filename().string());
   }
 
-  /// The target may have been built with any release.
+  /// The release has no number, since the fuzz target may have been built with any.
   Release release() const override { return {local_ ? local_->release().project : Release().project}; }
 
   CodeFiles code() const override { return code_behind({program_, std::string(fuzzers::describe_flag), "-runs=0"}); }

@@ -8,7 +8,8 @@
 namespace ravel::harness {
 namespace {
 
-/// `timeout` and some runners send one signal twice: to the process, and to its group.
+/// A second signal this soon does not count, since `timeout` and some CI runners send one signal twice: to the process,
+/// and to its group.
 constexpr double echo_seconds = 0.2;
 
 std::atomic<double> received_at = 0;

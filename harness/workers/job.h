@@ -29,11 +29,11 @@ struct Job {
     Check,
     /// A check whose reply's text lists what the execution did.
     Trace,
-    /// The reply's text shows the output of `stage`, and its input is that output.
+    /// The reply's text shows the output of `stage`, and the reply's `input` holds that output as a file.
     Emit,
     /// The reply holds the oracle's reproducer for `circumstances`.
     Reproduce,
-    /// The reply holds the input's leaner forms, for the lane in `circumstances`.
+    /// The reply holds the input's leaner forms (see `Plan::leaner`), for the lane in `circumstances`.
     Lean,
     /// The reply holds the stages' outputs, as far as the failure in `circumstances` lets them run.
     Intermediates,
@@ -57,15 +57,15 @@ struct Job {
   bool screen = false;
   /// Whether the input is a user's, which the oracle may refuse as bad input.
   bool admit = false;
-  /// Runs in a process that has done nothing else, and loads external tools afresh.
+  /// Whether the job runs in a process that has done nothing else, and loads external tools afresh.
   bool fresh = false;
   /// Scales the limits on time.
   double time_factor = 1;
   oracles::Blame blame = oracles::Blame::Find;
-  /// For `Check`, as for `oracles::check_cured`.
+  /// The cures to apply in a `Check`, and whether it goes on if they change nothing, as for `oracles::check_cured`.
   std::vector<std::string> cures;
   bool cures_optional = false;
-  /// For `Check`: the verdict is that of the plan's `vet`, unless that passes.
+  /// Whether a `Check` first runs the plan's `vet`. If that does not pass, the outcome is `undecided`.
   bool vetted = false;
   oracles::Circumstances circumstances;
 };
@@ -76,7 +76,7 @@ struct Reply {
   /// Whether the refusal comes from a tool or a machine that does not work.
   bool broken = false;
   oracles::Outcome outcome;
-  /// The settings used, less those that are empty. Absent if the worker died.
+  /// The settings used, less those that are empty. They are absent if the worker died.
   std::optional<ir::Settings> settings;
   /// A generated case, if it was asked for or did not pass.
   std::optional<InputFile> input;
@@ -86,11 +86,11 @@ struct Reply {
   uint32_t batch_size = 1;
   double target_seconds = 0;
   double harness_seconds = 0;
-  /// The part of those two that went into finding a blame, on the wall clock.
+  /// The part of those two times that went into finding a blame, on the wall clock.
   double blame_seconds = 0;
-  /// How long the worker was busy with it, on the wall clock.
+  /// How long the worker was busy with the job, on the wall clock.
   double seconds = 0;
-  /// For `Probe`.
+  /// The release under test, in the reply to a `Probe`.
   oracles::Release release;
   /// Those of the job's cures that changed something.
   std::vector<std::string> applied;

@@ -28,7 +28,8 @@ void Task::advance() {
     return;
   give_turn(true);
   await_turn(false);
-  // A thread that is still on its way out may hold a lock that a forked worker would need.
+  // The thread is joined at once, since one that is still on its way out may hold a lock that a forked worker would
+  // need.
   if (done_)
     thread_.join();
 }

@@ -16,15 +16,15 @@ namespace ravel::harness {
 class Task final : public Workers {
 public:
   Task(Pool& pool, std::function<void(Workers&)> work);
-  /// It must be `done`.
+  /// The task must be `done` before it is destroyed.
   ~Task() override = default;
 
-  /// Does nothing while a job of the task's is pending.
+  /// Runs the task until it next has to wait. It does nothing while one of the task's jobs is pending.
   void advance();
   bool done() const { return done_; }
-  /// From now on its new jobs are not run, apart from those that it must `finish`.
+  /// From now on the task's new jobs are not run, apart from those that it must `finish`.
   void stop() { stopped_ = true; }
-  /// The same, once the pool has abandoned its jobs.
+  /// As `stop`, and also stops waiting for the pending jobs. Call it once the pool has abandoned them.
   void stop_waiting();
   /// How long workers have been busy with its jobs since the last call.
   double take_seconds() { return std::exchange(seconds_, 0); }
@@ -34,7 +34,7 @@ public:
   bool stopping() const override { return stopped_; }
   std::vector<Reply> run_all(std::vector<Job> jobs) override;
   Reply finish(Job job) override;
-  /// The pool has started a worker by then, so this does not fork.
+  /// The pool has already started a worker by the time that a task asks for this, so it does not fork.
   Result<TemporaryFolder> scratch_folder() override { return pool_.scratch_folder(); }
 
 private:

@@ -57,7 +57,7 @@ Worker::Worker(const Service& service, TemporaryFolder scratch)
   socket_.emplace(ends[0]);
   const Descriptor childs_end(ends[1]);
   const pid_t parent = getpid();
-  std::fflush(nullptr); // Or the child would print the parent's pending output as its own.
+  std::fflush(nullptr); // Or the child would print the parent's pending output again.
   process_ = fork();
   RAVEL_ASSERT(process_ >= 0 && shared_ != MAP_FAILED);
   if (process_ != 0)
@@ -82,7 +82,7 @@ int Worker::end() {
   if (process_ == 0)
     return status;
   const Descriptor ended(static_cast<int>(syscall(SYS_pidfd_open, process_, 0)));
-  // A process that is already on its way out keeps its own status.
+  // The signal does not change the status of a process that is already on its way out.
   for (const pid_t process : process_tree(process_))
     kill(process, SIGKILL);
   pollfd readable{ended.get(), POLLIN, 0};

@@ -19,7 +19,7 @@ public:
 
   const Descriptor& socket() const { return *socket_; }
   pid_t process() const { return process_; }
-  /// Whether it is waiting for a program of its own, whose stall it will report itself.
+  /// Whether the worker is waiting for a program of its own, whose stall it will report itself.
   bool waits_for_tool() const { return shared_->waits_for_tool; }
   bool runs_target() const { return shared_->activity.owner == oracles::Owner::Target; }
   size_t resident_megabytes() const;
@@ -29,13 +29,13 @@ public:
   Reply autopsy(Cause cause);
 
 private:
-  /// In memory that both processes see.
+  /// This lies in memory that both processes see.
   struct Shared {
     oracles::ActivityRecord activity;
     std::atomic<bool> waits_for_tool;
   };
 
-  /// Also ends the programs that it has started. Returns the wait status.
+  /// Ends the worker and the programs that it has started. Returns the wait status.
   int end();
 
   TemporaryFolder scratch_;

@@ -11,12 +11,12 @@ using ir::Op;
 
 /// DPP works within rows of this many lanes.
 constexpr uint32_t row_lanes = 16;
-/// The DPP control that reads from N lanes below, if N is added to it.
+/// The DPP control `row_shift_right + N` makes each lane read from the lane N below it in its row.
 constexpr uint32_t row_shift_right = 0x110;
 
 /// The DPP control with which each lane of a quad reads the lane whose number differs by `mask`.
 constexpr uint32_t quad_xor(uint32_t mask) { return mask | ((1 ^ mask) << 2) | ((2 ^ mask) << 4) | ((3 ^ mask) << 6); }
-/// The same for `ds_swizzle_b32`, within 32 lanes.
+/// The pattern with which `ds_swizzle_b32` reads the lane whose number differs by `mask`, within 32 lanes.
 constexpr uint32_t swizzle_xor(uint32_t mask) { return (mask << 10) | 31; }
 
 std::string word(uint32_t bits) { return fmt::format("i32 {}", bits); }
@@ -92,8 +92,9 @@ std::string AmdgpuWriter::move_between_lanes(const ir::Instruction& instruction)
   return value("or i64 {}, {}", new_low, value("shl i64 {}, 32", resize(shuffle(high), 32, 64)));
 }
 
-/// Doubles the distance within each row, and then adds the last lane of each row to the rows above it. The lanes of a
-/// partial wave are its lowest, so none of them uses what it reads from an absent one.
+/// Writes a scan with DPP. It combines lanes at doubling distances within each row, and then adds the last lane of each
+/// row to the rows above it. The lanes of a partial wave are its lowest, so none of them uses what it reads from an
+/// absent one.
 std::string AmdgpuWriter::scan(const ir::Instruction& instruction) {
   const ir::Type type = function().type(instruction.results[0]);
   const std::string spelled = type_name(type);
@@ -122,7 +123,7 @@ std::string AmdgpuWriter::scan(const ir::Instruction& instruction) {
 }
 
 std::string AmdgpuWriter::wave_op(const ir::Instruction& instruction) {
-  // In the order of `ir::Combiner`.
+  // The intrinsics' names for the reductions, in the order of `ir::Combiner`.
   constexpr std::string_view reductions[] = {"add", "and", "or", "xor", "umin", "umax", "min", "max"};
   const ir::Type type = function().type(instruction.results[0]);
   const auto all = [&](const std::string& flag) {

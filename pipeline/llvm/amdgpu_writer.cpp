@@ -17,7 +17,8 @@ AmdgpuWriter::AmdgpuWriter(const ir::Case& subject, ir::FunctionId id, const Emi
     : BufferWriter(subject, id, options.values, declarations, plain, options.waves), waves_(options.waves),
       convergent_(subject.launch.wave_size != 0 || lanes_meet(subject.program)) {}
 
-// A barrier does not order the accesses through a `noalias` pointer.
+// A barrier does not order the accesses through a `noalias` pointer, so `%input` is not one if shared memory lies in
+// it.
 std::string AmdgpuWriter::kernel_signature() const {
   return fmt::format("amdgpu_kernel void {}(ptr addrspace(1) {}%input, ptr addrspace(1) noalias %trace)",
                      symbol(ir::entry_function), subject().program.shared.global ? "" : "noalias ");
@@ -68,7 +69,7 @@ std::string AmdgpuWriter::shared_word(ir::ValueId position) {
 }
 
 std::string AmdgpuWriter::share(const ir::Instruction& instruction) {
-  // In the order of `ir::Combiner`.
+  // The operations of `atomicrmw`, in the order of `ir::Combiner`.
   constexpr std::string_view operations[] = {"add", "and", "or", "xor", "umin", "umax", "min", "max"};
   const ir::Type type = subject().program.shared.type;
   const std::string word = shared_word(instruction.operands[0]);

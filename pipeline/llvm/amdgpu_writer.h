@@ -8,8 +8,8 @@ namespace ravel::llvm_ir {
 /// The line that defines `@shared`, if the program's shared memory is LDS.
 std::string shared_definition(const ir::SharedMemory& memory, Part part);
 
-/// Reads each id where the case does, and to number lanes only those that vary, so that what the kernel needs of the
-/// ABI depends on its callees.
+/// Writes a function in the AMDGPU flavour. It reads each id at the place where the case does, and numbers lanes only
+/// by the ids that vary in the launch. So what the kernel needs of the ABI depends on its callees.
 class AmdgpuWriter final : public BufferWriter {
 public:
   AmdgpuWriter(const ir::Case& subject, ir::FunctionId id, const EmitOptions& options, Declarations& declarations,
@@ -29,15 +29,16 @@ private:
   std::string group_id(uint32_t dimension) override { return read_id("workgroup", dimension); }
   std::string lane_number() override;
   std::string read_id(std::string_view kind, uint32_t dimension);
-  /// Adds the ids of one kind to a number, the first of them in steps of `unit`.
+  /// Adds the x, y and z ids of one kind to a number, as digits whose bases are `sizes`. The x id counts in steps of
+  /// `unit`.
   std::string add_digits(std::string number, uint32_t unit, std::string_view kind, const ir::Dimensions& sizes);
 
   std::string interact(const ir::Instruction& instruction) override;
   std::string share(const ir::Instruction& instruction);
-  /// A pointer with its type.
+  /// A pointer to a word of shared memory, spelled with its type.
   std::string shared_word(ir::ValueId position);
 
-  // These are in amdgpu_waves.cpp.
+  // The following functions are defined in amdgpu_waves.cpp.
   std::string wave_op(const ir::Instruction& instruction);
   std::string echo(const ir::Instruction& instruction);
   std::string move_between_lanes(const ir::Instruction& instruction);

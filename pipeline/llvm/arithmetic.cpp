@@ -14,10 +14,10 @@ using ir::Op;
 
 enum class Form : uint8_t {
   Plain,
-  /// The count is masked.
+  /// A shift, whose count is masked to the type's width first.
   Shift,
   Intrinsic,
-  /// An intrinsic that is told to have a result for every operand.
+  /// An intrinsic with a flag that asks for a defined result, and not poison, for every operand.
   Total,
   /// The flag of a `with.overflow` intrinsic.
   Overflow,
@@ -140,7 +140,7 @@ std::string FunctionWriter::arithmetic(const ir::Instruction& instruction) {
   if (op == Op::FConvert && bit_width(to) < bit_width(from))
     name = "fptrunc";
 
-  // As from a builtin in C, one intrinsic gives both the flag and the number.
+  // One `with.overflow` intrinsic gives both the flag and the number, as it does for C's overflow builtins.
   if (const auto checked = checked_.find({op, operands}); checked != checked_.end())
     return value("extractvalue {}, 0", checked->second);
   if (form == Form::High)

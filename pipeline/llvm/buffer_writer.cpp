@@ -141,7 +141,7 @@ void BufferWriter::record(ir::Tag tag, ir::ValueId id) {
                                    buffer_pointer(), value("and i32 {}, {}", count, ir::max_trace_entries - 1));
   line("store i32 {}, {}", std::to_underlying(tag), word_at(before, "1"));
   line("store i32 {}, {}", low, word_at(before, "2"));
-  // The buffer starts zeroed.
+  // The buffer starts zeroed, so a high half of zero need not be stored.
   if (high != "0")
     line("store i32 {}, {}", high, word_at(before, "3"));
 }

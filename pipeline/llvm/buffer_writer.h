@@ -5,7 +5,7 @@
 
 namespace ravel::llvm_ir {
 
-/// The part of a flavour that reaches the buffers through plain pointers. Each callee takes them before its own
+/// The base of the writers whose code reaches the buffers through plain pointers. Each callee takes them before its own
 /// parameters: `%input`, the lane's `%row` and `%slice`, those of `%global`, `%array` and `%frame` that the program
 /// has, and `%lane`.
 class BufferWriter : public FunctionWriter {
@@ -14,13 +14,13 @@ public:
                pipeline::PlainOutput* plain = nullptr, const WaveSpelling& waves = {})
       : FunctionWriter(subject, id, values, declarations, waves), plain_(plain) {}
 
-  /// As in `@f2`.
+  /// A function's symbol, as in `@f2`.
   std::string symbol(ir::FunctionId id) const;
   /// What a callee takes before its own parameters, which is also what a caller passes.
   virtual std::vector<std::string> context() const;
   /// What follows the linkage in a definition or declaration, as in `i32 @f2(ptr %input, ...)`.
   std::string signature() const;
-  /// What its definition and its calls need, with a blank before each.
+  /// The attributes that the function's definition and its calls need, with a blank before each.
   virtual std::string_view call_attributes() const { return ""; }
 
 protected:
@@ -30,11 +30,11 @@ protected:
   /// Whether callees need `%lane` to find their ids.
   virtual bool passes_lane() const { return true; }
 
-  /// What the name of an intrinsic calls the stack's pointer type.
+  /// How the name of an intrinsic spells the stack's pointer type.
   virtual std::string_view stack_mangling() const { return "p0"; }
 
   void prologue() override;
-  /// These two divide up `%lane`.
+  /// These two compute the ids from `%lane`.
   std::string lane_id(uint32_t dimension) override;
   std::string group_id(uint32_t dimension) override;
   std::string input(const std::string& word) override;
@@ -48,20 +48,20 @@ protected:
 
   /// The function that a call reaches: a symbol, or a pointer picked by the first operand.
   std::string callee(const ir::Instruction& instruction);
-  /// The context and the call's own arguments, with commas.
+  /// The arguments of a call, separated by commas: the `context`, and then the call's own.
   std::string arguments(const ir::Instruction& instruction) const;
 
-  /// Null unless plain stores take the place of the trace.
+  /// The layout of the plain stores, or null unless they take the place of the trace.
   pipeline::PlainOutput* plain() const { return plain_; }
   /// With plain stores: each half of a value that is to be stored, and the first word of its row.
   std::vector<std::pair<std::string, uint32_t>> plain_stores(ir::Tag tag, ir::ValueId id);
-  /// `x * factor + offset`. With plain stores it has no instruction that changes nothing.
+  /// Writes `x * factor + offset`. With plain stores, a multiplication by 1 and an addition of 0 are left out.
   std::string affine(const std::string& x, size_t factor, size_t offset);
   /// Starts the entry function with the array and the frame, if the program has them.
   void allocate_stack();
-  /// Those two, as a callee takes them.
+  /// The pointers to the array and the frame, as a callee takes them.
   std::vector<std::string> stack_context() const;
-  /// A pointer with its type.
+  /// A pointer to a word of a buffer, spelled with its type.
   std::string word_at(std::string_view base, const std::string& word);
 
 private:

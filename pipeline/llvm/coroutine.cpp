@@ -14,7 +14,8 @@ namespace {
 
 constexpr uint32_t probe_widths[] = {1, 8, 16, 32, 64, 64};
 
-/// The entry function, those that may yield, and whatever shares an indirect call with one of these or calls it.
+/// Finds the functions that must be coroutines: the entry function, those that may yield, and any function that calls a
+/// coroutine or shares an indirect call with one.
 IndexVector<ir::FunctionId, bool> find_coroutines(const ir::Program& program) {
   const auto node = [](ir::FunctionId id) { return ir::BlockId{index(id)}; };
   const ir::CallGraph calls(program);
@@ -48,7 +49,7 @@ struct Scheme {
   CoroutineAbi abi;
   IndexVector<ir::FunctionId, bool> coroutines;
 
-  /// One of the ABI's texts, at site `n`.
+  /// Fills in one of the `CoroutineAbi`'s format strings for site `n`.
   template <class... More>
   std::string at(size_t n, std::string_view text, More&&... more) const {
     return fmt::format(fmt::runtime(text), fmt::arg("n", n), fmt::arg("step", abi.step), std::forward<More>(more)...);
@@ -168,7 +169,7 @@ private:
     line("br label %finish");
   }
 
-  /// Leaves the writer in the block that destruction leads to.
+  /// Writes a suspension. The writer is then in the block that runs if the coroutine is destroyed there.
   void suspend(size_t n, const std::string& yielded, const std::string& resume) {
     const std::string abort = fmt::format("%abort{}", n);
     line("{}", scheme_.at(n, scheme_.abi.suspend, fmt::arg("value", yielded), fmt::arg("resume", resume),

@@ -8,9 +8,9 @@ namespace ravel::llvm_ir {
 enum class Lowering : uint8_t {
   /// Switched resume, with every frame on the heap.
   Switch,
-  /// The same, but `llvm.coro.alloc` lets the optimizer put a callee's frame in its caller's.
+  /// Switched resume, where `llvm.coro.alloc` lets the optimizer put a callee's frame in its caller's.
   Elidable,
-  /// The same, and each direct call promises that this is safe, with `coro_elide_safe`.
+  /// As `Elidable`, and each direct call promises with `coro_elide_safe` that this is safe.
   Annotated,
   /// Returned continuations.
   Retcon,
@@ -42,7 +42,8 @@ struct Probe {
 
   uint64_t factor;
   uint32_t bits;
-  /// First used as the coroutine returns, and so after its yields. Otherwise it is used as the coroutine starts.
+  /// Whether the probe is first used as the coroutine returns, and so after its yields. Otherwise it is used as the
+  /// coroutine starts.
   bool late;
 };
 
@@ -56,9 +57,9 @@ enum class Report : char {
   Destroyed = 'd',
 };
 
-/// The size and alignment of the memory in which the entry points keep one lane.
+/// The size of a fiber, which is the memory in which the entry points keep one lane.
 constexpr uint32_t fiber_bytes = 64;
-/// Of a fiber, and of what `@allocate` returns.
+/// The alignment of a fiber, and of what `@allocate` returns.
 constexpr uint32_t frame_alignment = 16;
 
 /// A verified case as coroutines, for any target: the caller adds the triple and layout. A function that may yield is

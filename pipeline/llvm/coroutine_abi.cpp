@@ -7,7 +7,7 @@ static_assert(frame_alignment == 16 && lent_buffer_bytes == 32, "the text below 
 
 constexpr std::string_view destroy_handle = "call void @llvm.coro.destroy(ptr %step{n})";
 
-/// The promise holds the yielded value.
+/// In the switched-resume lowering, a step is the coroutine's handle, and the promise holds the yielded value.
 constexpr CoroutineAbi switched{
     .step = "ptr",
     .declarations = R"(declare token @llvm.coro.id(i32, ptr, ptr, ptr)
@@ -64,7 +64,8 @@ open:
   %memory = phi ptr [ null, %b0 ], [ %heap, %allocate ]
   %frame = call ptr @llvm.coro.begin(token %id, ptr %memory))";
 
-/// A step is the continuation, which is null once the coroutine has freed itself, and the yielded value.
+/// In the returned-continuation lowering, a step is a pair: the continuation, which is null once the coroutine has
+/// freed itself, and the yielded value.
 constexpr CoroutineAbi returned_continuation{
     .step = "{ ptr, i64 }",
     .declarations = R"(declare token @llvm.coro.id.retcon(i32, i32, ptr, ptr, ptr, ptr)

@@ -12,26 +12,26 @@ struct CoroutineAbi {
   std::string_view declarations;
   /// Whether the caller lends its callee a buffer, as the first argument.
   bool lends_buffer;
-  /// Whether the optimizer must be kept from looking into a coroutine from its callers. Such a one is `noinline`, and
-  /// is called through `llvm.coro.prepare.retcon`: until it is split, it seems never to return.
+  /// Whether the optimizer must be kept from looking into a coroutine from its callers. Such a coroutine is `noinline`,
+  /// and is called through `llvm.coro.prepare.retcon`: until it is split, it seems never to return.
   bool hidden;
 
-  /// Follows the stack slots of the entry block.
+  /// The code that starts a coroutine. It follows the stack slots of the entry block.
   std::string_view open;
   /// Hands out `{value}`, and goes on at `{resume}` or `{abort}`.
   std::string_view suspend;
   /// The blocks `finish`, which a return leads to after `{last}`, and `cleanup`. `{end}` calls `llvm.coro.end`.
   std::string_view close;
 
-  // The caller's side. Each reads `%step{n}`, and the buffer at `%buffer{n}`.
+  // The remaining texts are for the caller. Each reads `%step{n}`, and the buffer at `%buffer{n}`.
 
-  /// Defines `%done{n}`.
+  /// Defines `%done{n}`, which says whether the callee has returned.
   std::string_view done;
-  /// Defines `%yielded{n}`.
+  /// Defines `%yielded{n}`, the value that the callee handed out.
   std::string_view yielded;
-  /// Defines `%next{n}`, the step that follows.
+  /// Resumes the callee, and defines `%next{n}`, the step that follows.
   std::string_view resume;
-  /// Destroys a callee that stands at a yield, and one that is done.
+  /// `abort` destroys a callee that stands at a yield, and `dispose` one that is done.
   std::string_view abort;
   std::string_view dispose;
 };

@@ -13,7 +13,7 @@ constexpr std::string_view amdgpu_target =
     "-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1-ni:7\"\n"
     "target triple = \"amdgcn-amd-amdhsa\"\n";
 
-/// Records by a call, so that the graph under test is not buried in stores.
+/// Adds to the trace by calling `@record`, so that the graph under test is not buried in stores.
 class GenericWriter final : public BufferWriter {
 public:
   using BufferWriter::BufferWriter;

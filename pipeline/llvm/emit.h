@@ -24,7 +24,7 @@ struct EmitOptions {
   Values values = Values::Phis;
   Linkage callees = Linkage::Internal;
   Part part = Part::Whole;
-  /// As IR spells them, such as `noinline` or `"amdgpu-num-vgpr"="24"`.
+  /// Function attributes as IR spells them, such as `noinline` or `"amdgpu-num-vgpr"="24"`.
   std::string kernel_attributes;
   std::string callee_attributes;
   WaveSpelling waves;
@@ -46,8 +46,8 @@ struct LaneFunction {
   std::vector<uint32_t> arguments;
 };
 
-/// One lane of such a case as an ordinary function, which returns the result.
-/// Each `emit` stores to a global variable of its own. The flavour only says where the stack is.
+/// Emits one lane of a case as an ordinary function, which returns the result. The case must be one that `emit` takes.
+/// Each `emit` op stores to a global variable of its own. The flavour only says where the stack is.
 LaneFunction emit_lane(const ir::Case& subject, uint32_t lane, const EmitOptions& options, LaneInputs inputs);
 
 } // namespace ravel::llvm_ir

@@ -132,7 +132,7 @@ void FunctionWriter::store(std::optional<pipeline::VariableId> variable, ir::Val
     line("store {}, {} %s{}", typed(id), stack_pointer(), index(*variable));
 }
 
-/// Sees that a parameter is in its slot as its block starts. Most are there already, and need no code.
+/// Ensures that a parameter is in its slot as its block starts. Most are there already, and need no code.
 void FunctionWriter::receive(ir::BlockId id, ir::ValueId parameter) {
   const auto inbox = slots_->inbox(parameter);
   if (inbox)

@@ -19,7 +19,7 @@ struct WaveSpelling {
   /// Whether reductions are `llvm.amdgcn.wave.reduce`, which came with LLVM 22, and scans use DPP. Otherwise both are
   /// loops.
   bool intrinsics = false;
-  /// The `syncscope` of atomics. Empty for the whole system.
+  /// The `syncscope` of atomics. It is empty for the scope of the whole system.
   std::string atomic_scope = "workgroup";
 };
 
@@ -31,7 +31,7 @@ std::string frame_definition(const ir::Program& program, std::string_view stack_
                              std::string_view buffer_pointer);
 
 /// Writes the body of one function: its graph, its values and its pure ops. A flavour derives from it, to say how a
-/// lane meets the outside. Operands travel as text, such as `%v3` or `7`.
+/// lane reaches its ids, its inputs and its trace. Operands travel as text, such as `%v3` or `7`.
 ///
 /// Block n is called `bn`, and blocks keep their order. The graph is the case's, with one exception: LLVM gives a phi
 /// one value for each predecessor, so an edge gets a block of its own if an earlier edge of its terminator has the
@@ -42,7 +42,7 @@ public:
                  const WaveSpelling& waves = {});
   virtual ~FunctionWriter() = default;
 
-  /// What stands between the braces. Call it once.
+  /// Writes the function, and returns the text that stands between its braces. Call it only once.
   std::string body();
   /// The function's own parameters, as in `i32 %a0`.
   std::vector<std::string> parameters() const;
@@ -52,16 +52,16 @@ protected:
 
   /// Starts the entry block, after the stack slots of the variables.
   virtual void prologue() = 0;
-  /// Starts every block, the entry block after its prologue.
+  /// Starts each block. For the entry block it is called after `prologue`.
   virtual void enter(ir::BlockId /*block*/) {}
   virtual std::string lane_id(uint32_t dimension) = 0;
   virtual std::string group_id(uint32_t dimension) = 0;
-  /// `word` is an `i32` in range.
+  /// Reads a uniform input. `word` is its position, an `i32` that is in range.
   virtual std::string input(const std::string& word) = 0;
   virtual std::string lane_input(uint32_t word) = 0;
-  /// A pointer with its type, as in `ptr %v3`. `word` is an `i32` in range.
+  /// A pointer to a word of the array, with its type, as in `ptr %v3`. `word` is an `i32` that is in range.
   virtual std::string array_word(const std::string& word) = 0;
-  /// The start of the memory that a pointer of this type leads to, which is not flat.
+  /// The start of the memory that a pointer of this type leads to. The type must not be the flat pointer.
   virtual std::string memory(ir::Type pointer) = 0;
   /// A pointer, with its type, to a slot of the program's frame.
   virtual std::string frame_slot(uint64_t slot) = 0;
@@ -80,7 +80,7 @@ protected:
   virtual std::string_view stack_pointer() const { return "ptr"; }
   virtual std::string_view buffer_pointer() const { return "ptr"; }
 
-  // What it writes with.
+  // The rest of this section is what a flavour writes its code with.
 
   template <class... Args>
   void line(fmt::format_string<Args...> format, Args&&... args) {
@@ -100,14 +100,15 @@ protected:
   std::string take(const ir::Edge& edge);
 
   std::string type_name(ir::Type type) const;
-  /// `void`, one type, or a structure of several.
+  /// The type of a function with these results: `void`, one type, or a structure of several.
   std::string result_type(std::span<const ir::Type> types) const;
   const std::string& operand(ir::ValueId id) const { return operands_[id]; }
-  /// As in `i32 %v3`.
+  /// An operand with its type, as in `i32 %v3`.
   std::string typed(ir::ValueId id) const;
   /// The low and high `i32` of a value, zero-extended.
   std::array<std::string, 2> halves(ir::ValueId id);
-  /// Several values as one of their `result_type`, with that type; and back.
+  /// `pack` makes several values into one of their `result_type`, spelled with that type. `unpack` takes it apart
+  /// again.
   std::string pack(std::span<const ir::ValueId> ids);
   std::vector<std::string> unpack(const std::string& packed, std::span<const ir::Type> types);
 
@@ -145,11 +146,12 @@ private:
   const ir::Case& subject_;
   ir::FunctionId id_;
   std::optional<ir::Function> expanded_;
-  /// Not with `Values::Phis`.
+  /// The function's stack slots. There are none with `Values::Phis`.
   std::optional<pipeline::MemoryForm> slots_;
   Declarations& declarations_;
   IndexVector<ir::ValueId, std::string> operands_;
-  /// A bit for each way in which some copy wants the value wrapped.
+  /// For each value, a bit for each `Copy` spelling that is used on it. Two of those need the value wrapped in a struct
+  /// or a vector.
   IndexVector<ir::ValueId, uint8_t> wrappers_;
   IndexVector<ir::BlockId, BlockText> blocks_;
   /// What the current block's checks for overflow have computed besides their flags, by the op and its operands.

@@ -103,7 +103,7 @@ std::string FunctionWriter::composite(const ir::Instruction& instruction) {
   const std::string list = join(parts, ", ");
   if (instruction.op == Op::Shuffle)
     return value("shufflevector {}, {}, <{} x i32> <{}>", typed(operands[0]), typed(operands[1]), parts.size(), list);
-  // Members that are all constants make one.
+  // If all the members are constants, so is the whole, and it needs no instruction.
   if (!list.contains('%'))
     return is_vector(type) ? '<' + list + '>' : is_array(type) ? '[' + list + ']' : "{ " + list + " }";
   std::string whole = "poison";

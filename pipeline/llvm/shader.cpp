@@ -14,7 +14,8 @@ constexpr std::string_view layout =
     "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-n8:16:32:64-G10";
 constexpr std::string_view private_pointer = "ptr addrspace(10)";
 
-/// All that touches a resource, in single blocks, so that no handle or pointer lives across the graph under test.
+/// The functions that touch a resource. Each is a single block, so that no handle or pointer lives across the graph
+/// under test.
 constexpr std::string_view buffer_access = R"(
 @input.name = private unnamed_addr constant [6 x i8] c"input\00"
 @trace.name = private unnamed_addr constant [6 x i8] c"trace\00"
@@ -67,7 +68,7 @@ define internal spir_func void @record(i32 %lane, i32 %tag, i32 %low, i32 %high)
 }}
 )";
 
-/// Words in the storage class StorageBuffer (12), and how an intrinsic's name spells that type.
+/// The type of a buffer of words in the storage class StorageBuffer (12), and how an intrinsic's name spells that type.
 std::string buffer_type(bool writable) {
   return fmt::format("target(\"spirv.VulkanBuffer\", [0 x i32], 12, {:d})", writable);
 }
@@ -106,7 +107,8 @@ public:
 
 private:
   std::string returned(std::span<const ir::Type> types) const { return types.size() > 1 ? "void" : result_type(types); }
-  /// An `i1` is widened, as Clang does for a `bool` in memory.
+  /// The private variable that holds one of a function's several results. An `i1` is widened, as Clang does for a
+  /// `bool` in memory.
   std::string result_variable(size_t position, ir::Type type) {
     const std::string stored = type_name(type == ir::Type::I1 ? ir::Type::I32 : type);
     declare(fmt::format("@result{0}.{1} = internal addrspace(10) global {1} 0", position, stored));
@@ -124,7 +126,7 @@ private:
     line("%token = call token @llvm.experimental.convergence.entry()");
     if (!is_entry())
       return;
-    // The most significant digit first.
+    // The lane's number is built from its ids, with the most significant first.
     std::string lane = "0";
     const ir::Launch& launch = subject().launch;
     for (const bool group : {true, false})
@@ -202,7 +204,7 @@ private:
   std::optional<ir::CycleId> loop_;
 };
 
-/// A handle is the pointer to its buffer.
+/// Plain IR that stands in for the resource intrinsics. A handle is simply the pointer to its buffer.
 constexpr std::string_view stand_in_buffer = R"(
 @{global} = internal global ptr null
 define internal ptr @spv.resource.handlefrombinding.{name}(i32 %set, i32 %binding, i32 %size, i32 %index, ptr %name) {{

@@ -15,8 +15,8 @@ constexpr std::string_view shader_triple = "spirv1.5-unknown-vulkan1.2-compute";
 /// plain stores in the place of the trace.
 std::string emit_shader(const ir::Case& subject, Values values, pipeline::PlainOutput* plain = nullptr);
 
-/// Such a module, with plain IR standing in for the target's intrinsics and with the generic flavour's `@kernel`, so
-/// that it can be evaluated. The functions of the case keep their code.
+/// Turns a module from `emit_shader` into one with plain IR standing in for the target's intrinsics and with the
+/// generic flavour's `@kernel`, so that it can be evaluated. The functions of the case keep their code.
 std::string shader_as_kernel(std::string_view shader, const ir::Launch& launch);
 
 } // namespace ravel::llvm_ir

@@ -42,7 +42,7 @@ std::string spell_constant(Type type, uint64_t bits) {
     return fmt::format(
         "<{}>",
         join(std::vector(length(type), spell(element(type)) + ' ' + spell_constant(element(type), bits)), ", "));
-  // A float is written as the double of the same value.
+  // LLVM spells a `float` constant with the bits of the double that has the same value.
   if (kind(type) == TypeKind::Float)
     return bit_width(type) == 16 ? fmt::format("0xH{:04X}", bits)
                                  : fmt::format("0x{:016X}", std::bit_cast<uint64_t>(ir::float_value(bits, type)));

@@ -11,9 +11,9 @@ struct PointerTypes {
 };
 
 std::string spell(ir::Type type, PointerTypes pointers = {});
-/// As the name of an intrinsic has a number or a vector, such as `v2f16`.
+/// A number's or a vector's type as an intrinsic's name spells it, such as `v2f16`.
 std::string mangle(ir::Type type);
-/// A constant of any type but a pointer.
+/// Spells a constant of any type but a pointer.
 std::string spell_constant(ir::Type type, uint64_t bits);
 
 } // namespace ravel::llvm_ir

@@ -20,8 +20,8 @@ using ir::Type;
 using ir::ValueId;
 using pipeline::Frame;
 
-/// What each function that has been lowered takes and returns. The tag is the resume point. Point 0 holds the arguments
-/// on the way in and the results on the way out; each other holds what lives across one suspension.
+/// The frame that each lowered function takes and returns. The tag is the resume point. Point 0 holds the arguments on
+/// the way in and the results on the way out; each other holds what lives across one suspension.
 using Frames = IndexVector<FunctionId, std::optional<Frame>>;
 
 /// Lowers one function, after all that it calls. Until its last step the function stays in SSA form, with a plain
@@ -91,7 +91,7 @@ private:
   }
 
   void expand_calls(BlockId block) {
-    // From the end, so that no instruction moves twice.
+    // Calls are expanded from the end of the block, so that no instruction moves twice.
     for (size_t position = function_.blocks[block].instructions.size(); position-- > 0;) {
       if (std::ranges::none_of(function_.blocks[block].instructions[position].callees,
                                [&](FunctionId callee) { return frames_[callee].has_value(); }))
@@ -107,7 +107,8 @@ private:
     }
   }
 
-  /// The callees' frames differ, so they no longer have one signature.
+  /// Turns an indirect call into a switch over direct ones. The callees' frames differ, so they no longer have one
+  /// signature.
   void add_direct_calls(BlockId block, const ir::Instruction& call, BlockId after) {
     const ValueId mask = ir::append_constant(function_, block, Type::I32, call.callees.size() - 1);
     Terminator choice{ir::TerminatorKind::Switch,
@@ -145,7 +146,7 @@ private:
     suspend_at(pause);
   }
 
-  /// Walks up from each value's uses to its definition.
+  /// Finds the values that live across each suspension, by walking up from each value's uses to its definition.
   void find_saved_values() {
     IndexVector<BlockId, Suspension*> resumed(function_.blocks.size());
     for (Suspension& suspension : suspensions_)
@@ -168,7 +169,7 @@ private:
         if (resumed[block]) {
           resumed[block]->saved.push_back(value);
           if (resumed[block]->saved.size() > max_frame_values)
-            return; // The caller refuses the frame.
+            return; // The caller refuses a frame of this size.
         }
         work.insert(work.end(), flow.predecessors(block).begin(), flow.predecessors(block).end());
       }

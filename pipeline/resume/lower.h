@@ -7,9 +7,9 @@ namespace ravel::resume {
 
 /// Where the values that live across a suspension are kept.
 enum class Storage : uint8_t {
-  /// As arguments and results of the step functions. Each takes a phi at each resume point.
+  /// They are arguments and results of the step functions. Each value needs a phi at each resume point.
   Values,
-  /// In the program's frame, so that the output grows in step with the input.
+  /// They are in the program's frame, so that the size of the output is linear in that of the input.
   Memory,
 };
 

@@ -10,7 +10,8 @@ namespace {
 using ir::Type;
 using ir::testing::parse;
 
-/// With its frame in values. Also checks that each storage leaves no yield, and gives these traces.
+/// The program, lowered with its frame in values. Also checks that lowering with either storage leaves no yield, and
+/// gives these traces.
 ir::Program lowered(std::string_view text, const std::vector<std::string>& expected) {
   ir::Case subject;
   for (const Storage storage : {Storage::Memory, Storage::Values}) {

@@ -14,7 +14,8 @@ using ir::ValueId;
 /// For each value that must not stay live, the instruction that brings it back, without its result.
 using Reloads = IndexVector<ValueId, std::optional<ir::Instruction>>;
 
-/// Walks up from each value's uses, and only as far as the first resume block.
+/// Finds the values that are live into a resume block, by walking up from each value's uses as far as the first such
+/// block.
 Reloads plan_reloads(const ir::Function& function, const IndexVector<BlockId, bool>& resumes,
                      std::vector<ir::Type>& frame) {
   IndexVector<ValueId, BlockId> definition(function.value_types.size());

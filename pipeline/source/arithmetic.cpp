@@ -18,11 +18,11 @@ using enum Sign;
 /// An op that is an operator or a built-in function, on the same operands.
 struct Spelling {
   Op op;
-  /// Empty where the language lacks it.
+  /// The op's name in each language. It is empty where the language lacks the op.
   std::string_view opencl;
   std::string_view glsl;
   Sign sign = Unsigned;
-  /// Whether it also takes whole vectors of numbers.
+  /// Whether the operator or function also takes whole vectors of numbers.
   bool on_vectors = false;
 };
 
@@ -96,7 +96,8 @@ Expression as_signed(Dialect& dialect, Type type, const Expression& value) {
   return value.bits ? dialect.literal(type, *value.bits, Signed) : dialect.cast(type, value, Signed);
 }
 
-/// OpenCL C masks a count by itself, but to the width of a promoted operand.
+/// OpenCL C masks a shift count by itself, but to the width of the promoted operand, so a narrow type still needs a
+/// mask.
 Expression shift_count(const Dialect& dialect, Type type, const Expression& count) {
   const uint32_t mask = bit_width(type) - 1;
   if (count.bits)
@@ -112,7 +113,8 @@ Expression logic(Op op, Operands x) {
   return compared(x[0], op == Op::Eq ? "==" : "!=", x[1]);
 }
 
-/// GLSL's functions on bits give a signed position or count, and its high product is an out-parameter.
+/// Adapts the result of a GLSL built-in. Its functions on bits give a signed position or count, and its high product is
+/// an out-parameter.
 Expression finish_glsl(Dialect& dialect, Op op, Expression value) {
   if (op == Op::UMulHigh || op == Op::SMulHigh)
     dialect.define(fmt::format(

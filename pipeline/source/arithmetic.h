@@ -4,10 +4,10 @@
 
 namespace ravel::source {
 
-/// Whether a pure op has no spelling, so that `pipeline::expand` must write it with others.
+/// Whether the language has no spelling for a pure op, so that `pipeline::expand` must write it with others.
 bool lacks(const Dialect& dialect, ir::Op op, ir::Type type);
 
-/// A pure op, once it is expanded.
+/// A pure op and its types, after `pipeline::expand`.
 struct Operation {
   ir::Op op;
   uint64_t immediate;
@@ -15,9 +15,10 @@ struct Operation {
   ir::Type result;
 };
 
-/// Whether its spelling holds an operand several times, so that the operands had better be names.
+/// Whether the op's spelling repeats an operand, in which case the operands should be variables and not long
+/// expressions.
 bool repeats_operands(const Dialect& dialect, const Operation& operation);
-/// For any pure op but `insert`, which is a statement.
+/// Spells any pure op but `insert`, which is a statement.
 Expression spell(Dialect& dialect, const Operation& operation, std::span<const Expression> operands);
 
 } // namespace ravel::source

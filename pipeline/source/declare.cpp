@@ -7,7 +7,7 @@ namespace {
 
 using Kind = Statement::Kind;
 
-/// Statements are numbered from 0, each before those inside it.
+/// A range of statements. They are numbered from 0, each before those inside it.
 struct Extent {
   size_t first = SIZE_MAX;
   size_t last = 0;
@@ -58,7 +58,8 @@ private:
       labels_[position] = statement.label;
   }
 
-  /// A loop's test and step have the loop's own number, since they lie outside the scope of its body.
+  /// Numbers the statements. A loop's test and step get the loop's own number, since they lie outside the scope of its
+  /// body.
   void number(Statements& list) {
     for (Statement& statement : list) {
       const size_t position = count_++;

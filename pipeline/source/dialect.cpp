@@ -50,11 +50,12 @@ std::string Dialect::type(Type type, Sign sign) {
   const Scalar& scalar = row(type);
   if (is_scalar(type))
     return std::string(pick(scalar.opencl, scalar.glsl).substr(sign == Sign::Signed ? 1 : 0));
-  // OpenCL C has no vector of bool.
+  // OpenCL C has no vector of `bool`, so one of `uchar` stands in.
   return fmt::format("{}{}", pick(scalar.type == Type::I1 ? "uchar" : scalar.opencl, scalar.glsl_vector), length(type));
 }
 
-/// An array stands in a struct, so that C can assign it.
+/// Defines a struct for an aggregate, and returns its name. An array is wrapped in a struct too, so that C can assign
+/// it.
 std::string Dialect::aggregate(Type whole) {
   const auto [named, is_new] = aggregates_.try_emplace(whole, fmt::format("Group{}", aggregates_.size() + 1));
   if (!is_new)
@@ -83,7 +84,8 @@ Expression Dialect::float_literal(Type type, uint64_t bits) {
 
 Expression Dialect::word_literal(Type type, uint64_t bits, Sign sign) {
   const bool is_signed = sign == Sign::Signed;
-  // The least number is the negation of no literal of its own type.
+  // The least signed number has no literal of its own type, since its magnitude does not fit. So the unsigned literal
+  // is cast.
   if (is_signed && bits == sign_bit(type) && bit_width(type) >= 32)
     return cast(type, literal(type, bits), sign);
   const std::string digits = is_signed        ? std::to_string(sign_extend(bits, type))

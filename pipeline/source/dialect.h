@@ -14,24 +14,24 @@ public:
   explicit Dialect(Language language) : language_(language) {}
 
   bool is_glsl() const { return language_ == Language::Glsl; }
-  /// The one of the two that is for this language.
+  /// Returns whichever of the two spellings is for this language.
   std::string_view pick(std::string_view opencl, std::string_view glsl) const { return is_glsl() ? glsl : opencl; }
 
   std::string type(ir::Type type, Sign sign = Sign::Unsigned);
   Expression literal(ir::Type type, uint64_t bits, Sign sign = Sign::Unsigned);
   /// Converts a scalar's value.
   Expression cast(ir::Type to, const Expression& scalar, Sign sign = Sign::Unsigned);
-  /// Between a float and the word of its width.
+  /// Reinterprets the bits of a float as the word of its width, or the reverse.
   Expression reinterpret(ir::Type from, ir::Type to, const Expression& scalar);
-  /// A scalar is its own only member.
+  /// These two build a composite value and take it apart. A scalar counts as having one member, itself.
   Expression compose(ir::Type whole, std::span<const Expression> members);
   Expression member(ir::Type type, const Expression& whole, uint32_t position);
 
-  /// Asks for a definition before the first function, once.
+  /// Adds a definition that must stand before the first function, unless it is there already.
   void define(std::string definition);
   /// The lines that enable the types that were used.
   std::string extensions() const;
-  /// Their structs, and the other definitions.
+  /// The structs for the types that were used, and all else that was passed to `define`.
   const std::vector<std::string>& definitions() const { return definitions_; }
 
 private:

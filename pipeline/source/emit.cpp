@@ -63,7 +63,8 @@ ir::Limits limits(Language language) {
   ir::Features features{Feature::I8,         Feature::I16,      Feature::I64,        Feature::Vectors,
                         Feature::Aggregates, Feature::Division, Feature::Arithmetic, Feature::Bits,
                         Feature::F16,        Feature::F32,      Feature::F64,        Feature::Shared};
-  // GLSL picks a signed or an unsigned atomic by the type of its memory, and a case's has one type for both.
+  // GLSL picks a signed or an unsigned atomic by the type of its memory, and a case's shared memory has one type for
+  // both.
   features.insert_if(language == Language::OpenCl, Feature::Atomics);
   // More blocks could nest deeper than Clang parses, and a kernel that names no group size is compiled for 256 lanes.
   return {.features = features,

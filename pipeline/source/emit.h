@@ -28,7 +28,8 @@ struct EmitOptions {
   pipeline::PlainOutput* plain = nullptr;
 };
 
-/// What can be written in the language, once yields are lowered with their frame in values.
+/// The limits on cases that can be written in the language, assuming that yields are lowered with their frame in
+/// values.
 ir::Limits limits(Language language);
 
 /// A case as source code that reads like a person's, over the buffers of pipeline/buffers.h. The code has no behaviour

@@ -22,7 +22,7 @@ std::string whole(std::string_view blocks, Language language = Language::OpenCl,
       {language, style, &plain});
 }
 
-/// Its body, after the lane's number.
+/// The body of that function, from after the line that computes the lane's number.
 std::string body(std::string_view blocks, Language language = Language::OpenCl, Style style = Style::Flat) {
   const std::string text = whole(blocks, language, style);
   const size_t start = text.find('\n', text.rfind("  uint id = "));

@@ -14,7 +14,7 @@ namespace ravel::source {
 /// A function's variable or parameter.
 enum class LocalId : uint32_t {};
 
-/// From the loosest to the tightest.
+/// The operators' levels of precedence, from the loosest to the tightest.
 enum class Precedence : uint8_t {
   // clang-format off
   Choice, Or, And, BitOr, BitXor, BitAnd, Equality, Relation, Shift, Sum, Product, Unary, Primary,
@@ -32,21 +32,21 @@ struct Expression {
   bool reads_memory = false;
   /// The number of its operators and calls.
   uint32_t size = 0;
-  /// For a literal. Each element of a vector has these bits.
+  /// The bits of a literal. In a vector literal, each element has these bits.
   std::optional<uint64_t> bits;
-  /// For a condition, if its opposite has a spelling without `!`.
+  /// The opposite of a condition, if that has a spelling without `!`.
   std::optional<Text> opposite;
-  /// For `x + y` and its like: `x`, and `+= y`.
+  /// For an expression like `x + y`, the two parts of the compound assignment: `x`, and `+= y`.
   std::optional<std::pair<std::string, std::string>> update;
 };
 
 inline Expression word(std::string code) { return {{std::move(code)}}; }
-/// An expression that reads what its parts read.
+/// An expression with this text, which reads all the variables and memory that its parts read.
 Expression made_of(Text text, std::span<const Expression> parts);
-/// The codes, with commas between them.
+/// The expressions' code, with commas between them.
 std::string listed(std::span<const Expression> items);
 
-/// `symbol` may be a cast.
+/// Applies a prefix operator. `symbol` may also be a cast.
 Expression prefixed(std::string_view symbol, const Expression& operand);
 Expression suffixed(const Expression& operand, std::string_view suffix);
 Expression infix(const Expression& left, std::string_view symbol, const Expression& right);

@@ -4,8 +4,8 @@
 
 namespace ravel::source {
 
-/// For a language without `goto`. Each one sets a flag instead, which breaks out of the loops and skips the statements
-/// on the way to its label. That label must stand later in a list round the `goto`.
+/// Removes the `goto`s, for a language that has none. Each one sets a flag instead, which breaks out of the loops and
+/// skips the statements on the way to its label. That label must stand later in a list round the `goto`.
 void replace_gotos(Statements& list, Locals& locals);
 
 } // namespace ravel::source

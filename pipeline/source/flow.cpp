@@ -26,7 +26,7 @@ bool join(Node& first, size_t edge, const Node& second) {
   return true;
 }
 
-/// Leads to the entry whose number the state holds.
+/// A node that branches to the entry whose number `state` holds.
 Node dispatch(const Expression& state, const std::vector<BlockId>& entries) {
   if (entries.size() == 2)
     return {.exit = TerminatorKind::CondBr, .operand = compared(state, "==", word("0u")), .targets = entries};
@@ -51,7 +51,7 @@ ir::Graph graph_of(const Flow& flow) {
 void skip_empty_nodes(Flow& flow) {
   for (Node& node : flow)
     for (BlockId& target : node.targets)
-      // A cycle may be empty too.
+      // The number of steps is bounded, since a whole cycle may be empty.
       for (size_t steps = 0;
            steps < flow.size() && flow[target].code.empty() && flow[target].exit == TerminatorKind::Br; ++steps)
         target = flow[target].targets[0];
@@ -59,7 +59,7 @@ void skip_empty_nodes(Flow& flow) {
 
 void join_conditions(Flow& flow) {
   for (bool changed = true; std::exchange(changed, false);) {
-    // A join only removes edges, so a node with one predecessor here has no more later.
+    // A join only removes edges, so a node that has one predecessor in this graph never gains another.
     const ir::Graph graph = graph_of(flow);
     for (const BlockId id : depth_first(graph).postorder)
       for (const size_t edge : {0, 1})

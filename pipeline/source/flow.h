@@ -1,6 +1,6 @@
 #pragma once
 
-// A function whose statements are written, and whose control flow is still a graph.
+// One node of a `Flow`: a function whose statements are written, and whose control flow is still a graph.
 
 #include "ir/graph.h"
 #include "pipeline/source/dialect.h"
@@ -19,12 +19,12 @@ struct Node {
 };
 using Flow = IndexVector<ir::BlockId, Node>;
 
-/// It has only the edges of the nodes that can be reached.
+/// The flow's graph, with only the edges of the nodes that can be reached.
 ir::Graph graph_of(const Flow& flow);
 
-/// Leads the edges past each node that does nothing.
+/// Redirects the edges past each node that does nothing.
 void skip_empty_nodes(Flow& flow);
-/// Makes one branch, on `&&` or `||`, of two that share a target.
+/// Merges two consecutive branches that share a target into one branch on `&&` or `||`.
 void join_conditions(Flow& flow);
 /// Gives each cycle with several entries one header, which picks the entry by a variable.
 void add_state_machines(Flow& flow, Locals& locals, Dialect& dialect);

@@ -19,7 +19,8 @@ Labels before(const Statement& statement, Labels after) {
   return after;
 }
 
-/// Where `break` should lead, if nothing in a loop or a switch jumps to the place after it.
+/// If nothing in a loop or a switch jumps to the place after it, the label outside it that it jumps to most often,
+/// which is where `break` should lead.
 std::optional<LabelId> other_way_out(const Statement& statement, const Labels& after) {
   std::map<LabelId, int> jumps;
   Labels own;
@@ -81,7 +82,8 @@ size_t size_of(const Statements& list) {
   return size;
 }
 
-/// Puts the arm that jumps away first, and the other after the `if`.
+/// Removes the `else` of each `if` that has an arm which jumps away. That arm becomes the body, and the other follows
+/// the `if`.
 void flatten(Statements& list, Style style) {
   const auto leaves = [&](const Statements& arm) {
     return ends_in_jump(arm) && (style == Style::Flat || arm.size() == 1);
@@ -106,20 +108,20 @@ void flatten(Statements& list, Style style) {
   list = std::move(flat);
 }
 
-/// Whether it is `if (c) goto L;`, with one of these labels.
+/// Whether the statement is `if (c) goto L;`, with one of these labels.
 bool only_tests_exit(const Statement& statement, const Labels& exit) {
   return statement.is(Kind::If) && statement.rest.empty() && statement.body.size() == 1 &&
          statement.body[0].is(Kind::Goto) && exit.contains(statement.body[0].label);
 }
 
-/// Whether it changes a variable of the test by that variable's old value.
+/// Whether the statement updates a variable of the test from its own old value, as the step of a `for` does.
 bool steps(const Statement& statement, const Expression& test) {
   return statement.is(Kind::Assign) && test.locals.contains(statement.local) &&
          statement.expression.locals.contains(statement.local);
 }
 
-/// A label at the end of the body keeps a test or a step from being the last statement, as it must, since `continue`
-/// would then run that too.
+/// Turns an endless loop into `while`, `for` or `do`. If the body ends with a label, the statement before it must not
+/// become the test or the step, since a `continue` to that label would then run it too.
 void choose_loop(Statement& loop, const Labels& exit) {
   Statements& body = loop.body;
   if (body.empty())
@@ -140,7 +142,7 @@ void choose_loop(Statement& loop, const Labels& exit) {
   }
 }
 
-/// Where one arm of a loop's last `if` breaks, the other says that it continues.
+/// Where one arm of a loop's last `if` ends in `break`, ends the other with an explicit `continue`.
 void continue_in_other_arm(Statements& body) {
   if (body.empty() || !body.back().is(Kind::If) || body.back().rest.empty())
     return;

@@ -17,19 +17,19 @@ using ir::TerminatorKind;
 using ir::Type;
 using ir::ValueId;
 
-/// The operands of one op have at most this many operators in all. Larger ones get names.
+/// The operands of one op have at most this many operators in all. Larger operands are assigned to variables first.
 constexpr uint32_t max_nested_size = 5;
 
 struct Uses {
   uint32_t count = 0;
-  /// The block of the last one.
+  /// The block that holds the last use to be counted.
   BlockId block{};
 };
 
-/// Instructions that do nothing, and whose results nothing uses, do not count.
+/// Counts each value's uses. A use does not count if its instruction has no side effect and an unused result.
 IndexVector<ValueId, Uses> count_uses(const ir::Function& function, std::span<const BlockId> order) {
   IndexVector<ValueId, Uses> uses(function.value_types.size());
-  // Backwards, each use comes before its definition.
+  // The walk goes backwards, so that it meets each use before its definition.
   for (const BlockId id : std::views::reverse(order)) {
     const auto use = [&](ValueId value) { uses[value] = {uses[value].count + 1, id}; };
     const ir::Block& block = function.blocks[id];
@@ -76,7 +76,7 @@ public:
         add(instruction);
       finish(block.terminator);
     }
-    // Nothing leads to the other blocks.
+    // The blocks that are left without targets are unreachable, or end the function.
     for (Node& node : flow_)
       if (node.targets.empty())
         node.exit = TerminatorKind::Return;
@@ -105,7 +105,7 @@ private:
     }
   }
 
-  /// Evaluates the waiting expressions that the next statement would change.
+  /// Assigns to variables the waiting expressions whose value the next statement would change.
   template <class Predicate>
   void name_those(Predicate is_changed) {
     for (auto next = waiting_.begin(); next != waiting_.end();)
@@ -113,7 +113,8 @@ private:
         name_now(value);
   }
 
-  /// Call it just before the statement that assigns the value.
+  /// Returns the variable for a value, after saving the waiting expressions that read it. Call this just before the
+  /// statement that assigns the value.
   LocalId about_to_assign(ValueId value) {
     const LocalId local = home(value);
     name_those([&](const Expression& waiting) { return waiting.locals.contains(local); });
@@ -229,7 +230,7 @@ private:
         ordered.push_back(std::move(*ready));
         left.erase(ready);
       } else {
-        // This one then reads only a new variable, and goes to the back.
+        // The moves form a cycle. The first saves its source in a new variable, and goes to the back of the list.
         const LocalId saved = fresh(locals_.all[left.front().local].type);
         ordered.push_back(assignment(saved, std::exchange(left.front().expression, locals_.read(saved))));
         std::ranges::rotate(left, left.begin() + 1);

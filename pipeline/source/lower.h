@@ -15,7 +15,8 @@ struct Context {
   Dialect& dialect;
   Surroundings& surroundings;
   const IndexVector<ir::FunctionId, Helper>& helpers;
-  /// The entry function adds its result to the trace. A helper returns its first, and has out-parameters for the rest.
+  /// Whether this is the entry function, which adds its result to the trace. A helper returns its first result, and has
+  /// out-parameters for the rest.
   bool is_entry;
 };
 

@@ -62,12 +62,12 @@ public:
 
 private:
   struct Place {
-    /// The nodes of the natural loop that it heads.
+    /// The nodes of the natural loop that this node heads, if it heads one.
     std::set<BlockId> loop;
-    /// The nodes that stand after its own exit, and those that stand after its loop.
+    /// The nodes that are written after this node's own branch, and those that are written after its loop.
     std::vector<BlockId> followers;
     std::vector<BlockId> after_loop;
-    /// Without one, it stands in the place of the edge that leads to it.
+    /// Whether the node has a label. Without one, it is written in the place of the edge that leads to it.
     bool has_label = false;
   };
 
@@ -88,7 +88,7 @@ private:
     }
   }
 
-  /// The edges of one switch count once, since they can share a case.
+  /// Counts the forward edges into a node. The edges of one switch count once, since they can share a case.
   size_t ways_in(BlockId node) const {
     std::set<BlockId> switches;
     return std::ranges::count_if(graph_.predecessors(node), [&](BlockId from) {
@@ -177,7 +177,7 @@ private:
     for (const BlockId target : targets)
       list.push_back({.kind = Kind::Case, .expression = word(labels[target]), .body = along_edge(id, target)});
     std::vector<BlockId>& followers = places_[id].followers;
-    // The last follower is where the switch ends.
+    // The last follower is left out, since it is where the switch ends.
     for (size_t n = 0; n + 1 < followers.size();) {
       if (labels.contains(followers[n]) && fall_through_to(followers[n], labels[followers[n]], list))
         followers.erase(followers.begin() + static_cast<ptrdiff_t>(n));
@@ -187,7 +187,8 @@ private:
     return list;
   }
 
-  /// Moves a node into its own case, and that after the case which ends by jumping to it, if nothing else jumps there.
+  /// Moves a node into its own case, and puts that case after the one which ends by jumping to it, so that it falls
+  /// through. Returns false, and does nothing, if anything else jumps there.
   bool fall_through_to(BlockId target, const std::string& labels, Statements& list) {
     const auto is_own = [&](const Statement& entry) { return entry.expression.text.code == labels; };
     const auto leads_there = [&](const Statement& entry) {

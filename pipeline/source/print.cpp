@@ -60,7 +60,7 @@ private:
     return change == "+= 1u" ? name + "++" : change == "-= 1u" ? name + "--" : fmt::format("{} {}", name, change);
   }
 
-  /// Nothing for a statement that holds others.
+  /// The text of a statement that holds no others. Any other statement gives nothing.
   std::optional<std::string> simple(const Statement& statement) {
     const std::string& code = statement.expression.text.code;
     switch (statement.kind) {

@@ -17,10 +17,10 @@ std::set<LabelId> targets(std::span<const Statement> statements) {
 LocalId Locals::add(ir::Type type, Role role) {
   struct Names {
     std::string_view letters;
-    /// With a number, once the letters have run out.
+    /// Once the letters have run out, a name is this stem and a number.
     std::string_view stem;
   };
-  // In the order of `Role`.
+  // The names for each `Role`, in its order.
   constexpr Names names[] = {{"abcdefghpqrstuvwxyz", "v"}, {"ijkmn", "i"}, {"", "flag"}, {"", "skip"}, {"", "state"}};
   const auto [letters, stem] = names[std::to_underlying(role)];
   const size_t count = counts_[role]++;

@@ -22,19 +22,19 @@ struct Statement {
   Kind kind = Kind::Do;
   /// What is assigned, done, tested or returned. For a `Case`, its labels with their colons.
   Expression expression;
-  /// For `Assign`.
+  /// The variable that an `Assign` sets, and whether it also declares it.
   LocalId local{};
   bool declares = false;
-  /// For `Label` and `Goto`.
+  /// The label of a `Label` or a `Goto`.
   LabelId label{};
-  /// A `Switch` has its cases here.
+  /// The nested statements. A `Switch` has its cases here.
   Statements body;
   /// An `If` has its `else` here, and a `For` its step, after its first assignment if it has one.
   Statements rest;
 
   bool is(Kind other) const { return kind == other; }
   bool is_loop() const { return kind >= Kind::Forever && kind <= Kind::For; }
-  /// Whether a `break` inside it leaves it.
+  /// Whether a `break` inside this statement leaves this statement.
   bool takes_break() const { return is_loop() || is(Kind::Switch); }
   bool is_jump() const { return kind >= Kind::Goto; }
 };

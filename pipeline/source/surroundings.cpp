@@ -14,7 +14,7 @@ struct Name {
   std::string_view name;
   std::string_view address_space;
 };
-/// In the order of `Need`.
+/// The name of each `Need`, in its order.
 constexpr Name names[] = {{"id"}, {"inputs", "global "}, {"outputs", "global "}, {"table", ""}, {"tile", "local "}};
 
 Expression number(uint64_t value) { return word(fmt::format("{}u", value)); }
@@ -25,7 +25,7 @@ Expression plus(const Expression& value, uint64_t offset) {
   return offset == 0 ? value : infix(value, "+", number(offset));
 }
 
-/// `size` is a power of two.
+/// `position` modulo `size`, which is a power of two.
 Expression masked(const Expression& position, size_t size) {
   return position.bits ? word(std::to_string(*position.bits & (size - 1))) : infix(position, "&", number(size - 1));
 }

@@ -18,20 +18,20 @@ public:
 
   Needs needs() const { return needs_; }
 
-  /// For an op that reads the launch or a memory, or that is an atomic.
+  /// The expression for an op that reads the launch or a memory, or that is an atomic.
   Expression value(const ir::Instruction& instruction, std::span<const Expression> operands);
-  /// For a store, or a barrier.
+  /// The statement for a store or a barrier.
   Statement effect(const ir::Instruction& instruction, std::span<const Expression> operands);
-  /// Adds a value to the trace. One of 64 bits is written twice.
+  /// Adds a value to the trace. The expression of a 64-bit value appears twice, once for each half.
   Statements record(ir::Tag tag, ir::Type type, const Expression& value);
 
   /// What a call passes before the callee's own arguments.
   std::vector<Expression> pass_on(Needs of_callee);
-  /// The declarations of those, for this function.
+  /// The parameters by which this function receives what `pass_on` passes.
   std::vector<std::string> parameters() const;
-  /// The lines with which its body starts.
+  /// The lines with which the function's body starts.
   std::string prologue(bool is_entry) const;
-  /// For the entry function: what stands before all functions, and its own first line.
+  /// These two are asked of the entry function: the text that stands before all functions, and its own first line.
   std::string globals() const;
   std::string entry_head() const;
 

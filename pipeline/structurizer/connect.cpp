@@ -21,7 +21,8 @@ struct Detour {
   BlockId destination;
 };
 
-/// Splits the edges that SPIR-V cannot have: a second one to the same block, and a case that breaks or continues.
+/// Lists the edges that have moved, and splits the edges that SPIR-V cannot have: a second one to the same block, and a
+/// case that breaks or continues.
 std::vector<Detour> find_detours(ir::Function& function, const ir::Graph& flow) {
   IndexVector<BlockId, bool> ends_iteration(function.blocks.size());
   for (const ir::Block& block : function.blocks)
@@ -45,7 +46,8 @@ std::vector<Detour> find_detours(ir::Function& function, const ir::Graph& flow) 
   return detours;
 }
 
-/// A cycle's entries have consecutive numbers, so that one comparison tests for all of them.
+/// Gives each block the number by which a route names it. A cycle's entries have consecutive numbers, so that one
+/// comparison tests for all of them.
 IndexVector<BlockId, uint32_t> number_destinations(const ir::Graph& flow, const ir::Cycles& cycles) {
   IndexVector<BlockId, uint32_t> numbers(flow.size());
   for (const BlockId block : flow.blocks())
@@ -59,8 +61,8 @@ IndexVector<BlockId, uint32_t> number_destinations(const ir::Graph& flow, const 
 }
 
 /// A link is a block that the layout added. One from which a lane can get to a test is routed: it takes a frame, whose
-/// tag is the route and whose slots hold the destination's arguments. Any other has one destination, and takes just
-/// that one's arguments.
+/// tag is the route and whose slots hold the destination's arguments. Any other link has one destination, and takes
+/// just that destination's arguments.
 class Connector {
 public:
   Connector(ir::Function& function, const ir::Graph& flow, const ir::Cycles& cycles)
@@ -92,7 +94,7 @@ private:
     return ir::types_of(function_, function_.blocks[block].parameters);
   }
 
-  /// Routed links that an edge joins share a frame.
+  /// Finds the routed links and gives each a frame. Those that an edge joins share one.
   void assign_frames(std::span<const RouteTest> tests) {
     const ir::Graph graph = ir::control_flow_graph(function_);
     IndexVector<BlockId, bool> routed(graph.size());
@@ -123,7 +125,7 @@ private:
     }
   }
 
-  /// For a block that is no link, or a link that is not routed.
+  /// The block of the input that `block` leads to, which is itself if it is no link. It must not be a routed link.
   BlockId destination(BlockId block) {
     std::vector<BlockId> chain;
     for (; is_link(block); block = destinations_[block].value_or(function_.blocks[block].terminator.edges[0].target))
@@ -166,14 +168,14 @@ private:
   IndexVector<BlockId, uint32_t> numbers_;
   std::vector<Detour> detours_;
   std::deque<pipeline::Frame> frames_;
-  /// Null for all but routed links.
+  /// The frame of each routed link, and null for every other block.
   IndexVector<BlockId, pipeline::Frame*> frame_of_;
   IndexVector<BlockId, std::optional<BlockId>> destinations_;
 };
 
 /// Where a definition no longer dominates a use, assigns poison to the value in the nearest block that dominates them
-/// all, and says whether there was such a value. Otherwise it would be live back to the entry block, along paths that
-/// no lane takes.
+/// all, and returns whether there was such a value. Without the poison it would be live back to the entry block, along
+/// paths that no lane takes.
 ///
 /// That overwrites nothing. A lane gets from the definition back to that block only through the header of a loop round
 /// both, where the value is dead, since nothing inside a cycle dominates its entries.

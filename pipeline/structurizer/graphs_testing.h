@@ -16,7 +16,7 @@ inline ir::Case case_on(const Successors& successors) {
   Function function{"main", {Type::I32}};
   function.blocks.resize(successors.size());
   for (const BlockId block : function.blocks.ids()) {
-    function.value_types.add(Type::I32); // The block's stirred value has its number.
+    function.value_types.add(Type::I32); // The stirred value has the number of its block.
     for (const uint32_t target : successors[index(block)])
       function.blocks[block].terminator.edges.push_back({id_at<BlockId>(target)});
   }

@@ -55,7 +55,7 @@ private:
     BlockId header{};
     /// The edges that lead to its merge.
     std::vector<Port> arrivals;
-    /// The pending arcs that do not run through its current sequence.
+    /// The number of pending arcs that do not run through the construct's current sequence.
     size_t bypassing = 0;
   };
   enum class Step : uint8_t { Place, OpenArm, CloseArm, CloseBody, Close };
@@ -124,7 +124,7 @@ private:
     return link;
   }
 
-  /// No two headers share a merge, so the last construct of a sequence needs one of its own.
+  /// No two headers share a merge, so the last construct of a sequence needs a merge block of its own.
   void end_sequence() {
     if (unmerged_ && loose_.empty())
       arrive(add_block(TerminatorKind::Unreachable, 0));
@@ -175,7 +175,7 @@ private:
         tasks_.push_back({Step::Place, child});
   }
 
-  /// A branch with only one way forward needs no merge.
+  /// Whether a block needs a merge. A branch with only one way forward does not.
   bool is_selection(BlockId block) const {
     return function_.blocks[block].terminator.kind == TerminatorKind::Switch ||
            regions_.graph().successors(block).size() > 1;
@@ -200,7 +200,7 @@ private:
     if (arms.empty())
       return arms;
 
-    // After `if (c) return;` the rest is the merge, and no deeper.
+    // One arm may become the merge, so that the code after `if (c) return;` is not nested any deeper.
     auto sequel = std::ranges::max_element(
         arms, {}, [&](uint32_t edge) { return regions_.dominators().dominated(node(edge)).size(); });
     if (flowing > 0 && !deep())
@@ -271,12 +271,12 @@ private:
 
   std::vector<Task> tasks_;
   std::vector<Frame> frames_;
-  /// The frames that are loops.
+  /// The positions in `frames_` of the open constructs that are loops.
   std::vector<size_t> loops_;
   /// The edges that lead to whatever comes next in the sequence, and the header whose merge that will be.
   std::vector<Port> loose_;
   std::optional<BlockId> unmerged_;
-  /// The arcs whose source has been placed and whose target has not.
+  /// The number of arcs whose source has been placed and whose target has not.
   size_t pending_ = 0;
   std::vector<RouteTest> tests_;
 };

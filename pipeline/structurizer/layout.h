@@ -8,7 +8,7 @@ namespace ravel::structurizer {
 /// A new block that takes its first edge if the lane is on its way to one of `destinations`, and else its second.
 struct RouteTest {
   BlockId block;
-  /// One block, or all the entries of a cycle.
+  /// The destinations are one block, or all the entries of a cycle.
   std::vector<BlockId> destinations;
 };
 

@@ -42,7 +42,7 @@ public:
 
 private:
   std::vector<ir::Graph::Arc> cut_open();
-  /// Whether `to` is in the region of `cycle`, or enters a cycle that is.
+  /// Whether `to` is in the region of `cycle`, or is an entry of a cycle that is in that region.
   bool lands_in(std::optional<ir::CycleId> cycle, BlockId to) const;
   void find_flows();
 

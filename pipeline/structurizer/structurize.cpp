@@ -53,7 +53,7 @@ Result<ir::Function> structurize(ir::Function function) {
   RAVEL_LET(tests, lay_out(function, flow, cycles));
   connect(function, flow, cycles, tests);
   ir::reorder_blocks(function, spirv::structured_order(function));
-  // Only a test makes paths that the input lacked.
+  // Only a route test makes paths that the input lacked, and so can break SSA form.
   if (tests.empty())
     ir::renumber_values(function);
   else

@@ -115,7 +115,7 @@ TEST(Structurize, RandomGraphs) {
   for (uint64_t seed = 0; seed < 1500; ++seed) {
     Choices choices(seed);
     Successors graph(choices.between(3, seed % 10 == 0 ? 200 : 25));
-    // Short edges make nests of loops, and long ones tangles.
+    // Short edges make nests of loops, and long ones make irreducible tangles.
     const uint32_t reach = choices.between(2, graph.size());
     const uint32_t backwards = choices.below(50);
     for (uint32_t block = 0; block + 1 < graph.size(); ++block)
@@ -173,7 +173,7 @@ TEST(Structurize, RefusesWhatSpirvCannotHold) {
   for (const uint32_t depth : {1024, 20'000})
     EXPECT_EQ(structurize(case_on(nested_loops(depth)).program).error().message,
               "the structured form would nest more than 1023 deep, which is SPIR-V's limit");
-  // Entered at both ends, it has a cycle for each pair of blocks, and no natural loop.
+  // This ladder is entered at both ends, so it has a cycle for each pair of blocks, and no natural loop.
   Successors ladder{{1, 2100}};
   for (uint32_t block = 1; block <= 2100; ++block)
     ladder.push_back({std::max(block - 1, 1U), block + 1});

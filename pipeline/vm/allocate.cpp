@@ -27,8 +27,8 @@ public:
   }
 
 private:
-  /// A parameter's partner is its argument on the first edge, which is allocated before it. An argument's partner is
-  /// its parameter, which helps on the later edges.
+  /// Finds each value's partner, whose register it would like to share. A parameter's partner is its argument on the
+  /// first edge, which is allocated before it. An argument's partner is its parameter, which helps on the later edges.
   void find_partners(const ir::Terminator& terminator) {
     for (const ir::Edge& edge : terminator.edges)
       for (size_t i = 0; i < edge.arguments.size(); ++i) {
@@ -57,7 +57,7 @@ private:
     return {};
   }
 
-  /// Assigns values that are written at one moment. Those with a partner choose first.
+  /// Gives registers to values that are written at the same moment. Those with a partner choose first.
   Result<> define(std::span<const ValueId> values, bool writes_unused) {
     const auto waits = [&](ValueId value) { return !assigned_[value] && (writes_unused || liveness_.used(value)); };
     for (const ValueId value : values)

@@ -181,7 +181,8 @@ private:
     return {};
   }
 
-  /// Until its function ends, a target is a position in `label_uses_`.
+  /// Turns the targets of the last function into positions of instructions. Until then, each is a position in
+  /// `label_uses_`.
   Result<> resolve_labels() {
     if (module_.functions.empty())
       return {};
@@ -206,7 +207,7 @@ private:
   std::vector<Instruction>& code() { return module_.functions.back().code; }
 
   ir::Scanner in_;
-  /// Of the statement being read.
+  /// Where the statement that is being read starts.
   ir::Position start_;
   Module module_;
   size_t rows_ = 0;

@@ -39,12 +39,12 @@ namespace ravel::vm {
 
 constexpr uint32_t format_version = 1;
 
-// A module beyond any of these is invalid. Its launch and inputs have the limits of a case.
+// A module that exceeds any of these limits is invalid. Its launch and inputs have the limits of a case.
 
 constexpr uint32_t max_bank_registers = 16'384;
-/// Over all functions.
+/// The most instructions, summed over all functions.
 constexpr uint32_t max_instructions = 1'000'000;
-/// Basic blocks times registers, summed over the functions. It bounds the verifier's memory.
+/// A limit on basic blocks times registers, summed over the functions. It bounds the verifier's memory.
 constexpr uint64_t max_flow_bits = uint64_t{1} << 28;
 
 /// Files hold these numbers, so a new opcode goes at the end. `x` is the result, and `a`, `b` and `c` are the operands.
@@ -60,8 +60,8 @@ enum class Opcode : uint8_t {
   Xor,       ///< x = a ^ b
   Not,       ///< x = ~a
   Shl,       ///< x = a << (b modulo the width)
-  LShr,      ///< The same to the right, filling with zeros.
-  AShr,      ///< The same to the right, filling with the sign.
+  LShr,      ///< As `Shl`, but to the right, filling with zeros.
+  AShr,      ///< As `Shl`, but to the right, filling with the sign.
   UMin,      ///< x = the lesser of a and b, unsigned
   UMax,      ///< x = the greater, unsigned
   SMin,      ///< x = the lesser, signed
@@ -89,7 +89,7 @@ enum class Opcode : uint8_t {
   Emit,      ///< Adds a to the trace.
 
   Call,         ///< Passes the operands to the callee, and receives its results.
-  CallIndirect, ///< The same, after an i32 a picks one of a power of two of callees, modulo their number.
+  CallIndirect, ///< As `Call`, but the i32 a first picks a callee, modulo their number, a power of two.
   Drop,         ///< Releases the reference a, which must be moved.
   Jump,         ///< Goes to the target.
   JumpIf,       ///< Goes to the target if the i1 a is 1.
@@ -103,7 +103,7 @@ enum class Opcode : uint8_t {
 struct Register {
   ir::Type type = ir::Type::I32;
   uint32_t number = 0;
-  /// Only on an operand of type `ref`.
+  /// Whether reading the register moves its reference out. Only an operand of type `ref` may have this.
   bool move = false;
 
   Register moved(bool moves = true) const { return {type, number, moves}; }

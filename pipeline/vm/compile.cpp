@@ -123,8 +123,8 @@ private:
     }
   }
 
-  /// Drops the references that die on an edge, and moves its arguments. If that would overwrite `*saved`, its value
-  /// goes to a spare register, which `*saved` then names.
+  /// Makes the code for an edge. It drops the references that die there, and moves the edge's arguments. If that would
+  /// overwrite `*saved`, its value goes to a spare register, which `*saved` then names.
   Code edge_code(BlockId block, const ir::Edge& edge, Register* saved = nullptr) const {
     std::vector<Move> moves;
     std::vector<ValueId> passed_references;

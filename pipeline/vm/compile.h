@@ -11,7 +11,7 @@ namespace ravel::vm {
 /// across a call or a yield, and the VM never has to sweep. A yield's moves come before it.
 Result<Module> compile(const ir::Case& subject);
 
-/// The most instructions that the VM runs for one step of the case, if no frame has more registers than this.
+/// The most instructions that the VM runs for one step of the case, if no frame has more registers than `frame_size`.
 constexpr uint64_t max_expansion(uint32_t frame_size) { return (2 * uint64_t{frame_size}) + 4; }
 
 } // namespace ravel::vm

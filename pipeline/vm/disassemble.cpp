@@ -74,7 +74,7 @@ std::string disassemble(const Module& module) {
   const ir::Inputs& inputs = module.inputs;
   if (!inputs.uniform.empty())
     text += line_of_words("input", inputs.uniform);
-  // Counted from the words, since the launch of a module that is not verified may say anything.
+  // The lanes are counted from the input words, since the launch of a module that is not verified may say anything.
   for (uint32_t lane = 0; inputs.lane_words != 0 && lane < inputs.per_lane.size() / inputs.lane_words; ++lane)
     text += line_of_words(fmt::format("lane {}:", lane), inputs.row(lane));
   for (const ir::FunctionId id : module.functions.ids())

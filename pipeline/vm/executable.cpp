@@ -44,7 +44,8 @@ void Executable::add(const Function& function) {
     const OpcodeInfo& row = info(instruction.opcode);
     const std::span<const Register> operands = instruction.operands;
     Step& step = steps_.emplace_back();
-    // Registers are all as wide, so copying an integer is widening it, and that handler need not look for references.
+    // All registers are 64 bits wide, so an integer copy can use the handler of `ZExt`, which need not look for
+    // references.
     const bool copies_integer = instruction.opcode == Opcode::Copy && operands[0].type != ir::Type::Ref;
     step.handler = std::to_underlying(copies_integer ? Opcode::ZExt : instruction.opcode);
     const std::array places{&step.a, &step.b, &step.c};

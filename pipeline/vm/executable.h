@@ -23,7 +23,8 @@ private:
     uint16_t at = 0;
     Access access = Access::Integer;
   };
-  /// Two steps that often follow each other, the second reading the first's result if it reads anything.
+  /// Two steps that often follow each other, and so have one handler for both. The second reads the first's result if
+  /// it reads anything.
   enum class Pair : uint8_t {
     EqJump = std::to_underlying(Opcode::Trap) + 1,
     NeJump,
@@ -45,7 +46,7 @@ private:
     /// The immediate, or else the mask of the result's type.
     uint64_t bits = 0;
   };
-  /// The lists of a call or a return.
+  /// The operands, results and callees of a call or a return, which do not fit in a `Step`.
   struct Transfer {
     std::vector<Slot> operands;
     std::vector<Slot> results;
@@ -70,7 +71,7 @@ private:
   std::vector<Step> steps_;
   IndexVector<ir::FunctionId, Routine> routines_;
   std::vector<Transfer> transfers_;
-  /// Each is sorted by value.
+  /// The cases of each switch, sorted by value.
   std::vector<std::vector<SwitchCase>> switches_;
   uint32_t largest_frame_ = 0;
   uint32_t array_words_ = 0;

@@ -8,7 +8,8 @@ namespace {
 
 int64_t as_signed(uint64_t bits, uint8_t spare) { return static_cast<int64_t>(bits << spare) >> spare; }
 uint64_t flag(bool holds) { return holds ? 1 : 0; }
-/// Clang copies the dispatch only into a block that ends with a plain jump. This makes one after a conditional branch.
+/// Clang copies the dispatch only into a block that ends with a plain jump. This empty statement makes such a block
+/// after a conditional branch.
 void pad() { asm volatile(""); }
 
 } // namespace
@@ -75,7 +76,8 @@ inline void Fiber::write(uint64_t* frame, Slot slot, uint64_t bits) {
 
 inline uint64_t* Fiber::push_frame(const Routine& routine, const Step* call) {
   const size_t base = frames_.empty() ? 0 : frames_.back().base + frames_.back().routine->frame_size;
-  // One more, since a call with no operands still reads slot 0 as its selector, even if the frame has no registers.
+  // The stack gets one slot more, since a call with no operands still reads slot 0 as its selector, even if the frame
+  // has no registers.
   if (stack_.size() <= base + routine.frame_size)
     stack_.resize(base + routine.frame_size + 1);
   frames_.push_back({&routine, base, call});

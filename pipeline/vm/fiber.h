@@ -6,18 +6,19 @@
 
 namespace ravel::vm {
 
-/// For a fiber's whole life. Its stack is at most `call_depth` frames, of at most four full banks each.
+/// The limits on a fiber's whole life. Its stack is at most `call_depth` frames, of at most four full banks each.
 struct FiberLimits {
-  /// Instructions, below 2 to the 63. A fiber that passes it stops by its next jump, call, return or yield.
+  /// The most instructions to run, which must be below 2 to the 63. A fiber that passes the limit stops by its next
+  /// jump, call, return or yield.
   uint64_t steps = ir::max_steps;
   uint32_t call_depth = ir::max_call_depth;
-  /// Emits, yields and the result together.
+  /// The most emits, yields and results, all counted together.
   uint64_t trace_entries = ir::max_trace_entries;
 };
 
-/// All but the first are final, and leave the fiber with no frame and no reference.
+/// All states but the first are final, and leave the fiber with no frame and no reference.
 enum class State : uint8_t {
-  /// Before its first instruction, or at a yield.
+  /// The fiber stands before its first instruction, or at a yield.
   Suspended,
   Finished,
   Destroyed,
@@ -31,7 +32,7 @@ std::string_view name(State state);
 
 struct Event {
   State state = State::Suspended;
-  /// What it yielded, or its result.
+  /// What the fiber yielded, or its result.
   uint64_t value = 0;
 
   bool operator==(const Event&) const = default;
@@ -46,13 +47,13 @@ public:
   Fiber& operator=(const Fiber&) = delete;
   ~Fiber() { destroy(); }
 
-  /// Runs it until it yields, at any depth of calls, or ends. What it emits is added to `trace`. Once it has ended,
-  /// this runs nothing and gives the same event again.
+  /// Runs the fiber until it yields, at any depth of calls, or ends. What it emits is added to `trace`. Once it has
+  /// ended, this runs nothing and gives the same event again.
   Event await(ir::Trace& trace);
   /// Ends a suspended fiber, releasing all that its frames hold. A fiber that has ended stays as it is.
   void destroy();
 
-  /// What the registers of its frames hold, the outermost frame's first.
+  /// The references that the fiber's registers hold, with those of the outermost frame first.
   std::vector<BoxId> references() const;
   /// How many references the code left for the VM to release, by overwriting them or by returning.
   uint64_t swept() const { return swept_; }
@@ -67,7 +68,7 @@ private:
     const Routine* routine;
     /// Where its registers start in `stack_`.
     size_t base;
-    /// The call that made it. Null for the first frame.
+    /// The call that made the frame, or null for the first frame.
     const Step* call;
   };
 
@@ -85,7 +86,7 @@ private:
   uint64_t unbox(uint64_t* frame, Slot slot);
   bool count_trace_entry() { return ++trace_entries_ <= limits_.trace_entries; }
 
-  /// An integer, or a reference with a count that the caller now owns.
+  /// Reads a register. If it holds a reference, the caller now owns one count of that.
   uint64_t read(uint64_t* frame, Slot slot);
   void write(uint64_t* frame, Slot slot, uint64_t bits);
 

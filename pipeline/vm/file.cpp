@@ -112,7 +112,7 @@ public:
 
   template <class T>
   void items(std::vector<T>& all, size_t count) {
-    // Grown as it is read: a false count must not allocate.
+    // The list grows as it is read, so that a false count cannot cause a huge allocation.
     while (all.size() < count && !error_)
       item(all.emplace_back());
   }

@@ -7,17 +7,17 @@
 
 namespace ravel::vm {
 
-/// What an unset `ref` register holds is `None`.
+/// Identifies a box. An unset `ref` register holds `None`.
 enum class BoxId : uint32_t { None };
 
 constexpr uint32_t max_boxes = 1U << 24;
 
-/// Boxes with counted owners, for any number of fibers. It must outlive them.
+/// Boxes with counted owners, for any number of fibers. The heap must outlive those fibers.
 class Heap {
 public:
   explicit Heap(uint32_t capacity = max_boxes) : capacity_(capacity) {}
 
-  /// A box with one owner, unless the heap is full.
+  /// Makes a box with one owner. Returns nothing if the heap is full.
   std::optional<BoxId> allocate(uint32_t value) {
     if (size() == capacity_)
       return std::nullopt;
@@ -51,7 +51,7 @@ private:
     uint32_t owners = 0;
   };
   uint32_t capacity_;
-  /// The first stands for `None`, and never has an owner.
+  /// The first box stands for `None`, and never has an owner.
   IndexVector<BoxId, Box> boxes_{Box{}};
   std::vector<BoxId> free_;
 };

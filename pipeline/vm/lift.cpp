@@ -20,7 +20,7 @@ class Lifter {
 public:
   explicit Lifter(const Function& source) : source_(source), frame_(source), blocks_(source) {
     const auto targets_start = [](const Instruction& each) { return std::ranges::count(each.targets, 0U) != 0; };
-    // No edge may lead to a function's first block.
+    // No edge may lead to a function's first block, so a jump to the first instruction needs a block in front.
     first_block_ = std::ranges::any_of(source.code, targets_start) ? 1 : 0;
   }
 
@@ -36,7 +36,7 @@ public:
           into.instructions.push_back(lift_instruction(source_.code[position]));
       into.terminator = lift_terminator(source_.code[blocks_.end(block) - 1], blocks_.end(block));
     }
-    // Code that cannot be reached may read anything.
+    // Unreachable code is removed, since it may read registers that were never set.
     ir::remove_unreachable_blocks(lifted_);
     // A verified function needs no poison, so any that appears shows a fault in the verifier.
     ir::rebuild_ssa(lifted_, ir::Unassigned::Poison);
@@ -48,7 +48,7 @@ private:
     if (const std::optional<ir::Op> op = info(instruction.opcode).op)
       return {*op, variables(instruction.results), variables(instruction.operands), instruction.immediate,
               instruction.callees};
-    // A drop stays a step, and the last use of its reference.
+    // A `drop` becomes a copy, so that it still counts as a step and is still the last use of its reference.
     return {ir::Op::Copy, {lifted_.value_types.add(ir::Type::Ref)}, variables(instruction.operands)};
   }
 

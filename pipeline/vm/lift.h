@@ -7,8 +7,9 @@
 
 namespace ravel::vm {
 
-/// The case that does what a verified module does. It verifies, and its values are numbered as the parser's, but its
-/// lanes finish only if the module's do. A lane that takes n steps on the VM takes from n to 2n + 1 in the case.
+/// The case that does what a verified module does. The case is well formed, and its values are numbered as the parser
+/// would number them, but its lanes finish only if the module's do. A lane that takes n steps on the VM takes from n to
+/// 2n + 1 in the case.
 ir::Case lift(const Module& module);
 
 /// Loads a `.rvb` file, verifies it and lifts it. An error starts with the file's name.

@@ -63,7 +63,7 @@ Result<> Liveness::find_live_ranges(const ir::Function& function) {
   }
 
   IndexVector<BlockId, uint64_t> defined(graph.size());
-  // The latest block first, so that values from many uses travel together.
+  // The latest block is taken first, so that values from many uses travel together.
   std::priority_queue<uint32_t> pending;
   size_t steps = 0;
   const auto need = [&](BlockId block, ValueSet::Word word) {

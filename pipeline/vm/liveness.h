@@ -18,9 +18,9 @@ public:
   /// The reachable blocks, each after its dominators.
   std::span<const ir::BlockId> order() const { return order_; }
   bool used(ir::ValueId value) const { return used_[value]; }
-  /// Without the block's parameters.
+  /// The values that are live on entry to a block, not counting the block's parameters.
   const ValueSet& live_in(ir::BlockId block) const { return live_in_[block]; }
-  /// Sorted: those that the terminator reads, or that are live into any of its targets.
+  /// The references that the block's terminator reads, or that are live into any of its targets, in sorted order.
   std::vector<ir::ValueId> references_at_end(ir::BlockId block) const;
   /// For each operand of the block's instructions, in order: whether nothing reads its value afterwards.
   const std::vector<bool>& last_uses(ir::BlockId block) const { return last_uses_[block]; }

@@ -6,7 +6,7 @@ namespace ravel::vm {
 
 void order_moves(std::span<const Move> moves, const PerBank<uint32_t>& scratch, std::vector<Instruction>& code) {
   struct Source {
-    /// Where its value is now.
+    /// The register that now holds the source's value.
     Register place;
     uint32_t readers = 0;
     bool keep = false;

@@ -7,7 +7,7 @@ namespace ravel::vm {
 struct Move {
   Register to;
   Register from;
-  /// Whether `from` must still hold its value afterwards. The same for all moves from one register.
+  /// Whether `from` must still hold its value afterwards. This must be the same for all moves from one register.
   bool keep = false;
 };
 

@@ -16,7 +16,7 @@ OpcodeInfo like(Opcode opcode, Op op) {
           .name = row.name,
           .results = row.result == ir::Slot::None ? uint8_t{0} : uint8_t{1},
           .operands = static_cast<uint8_t>(row.operand_count()),
-          // A VM has one way to spell a copy.
+          // The VM has only one way to spell a copy, so it needs no immediate for that.
           .has_immediate = row.immediate != ir::Immediate::None && row.immediate != ir::Immediate::Spelling,
           .op = op};
 }

@@ -8,7 +8,7 @@
 
 namespace ravel::vm {
 
-/// Stands for the length of a field that the opcode leaves open.
+/// The length that a row gives a field whose length the opcode leaves open.
 constexpr uint8_t any_length = 0xff;
 
 /// An opcode's syntax. What it does is in bytecode.h, and in the VM.
@@ -21,18 +21,18 @@ struct OpcodeInfo {
   uint8_t callees = 0;
   bool falls_through = true;
   bool has_immediate = false;
-  /// The op that it is compiled from and lifted to.
+  /// The case's op that this opcode is compiled from and lifted to.
   std::optional<ir::Op> op;
 
   bool has_case_values() const { return targets == any_length; }
   bool ends_block() const { return targets != 0 || !falls_through; }
 };
 
-/// In the order of `Opcode`.
+/// The rows for all opcodes, in the order of `Opcode`.
 std::span<const OpcodeInfo> opcode_table();
 const OpcodeInfo& info(Opcode opcode);
 std::optional<Opcode> find_opcode(std::string_view name);
-/// None for an op that only the pipeline's output holds.
+/// The opcode for an op. There is none for an op that only the pipeline's output holds.
 std::optional<Opcode> find_opcode(ir::Op op);
 
 /// Whether each field has the length that the opcode gives it. A file can hold no other instruction.

@@ -21,14 +21,15 @@ namespace ravel::vm {
 /// The letter of each bank, in the order of `ir::Type`.
 constexpr std::string_view bank_letters = "bwdr";
 
-/// As in `w3` or `move r0`.
+/// A register as text, as in `w3` or `move r0`.
 std::string to_string(Register reg);
-/// A label is named after its instruction's position.
+/// An instruction as text. A label is named after the position of the instruction that it marks.
 std::string to_string(const Instruction& instruction);
 std::string disassemble(const Function& function, ir::FunctionId id);
 std::string disassemble(const Module& module);
 
-/// Gives back any valid module from its disassembly. It does not verify. An error starts with `file:line:column:`.
+/// Reads bytecode from text. Any valid module comes back from its disassembly. It does not verify the module. An error
+/// starts with `file:line:column:`.
 Result<Module> assemble(std::string_view text, std::string_view file = "<bytecode>");
 
 } // namespace ravel::vm

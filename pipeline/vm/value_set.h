@@ -20,7 +20,7 @@ public:
     return {index(value) / word_values, uint64_t{1} << (index(value) % word_values)};
   }
 
-  /// Words must be added in rising order. Says whether the set grew.
+  /// Adds the values of one word, and returns whether the set grew. Words must be added in rising order.
   bool add(Word word) {
     if (word.bits == 0)
       return false;
@@ -38,7 +38,7 @@ public:
 
   std::span<const Word> words() const { return words_; }
 
-  /// In rising order.
+  /// Visits the values of a word in rising order.
   static void for_each(Word word, auto&& visit) {
     for (; word.bits != 0; word.bits &= word.bits - 1)
       visit(id_at<ir::ValueId>((word.number * word_values) + std::countr_zero(word.bits)));

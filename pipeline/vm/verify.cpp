@@ -22,7 +22,8 @@ bool all_differ(const std::vector<T>& items) {
   return std::ranges::adjacent_find(sorted) == sorted.end();
 }
 
-/// A module's launch, inputs and array obey the rules of a case, so ask those of a case that does nothing.
+/// A module's launch, inputs and array obey the rules of a case, so they are verified as parts of a case that does
+/// nothing.
 Result<> verify_launch(const Module& module) {
   ir::Function idle{.name = "main", .result_types = {Type::I32}};
   idle.blocks.add({});
@@ -91,7 +92,7 @@ Result<> verify_call(const Module& module, const Instruction& call) {
       return error("an indirect call needs a power of two of callees");
     arguments = arguments.subspan(1);
   }
-  // Each callee once, so that a long table with many arguments takes no longer than the module is long.
+  // Each callee is checked only once, so that a long table with many arguments takes no longer than the module is long.
   std::vector<ir::FunctionId> callees = call.callees;
   std::ranges::sort(callees);
   callees.erase(std::ranges::unique(callees).begin(), callees.end());

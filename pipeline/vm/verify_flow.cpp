@@ -6,7 +6,7 @@
 namespace ravel::vm {
 namespace {
 
-/// A bit for each slot of a frame, in words that another owns.
+/// A bit for each slot of a frame, in words that this object does not own.
 struct SlotSet {
   std::span<uint64_t> words;
 

@@ -9,7 +9,7 @@ struct UnsetRead {
   Register reg;
 };
 
-/// An operand that some path from the function's start reaches with its register unset or moved.
+/// Finds an operand that some path from the function's start reaches with its register unset or moved.
 std::optional<UnsetRead> find_unset_read(const Function& function, const FrameLayout& frame, const BasicBlocks& blocks);
 
 } // namespace ravel::vm

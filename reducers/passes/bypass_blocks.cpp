@@ -29,7 +29,7 @@ void bypass(Function& function, BlockId removed, size_t edge) {
       if (*declared == removed)
         *declared = onward.target;
   }
-  // Its constants and inputs may be what other blocks' conditions are made of.
+  // The block's constants and inputs move to the entry block, since other blocks' conditions may be made of them.
   std::vector<Instruction>& entry = function.blocks[entry_block].instructions;
   for (const Instruction& instruction : old.instructions)
     if (instruction.operands.empty() && instruction.callees.empty())

@@ -1,4 +1,5 @@
-// Drops a block that nothing leads to. This is for a failure that needs some dead code, so that none is swept.
+// Drops a block that nothing leads to. This is for a failure that needs some dead code, since dead code is then not
+// swept out as a whole.
 #include "ir/edit.h"
 #include "ir/graph.h"
 #include "reducers/pass.h"

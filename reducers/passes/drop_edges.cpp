@@ -37,7 +37,7 @@ Edits drop_edges(const Case& subject, const Profile& /*profile*/) {
             std::vector<Edge>& all = site.block_in(edited).terminator.edges;
             all[edge] = all[edge == 0 ? 1 : 0];
           });
-      // Without its default, a switch has its first case for one.
+      // When a switch's default is dropped, its first case becomes the default.
       for (size_t edge = 0; edge < edges && edges > 2; ++edge)
         edits.emplace_back([=](Case& edited) {
           Terminator& end = site.block_in(edited).terminator;

@@ -48,7 +48,7 @@ Edits forward_values(const Case& subject, const Profile& profile) {
     for (BlockId block : dominators.preorder())
       for_each_definition(function.blocks[block], [&](ValueId value) {
         std::vector<ValueId> candidates = sources[value];
-        // Through a cast and back.
+        // A source of another type is a cast, so its own sources are candidates too.
         for (ValueId source : sources[value])
           if (function.type(source) != function.type(value))
             candidates.insert(candidates.end(), sources[source].begin(), sources[source].end());
@@ -62,7 +62,7 @@ Edits forward_values(const Case& subject, const Profile& profile) {
             edits.emplace_back([=](Case& edited) { forward(edited.program.functions[id], block, value, other); });
       });
   }
-  // From the end, where one edit cuts off the most.
+  // The edits are tried from the end of the program, where one edit cuts off the most.
   std::ranges::reverse(edits);
   return edits;
 }

@@ -26,7 +26,7 @@ bool has_type(const Case& subject, Type type) {
   });
 }
 
-/// Numbers the words that this op reads from 0, and returns where each was.
+/// Renumbers the input words that this op reads so that they count from 0, and returns the old position of each.
 std::vector<uint64_t> pack_reads(Case& subject, Op op) {
   std::map<uint64_t, size_t> packed;
   std::vector<uint64_t> old_places;

@@ -1,5 +1,5 @@
-// Fewer lanes, each with its own row of inputs: the failing lane alone or with one other, then halves, then one
-// lane fewer.
+// Tries launches of fewer lanes, each of which keeps its row of inputs: the failing lane alone or with one other, then
+// halves, then one lane fewer.
 #include "reducers/editing.h"
 
 #include <numeric>
@@ -47,7 +47,7 @@ Edits shrink_launch(const Case& subject, const Profile& profile) {
   const uint32_t failing = profile.failing_lane();
   Edits edits{one_group({failing})};
 
-  // The failing lane's group, whole and then without a run of the others.
+  // These edits keep only the failing lane's group: whole, and then without a run of the other lanes.
   std::vector<uint32_t> group(launch.lanes_per_group());
   // NOLINTNEXTLINE(modernize-use-ranges): not in GCC 12
   std::iota(group.begin(), group.end(), failing - (failing % launch.lanes_per_group()));
@@ -56,7 +56,7 @@ Edits shrink_launch(const Case& subject, const Profile& profile) {
     if (const uint32_t other = (failing - group[0]) ^ distance; other < group.size())
       edits.push_back(one_group({std::min(failing, group[other]), std::max(failing, group[other])}));
   edits.push_back(one_group(group));
-  // A shader's waves are whole.
+  // A shader's waves must be whole, so these edits keep or drop a whole wave.
   if (const uint32_t wave = launch.wave_size; wave != 0 && wave < group.size()) {
     const auto start = group.begin() + (ptrdiff_t{failing - group[0]} / wave * wave);
     edits.push_back(one_group({start, start + std::min<ptrdiff_t>(wave, group.end() - start)}));

@@ -1,4 +1,5 @@
-// Makes lanes interact in plainer ways, and drops the lines that no op needs. Other passes remove the ops themselves.
+// Makes lanes interact in plainer ways, and drops the header lines that no op needs. Other passes remove the ops
+// themselves.
 #include "ir/wave_words.h"
 #include "reducers/editing.h"
 

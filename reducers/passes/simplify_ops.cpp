@@ -1,4 +1,4 @@
-// Replaces an op that some targets lack with a basic one, and an index into a vector with the number that it was.
+// Replaces an op that some targets lack with a basic one, and an index into a vector with the constant that it held.
 
 #include "ir/typing.h"
 #include "reducers/editing.h"

@@ -45,7 +45,7 @@ void mend(const Function& function, Instruction& instruction) {
     candidates[1].operands.resize(std::min<size_t>(old.operands.size(), length(function.type(old.results[0]))));
   for (const Op op : {Op::Add, Op::Ne})
     candidates.push_back({op, old.results, old.operands});
-  // An insertion is better replaced by what it inserts.
+  // For an `insert`, the inserted value is tried before the whole.
   for (const Op op : {Op::Copy, Op::ZExt, Op::Trunc})
     for (size_t n = 0; n < old.operands.size(); ++n)
       candidates.push_back({op, old.results, {old.operands[old.op == Op::Insert ? 1 - n : n]}});
@@ -70,7 +70,8 @@ void retype(Function& function, const TypeChange& change) {
         instruction.immediate =
             converted(instruction.immediate, before[instruction.results[0]], function.type(instruction.results[0]));
       mend(function, instruction);
-      // Copies count as computations, and what they replace may not.
+      // A new copy is bypassed, since `Size` counts it as a computation, which the op that it replaces may not have
+      // been.
       if (instruction.op == Op::Copy && op != Op::Copy)
         replace_uses(function, instruction.results[0], instruction.operands[0]);
       if (instruction.op != op && (instruction.op == Op::Copy || instruction.results.empty()))
@@ -113,12 +114,12 @@ Edits simplify_types(const Case& subject, const Profile& /*profile*/) {
           if (type != Type::I1 && simpler != type)
             changes.emplace(type, simpler);
   Edits edits;
-  // Composites sort last, and go first.
+  // Composite types sort last, and are to be tried first.
   for (const auto& change : std::views::reverse(changes))
     edits.emplace_back([old_type = change.first, new_type = change.second](Case& edited) {
       retype(edited.program, [&](Type type) { return replaced(type, old_type, new_type); });
     });
-  // A conversion ties two types of vector to one length, so neither can change alone.
+  // A conversion ties two vector types to one length, so neither can change alone. This edit makes all vectors scalars.
   if (std::ranges::any_of(changes, [](const auto& change) { return is_vector(change.first); }))
     edits.emplace_back(
         [](Case& edited) { retype(edited.program, [](Type type) { return is_vector(type) ? element(type) : type; }); });

@@ -24,7 +24,8 @@ void for_each_back_edge(const Function& function, Visit visit) {
   }
 }
 
-/// A back edge leads to the next copy, and from the last one to a return.
+/// Makes the function a chain of copies of itself. A back edge leads to the next copy, and from the last one to a
+/// return.
 void unroll(Function& function, size_t copies) {
   const Function rolled = function;
   const size_t size = rolled.blocks.size();
@@ -36,7 +37,7 @@ void unroll(Function& function, size_t copies) {
         edge.target = id_at<BlockId>(index(edge.target) + (copy * size));
       function.blocks.add(std::move(block));
     }
-  // These have no definition, and so become zero.
+  // These results have no definition, and so become zero.
   std::vector<ValueId> results;
   results.reserve(function.result_types.size());
   for (Type type : function.result_types)

@@ -14,7 +14,7 @@ namespace {
 Instruction read_uniform(Inputs& inputs, ValueId result, uint32_t word) {
   const size_t position = std::ranges::find(inputs.uniform, word) - inputs.uniform.begin();
   if (position == inputs.uniform.size()) {
-    // Repeating the table keeps what most masked indexes read.
+    // The table grows by repeating itself, so that most masked indexes still read the same word.
     const std::vector<uint32_t> table = inputs.uniform;
     inputs.uniform.insert(inputs.uniform.end(), table.begin(), table.end());
     inputs.uniform.resize(std::bit_ceil(position + 1));

@@ -36,20 +36,20 @@ namespace {
 /// The heap is given this much room before the snapshot, so that most runs ask the kernel for no memory.
 constexpr int spare_heap_bytes = 24 << 20;
 
-/// All that outlives a run. It lies in a shared mapping, which a snapshot leaves alone.
+/// The state that must outlive a run. It lies in a shared mapping, which a snapshot leaves alone.
 struct Server {
   std::array<char, 64 << 10> stack;
   ucontext_t tool;
   ucontext_t own;
   Snapshot snapshot;
   Request request;
-  /// They point into the request, and end with a null.
+  /// The run's `argv`: pointers into the request, with a null at the end.
   std::array<char*, max_word_bytes + 1> words;
   int word_count;
   /// What the run has written to its standard error, and has not yet been passed on.
   std::array<char, 16 << 10> errors;
   size_t error_bytes;
-  /// Whether the last of that ended a line, and whether the current line started with a blank or was empty.
+  /// Whether the last bytes written there ended a line, and whether the current line is indented or empty.
   bool at_line_start;
   bool in_minor_line;
 };
@@ -57,7 +57,7 @@ struct Server {
 using Main = int (*)(int, char**, char**);
 Main tool_main = nullptr;
 bool waits_for_input = false;
-/// Null until the tool has paused.
+/// This is null until the tool has paused.
 Server* server = nullptr;
 
 void flush_errors() {
@@ -106,7 +106,7 @@ bool receive_request() {
   _exit(127);
 }
 
-/// Runs on the server's own stack, and never returns.
+/// Answers the launcher's requests. It runs on the server's own stack, and never returns.
 void serve() {
   Reply reply{.goes_on = server->snapshot.take()};
   while (send(socket_number, &reply, sizeof reply, MSG_NOSIGNAL) > 0 && reply.goes_on && receive_request()) {
@@ -135,7 +135,8 @@ void reserve_heap() {
   std::free(spare);
 }
 
-/// Returns once in each run. If the tool cannot be paused it ends, and the launcher starts it in the usual way.
+/// Pauses the tool here. Each run then starts by returning from this function. If the tool cannot be paused it ends,
+/// and the launcher starts it in the usual way.
 void pause_tool() {
   void* const memory = mmap(nullptr, sizeof(Server), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED || has_other_threads())
@@ -149,7 +150,8 @@ void pause_tool() {
   swapcontext(&server->tool, &server->own);
 }
 
-/// The launcher put this library first. Programs that the tool starts get the rest.
+/// Takes this library out of `LD_PRELOAD`, where the launcher put it first, so that programs which the tool starts do
+/// not load it.
 void leave_environment() {
   const char* const others = std::strchr(std::getenv("LD_PRELOAD"), ':');
   if (others != nullptr)
@@ -183,7 +185,7 @@ FILE* open_after_pause(const char* function, const char* path, const char* mode)
 } // namespace
 } // namespace ravel::preload
 
-// These take the place of the C library's.
+// These functions take the place of the C library's.
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
 
 extern "C" int __libc_start_main(ravel::preload::Main main, int count, char** words, void* initializer, void* finalizer,

@@ -12,10 +12,10 @@ constexpr int library_number = 4;
 
 /// This environment variable tells the library where to pause the tool.
 constexpr const char* pause_variable = "RAVEL_PAUSE";
-/// Before `main`. Each run brings its own arguments.
+/// Pause before `main`. Each run brings its own arguments.
 constexpr const char* pause_at_main = "main";
-/// At the first read of standard input, or as `/dev/stdin` is opened. Each run has the arguments that the tool was
-/// started with.
+/// Pause at the first read of standard input, or as `/dev/stdin` is opened. Each run has the arguments that the tool
+/// was started with.
 constexpr const char* pause_at_input = "input";
 
 constexpr size_t max_word_bytes = 16384;
@@ -28,7 +28,7 @@ struct Request {
 
 /// The library sends one of these once the tool has paused, and then one for each request.
 struct Reply {
-  /// As `wait` gives it.
+  /// The run's status, in the form that `wait` gives.
   int status;
   double cpu_seconds;
   /// False if the run changed something that cannot be put back. The paused tool then ends.

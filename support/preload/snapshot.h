@@ -12,7 +12,7 @@ namespace ravel::preload {
 /// allocates nothing, since restoring overwrites the allocator.
 class Snapshot {
 public:
-  /// Fails if there is too much to copy, as under a sanitizer.
+  /// Makes the copy. Returns false if there is too much to copy, as under a sanitizer.
   bool take();
   /// Puts every byte back, and unmaps what has been mapped since. Fails if an older mapping has gone or changed.
   bool restore();
@@ -25,7 +25,7 @@ private:
     size_t size() const { return end - start; }
   };
   struct Mapping : Range {
-    /// As in `rw-p`.
+    /// The permissions, as in `rw-p`.
     std::array<char, 4> access;
     uint64_t inode;
     bool is_stack;
@@ -33,7 +33,7 @@ private:
   static constexpr size_t max_mappings = 1024;
   using Mappings = std::array<Mapping, max_mappings>;
 
-  /// Returns how many there are, or zero if they do not fit.
+  /// Lists this process's mappings. Returns how many there are, or zero if they do not fit.
   size_t read_mappings(Mappings& into);
   bool restore_mappings();
 

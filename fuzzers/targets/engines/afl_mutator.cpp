@@ -37,7 +37,7 @@ public:
     if (fork() == 0) {
       dup2(ends[1], STDIN_FILENO);
       dup2(ends[1], STDOUT_FILENO);
-      // Or its coverage would count as that of the input being run.
+      // These variables are removed, or the mutator's coverage would count as that of the input being run.
       for (const char* variable : {"__AFL_SHM_ID", "__AFL_SHM_FUZZ_ID"})
         unsetenv(variable);
       execl(target_.c_str(), target_.c_str(), mutate_flag, nullptr);

@@ -16,13 +16,13 @@
 namespace ravel::fuzzers {
 namespace {
 
-/// Prints the replays of the known issues, for a build script to append to the target.
+/// With this flag, the target prints the replays of the known issues, for a build script to append to the target.
 constexpr std::string_view replay_flag = "--ravel-replay";
 constexpr const char* own_file = "/proc/self/exe";
 constexpr std::string_view no_known_flag = "--no-known";
 constexpr const char* no_known_variable = "RAVEL_NO_KNOWN";
 
-/// Never destroyed, since the libraries under test may go first.
+/// This is never destroyed, since the libraries under test may be torn down first.
 Differential* target = nullptr;
 std::span<char*> given_words;
 
@@ -34,7 +34,8 @@ std::string make_mutant(const MutationRequest& request, std::string_view input, 
                                                             : codec.crossover(input, donor, choices);
   if (mutant.size() <= std::min<uint64_t>(request.max_size, max_input_bytes))
     return mutant;
-  // The generator's choices fit in any size.
+  // The mutant is too large. Random bytes take its place, since they mean the generator's choices and can have any
+  // size.
   constexpr uint64_t usual_choices = 256;
   mutant.resize(std::min(request.max_size, usual_choices));
   std::ranges::generate(mutant, [&] { return static_cast<char>(choices.below(256)); });
@@ -107,18 +108,19 @@ int LLVMFuzzerInitialize(int* count, char*** arguments) {
     fmt::print("{}", target->replay_known().as_trailer());
     std::exit(0);
   }
-  // AFL++'s driver would take the flag for a file.
+  // The flag is removed, since AFL++'s driver would take it for a file.
   const size_t given = std::ranges::remove(words, no_known_flag).size();
   *count -= static_cast<int>(given);
   (*arguments)[*count] = nullptr;
-  // libFuzzer starts copies of the target with the arguments that are left.
+  // libFuzzer starts copies of the target with the arguments that are left, so the flag reaches those in the
+  // environment.
   if (given != 0)
     setenv(no_known_variable, "1", 1);
   target = new Differential(fuzzed_oracles(),
                             {.read_known = std::getenv(no_known_variable) == nullptr ? read_shipped : nullptr,
                              .replays = Replays::at_end_of(own_file),
                              .rerun = check_afresh});
-  // AFL++ takes coverage that an input does not repeat for noise.
+  // AFL++ treats coverage that an input does not repeat as noise, so whatever is set up only once must be set up now.
   if (std::getenv("__AFL_SHM_ID") != nullptr)
     target->warm_up();
   return 0;
@@ -133,7 +135,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max_size, unsi
 
 size_t LLVMFuzzerCustomCrossOver(const uint8_t* first, size_t first_size, const uint8_t* second, size_t second_size,
                                  uint8_t* out, size_t max_size, unsigned seed) {
-  // libFuzzer asks for this as often as for a mutant, and a crossover doubles the size.
+  // libFuzzer asks for a crossover as often as for a mutant. A crossover doubles the size, so most requests get a
+  // mutant.
   constexpr unsigned crossover_odds = 5;
   const Mutation mutation = seed % crossover_odds == 0 ? Mutation::Crossover : Mutation::Mutate;
   return make_mutant({mutation, seed, max_size}, as_text(first, first_size), as_text(second, second_size))

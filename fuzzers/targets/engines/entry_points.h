@@ -9,7 +9,7 @@
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
 [[gnu::weak]] int LLVMFuzzerInitialize(int* count, char*** arguments);
-/// -1 keeps the input out of libFuzzer's corpus.
+/// Returning -1 keeps the input out of libFuzzer's corpus.
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size);
 size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max_size, unsigned seed);
 size_t LLVMFuzzerCustomCrossOver(const uint8_t* first, size_t first_size, const uint8_t* second, size_t second_size,

@@ -14,14 +14,15 @@ namespace {
 
 using oracles::SettingSpec;
 
-/// Mutation grows cases, and small ones run faster.
+/// Cases start small, since mutation grows them and small ones run faster.
 constexpr uint32_t most_drawn_blocks = 40;
-/// A fresh case has another swarm of features, which no edit gives.
+/// The percentage of mutants that are generated afresh. A fresh case has another swarm of features, which no edit
+/// gives.
 constexpr uint32_t fresh_percent = 20;
 constexpr uint32_t setting_percent = 20;
 
-/// Engines start by running a few bytes of their own, and give up on a target that fails on those. The longest is
-/// the `input\n` of OSS-Fuzz's check of a build for AFL++.
+/// Engines start by running a few bytes of their own, and give up on a target that fails on those. So an input this
+/// short means a trivial case. The longest such input is the `input\n` of OSS-Fuzz's check of a build for AFL++.
 constexpr size_t warm_up_bytes = 6;
 constexpr std::string_view warm_up_case =
     "ravel 1\noracle {}\nfunc @main -> i32 {{\n^a:\n%x: i32 = const 0\nreturn %x\n}}\n";

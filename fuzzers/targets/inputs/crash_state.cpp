@@ -11,7 +11,8 @@ constexpr size_t line_length = 80;
 constexpr size_t tag_length = 6;
 constexpr size_t frame_length = 24;
 
-/// ClusterFuzz drops numbers, and frames that start with words such as `new` or `free`. Consonants spell neither.
+/// A hash of the text, spelled in consonants. ClusterFuzz drops numbers, and frames that start with words such as `new`
+/// or `free`. Consonants spell neither.
 std::string digest(std::string_view text, uint64_t salt, size_t length) {
   constexpr std::string_view letters = "bcdfghjklmnpqrstvwxz";
   const uint64_t key = hash_combine(hash_text(text), salt);
@@ -24,7 +25,7 @@ std::string digest(std::string_view text, uint64_t salt, size_t length) {
 } // namespace
 
 std::string crash_state(std::string_view oracle, std::string_view signature) {
-  // The oracle's name says which project it is.
+  // The project's name is cut from the signature, since the oracle's name already says which project it is.
   std::string line = fmt::format("[{}] {}", oracle, signature.substr(signature.find(": ") + 2));
   if (line.ends_with(": "))
     line.resize(line.size() - 2);

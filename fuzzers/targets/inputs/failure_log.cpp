@@ -16,7 +16,7 @@ using oracles::Outcome;
 constexpr std::string_view outcome_begins = "---- ravel outcome ----";
 constexpr std::string_view case_begins = "---- ravel case ----";
 constexpr std::string_view section_ends = "---- end ----";
-/// Those of an outcome's JSON, with `stage` for a blame that is not exact.
+/// The keys that are logged: those of an outcome's JSON, with `stage` for a blame that is not exact.
 constexpr const char* logged_keys[] = {"verdict", "kind", "blame", "stage", "lane", "message", "detail", "facts"};
 
 std::optional<std::string> section(std::string_view log, std::string_view begins) {
@@ -32,7 +32,7 @@ std::optional<std::string> section(std::string_view log, std::string_view begins
   return text;
 }
 
-/// A sanitizer's summary names the kind of error, and the function.
+/// Shortens a sanitizer's summary line to the kind of error and the function.
 std::string summary_of(std::string_view log) {
   constexpr std::string_view marker = "SUMMARY: ";
   const size_t start = log.rfind(marker);
@@ -46,7 +46,7 @@ std::string summary_of(std::string_view log) {
 }
 
 Outcome crash_of(Finished finished) {
-  // The target's own lines say less than what the compiler printed as it died.
+  // The target's own lines are removed, since they say less than what the compiler printed as it died.
   std::string& errors = finished.errors;
   if (const size_t start = errors.find(outcome_begins), end = errors.rfind(section_ends);
       start < end && end != std::string::npos)
@@ -56,7 +56,8 @@ Outcome crash_of(Finished finished) {
   const std::string summary = summary_of(finished.errors);
   if (finished.errors.contains("LeakSanitizer"))
     outcome = fail(Kind::Leak, "LeakSanitizer: a leak", finished.errors);
-  // A sanitizer also sums up the trap or the abort with which a fatal error ends.
+  // A sanitizer also sums up the trap or the abort with which a fatal error ends. That summary must not replace the
+  // error's own message.
   else if (!summary.empty() && !was_keyed && !summary.contains("ABRT") && !outcome.timed_out)
     outcome.message = summary;
   return outcome;

@@ -1,25 +1,26 @@
 #pragma once
 
 // What a differential target and the `ravel` program say to each other. A user's binary may be of another version than
-// their `ravel`, so this only grows.
+// their `ravel`, so things may be added to this protocol, but never changed.
 
 #include "oracles/outcome.h"
 
 namespace ravel::fuzzers {
 
-/// Prints this greeting, the oracle's name and its version, a line each.
+/// With this flag, the target prints `target_greeting`, the oracle's name and its version, a line each.
 constexpr std::string_view describe_flag = "--ravel-describe";
 constexpr std::string_view target_greeting = "ravel fuzz target 1";
-/// Prints the case that standard input means.
+/// With this flag, the target prints the case that its standard input means.
 constexpr std::string_view decode_flag = "--ravel-decode";
-/// Checks standard input, with no known issues. It exits with 0 for a pass, and otherwise logs the outcome.
-/// Each `cure_flag` after it names a cure to apply. Unless it dies, it then prints a line of `applied_heading` and
-/// those that did apply.
+/// With this flag, the target checks its standard input, with no known issues. It exits with 0 for a pass, and
+/// otherwise logs the outcome. Each `cure_flag` that follows names a cure to apply. Unless the target dies, it then
+/// prints a line with `applied_heading` and the cures that did apply.
 constexpr std::string_view check_flag = "--ravel-check";
 constexpr std::string_view cure_flag = "--ravel-cure=";
 constexpr std::string_view applied_heading = "applied:";
 
-/// An outcome with no message is that of a crash, which the rest of the log explains.
+/// These two make the sections of a log. An outcome with no message is that of a crash, which the rest of the log
+/// explains.
 std::string outcome_section(const oracles::Outcome& outcome);
 std::string case_section(std::string_view case_text);
 

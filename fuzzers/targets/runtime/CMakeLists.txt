@@ -1,6 +1,6 @@
 ravel_library(fuzz_runtime DEPS ravel_fuzz_inputs ravel_oracle_vm ravel_spirv_validator)
 
-# This is the table of shipped_files.cpp.
+# This generates the table that shipped_files.cpp includes.
 set(corpus ${PROJECT_SOURCE_DIR}/corpus)
 file(GLOB shipped CONFIGURE_DEPENDS RELATIVE ${corpus} ${corpus}/known-issues.toml ${corpus}/regressions/*.rvl
      ${corpus}/twins/*.rvl)

@@ -45,7 +45,7 @@ oracles::Cured Differential::check(std::string_view bytes, std::vector<std::stri
 void Differential::warm_up() {
   if (known_)
     known_->replay_all();
-  // Enough to draw each chip with each wave size. A case that names no oracle gets its settings from its hash.
+  // This is enough to draw each chip with each wave size. A case that names no oracle gets its settings from its hash.
   constexpr int draws = 64;
   for (int n = 0; n < draws; ++n)
     fuzz(fmt::format("ravel 1\nfunc @main -> i32 {{\n^b:\n%n: i32 = const {}\nreturn %n\n}}\n", n));
@@ -92,7 +92,7 @@ bool Differential::fuzz(std::string_view bytes) {
   auto [cures, try_apart] = known_ ? known_->precautions(subject) : ShippedIssues::Precautions();
   triage::Attempt attempt = attempt_of(subject, std::move(cures));
   note_request(*request);
-  // A check that takes too long by itself is for the engine to report.
+  // The first check has no deadline. If it takes too long by itself, the engine reports that.
   linked_.set_deadline(std::nullopt);
   const Outcome outcome = first_outcome(attempt, try_apart);
   publish_features();
@@ -100,7 +100,7 @@ bool Differential::fuzz(std::string_view bytes) {
     linked_.set_deadline(began + failure_seconds_);
     stop_if_new({std::move(attempt), outcome});
   }
-  // The mutants of a known failure would mostly be known failures.
+  // A failing input is not kept, since the mutants of a known failure would mostly be known failures too.
   return outcome.passed();
 }
 

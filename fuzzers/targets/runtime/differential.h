@@ -6,20 +6,22 @@
 
 namespace ravel::fuzzers {
 
-/// Each differential target defines this. The first is the oracle that it checks. Any other only replays known issues.
+/// Each differential target defines this. The first oracle is the one that the target checks. Any others are there only
+/// to replay known issues.
 std::vector<oracles::OracleInfo> fuzzed_oracles();
 
 /// One oracle, checking a fuzzer's inputs in this process.
 class Differential {
 public:
   struct Options {
-    /// Reads the known issues. Left out, they stop the target too.
+    /// Reads the known issues. Without a reader, known issues stop the target too.
     triage::LiveIssues::Reader read_known;
     Replays replays;
-    /// Left out, a fatal error is reported without its message.
+    /// Without this, a fatal error is reported without its message.
     Rerun rerun;
-    /// The time for an input that fails, examining included. libFuzzer allows 25 s, and ClusterFuzz gives all of a
-    /// target's timeouts one state, so a failure that ran into that limit would hide the compiler's hangs.
+    /// The time allowed for an input that fails, including the examination of the failure. libFuzzer allows 25 s, and
+    /// ClusterFuzz gives all of a target's timeouts one crash state, so a failure that ran into that limit would hide
+    /// the compiler's hangs.
     double failure_seconds = 22;
   };
   Differential(std::vector<oracles::OracleInfo> infos, Options options);
@@ -31,7 +33,8 @@ public:
   /// Checks an input with these cures, and finds its blame. Bytes that mean no case are `skipped`.
   oracles::Cured check(std::string_view bytes, std::vector<std::string> cures);
 
-  /// Replays all the known issues, which there must be, and gives what a later start can use in place of that.
+  /// Replays all the known issues, and returns the results, so that a later start need not replay them. The options
+  /// must have had `read_known`.
   const Replays& replay_known() { return known_->replay_all(); }
 
   /// Replays the known issues, and checks a trivial case under many settings. What is set up at its first use then

@@ -73,7 +73,7 @@ void note_request(const oracles::Request& request) {
 }
 
 void publish_features() {
-  // How often a feature occurs would only reward size.
+  // Each feature is shown only once, since counting how often it occurs would only reward size.
   std::vector<bool> shown(slot_count);
   for (const uint16_t number : std::exchange(noted, {}))
     if (!shown[number]) {

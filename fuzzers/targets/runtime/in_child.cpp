@@ -22,7 +22,7 @@
 namespace ravel::fuzzers {
 namespace {
 
-/// What the parent reads once the child has died.
+/// What the child leaves in shared memory, for the parent to read once the child has died.
 struct Remains {
   oracles::ActivityRecord activity;
   void* crashed_at = nullptr;
@@ -49,7 +49,8 @@ void note_error_and_die(AddressError error) {
   _exit(1);
 }
 
-/// The handlers that a child inherits would save the input as a crash, and spend seconds on a stack trace.
+/// Replaces the child's signal handlers. The handlers that a child inherits would save the input as a crash, and spend
+/// seconds on a stack trace.
 void die_quietly() {
   hide_death_from_engine();
   on_address_error(note_error_and_die);
@@ -84,7 +85,7 @@ oracles::Outcome cause_of_death(int status, std::string errors, const Remains& l
     outcome.verdict = oracles::Verdict::Internal;
   if (left.crashed_at != nullptr)
     outcome.facts.frame = function_at(left.crashed_at);
-  // MSan and UBSan have no hook, and end their reports with the place.
+  // MSan and UBSan have no hook that gives the place of an error, but their reports end with it.
   else if (const size_t summary = finished.errors.rfind("SUMMARY: "); summary != std::string::npos)
     outcome.facts.frame = triage::normalise(first_line(finished.errors.substr(summary)));
   return outcome;

@@ -7,15 +7,15 @@ namespace ravel::fuzzers {
 
 struct ChildCheck {
   oracles::Cured answer;
-  /// Whether the child ended without one, so that the outcome is its crash or hang.
+  /// Whether the child ended without an answer, so that the outcome is its crash or hang.
   bool died = false;
 };
 
 void to_json(Json& out, const ChildCheck& checked);
 void from_json(const Json& in, ChildCheck& checked);
 
-/// Makes a check in a copy of this process, whose death neither the engine nor a sanitizer reports. A crash at a bad
-/// address has a frame, which means something only to this build. Without `seconds`, there is no limit on time.
+/// Runs a check in a forked copy of this process, whose death neither the engine nor a sanitizer reports. A crash at a
+/// bad address has a frame, which means something only to this build. Without `seconds`, there is no limit on time.
 ChildCheck in_child(const std::function<oracles::Cured()>& check, std::optional<double> seconds);
 
 } // namespace ravel::fuzzers

@@ -3,7 +3,7 @@
 namespace ravel::fuzzers {
 namespace {
 
-/// For an attempt that is expected to hang.
+/// The time limit for an attempt that is expected to hang.
 constexpr double hang_seconds = 2;
 
 } // namespace

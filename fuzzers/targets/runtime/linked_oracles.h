@@ -8,7 +8,7 @@ namespace ravel::fuzzers {
 /// The oracles of one fuzz target, open on the libraries that it links.
 class LinkedOracles {
 public:
-  /// The first is the one that the target checks.
+  /// The first oracle is the one that the target checks.
   explicit LinkedOracles(std::vector<oracles::OracleInfo> infos);
 
   oracles::Registry registry() const { return infos_; }
@@ -25,7 +25,7 @@ public:
 
   /// Sets the deadline, as a time of `wall_seconds`, or lifts it.
   void set_deadline(std::optional<double> deadline);
-  /// Whether a check has met the deadline since that was set.
+  /// Whether a check has run into the deadline since that was set.
   bool ran_out_of_time() const { return ran_out_of_time_; }
 
 private:

@@ -13,7 +13,7 @@ namespace {
 constexpr size_t length_digits = 12;
 constexpr std::string_view mark = " ravel replays 1\n";
 
-/// It is empty if the file is shorter.
+/// The last `count` bytes of a file, or an empty string if the file is shorter.
 std::string last_bytes(const Path& path, size_t count) {
   std::ifstream file(path, std::ios::binary);
   const auto length = static_cast<std::streamsize>(count);

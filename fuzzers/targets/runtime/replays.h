@@ -8,14 +8,14 @@ namespace ravel::fuzzers {
 /// How the cases of the known issues fared on this build.
 ///
 /// An instrumented compiler takes a minute over them, and ClusterFuzz starts a target many times for each crash. So a
-/// build script may append them to the target's own file, where they cannot outlive the code that they describe.
+/// build script may append the results to the target's own file, where they cannot outlive the code that they describe.
 class Replays {
 public:
-  /// Those that `as_trailer` has left at the end of a file, if any.
+  /// Reads the replays that `as_trailer` has left at the end of a file, if there are any.
   static Replays at_end_of(const Path& file);
   std::string as_trailer() const;
 
-  /// Checks an attempt in a child, unless its answer is here.
+  /// Checks an attempt in a child, unless its answer is already stored here.
   ChildCheck check(LinkedOracles& linked, const triage::Attempt& attempt, oracles::Blame blame);
 
 private:

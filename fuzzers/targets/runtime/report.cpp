@@ -30,7 +30,7 @@ oracles::Outcome crash_here() {
           .blame = activity.name[0] != 0 ? activity.name.data() : "harness"};
 }
 
-/// It is empty if the input is not a case.
+/// The attempt's case as text, with its oracle line. It is empty if the input is not a case.
 std::string case_text(const triage::Attempt& attempt) {
   std::optional<ir::Case> subject = attempt.input.parsed_case();
   if (!subject)
@@ -47,14 +47,15 @@ void log(const triage::Attempt& attempt, const oracles::Outcome& outcome) {
   fmt::print(stderr, "\n{}{}", outcome_section(outcome), text.empty() ? "" : case_section(cures + text));
 }
 
-// These two allocate, which may fail in a process that is dying. The engine saves the input whether or not they do.
+// This function and the next allocate memory, which may fail in a process that is dying. The engine saves the input
+// even if they fail.
 
 void log_crash() {
   if (const auto dying = std::exchange(under_way, std::nullopt))
     log(*dying->attempt, crash_here());
 }
 
-/// Returns whether a check was under way.
+/// Logs the case that ended in a fatal error. Returns whether a check was under way.
 bool log_fatal_error() {
   const auto dying = std::exchange(under_way, std::nullopt);
   if (!dying)
@@ -83,7 +84,8 @@ void log_and_pass_on(int number, siginfo_t* cause, void* /*context*/) {
     log_fatal_error();
   else
     log_crash();
-  // A fault happens again by itself, with its address.
+  // A signal that was sent is raised again. A fault needs no help: it happens again, with its address, when the handler
+  // returns.
   if (cause->si_code <= 0)
     std::raise(number);
 }
@@ -93,13 +95,15 @@ void report_exit() {
     __builtin_trap();
 }
 
-/// An engine installs its own handlers before it runs the first input.
+/// An engine installs its own handlers before it runs the first input, so these are installed after that, and pass the
+/// signal on.
 void install_handlers() {
   oracles::publish_activity_to(&activity);
   struct sigaction action{};
   action.sa_sigaction = log_and_pass_on;
   for (const int number : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT}) {
-    // A fault may be an overflow of the stack. An abort starts a program, which ASan cannot do from another stack.
+    // A fault may be an overflow of the stack, so its handler needs another stack. The handler of an abort starts a
+    // program, which ASan cannot do from another stack.
     action.sa_flags = SA_SIGINFO | (number == SIGABRT ? 0 : SA_ONSTACK);
     set_signal_action(number, action, &earlier_actions[number]);
   }

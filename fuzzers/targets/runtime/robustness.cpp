@@ -15,7 +15,7 @@
 namespace ravel::fuzzers {
 namespace {
 
-/// Each may run to the full step budget.
+/// Lanes are few, since each may run to the full step budget.
 constexpr uint32_t max_bytecode_lanes = 16;
 constexpr uint64_t parsed_case_steps = 1000;
 

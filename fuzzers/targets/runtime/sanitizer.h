@@ -7,7 +7,7 @@
 namespace ravel::fuzzers {
 
 struct AddressError {
-  /// As in `heap-use-after-free`.
+  /// The kind of error, as in `heap-use-after-free`.
   const char* description;
   /// The instruction that made the access, or null if the error is of another kind.
   void* place;

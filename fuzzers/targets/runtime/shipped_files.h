@@ -4,8 +4,8 @@
 
 namespace ravel::fuzzers {
 
-/// The list of known issues in corpus/, or one of its cases. They are compiled in, since a target runs far from any
-/// checkout.
+/// Reads the list of known issues in corpus/, or one of its cases. Those files are compiled in, since a target runs far
+/// from any checkout.
 Result<std::string> read_shipped(const Path& path);
 
 } // namespace ravel::fuzzers

@@ -15,8 +15,8 @@ bool is_from_checked_build(const oracles::Outcome& death) {
   return std::ranges::any_of(signs, [&](std::string_view sign) { return death.message.contains(sign); });
 }
 
-/// On such a build a bug may end its process before it shows as its record says. That death is then a symptom of it,
-/// which a failure shares if it has the same message and frame.
+/// On a build with assertions or a sanitizer, a bug may end its process before it shows as its record says. This makes
+/// that death a symptom of the bug, which a failure shares if it has the same message and frame.
 triage::Symptom as_death(triage::Symptom symptom, const Path& reproducer, const oracles::Outcome& death) {
   triage::Pattern& pattern = symptom.pattern;
   pattern = {.oracles = pattern.oracles, .kinds = {death.kind}, .message = death.message, .settings = pattern.settings};
@@ -119,7 +119,8 @@ const Replays& ShippedIssues::replay_all() {
 }
 
 ShippedIssues::Examined ShippedIssues::examine(const triage::Observed& failure) {
-  // An issue whose replay met the deadline has been taken for absent. The replays that did finish are kept.
+  // An issue whose replay ran into the deadline was wrongly taken to be absent, so the issues are opened again. The
+  // replays that did finish are kept.
   if (std::exchange(was_cut_short_, false))
     reopen_issues();
   cure_was_undecided_ = false;

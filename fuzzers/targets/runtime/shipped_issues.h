@@ -19,14 +19,14 @@ public:
   /// What it takes to check a case without dying of a known issue.
   struct Precautions {
     std::vector<std::string> cures;
-    /// Whether it may meet one that is not cured beforehand, and so is to be tried in a child first.
+    /// Whether the case may meet a fatal issue that is not cured beforehand, and so must be tried in a child first.
     bool try_apart = false;
   };
   Precautions precautions(const ir::Case& subject) const;
 
   struct Examined {
     triage::Classification found;
-    /// Whether a check that might have shown it to be known ran out of time, or was undecided.
+    /// Whether a check that might have shown the failure to be a known issue ran out of time, or was undecided.
     bool is_open = false;
   };
   /// Classifies a failure as a campaign does, except that nothing is reduced.
@@ -36,13 +36,14 @@ private:
   /// A symptom whose reproducer ends its process. Its cure is empty unless cases are to get it beforehand.
   struct Fatal {
     triage::Symptom symptom;
-    /// Those of that reproducer.
+    /// The settings of that reproducer.
     ir::Settings settings;
   };
 
   void find_fatal();
   void reopen_issues();
-  /// Attempts on the failing input, if there is one, are made afresh, and all others are replays.
+  /// Makes the function with which triage checks its attempts. Those on the `failing` input, if there is one, are run
+  /// afresh. All others are replays, whose answers are stored.
   triage::Checker checker(const triage::Attempt* failing);
   bool may_meet(const Fatal& fatal, const ir::Case& subject) const;
 

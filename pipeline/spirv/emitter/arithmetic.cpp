@@ -101,7 +101,8 @@ bool lacks(Op op, Type type) {
   case Op::Ctz:
   case Op::BitReverse:
     return bit_width(type) != 32;
-  // A whole vector has one offset and one count.
+  // SPIR-V's bit field instructions take one offset and one count for a whole vector, where the case has one for each
+  // element.
   case Op::UField:
   case Op::SField:
   case Op::SetField:
@@ -132,7 +133,7 @@ Id emit_arithmetic(Code& code, Op op, Type from, Type to, Words operands) {
 
   const Spelling* spelling = find_spelling(op);
   RAVEL_ASSERT(spelling != nullptr);
-  // These give a pair, whose second member is the carry or the high half.
+  // These instructions give a pair, whose second member is the carry or the high half.
   if (spelling->on_numbers >= SpvOpIAddCarry && spelling->on_numbers <= SpvOpSMulExtended) {
     const Id pair = code.value(spelling->on_numbers, builder.type(SpvOpTypeStruct, {own_type, own_type}), operands);
     const Id high = code.value(SpvOpCompositeExtract, own_type, {pair, 1});
@@ -144,7 +145,7 @@ Id emit_arithmetic(Code& code, Op op, Type from, Type to, Words operands) {
     operands.insert(operands.begin(), {builder.extended_set(), spelling->extended});
   const Id result =
       code.value(element(from) == Type::I1 ? spelling->on_booleans : spelling->on_numbers, type, operands);
-  // The searches give the position of a bit, or -1 if none is set.
+  // FindUMsb and FindILsb give the position of a bit, or -1 if none is set.
   if (op == Op::Clz)
     return code.value(SpvOpISub, type, {builder.constant(to, 31), result});
   return op == Op::Ctz ? emit_arithmetic(code, Op::UMin, to, to, {result, builder.constant(to, 32)}) : result;

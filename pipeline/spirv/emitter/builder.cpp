@@ -6,9 +6,9 @@
 namespace ravel::spirv::emitter {
 namespace {
 
-// From the specification's table of universal limits.
+// This is one of the specification's universal limits.
 constexpr size_t max_instruction_words = 65'535;
-/// Far below the limit on strings; a longer name helps no reader.
+/// Names are cut to this length. It is far below the limit on strings, but a longer name helps no reader.
 constexpr size_t max_name_bytes = 255;
 
 Words with_string(Words words, std::string_view text) {

@@ -3,7 +3,7 @@
 #include "ir/types.h"
 #include "pipeline/spirv/validator/module.h"
 
-// The C header's enumerators convert to words.
+// A list of words. The enumerators of SPIR-V's C header convert to words, so they can be listed directly.
 #include <spirv/unified1/spirv.h>
 
 #include <map>
@@ -30,9 +30,9 @@ public:
 
   void require(SpvCapability capability) { capabilities_.insert(capability); }
 
-  /// Equal requests give one id.
+  /// Declares a type. Equal requests give the same id.
   Id type(SpvOp op, const Words& operands = {});
-  /// Any type but a pointer.
+  /// Declares any type but a pointer.
   Id type(ir::Type of);
   Id word() { return type(ir::Type::I32); }
   Id pointer(SpvStorageClass storage, Id pointee) { return type(SpvOpTypePointer, {storage, pointee}); }
@@ -40,7 +40,7 @@ public:
   Id constant(ir::Type of, uint64_t bits);
   Id word(uint32_t bits) { return constant(ir::Type::I32, bits); }
   Id global(SpvStorageClass storage, Id pointee, std::string_view text, Id initializer = 0);
-  /// GLSL.std.450.
+  /// The id of the extended instruction set GLSL.std.450.
   Id extended_set();
 
   /// Appends a function. `body` starts with its first label.
@@ -69,9 +69,9 @@ struct Code {
   Words words;
 
   void put(SpvOp op, const Words& operands = {}) { builder.put(words, op, operands); }
-  /// An instruction with a result, which gets a new id unless one is given.
+  /// Appends an instruction with a result, which gets a new id unless one is given.
   Id value(SpvOp op, Id type, Words operands, Id result = 0);
-  /// One whose result is a 32-bit integer.
+  /// Appends an instruction whose result is a 32-bit integer.
   Id word(SpvOp op, Words operands) { return value(op, builder.word(), std::move(operands)); }
   /// Chooses between two values of any type, in a way that the module's version has.
   Id select(ir::Type condition_type, Id condition, ir::Type type, Id if_true, Id if_false);

@@ -18,7 +18,7 @@ namespace {
 using ir::BlockId;
 using ir::TerminatorKind;
 
-// From the specification's table of universal limits.
+// These are among the specification's universal limits.
 constexpr size_t max_parameters = 255;
 constexpr size_t max_members = 16'383;
 constexpr size_t max_local_variables = 524'287;
@@ -96,7 +96,7 @@ private:
       code.put(SpvOpStore, {variables_[*variable], value});
   }
 
-  /// A block's instructions, with the loads and stores of its variables, and what its terminator needs loaded.
+  /// Emits a block's instructions with the loads and stores of its variables, and loads what its terminator needs.
   void emit_with_variables(Code& code, BlockId id) {
     const ir::Block& block = function_.blocks[id];
     for (const ir::ValueId parameter : block.parameters)
@@ -142,8 +142,8 @@ private:
     blocks_[id].body = std::move(code.words);
   }
 
-  /// What each target gets. A phi has one value for each predecessor, not for each edge, so where edges share a target
-  /// and differ in an argument, that is chosen here by the terminator's own condition.
+  /// The arguments that each target of a terminator gets. A phi has one value for each predecessor, not for each edge,
+  /// so where edges share a target and differ in an argument, that is chosen here by the terminator's own condition.
   std::map<BlockId, Words> arguments_by_target(Code& code, const ir::Terminator& terminator) {
     std::map<BlockId, Words> arguments;
     for (size_t edge = 0; edge < terminator.edges.size(); ++edge) {
@@ -166,7 +166,8 @@ private:
     return arguments;
   }
 
-  /// A parameter for which edges of one terminator differ has an inbox, so each of those arguments has been loaded.
+  /// Passes a terminator's arguments, to phis or to variables. If its edges differ in an argument, that parameter has
+  /// an inbox, so each of those arguments has been loaded.
   void pass_arguments(Code& code, BlockId from) {
     const ir::Terminator& terminator = function_.blocks[from].terminator;
     for (const auto& [target, arguments] : arguments_by_target(code, terminator)) {
@@ -206,7 +207,7 @@ private:
     return {SpvOpUnreachable, {}};
   }
 
-  /// An upper bound, so that the function's largest vector is allocated once.
+  /// An upper bound on the function's size in words, so that the vector for it is allocated only once.
   size_t assembled_words() const {
     size_t words = context_.variables.words.size();
     for (const BlockCode& block : blocks_) {
@@ -218,7 +219,7 @@ private:
   }
 
   void assemble(Code& code, BlockId id) {
-    // What has been assembled is freed.
+    // The block's words are moved out, so that they are freed once they have been assembled.
     const BlockCode block = {blocks_[id].label, std::move(blocks_[id].incoming), std::move(blocks_[id].body)};
     code.put(SpvOpLabel, {block.label});
     if (id == ir::entry_block) {

@@ -21,27 +21,28 @@ inline constexpr auto feature_capabilities =
                                                           {ir::Feature::F16, SpvCapabilityFloat16},
                                                           {ir::Feature::F64, SpvCapabilityFloat64}});
 
-/// A shader's pointers cannot be values, and Vulkan does not promise how floats round.
+/// The features that the emitter takes. Some are missing because a shader's pointers cannot be values, and Vulkan does
+/// not promise how floats round.
 constexpr ir::Features emitted_features = ir::all_features.without(
     {ir::Feature::Pointers, ir::Feature::FlatPointers, ir::Feature::Ieee, ir::Feature::WideAtomics});
-/// Those that need SPIR-V 1.3.
+/// The features that need SPIR-V 1.3.
 constexpr ir::Features subgroup_features{ir::Feature::Waves, ir::Feature::ExactWaves, ir::Feature::Reconvergence};
 
-/// What declarations ask of a compiler.
+/// The control hints that merge declarations carry.
 enum class Hints : uint8_t {
   None,
-  /// Unroll and Flatten.
+  /// Loops have Unroll, and selections have Flatten.
   Flatten,
-  /// DontUnroll and DontFlatten.
+  /// Loops have DontUnroll, and selections have DontFlatten.
   Keep,
 };
 
 struct EmitOptions {
   /// The x of SPIR-V 1.x, from 0 to 6.
   uint32_t minor_version = 3;
-  /// There are no phis, but the variables of each function's `MemoryForm`.
+  /// Uses the variables of each function's `MemoryForm` in the place of phis.
   bool variables = false;
-  /// With `variables`: that form is the demoted one.
+  /// With `variables`, uses the demoted `MemoryForm`.
   bool demoted = false;
   /// Blocks stand in the case's order, not construct by construct. Either way, a block's dominators move before it.
   bool case_order = false;
@@ -51,7 +52,7 @@ struct EmitOptions {
   bool barriers = false;
   /// If set, plain stores take the place of the trace, and blocks have no names.
   pipeline::PlainOutput* plain = nullptr;
-  /// With `plain`: nothing is stored at all.
+  /// With `plain`, leaves out the stores too, so that the shader has no output.
   bool silent = false;
 };
 
@@ -65,8 +66,8 @@ struct EmitOptions {
 /// Vulkan does not say which lanes form a subgroup. So a case with a wave size must be run with full subgroups of that
 /// size, and its lanes take their numbers from their subgroups.
 ///
-/// Fails on recursion, an indirect call, another feature, or a size beyond SPIR-V's limits. The message has no figures
-/// from the case.
+/// Fails on recursion, an indirect call, a feature outside `emitted_features`, or a size beyond SPIR-V's limits. The
+/// message has no figures from the case.
 Result<std::vector<uint32_t>> emit(const ir::Case& subject, const EmitOptions& options = {});
 
 } // namespace ravel::spirv

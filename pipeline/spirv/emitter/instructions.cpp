@@ -84,7 +84,7 @@ Id emit_pure(FunctionContext& context, Code& code, const ir::Instruction& instru
   }
 }
 
-/// The first operand, as a position among `size` words.
+/// The instruction's first operand, masked to a position among `size` words.
 Id masked_position(FunctionContext& context, Code& code, const ir::Instruction& instruction, size_t size) {
   return code.word(SpvOpBitwiseAnd,
                    {context.ids[instruction.operands[0]], context.builder.word(static_cast<uint32_t>(size) - 1)});

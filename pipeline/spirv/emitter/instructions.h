@@ -12,7 +12,8 @@ struct FunctionContext {
   Builder& builder;
   Runtime& runtime;
   const IndexVector<ir::FunctionId, Id>& function_ids;
-  /// Filled as definitions are emitted, which is before their uses, since dominators come first.
+  /// Each value's id. It is filled in as definitions are emitted, which is before their uses, since dominators come
+  /// first.
   IndexVector<ir::ValueId, Id> ids;
   /// The function's OpVariables, which must open its first block.
   Code variables;
@@ -24,7 +25,7 @@ struct FunctionContext {
   Id new_variable(Id type);
 };
 
-/// Void, the one result's type, or a structure of several.
+/// A function's return type: void, the type of its one result, or a structure of several.
 Id result_type(Builder& builder, const ir::Function& function);
 
 void emit_instruction(FunctionContext& context, Code& code, const ir::Instruction& instruction);

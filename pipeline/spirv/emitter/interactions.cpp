@@ -12,7 +12,7 @@ struct Combining {
   SpvOp in_wave;
   SpvOp atomic;
 };
-/// In the order of `ir::Combiner`.
+/// The instructions for each `ir::Combiner`, in its order.
 constexpr Combining combinings[] = {
     {SpvOpGroupNonUniformIAdd, SpvOpAtomicIAdd},    {SpvOpGroupNonUniformBitwiseAnd, SpvOpAtomicAnd},
     {SpvOpGroupNonUniformBitwiseOr, SpvOpAtomicOr}, {SpvOpGroupNonUniformBitwiseXor, SpvOpAtomicXor},
@@ -89,7 +89,7 @@ Id emit_wave_op(FunctionContext& context, Code& code, const ir::Instruction& ins
     return by_ballot(SpvOpGroupNonUniformBroadcastFirst, operands);
   case Op::ReadLane: {
     const Id lane = code.word(SpvOpBitwiseAnd, {operands[1], builder.word(context.runtime.wave_size() - 1)});
-    // Before 1.5 a broadcast names its lane by a constant.
+    // Before SPIR-V 1.5 a broadcast must name its lane by a constant, so a shuffle stands in.
     return builder.minor_version() < 5 ? shuffle(SpvOpGroupNonUniformShuffle, lane)
                                        : by_ballot(SpvOpGroupNonUniformBroadcast, {operands[0], lane});
   }

@@ -18,7 +18,7 @@ bool returns_within_construct(const ir::Function& function) {
   return false;
 }
 
-/// A switch with only a default, which calls `callee`.
+/// A function that calls `callee` from inside a switch that has only a default.
 ir::Function wrapper_of(const ir::Function& function, ir::FunctionId callee) {
   ir::Function wrapper{function.name + ".merged", function.result_types};
   const BlockId header = wrapper.blocks.add({});

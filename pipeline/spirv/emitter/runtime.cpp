@@ -73,7 +73,7 @@ void Runtime::prologue(Code& code) {
 }
 
 Id Runtime::buffer_word(Code& code, Id& variable, uint32_t binding, Id position) {
-  // The StorageBuffer class came with 1.3, and its older spelling went with 1.4.
+  // The StorageBuffer class came with SPIR-V 1.3, and its older spelling, BufferBlock, was removed in 1.4.
   const bool modern = builder_.minor_version() >= 3;
   const SpvStorageClass storage = modern ? SpvStorageClassStorageBuffer : SpvStorageClassUniform;
   if (buffer_type_ == 0) {
@@ -138,7 +138,7 @@ Id Runtime::slice_start(Code& code) {
   return code.word(SpvOpIMul, {code.word(SpvOpLoad, {lane_}), builder_.word(pipeline::trace_slice_words)});
 }
 
-/// `void record(tag, low[, high])`. The trace buffer starts zeroed, so a narrow value needs no high word.
+/// Defines `void record(tag, low[, high])`. The trace buffer starts zeroed, so a narrow value needs no high word.
 Id Runtime::define_recorder(size_t halves) {
   const Id function = builder_.new_id();
   builder_.name(function, halves == 1 ? "record" : "record_wide");
@@ -161,8 +161,8 @@ Id Runtime::define_recorder(size_t halves) {
   return function;
 }
 
-/// `word relay(word)`: a lane posts its word, the lane before it copies that to a second array, and the first reads it
-/// back. With two arrays, a barrier separates every read from the next write, also from one call to the next.
+/// Defines `word relay(word)`: a lane posts its word, the lane before it copies that to a second array, and the first
+/// reads it back. With two arrays, a barrier separates every read from the next write, also from one call to the next.
 Id Runtime::define_relay() {
   const uint32_t lanes = subject_.launch.lanes_per_group();
   const Id posted = builder_.global(SpvStorageClassWorkgroup, word_array(lanes), "posted");

@@ -19,7 +19,7 @@ public:
   Id wave_lane(Code& code);
   uint32_t wave_size() const { return subject_.launch.wave_size; }
 
-  // These give pointers to a word.
+  // Each of these gives a pointer to a word.
   Id input_word(Code& code, Id position);
   Id row_word(Code& code, uint32_t position);
   Id array_word(Code& code, Id position);
@@ -37,7 +37,7 @@ private:
   /// Adds the group's number, times `stride`, to a value.
   Id add_group(Code& code, Id value, uint32_t stride);
 
-  /// The lane's number times a factor, plus an offset.
+  /// Computes the lane's number times a factor, plus an offset.
   Id lane_position(Code& code, uint32_t factor, uint32_t offset);
   Id buffer_word(Code& code, Id& variable, uint32_t binding, Id position);
   Id slice_start(Code& code);
@@ -54,7 +54,7 @@ private:
   // Each of these is 0 until it is first needed.
   Id lane_id_ = 0, group_id_ = 0, local_index_ = 0, buffer_type_ = 0, input_ = 0, trace_ = 0, array_ = 0, relay_ = 0;
   Id wave_lane_ = 0, wave_ = 0, wave_size_ = 0, shared_ = 0;
-  /// For values of one word, and of two.
+  /// The functions that record a value of one word, and of two.
   std::array<Id, 2> recorders_{};
   std::map<size_t, Id> frame_;
 };

@@ -37,18 +37,20 @@ public:
     for (const BlockId block : dominators_.preorder())
       if (is_switch_header(block))
         RAVEL_TRY(check_case_order(block));
-    // Last, since SPIRV-Tools does not check it, and it should hide no other disagreement.
+    // This breach is reported last, since SPIRV-Tools does not check the rule, and it should hide no other
+    // disagreement.
     return scattered_;
   }
 
 private:
   struct Facts {
-    /// Some header names it.
+    /// Whether some header names the block as its merge block or continue target.
     bool declared = false;
-    /// For a case's target.
+    /// For the target of a case, the cases that it falls through to and from.
     std::optional<BlockId> falls_to;
     std::optional<BlockId> falls_from;
-    /// Its first and last place among the targets of the switch in hand, from 1. The default has no place.
+    /// The block's first and last place among the targets of the switch being checked, from 1. The default has no
+    /// place.
     uint32_t first = 0;
     uint32_t last = 0;
   };
@@ -65,7 +67,7 @@ private:
                                  "the switch {0} does not structurally dominate its case {1}", {header, target});
   }
 
-  /// A break, a continue, or the back edge.
+  /// Whether a branch is one of the exits that the specification lists: a break, a continue, or the back edge.
   bool is_listed_exit(BlockId from, BlockId to) const {
     const Construct& here = constructs_[constructs_.inside(from)];
     const Construct& loop = constructs_[here.loop];
@@ -111,7 +113,8 @@ private:
                                    "back-edge block may do, to the header or the merge block",
                                    {from, to, constructs_[*left_continue].header});
     if (left && entered == there && starts_case(to) && constructs_[*left].kind == Kind::Case) {
-      // The list of exits allows this one for the case, and says nothing of the constructs within the case.
+      // The specification's list of exits allows a fallthrough from the case construct, and says nothing of one from a
+      // construct nested in it.
       if (left != here)
         note(doubt_, exit_breach(from, to));
       return add_fallthrough(from, constructs_[*left].head, to);
@@ -163,7 +166,7 @@ private:
         scattered_ = skeleton_.edge_breach(Rule::ConsecutiveTargets,
                                            "the targets of the switch {0} that name {1} are not consecutive",
                                            {header, targets[place]});
-        return {}; // Such a list has no order of cases.
+        return {}; // With scattered targets, the cases have no order to check.
       }
       facts.last = place;
     }
@@ -200,7 +203,8 @@ private:
                                                  "target is a break, a continue or a fallthrough"
                                                : "the switch of {0} has no OpSelectionMerge",
                                    {block});
-    // To the letter any declared block will do, even a single-block loop or the merge of an unreachable header.
+    // By the letter of the specification, any declared block will do as a target, even a single-block loop or the merge
+    // block of an unreachable header. So those are only doubts.
     if (reachable && !(conditional && (facts_[targets[0]].declared || facts_[targets[1]].declared)))
       return breach;
     note(doubt_, std::move(breach));

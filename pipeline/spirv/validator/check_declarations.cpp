@@ -27,7 +27,7 @@ Check check_header(const Skeleton& skeleton, const ir::Dominators& dominators, B
 
 std::expected<Latches, Breach> find_latches(const Skeleton& skeleton, const ir::Graph& structural) {
   const ir::DepthFirst search = ir::depth_first(structural);
-  // A branch leads to an ancestor, or to its own block, exactly if that one finishes no earlier.
+  // A branch leads to an ancestor, or to its own block, exactly if its target finishes no earlier in the search.
   IndexVector<BlockId, bool> finished(structural.size());
   Latches latches(structural.size());
   for (const BlockId block : search.postorder) {
@@ -46,7 +46,7 @@ std::expected<Latches, Breach> find_latches(const Skeleton& skeleton, const ir::
   return latches;
 }
 
-/// Rooted at one more block, to which every block that ends the function leads.
+/// The structural post-dominators. Their root is an added block, to which every block that ends the function leads.
 ir::Dominators post_dominators(const Skeleton& skeleton, const ir::Graph& structural) {
   const auto end = id_at<BlockId>(structural.size());
   std::vector<ir::Graph::Arc> arcs;
@@ -60,7 +60,8 @@ ir::Dominators post_dominators(const Skeleton& skeleton, const ir::Graph& struct
   return ir::Dominators(ir::Graph(structural.size() + 1, arcs), end);
 }
 
-/// After these, a continue construct is exactly what its target dominates, or the block of a single-block loop.
+/// Checks a loop's back edge and continue target. After these checks, a continue construct is exactly what its target
+/// dominates, or the block of a single-block loop.
 Check check_loop(const Skeleton& skeleton, const ir::Dominators& dominators, const ir::Dominators& post, BlockId header,
                  std::optional<BlockId> found) {
   if (!found)
@@ -113,7 +114,8 @@ Check check_declarations(const Skeleton& skeleton, const ir::Graph& structural, 
       if (skeleton.nodes[block].continue_target)
         loops.push_back(block);
     } else if (!checked) {
-      // Only 2.11.3 exempts unreachable headers, yet no unreachable loop can meet 2.11.1, having no back edge.
+      // This is only a doubt. Section 2.11.1 does not exempt unreachable headers as 2.11.3 does, yet no unreachable
+      // loop can meet it, since such a loop has no back edge.
       note(doubt, std::unexpected(std::move(checked).error()));
     }
   }

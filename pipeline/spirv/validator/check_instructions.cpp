@@ -19,7 +19,8 @@ public:
     bool past_phis = false;
     for (const Instruction& instruction : source.instructions) {
       if (instruction.opcode != Op::OpPhi) {
-        // Whether an extended instruction is only debug information depends on its set.
+        // An extended instruction may stand among the phis, since it may be only debug information, depending on its
+        // set.
         past_phis |= instruction.opcode != Op::OpLine && instruction.opcode != Op::OpNoLine &&
                      instruction.opcode != Op::OpExtInst;
         continue;
@@ -34,7 +35,7 @@ public:
   }
 
 private:
-  /// Sorted by label.
+  /// The block's predecessors, each once, sorted by label.
   std::vector<BlockId> distinct_predecessors(BlockId block) const {
     const auto all = skeleton_.branches.predecessors(block);
     std::vector<BlockId> parents(all.begin(), all.end());

@@ -16,13 +16,13 @@ struct Construct {
   BlockId head{};
   /// The block that declares it.
   BlockId header{};
-  /// A continue construct lies beside its loop construct, not in it.
+  /// The construct that holds this one. A continue construct lies beside its loop construct, not in it.
   ConstructId parent = whole_function;
   /// The innermost loop or continue construct that is or holds this one.
   ConstructId loop = whole_function;
-  /// The same, with switch constructs.
+  /// The innermost loop, continue or switch construct that is or holds this one.
   ConstructId breakable = whole_function;
-  /// The headers round it, its own included.
+  /// The number of headers round the construct, its own included.
   uint32_t depth = 0;
 };
 
@@ -43,7 +43,8 @@ public:
   const Construct& operator[](ConstructId construct) const { return constructs_[construct]; }
   /// The innermost construct that holds a block.
   ConstructId inside(BlockId block) const { return inside_[block]; }
-  /// The same, leaving out what the block itself declares: where an edge to it arrives.
+  /// The innermost construct that holds a block, leaving out the one that the block itself declares. That is where an
+  /// edge to the block arrives.
   ConstructId around(BlockId block) const { return around_[block]; }
 
 private:

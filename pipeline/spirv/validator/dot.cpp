@@ -25,7 +25,7 @@ std::string draw_constructs(const Skeleton& skeleton, const std::optional<Breach
       children[constructs[construct].parent].push_back(construct);
 
   std::string text;
-  // An absent construct closes one.
+  // An empty entry in the work list closes the box of a construct.
   for (std::vector<std::optional<ConstructId>> work{whole_function}; !work.empty();) {
     const std::optional<ConstructId> id = work.back();
     work.pop_back();

@@ -21,7 +21,7 @@ struct Shape {
   bool terminator = false;
 };
 
-/// From SPV_KHR_abort, which is newer than some of the headers that Ravel builds with.
+/// This opcode is from SPV_KHR_abort, which is newer than some of the headers that Ravel builds with.
 constexpr auto op_abort = static_cast<Op>(5121);
 
 constexpr Shape shapes[] = {
@@ -122,7 +122,7 @@ Result<> Module::cut_instructions() {
   for (const Instruction& instruction : instructions_) {
     if (instruction.result == 0)
       continue;
-    // Sized by the ids in use, since a small module may claim a large bound.
+    // The table is sized by the ids in use, since a small module may claim a large bound.
     if (instruction.result >= definitions_.size())
       definitions_.resize(instruction.result + 1);
     if (std::exchange(definitions_[instruction.result], &instruction))
@@ -166,7 +166,7 @@ Result<> Module::cut_functions() {
   return {};
 }
 
-/// A module that was cut between two instructions outside any function shows it only in what it lacks.
+/// Detects a module that was cut off between two instructions outside any function, which shows only in what it lacks.
 Result<> Module::check_complete() const {
   if (std::ranges::none_of(globals(), [](const Instruction& global) { return global.opcode == Op::OpMemoryModel; }))
     return error("truncated or malformed SPIR-V: it has no OpMemoryModel");

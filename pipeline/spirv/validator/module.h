@@ -16,12 +16,13 @@ using Id = uint32_t;
 /// SPIR-V's universal limit on the id bound.
 constexpr uint32_t max_id_bound = 4'194'303;
 
-/// The header's version word.
+/// The version word of a module's header.
 constexpr uint32_t version_word(uint32_t major, uint32_t minor) { return (major << 16) | (minor << 8); }
 
 struct Instruction {
   spv::Op opcode = spv::Op::OpNop;
-  /// 0 if it has none, or if the opcode is newer than the SPIR-V headers that Ravel was built with.
+  /// The ids of the result's type and of the result. Each is 0 if the instruction has none, or if the opcode is newer
+  /// than the SPIR-V headers that Ravel was built with.
   Id type = 0;
   Id result = 0;
   /// The words after the opcode, the type and the result.
@@ -30,7 +31,7 @@ struct Instruction {
 
 struct Block {
   Id label = 0;
-  /// After the label. The last one, and no other, is a terminator.
+  /// The instructions after the label. The last one, and no other, is a terminator.
   std::span<const Instruction> instructions;
 
   const Instruction& terminator() const { return instructions.back(); }
@@ -40,7 +41,7 @@ struct Function {
   /// The `OpFunction`.
   const Instruction* definition = nullptr;
   std::vector<const Instruction*> parameters;
-  /// In the module's order. Empty for a declaration.
+  /// The blocks, in the module's order. A function that is only declared has none.
   std::vector<Block> blocks;
 };
 
@@ -52,20 +53,20 @@ public:
   static Result<Module> read(std::vector<uint32_t> words);
   static Result<Module> read(std::string_view bytes);
 
-  // The spans point into the module's own vectors.
+  // A module can be moved and not copied, since its spans point into its own vectors.
   Module(Module&&) = default;
   Module& operator=(Module&&) = default;
 
   uint32_t version() const { return words_[1]; }
   uint32_t bound() const { return words_[3]; }
-  /// In the host's byte order.
+  /// The module's words, in the host's byte order.
   std::span<const uint32_t> words() const { return words_; }
   /// Everything before the first function.
   std::span<const Instruction> globals() const { return std::span(instructions_).first(global_count_); }
   std::span<const Function> functions() const { return functions_; }
   /// The instruction whose result is `id`, or null. Any number may be asked for.
   const Instruction* definition(Id id) const { return id < definitions_.size() ? definitions_[id] : nullptr; }
-  /// The words in each case value of an `OpSwitch`: 2 for a 64-bit selector, else 1.
+  /// The number of words in each case value of an `OpSwitch`: 2 for a 64-bit selector, else 1.
   uint32_t case_value_words(const Instruction& switch_instruction) const;
 
 private:

@@ -15,9 +15,9 @@ constexpr uint32_t max_switch_cases = 16'383;
 
 /// Which rules apply.
 struct Dialect {
-  /// The Shader capability, under which all loops and selections must be declared.
+  /// Whether the module has the Shader capability, under which all loops and selections must be declared.
   bool shader = true;
-  /// From SPIR-V 1.6, a conditional branch has two different targets.
+  /// Whether a conditional branch must have two different targets, as it must from SPIR-V 1.6.
   bool distinct_targets = false;
   bool maximal_reconvergence = false;
 };
@@ -33,26 +33,26 @@ enum class Rule : uint8_t {
   // clang-format on
 };
 
-/// As in `construct-exit`.
+/// The rule's name, as in `construct-exit`.
 std::string_view name(Rule rule);
-/// The section of the specification that has it, as in `2.11.3`.
+/// The section of the specification that has the rule, as in `2.11.3`.
 std::string_view section(Rule rule);
 
 /// A broken rule.
 struct Breach {
   Rule rule = Rule::Label;
-  /// Names the function and the blocks.
+  /// A message that names the function and the blocks.
   std::string message;
   /// The function's position in its module or program. Blocks are positions in that function.
   uint32_t function = 0;
   std::vector<ir::BlockId> blocks;
   /// The branch or declaration at fault, if one is.
   std::optional<ir::Graph::Arc> edge;
-  /// Another fair reading of the specification allows this, and nothing else is wrong.
+  /// Whether this is only a doubt: another fair reading of the specification allows it, and nothing else is wrong.
   bool open = false;
 };
 
-/// As in `construct-exit: in %4, the branch from %9 to %12 ...`.
+/// The breach as text, as in `construct-exit: in %4, the branch from %9 to %12 ...`.
 std::string to_string(const Breach& breach);
 
 } // namespace ravel::spirv

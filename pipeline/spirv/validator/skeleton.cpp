@@ -69,7 +69,7 @@ private:
     const auto operands = terminator.operands;
     if (terminator.opcode == Op::OpBranch)
       return add_branches(block, Ending::Branch, operands, 1, operands.size() == 1);
-    if (terminator.opcode == Op::OpBranchConditional) // Two weights may follow.
+    if (terminator.opcode == Op::OpBranchConditional) // Two branch weights may follow.
       return add_branches(block, Ending::Conditional, operands.subspan(1, 2), 1,
                           operands.size() == 3 || operands.size() == 5);
     if (terminator.opcode == Op::OpSwitch) {

@@ -21,12 +21,12 @@ struct Skeleton {
     std::optional<BlockId> continue_target;
   };
 
-  /// As in `%4` or `@main`.
+  /// The function's name, as in `%4` or `@main`.
   std::string name;
-  /// The labels' ids. Empty for a case.
+  /// The id of each block's label. It is empty if the function came from a case.
   IndexVector<BlockId, Id> labels;
   IndexVector<BlockId, Node> nodes;
-  /// In the order of the operands, so a switch's default comes first.
+  /// The branch edges. They are in the order of the operands, so a switch's default comes first.
   ir::Graph branches{0, {}};
 
   static Skeleton of(const ir::Function& function);
@@ -35,12 +35,12 @@ struct Skeleton {
 
   /// The branch, merge and continue edges. The branches come first.
   std::vector<ir::Graph::Arc> structural_arcs() const;
-  /// As in `%9` or `^b3`.
+  /// A block's name for messages, as in `%9` or `^b3`.
   std::string label(BlockId block) const;
 
-  /// `text` has `{0}`, `{1}` and so on for the blocks, of which there are at most four.
+  /// Makes a breach of a rule. `text` has `{0}`, `{1}` and so on for the blocks, of which there are at most four.
   std::unexpected<Breach> breach(Rule rule, std::string_view text, std::vector<BlockId> blocks) const;
-  /// The same, where the edge from the first block to the second is at fault.
+  /// Makes a breach in which the edge from the first block to the second is at fault.
   std::unexpected<Breach> edge_breach(Rule rule, std::string_view text, std::vector<BlockId> blocks) const;
 };
 

@@ -10,7 +10,7 @@ std::string spell(spv::Op opcode);
 std::string spell(spv::StorageClass storage);
 std::string spell(spv::Capability capability);
 std::string spell(spv::BuiltIn builtin);
-/// An instruction of GLSL.std.450.
+/// The name of an instruction of GLSL.std.450.
 std::string spell_extended(uint32_t instruction);
 
 } // namespace ravel::spirv

@@ -123,7 +123,7 @@ Result<> read_and_validate(std::string_view bytes) {
 }
 
 std::vector<ir::BlockId> structured_order(const ir::Function& function) {
-  // What a search visits first comes last in its reverse postorder.
+  // What a search visits first comes last in its reverse postorder, so the arcs are reversed to put the merges first.
   std::vector<ir::Graph::Arc> arcs = Skeleton::of(function).structural_arcs();
   std::ranges::reverse(arcs);
   ir::DepthFirst search = ir::depth_first(ir::Graph(function.blocks.size(), arcs));

@@ -14,15 +14,16 @@ namespace ravel::spirv {
 /// The execution mode of SPV_KHR_maximal_reconvergence, which is newer than some of the headers that Ravel builds with.
 constexpr uint32_t maximally_reconverges = 6023;
 
-/// Also checks `OpPhi`. The rules of types, capabilities and decorations are not its business.
+/// Checks the control flow of a module, and also its `OpPhi`s. It does not check the rules of types, capabilities and
+/// decorations.
 std::optional<Breach> validate(const Module& module);
 
-/// Checks the declarations of verified code, as the module that has the same blocks in the same order. Blocks are named
-/// as in `^b3`. A yield counts as a branch.
+/// Checks the declarations of verified code, as if it were a module with the same blocks in the same order. Blocks are
+/// named as in `^b3`. A yield counts as a branch.
 std::optional<Breach> validate(const ir::Function& function, const Dialect& dialect = {});
 std::optional<Breach> validate(const ir::Program& program, const Dialect& dialect = {});
 
-/// Both steps: the error is the reader's, or the breach as `to_string` gives it.
+/// Reads a binary module and validates it. The error is the reader's, or the breach as `to_string` gives it.
 Result<> read_and_validate(std::string_view bytes);
 
 /// An order that SPIR-V allows for all the blocks of a function whose declarations are otherwise valid, for
