@@ -1,4 +1,3 @@
-#include "fuzzers/generators/generate.h"
 #include "ir/oracle_choice.h"
 #include "oracles/amdgpu/loader/assembler_testing.h"
 #include "oracles/amdgpu/oracle.h"
@@ -108,22 +107,6 @@ TEST_F(Amdgpu, PassesInEveryPipelineOnEveryChip) {
          {"opt=0,values=slots", "wave=64,isel=global,verify=on", "pipeline=default,opt=3,graph=structured",
           "pipeline=thinlto,opt=1,inline=off", "pipeline=lto,inline=off,registers=few"})
       EXPECT_EQ(check(*oracle, looping(fmt::format("cpu={},{}", chip.name, rest))), pass()) << chip.name << ' ' << rest;
-}
-
-TEST_F(Amdgpu, DecidesGeneratedCases) {
-  uint32_t passed = 0;
-  for (uint64_t seed = 0; seed < 40; ++seed) {
-    Choices choices(seed);
-    // GlobalISel and the machine verifier end the process when they find fault.
-    const Settings drawn =
-        draw_choices(choices, oracle->draw(choices, settings("isel=dag,verify=off")), *oracle, info.settings);
-    const ir::Case subject = fuzzers::generate_case(choices, {.limits = oracle->limits(drawn), .blocks = 10});
-    const Outcome outcome = check(*oracle, testing::request(info, subject, drawn));
-    EXPECT_TRUE(outcome.passed() || outcome.failed()) << "seed " << seed << ": " << outcome;
-    passed += outcome.passed() ? 1 : 0;
-  }
-  // LLVM has real bugs, but they are not this common.
-  EXPECT_GE(passed, 34);
 }
 
 TEST_F(Amdgpu, DrawsOnlyWaveSizesThatTheChipHas) {

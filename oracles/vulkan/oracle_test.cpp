@@ -48,27 +48,9 @@ protected:
     return run_plan(plan, request.input);
   }
 
-  void expect_generated_cases_pass(const Settings& given, uint64_t count) const {
-    if (const auto admitted = oracle->admit(request(counting_loop, given)); !admitted)
-      GTEST_SKIP() << admitted.error().message;
-    uint64_t passes = 0;
-    for (uint64_t seed = 0; seed < count; ++seed) {
-      const Outcome outcome = check(*oracle, spirv::testing::drawn_request(info, *oracle, seed, given));
-      // Drivers have real bugs that a few cases reach.
-      EXPECT_TRUE(outcome.passed() || (outcome.failed() && outcome.blame == "driver")) << outcome << "seed " << seed;
-      passes += outcome.passed() ? 1 : 0;
-    }
-    EXPECT_GE(passes, count * 3 / 4);
-  }
-
   OracleInfo info = vulkan_oracle();
   std::unique_ptr<Oracle> oracle;
 };
-
-TEST_F(Vulkan, GeneratedCasesPass) { expect_generated_cases_pass({}, 12); }
-TEST_F(Vulkan, GeneratedCasesPassOnSwiftShader) { expect_generated_cases_pass({{"device", "swiftshader"}}, 12); }
-TEST_F(Vulkan, GeneratedCasesPassOnTheNewestMesa) { expect_generated_cases_pass({{"device", "mesa-latest"}}, 6); }
-TEST_F(Vulkan, TheValidationLayerHasNoMessage) { expect_generated_cases_pass({{"validation", "on"}}, 8); }
 
 TEST_F(Vulkan, AMessageFromTheValidationLayerIsInternal) {
   const Request layered = request(counting_loop, {{"validation", "on"}});

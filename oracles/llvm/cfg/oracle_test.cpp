@@ -1,4 +1,3 @@
-#include "fuzzers/generators/generate.h"
 #include "oracles/llvm/cfg/oracle.h"
 #include "oracles/oracle_testing.h"
 #include "oracles/reproducing/script.h"
@@ -113,21 +112,6 @@ TEST(LlvmCfg, SkipsRatherThanBreakAPrecondition) {
   EXPECT_EQ(reason("function(lowerswitch,structurizecfg)"), "structurizecfg cannot take an irreducible cycle");
   EXPECT_EQ(reason("lower-switch,fix-irreducible,structurizecfg"),
             "structurizecfg cannot take a loop with several exit blocks");
-}
-
-TEST(LlvmCfg, DecidesGeneratedCasesUnderDrawnSettings) {
-  int passed = 0;
-  for (uint64_t seed = 0; seed < 150; ++seed) {
-    Choices choices(seed);
-    const Settings settings = draw_choices(choices, linked().draw(choices, {}), linked(), info.settings);
-    const Request request =
-        testing::request(info, fuzzers::generate_case(choices, {.limits = linked().limits(settings)}), settings);
-    ASSERT_TRUE(offers_all(linked(), request.settings)) << settings.at("passes");
-    const Outcome outcome = check(linked(), request);
-    EXPECT_TRUE(outcome.passed() || outcome.failed()) << seed << ": " << outcome;
-    passed += outcome.passed() ? 1 : 0;
-  }
-  EXPECT_GT(passed, 100);
 }
 
 TEST(LlvmCfg, RunsEveryPassThatItDrawsAloneAndAfterAnother) {

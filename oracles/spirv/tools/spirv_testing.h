@@ -63,10 +63,7 @@ inline oracles::Request drawn_request(const oracles::OracleInfo& info, const ora
                                       oracles::Settings given) {
   Choices choices(seed);
   given = oracles::draw_choices(choices, oracle.draw(choices, std::move(given)), oracle, info.settings);
-  ir::Limits limits = oracle.limits(oracles::with_fallbacks(given, info.settings));
-  // SwiftShader has a known crash on these, and here it runs in the test's own process.
-  if (const auto device = given.find("device"); device != given.end() && device->second == "swiftshader")
-    limits.features = limits.features.without({ir::Feature::Aggregates});
+  const ir::Limits limits = oracle.limits(oracles::with_fallbacks(given, info.settings));
   return oracles::testing::request(info, fuzzers::generate_case(choices, {.limits = limits, .blocks = 12}), given);
 }
 

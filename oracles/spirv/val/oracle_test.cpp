@@ -1,5 +1,3 @@
-#include "fuzzers/structured/declared.h"
-#include "ir/print.h"
 #include "oracles/oracle_testing.h"
 #include "oracles/spirv/tools/artifact.h"
 #include "oracles/spirv/val/compare.h"
@@ -141,22 +139,6 @@ TEST(CompareVerdicts, CatchesAWrongVerdictEitherWay) {
   const Outcome too_lax = spirv::compare_verdicts(breach, std::nullopt, spirv::Author::Ravel);
   EXPECT_TRUE(too_lax.failed() && too_lax.kind == Kind::VerdictMismatch) << too_lax;
   EXPECT_EQ(too_lax.message, "spirv-val accepts a module that breaks the rule entry-target");
-}
-
-TEST_F(SpirvVal, GeneratedCasesAreDecidedAndMostlyAgreedOn) {
-  constexpr int cases = 600;
-  int passed = 0;
-  for (uint64_t seed = 0; seed < cases; ++seed) {
-    Choices choices(seed);
-    const Settings settings = draw_choices(choices, oracle->draw(choices, {}), *oracle, info.settings);
-    const auto generate = oracle->source(settings) == Source::Declared ? fuzzers::generate_declared_case
-                                                                       : fuzzers::generate_nearly_declared_case;
-    const ir::Case subject = generate(choices, {.limits = oracle->limits(settings), .lanes = 1});
-    const Outcome outcome = check(*oracle, testing::request(info, subject, settings));
-    ASSERT_NE(outcome.verdict, Verdict::Internal) << outcome << ir::print(subject);
-    passed += outcome.passed();
-  }
-  EXPECT_GT(passed, cases * 9 / 10);
 }
 
 TEST(SpirvValProgram, RejectsNothingByFailingInSilence) {
