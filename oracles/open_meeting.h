@@ -7,16 +7,16 @@
 
 namespace ravel::oracles {
 
-constexpr std::string_view open_meeting_reason = "the result depends on which lanes meet in a cycle";
-
 inline Outcome open_meeting(std::string detail) {
-  return undecided(std::string(open_meeting_reason), std::move(detail));
+  Outcome outcome = undecided("the result depends on which lanes meet in a cycle", std::move(detail));
+  outcome.facts.open_meeting = true;
+  return outcome;
 }
 
 /// Whether the evaluation of some IR excuses a later failure. It does not excuse a compiler that has not finished.
 inline bool leaves_meeting_open(const Outcome& evaluation, const Outcome& failure) {
-  return evaluation.verdict == Verdict::Undecided && evaluation.message == open_meeting_reason &&
-         failure.kind != Kind::Crash && failure.kind != Kind::InvalidOutput && !failure.timed_out;
+  return evaluation.facts.open_meeting && failure.kind != Kind::Crash && failure.kind != Kind::InvalidOutput &&
+         !failure.timed_out;
 }
 
 } // namespace ravel::oracles

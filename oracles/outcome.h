@@ -57,6 +57,8 @@ struct Facts {
   std::vector<std::string> projects;
   /// Of a pass on a user's file.
   std::optional<Coverage> coverage;
+  /// Whether an evaluation is undecided because its result depends on which lanes meet in a cycle.
+  bool open_meeting = false;
 
   bool operator==(const Facts&) const = default;
 };

@@ -2,7 +2,6 @@
 #include "oracles/amdgpu/loader/assembler_testing.h"
 #include "oracles/amdgpu/oracle.h"
 #include "oracles/llvm/toolchain/module.h"
-#include "oracles/open_meeting.h"
 #include "oracles/oracle_testing.h"
 #include "pipeline/llvm/emit.h"
 #include "support/replace.h"
@@ -163,7 +162,7 @@ TEST_F(AmdgpuWaves, DoesNotBlameTheBackendForMergedLoops) {
     })");
   EXPECT_EQ(check(*oracle, request(nested, "pipeline=backend")), pass());
   const Outcome optimized = check(*oracle, request(nested, "pipeline=default"));
-  EXPECT_TRUE(optimized.passed() || optimized.message == open_meeting_reason) << optimized;
+  EXPECT_TRUE(optimized.passed() || optimized.facts.open_meeting) << optimized;
 }
 
 TEST_F(AmdgpuWaves, RunsACaseAtAnotherWaveSizeOnlyIfItsTracesStay) {

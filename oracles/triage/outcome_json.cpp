@@ -13,7 +13,8 @@ namespace ravel::oracles {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaneTraces, expected, actual)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Coverage, blocks_run, blocks)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Facts, traces, output, frame, rule, suspects, projects, coverage)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Facts, traces, output, frame, rule, suspects, projects, coverage,
+                                                open_meeting)
 
 namespace {
 
