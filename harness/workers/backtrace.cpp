@@ -1,5 +1,6 @@
 #include "harness/workers/backtrace.h"
 
+#include "support/code_address.h"
 #include "support/text.h"
 
 #include <cxxabi.h>
@@ -7,7 +8,6 @@
 #include <execinfo.h>
 #include <fmt/core.h>
 #include <unistd.h>
-#include <unwind.h>
 
 #include <array>
 #include <csignal>
@@ -78,8 +78,8 @@ std::string crashed_program_function(std::string_view errors) {
   char* const base = static_cast<char*>(program.dli_fbase);
   for (const std::string& line : split(errors.substr(below), '\n'))
     if (const size_t open = line.find("(+0x"); open != std::string::npos && !line.contains(".so")) {
-      void* const function = _Unwind_FindEnclosingFunction(base + std::strtoull(&line[open + 2], nullptr, 16));
-      return function == nullptr ? "" : fmt::format("program+{:#x}", static_cast<char*>(function) - base);
+      const auto offset = function_offset(base + std::strtoull(&line[open + 2], nullptr, 16));
+      return offset ? fmt::format("program+{:#x}", *offset) : "";
     }
   return {};
 }

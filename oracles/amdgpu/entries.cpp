@@ -1,6 +1,7 @@
 #include "oracles/amdgpu/entries.h"
 
 #include "oracles/llvm/evaluator/audit.h"
+#include "oracles/llvm/evaluator/queries.h"
 #include "oracles/llvm/toolchain/module.h"
 #include "support/text.h"
 
@@ -14,10 +15,6 @@ namespace ravel::amdgpu {
 namespace {
 
 constexpr size_t max_listed_names = 20;
-
-bool is_kernel(const llvm::Function* function) {
-  return function->getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL;
-}
 
 /// A list such as `llvm.used` does not count.
 bool is_used_by_others(const llvm::Function& function) {
@@ -43,15 +40,16 @@ Result<std::vector<llvm::Function*>> choose_entries(llvm::Module& module, const 
     wanted.remove_prefix(1);
   std::vector<llvm::Function*> entries;
   for (llvm::Function& function : module) {
-    if (function.isDeclaration() || (!with_functions && !is_kernel(&function)))
+    if (function.isDeclaration() || (!with_functions && !llvm_ir::is_amdgpu_kernel(function)))
       continue;
     if (!wanted.empty() && std::string_view(function.getName()) == wanted)
       return std::vector{&function};
-    if (is_kernel(&function) || !is_used_by_others(function))
+    if (llvm_ir::is_amdgpu_kernel(function) || !is_used_by_others(function))
       entries.push_back(&function);
   }
   if (entries.empty())
     return error("the module defines no {}", with_functions ? "function to run" : "amdgpu_kernel function");
+  const auto is_kernel = [](const llvm::Function* entry) { return llvm_ir::is_amdgpu_kernel(*entry); };
   if ((!settings.at("args").empty() || !settings.at("launch").empty()) && llvm::any_of(entries, is_kernel))
     std::erase_if(entries, std::not_fn(is_kernel));
   if (!wanted.empty() || (entries.size() > 1 && !settings.at("args").empty()))

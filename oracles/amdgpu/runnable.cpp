@@ -5,6 +5,7 @@
 #include "oracles/amdgpu/triple.h"
 #include "oracles/amdgpu/wrapper.h"
 #include "oracles/llvm/evaluator/decoder.h"
+#include "oracles/llvm/evaluator/queries.h"
 #include "oracles/llvm/toolchain/module.h"
 #include "oracles/llvm/toolchain/target_machine.h"
 #include "support/replace.h"
@@ -161,7 +162,7 @@ private:
 
   Entry make_entry(const llvm::Function& function) {
     Entry entry{.name = function.hasName() ? function.getName().str() : llvm_ir::operand_name(function).substr(1),
-                .is_kernel = function.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL};
+                .is_kernel = llvm_ir::is_amdgpu_kernel(function)};
     if (entry.is_kernel && !function.hasName())
       entry.obstacle = "the kernel has no name";
     else if (is_shader(function) && options_.only != Only::Run)

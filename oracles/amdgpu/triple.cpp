@@ -3,6 +3,7 @@
 #include "oracles/amdgpu/chip_names.h"
 #include "oracles/amdgpu/loader/disassembler.h"
 #include "oracles/amdgpu/wrapper.h"
+#include "oracles/llvm/evaluator/queries.h"
 #include "oracles/llvm/toolchain/codegen.h"
 #include "oracles/llvm/toolchain/module.h"
 
@@ -23,7 +24,7 @@ oracles::OrOutcome<OwnTarget> read_own_target(const oracles::Artifact& module) {
     if (function.getFnAttribute("target-features").getValueAsString().contains("+wavefrontsize64"))
       own.wide_cpus.insert(cpu);
     own.has_shaders |= is_shader(function) || function.getCallingConv() == llvm::CallingConv::AMDGPU_Gfx;
-    own.has_kernels |= function.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL;
+    own.has_kernels |= llvm_ir::is_amdgpu_kernel(function);
   }
   return own;
 }

@@ -1,6 +1,7 @@
 #include "oracles/amdgpu/wrapper.h"
 
 #include "oracles/llvm/evaluator/parameters.h"
+#include "oracles/llvm/evaluator/queries.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
@@ -28,14 +29,6 @@ constexpr const char* inherited_attributes[] = {"target-cpu",
                                                 "denormal-fp-math-f32",
                                                 "amdgpu-flat-work-group-size"};
 
-bool is_kernel(const llvm::Function& function) { return function.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL; }
-
-bool holds_pointers(llvm::Type* type) { return type->isPointerTy() || llvm::any_of(type->subtypes(), holds_pointers); }
-
-uint64_t member_count(const llvm::Type* type) {
-  return type->isArrayTy() ? type->getArrayNumElements() : type->getStructNumElements();
-}
-
 llvm::Type* member_type(const llvm::Type* type, unsigned position) {
   return type->getContainedType(type->isArrayTy() ? 0 : position);
 }
@@ -43,7 +36,7 @@ llvm::Type* member_type(const llvm::Type* type, unsigned position) {
 /// Whether a value of the type can come from the kernel's buffers, or go to them.
 bool can_move(llvm::Type* type, bool is_result) {
   if (type->isAggregateType())
-    return type->isSized() && member_count(type) <= max_elements &&
+    return type->isSized() && llvm_ir::member_count(type) <= max_elements &&
            llvm::all_of(type->subtypes(), [&](llvm::Type* member) { return can_move(member, is_result); });
   if (type->isPointerTy()) {
     const unsigned address_space = type->getPointerAddressSpace();
@@ -114,7 +107,7 @@ private:
     if (!type->isAggregateType())
       return builder_.CreateZExtOrTrunc(value, type);
     llvm::Value* whole = llvm::PoisonValue::get(type);
-    for (unsigned n = 0; n < member_count(type); ++n)
+    for (unsigned n = 0; n < llvm_ir::member_count(type); ++n)
       whole =
           builder_.CreateInsertValue(whole, convert(builder_.CreateExtractValue(value, n), member_type(type, n)), n);
     return whole;
@@ -152,10 +145,10 @@ private:
       return make_pointer(type, name, is_uniform);
     if (is_uniform)
       return parameter(type, name);
-    if (!holds_pointers(type))
+    if (!llvm_ir::holds_pointers(type))
       return convert(builder_.CreateLoad(widened(type), element(widened(type), name)), type);
     llvm::Value* whole = llvm::PoisonValue::get(type);
-    for (unsigned n = 0; n < member_count(type); ++n)
+    for (unsigned n = 0; n < llvm_ir::member_count(type); ++n)
       whole =
           builder_.CreateInsertValue(whole, make_value(member_type(type, n), fmt::format("{}.{}", name, n), false), n);
     return whole;
@@ -209,7 +202,7 @@ private:
 void make_callable(llvm::Function& entry) {
   if (is_shader(entry) && !entry.hasFnAttribute("amdgpu-ieee"))
     entry.addFnAttr("amdgpu-ieee", "false");
-  if (is_shader(entry) || is_kernel(entry))
+  if (is_shader(entry) || llvm_ir::is_amdgpu_kernel(entry))
     entry.setCallingConv(llvm::CallingConv::C);
   entry.setLinkage(llvm::GlobalValue::InternalLinkage);
   entry.removeFnAttr(Attribute::OptimizeNone);
@@ -233,7 +226,7 @@ bool needs_wrapper(const llvm::Function& function) {
     return type->isPointerTy() && (type->getPointerAddressSpace() == space::PRIVATE_ADDRESS ||
                                    type->getPointerAddressSpace() == space::BUFFER_FAT_POINTER);
   };
-  return !is_kernel(function) || (llvm::any_of(function.args(), is_unpassable) && function.use_empty());
+  return !llvm_ir::is_amdgpu_kernel(function) || (llvm::any_of(function.args(), is_unpassable) && function.use_empty());
 }
 
 Result<> can_wrap(const llvm::Function& function) {
@@ -257,7 +250,7 @@ Result<> can_wrap(const llvm::Function& function) {
 }
 
 llvm::Function& add_wrapper(llvm::Function& function) {
-  const bool was_kernel = is_kernel(function);
+  const bool was_kernel = llvm_ir::is_amdgpu_kernel(function);
   // In LLVM 22 a caller and its callee may disagree on the registers for `inreg`, which is no fault of the function's.
   const bool is_inlined =
       was_kernel || is_shader(function) || llvm::any_of(function.args(), std::mem_fn(&llvm::Argument::hasInRegAttr));

@@ -1,7 +1,6 @@
 #include "oracles/reproducing/launch_text.h"
 
 #include "ir/limits.h"
-#include "oracles/settings.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -91,15 +90,6 @@ std::string buffer_text(std::span<const uint32_t> words) {
   std::vector<std::string> texts(words.size());
   std::ranges::transform(words, texts.begin(), word_text);
   return fmt::format("[{}]", join(texts, " "));
-}
-
-Result<std::vector<Words>> parse_buffers(std::string_view text) {
-  std::vector<Words> buffers;
-  for (const std::string& item : list_items(text)) {
-    RAVEL_LET(words, parse_buffer(item));
-    buffers.push_back(std::move(words));
-  }
-  return buffers;
 }
 
 std::string buffers_text(std::span<const Words> buffers) {

@@ -25,7 +25,6 @@ Result<uint64_t> parse_integer(std::string_view text, uint32_t bytes);
 Result<Words> parse_buffer(std::string_view text);
 std::string buffer_text(std::span<const uint32_t> words);
 /// With commas between them.
-Result<std::vector<Words>> parse_buffers(std::string_view text);
 std::string buffers_text(std::span<const Words> buffers);
 
 /// For a person. A long run of zeros is only counted.

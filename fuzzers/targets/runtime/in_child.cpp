@@ -5,10 +5,10 @@
 #include "oracles/triage/outcome_json.h"
 #include "oracles/triage/signature.h"
 #include "support/assert.h"
+#include "support/code_address.h"
 #include "support/descriptor.h"
 #include "support/text.h"
 
-#include <dlfcn.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -66,13 +66,10 @@ void die_quietly() {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
-/// Where a function starts within its program or library, which is the same in each run.
+/// Names the function that holds `place` by its offset.
 std::string function_at(void* place) {
-  Dl_info file{};
-  const char* start = static_cast<char*>(_Unwind_FindEnclosingFunction(place));
-  if (start == nullptr || dladdr(start, &file) == 0)
-    return "no function";
-  return fmt::format("+{:#x}", start - static_cast<char*>(file.dli_fbase));
+  const std::optional<size_t> offset = function_offset(place);
+  return offset ? fmt::format("+{:#x}", *offset) : "no function";
 }
 
 oracles::Outcome cause_of_death(int status, std::string errors, const Remains& left) {

@@ -2,6 +2,7 @@
 
 #include "oracles/llvm/completion/parameters.h"
 #include "oracles/llvm/evaluator/outline.h"
+#include "oracles/llvm/evaluator/queries.h"
 #include "oracles/llvm/toolchain/module.h"
 #include "support/text.h"
 
@@ -156,7 +157,7 @@ std::optional<Completed> complete(const oracles::Artifact& module, Use use) {
       tell_path(*function);
       has_events = completed.tells_path = true;
     }
-    if (!only_kernels || function->getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL)
+    if (!only_kernels || is_amdgpu_kernel(*function))
       is_changed |= add_parameters(*function, use);
   }
   if (has_events)

@@ -1,5 +1,7 @@
 #include "oracles/llvm/completion/parameters.h"
 
+#include "oracles/llvm/evaluator/queries.h"
+
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/CFG.h>
@@ -93,8 +95,7 @@ bool can_take_more(const llvm::Function& function) {
     return call && call->isCallee(&use) && call->getFunctionType() == function.getFunctionType();
   };
   return !function.isVarArg() && llvm::none_of(function, std::mem_fn(&llvm::BasicBlock::hasAddressTaken)) &&
-         (function.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL ||
-          llvm::all_of(function.uses(), is_plain_call));
+         (is_amdgpu_kernel(function) || llvm::all_of(function.uses(), is_plain_call));
 }
 
 /// Gives values to the operands of one function. Each new parameter is a placeholder until `finish`.
@@ -208,7 +209,7 @@ private:
 
   /// Lanes that stored to one place would race, and leave only a launch of one.
   bool needs_place_for_each_lane(const llvm::Use& operand) const {
-    return use_ == Use::Kernels && function_.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL &&
+    return use_ == Use::Kernels && is_amdgpu_kernel(function_) &&
            !function_.hasFnAttribute("amdgpu-no-workitem-id-x") && llvm::isa<llvm::StoreInst>(operand.getUser()) &&
            is_address(operand) && points_into(operand->getType(), {space::FLAT_ADDRESS, space::GLOBAL_ADDRESS});
   }

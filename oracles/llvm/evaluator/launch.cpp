@@ -2,6 +2,7 @@
 
 #include "oracles/llvm/evaluator/decoder.h"
 #include "oracles/llvm/evaluator/group.h"
+#include "oracles/llvm/evaluator/queries.h"
 #include "oracles/llvm/toolchain/module.h"
 #include "pipeline/buffers.h"
 #include "pipeline/llvm/emit.h"
@@ -125,7 +126,7 @@ oracles::OrOutcome<std::vector<uint32_t>> run_lanes(Machine& machine, const llvm
     blocks += function.size();
 
   const Arguments arguments{*inputs, *traces, Cell{}};
-  if (kernel.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL)
+  if (is_amdgpu_kernel(kernel))
     describe_launch(machine, kernel, arguments);
   if (Outcome ran = machine.rules.in_step ? run_in_step(machine, kernel, arguments, start, blocks, schedule)
                                           : run_in_turn(machine, kernel, arguments, start, blocks);

@@ -2,6 +2,7 @@
 
 #include "oracles/llvm/evaluator/buffers.h"
 #include "oracles/llvm/evaluator/group.h"
+#include "oracles/llvm/evaluator/queries.h"
 #include "oracles/llvm/evaluator/values.h"
 
 #include <llvm/IR/Instructions.h>
@@ -17,8 +18,6 @@ using Kind = Parameter::Kind;
 /// A longer array is one parameter, unless it holds pointers.
 constexpr uint64_t max_flattened_elements = 8;
 constexpr uint64_t max_argument_bytes = 1 << 16;
-
-bool holds_pointers(llvm::Type* type) { return type->isPointerTy() || llvm::any_of(type->subtypes(), holds_pointers); }
 
 bool can_store(llvm::Type* type, const llvm::DataLayout& layout) {
   return type->isSized() && !type->isScalableTy() && !type->isTargetExtTy() &&
@@ -164,7 +163,7 @@ bool is_used_as_descriptor(const llvm::Argument& argument) {
 Signature signature_of(const llvm::Function& function) {
   const ArgumentBlock block = lay_out_arguments(function);
   Signature signature{.name = function.getName().str(),
-                      .amdgpu_kernel = function.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL,
+                      .amdgpu_kernel = is_amdgpu_kernel(function),
                       .argument_bytes = static_cast<uint32_t>(block.bytes),
                       .has_dynamic_lds = llvm::any_of(function.getParent()->globals(), is_dynamic_lds)};
   for (const llvm::Argument& argument : function.args()) {

@@ -1,5 +1,6 @@
 #include "oracles/llvm/evaluator/promises.h"
 
+#include "oracles/llvm/evaluator/queries.h"
 #include "oracles/llvm/evaluator/values.h"
 
 #include <llvm/Config/llvm-config.h>
@@ -280,7 +281,7 @@ Breach Promises::use(std::string_view attribute) const {
   // A kernel always has its ids in x, so LLVM gives it these attributes whether it reads them or not.
   const bool binds_kernels = !attribute.ends_with("-id-x");
   const auto goes_without = [&](const Call& call) {
-    if (call.callee->getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL && !binds_kernels)
+    if (is_amdgpu_kernel(*call.callee) && !binds_kernels)
       return false;
     return call.callee->hasFnAttribute(attribute) || (call.site && call.site->hasFnAttr(attribute));
   };

@@ -1,6 +1,7 @@
 #include "oracles/llvm/evaluator/values.h"
 
 #include "oracles/llvm/evaluator/buffers.h"
+#include "oracles/llvm/evaluator/queries.h"
 #include "support/hash.h"
 
 #include <llvm/IR/Attributes.h>
@@ -15,13 +16,6 @@ namespace ravel::llvm_ir {
 namespace {
 
 constexpr uint32_t max_value_cells = 4096;
-
-/// The members of a structure, array or vector.
-uint64_t member_count(const llvm::Type* type) {
-  if (const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type))
-    return vector->getNumElements();
-  return type->isArrayTy() ? type->getArrayNumElements() : type->getStructNumElements();
-}
 
 uint64_t member_bit_offset(llvm::Type* type, unsigned member, const llvm::DataLayout& layout) {
   if (auto* structure = llvm::dyn_cast<llvm::StructType>(type))
@@ -212,8 +206,7 @@ uint64_t certain_alignment(Machine& machine, Cell pointer) {
 
 bool is_uniform_by_origin(const llvm::Value& value) {
   const auto* argument = llvm::dyn_cast<llvm::Argument>(&value);
-  return argument ? argument->getParent()->getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL
-                  : llvm::isa<llvm::Constant>(value);
+  return argument ? is_amdgpu_kernel(*argument->getParent()) : llvm::isa<llvm::Constant>(value);
 }
 
 void write_plausible(Cell* cells, const Leaf& leaf, uint64_t number) {
