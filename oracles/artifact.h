@@ -24,11 +24,11 @@ enum class Format : uint8_t {
   OpenCl,
   /// A compute shader in Vulkan's GLSL.
   Glsl,
-  /// What only another project's tool reads, such as WGSL. Its artifact knows the extension.
+  /// A format that only another project's tool reads, such as WGSL. The artifact itself gives the file extension.
   Other,
 };
 
-/// With its dot, as in `.rvl`.
+/// The format's file extension, with its dot, as in `.rvl`.
 std::string_view extension(Format format);
 
 /// What one stage hands to the next. An oracle may derive its own, to keep a parsed module between its stages, but
@@ -39,7 +39,7 @@ public:
   virtual Format format() const = 0;
   /// The contents of a file in that format.
   virtual std::string bytes() const = 0;
-  /// For a person: a binary format's disassembly.
+  /// The artifact as a person reads it. For a binary format, that is its disassembly.
   virtual std::string text() const { return bytes(); }
   virtual std::string file_extension() const { return std::string(extension(format())); }
 };

@@ -11,7 +11,7 @@
 namespace ravel::oracles {
 namespace {
 
-/// Of a stage's name, within that of a file.
+/// The most bytes of a stage's name that go into the name of a file.
 constexpr size_t max_name_bytes = 40;
 
 double seconds_in_blame = 0;
@@ -36,7 +36,7 @@ Outcome judge(const Stage& stage, const Judge& judgement, const Artifact& output
   return judgement(output);
 }
 
-/// Where a run stopped: in a stage, or in the execution if `stage` is their number.
+/// Where a run stopped. `stage` is the position of a stage, or the number of stages if it stopped in the execution.
 struct Stopped {
   size_t stage;
   Outcome outcome;
@@ -73,7 +73,8 @@ Outcome blame_stage(const Plan& plan, const Input& input, size_t position, Outco
   return outcome;
 }
 
-/// A failure that shows after several of the target's stages, none of which was seen to be right, may be any one's.
+/// Notes the suspects of a failure that shows after several of the target's stages. None of them was seen to be right,
+/// so any one may be at fault.
 Outcome among(Outcome outcome, std::span<const Stage> unproven) {
   std::vector<std::string> suspects;
   std::vector<std::string> projects;
@@ -92,7 +93,8 @@ Outcome among(Outcome outcome, std::span<const Stage> unproven) {
   return outcome;
 }
 
-/// The last of the stages, with those before it whose output nothing can judge. Each of them may have made it invalid.
+/// The last stage, together with the stages just before it whose output nothing can judge. Any of them may have made
+/// the program invalid.
 std::span<const Stage> since_last_judged(std::span<const Stage> stages) {
   size_t first = stages.size() - 1;
   while (first > 0 && !stages[first - 1].verify && !stages[first - 1].evaluate)
@@ -102,7 +104,8 @@ std::span<const Stage> since_last_judged(std::span<const Stage> stages) {
 
 /// Finds where the program first went wrong, given where the failure showed.
 Outcome find_blame(const Plan& plan, const Input& input, Stopped stopped) {
-  // One of Ravel's executions names a blame only if it has checked another plan, which has found that.
+  // An execution that Ravel owns sets a blame only if it has run another plan, and that run has already found the
+  // blame.
   if (stopped.stage == plan.stages.size() && plan.execution.owner == Owner::Ravel && !stopped.outcome.blame.empty())
     return std::move(stopped.outcome);
   // The stages from here on have not been shown to be right.
@@ -246,7 +249,7 @@ std::vector<InputFile> intermediate_files(const Plan& plan, const Input& input, 
   ArtifactPtr artifact = input.artifact();
   std::string before = artifact->bytes();
   for (const Stage& stage : plan.stages) {
-    // A blame that is no stage's name lies in a stage of many passes.
+    // If the blame is not the name of a stage, it is a pass within a stage of many passes.
     if (is_deadly && (is_named ? stage.name == failure.blame : stage.narrow != nullptr))
       break;
     auto output = transform(stage, std::move(artifact));

@@ -20,14 +20,14 @@ double blame_seconds();
 /// The output of the last stage called `stage`.
 OrOutcome<ArtifactPtr> run_until(const Plan& plan, const Input& input, std::string_view stage);
 
-/// The output of each stage that changes something, named as in `stage-2-spirv.spv`. It stops where a failure does, and
-/// runs no stage that may have crashed or hung in that.
+/// The output of each stage that changes something, named as in `stage-2-spirv.spv`. It stops at the first stage that
+/// fails, and does not run a stage that may have caused `failure` by crashing or hanging.
 std::vector<InputFile> intermediate_files(const Plan& plan, const Input& input, const Outcome& failure);
 
 /// The oracle's plan, or a skip if its build lacks a setting's value, or the input is a case beyond its limits.
 OrOutcome<Plan> make_plan(Oracle& oracle, const Request& request);
 
-/// Both steps together.
+/// Makes the oracle's plan for the request, and runs it.
 Outcome check(Oracle& oracle, const Request& request);
 
 } // namespace ravel::oracles

@@ -10,7 +10,7 @@
 namespace ravel::oracles {
 namespace {
 
-/// The same edit, which adds the cure's name to `applied` once it has changed something.
+/// The cure's edit, wrapped so that it adds the cure's name to `applied` once it has changed something.
 PassEdit watched(const Cure& cure, std::set<std::string>& applied) {
   PassEdit edit = cure.edit;
   edit.before = [&cure, &applied](const Artifact& input) {
@@ -77,7 +77,7 @@ Cured check_cured(Oracle& oracle, const OracleInfo& info, Request request, std::
   const auto plan = make_plan(oracle, request);
   if (!plan)
     return {plan.error()};
-  // Only the run itself shows whether an edit applies, and a blame is dear.
+  // Only the run itself shows whether an edit applies. Finding a blame is expensive, so it waits until that is known.
   const bool knows = is_worth_it();
   Outcome outcome = run_plan(*plan, request.input, knows ? blame : Blame::Skip);
   if (!is_worth_it())

@@ -11,7 +11,7 @@ struct Cured {
 };
 
 /// Checks a case with some of its oracle's cures. If the last of them changes nothing, the outcome is a skip, since the
-/// caller has seen that check already. With `all_optional`, it is checked whichever of them apply.
+/// caller has seen that check already. With `all_optional`, the case is checked however many of the cures apply.
 Cured check_cured(Oracle& oracle, const OracleInfo& info, Request request, std::span<const std::string> cures,
                   Blame blame, bool all_optional);
 
@@ -19,7 +19,8 @@ Cured check_cured(Oracle& oracle, const OracleInfo& info, Request request, std::
 /// does not finish.
 std::optional<Input> rewritten(const Cure& cure, ir::Case subject);
 
-/// The check of a file with those parts of a cure that need no case. It is absent if they cannot apply.
+/// The request for a user's file, with those parts of a cure applied that need no case. It is absent if they cannot
+/// apply.
 std::optional<Request> cured_file(const Cure& cure, Oracle& oracle, Request request);
 
 /// The oracle's cure of that name, or null.

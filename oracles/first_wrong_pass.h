@@ -14,9 +14,9 @@ struct PassSeries {
 };
 
 struct WrongPass {
-  /// How many passes run, up to and with the wrong one.
+  /// How many passes run, up to and including the wrong one.
   size_t count;
-  /// As it shows after that pass, which it blames.
+  /// The failure as it shows just after that pass, with the pass as its blame.
   Outcome failure;
 };
 

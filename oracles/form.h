@@ -9,11 +9,12 @@ namespace ravel::oracles {
 
 /// The commands of the tools under test, as lines of a reproducer's script.
 struct ToolScript {
-  /// They read the subject's `script_input`. If they end in the form again, they write its `script_output`.
+  /// The lines read the subject's `script_input`. If their output is in the form's language, they write it to the
+  /// subject's `script_output`.
   std::vector<std::string> lines;
-  /// What they write there, if they do. It is empty if that is not known.
+  /// What the lines write to `script_output`, if they write it. The text is empty if it is not known.
   std::optional<std::string> output;
-  /// What the lines read from the reproducer itself.
+  /// Comments that the lines read from the reproducer's own file.
   std::string comments;
   /// Optional. Lines that print what the first tool writes.
   std::vector<std::string> showing;
@@ -24,18 +25,19 @@ struct ToolScript {
 
 /// One request's program in a form. It may refer to the form and the request.
 struct Subject {
-  /// Ravel's own, from the request's input to the program. There may be none.
+  /// Ravel's own stages, from the request's input to the program. There may be none.
   std::vector<Stage> stages;
   /// Makes an artifact of a file that a tool has written in this form.
   ArtifactPtr (*read)(std::string bytes) = nullptr;
-  /// Whether such an artifact is valid, and whether a valid one does what the request's program does.
+  /// `verify` says whether such an artifact is valid, and `evaluate` whether a valid one does what the request's
+  /// program does.
   Judge verify;
   Judge evaluate;
   /// What the form's own placeholders stand for in a command.
   std::map<std::string, std::string> placeholders;
   std::string script_input;
   std::string script_output;
-  /// As in a `Plan`.
+  /// These mean the same as the members of a `Plan`.
   decltype(Plan::leaner) leaner;
   decltype(Plan::vet) vet;
   std::function<OrOutcome<Reproducer>(const ToolScript&, const Circumstances&)> reproducer;
@@ -52,9 +54,9 @@ public:
 };
 
 struct FormInfo {
-  /// As a target file's `takes` gives it.
+  /// The name by which the key `takes` of a target file chooses this form.
   std::string name;
-  /// What a tool is given, and those of a user's files that can be brought to that.
+  /// The format that a tool is given, and the formats of users' files that can be converted to it.
   Format format = Format::Other;
   std::vector<Format> file_formats;
   std::vector<SettingSpec> settings;

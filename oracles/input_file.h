@@ -8,12 +8,12 @@ namespace ravel::oracles {
 struct InputFile {
   Format format = Format::Case;
   std::string bytes;
-  /// For messages.
+  /// The name that messages use for the file.
   std::string name;
 
   /// The case's text, without its `oracle` and `expect` lines.
   static InputFile of(ir::Case subject);
-  /// The case that it holds, if it is one.
+  /// The case that the file holds, if it holds one.
   std::optional<ir::Case> parsed_case() const;
 };
 

@@ -13,7 +13,8 @@ inline Outcome open_meeting(std::string detail) {
   return outcome;
 }
 
-/// Whether the evaluation of some IR excuses a later failure. It does not excuse a compiler that has not finished.
+/// Whether the evaluation of some IR excuses a later failure, because the IR leaves open which lanes meet. A compiler's
+/// crash, invalid output or timeout is never excused.
 inline bool leaves_meeting_open(const Outcome& evaluation, const Outcome& failure) {
   return evaluation.facts.open_meeting && failure.kind != Kind::Crash && failure.kind != Kind::InvalidOutput &&
          !failure.timed_out;

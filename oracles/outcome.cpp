@@ -51,7 +51,8 @@ Outcome tool_failure(const Finished& finished) {
             .detail = finished.errors,
             .timed_out = true,
             .stalled = finished.stalled};
-  // A shell or the dynamic loader ends so when it cannot start the program, as in the middle of a rebuild.
+  // A shell or the dynamic loader exits with these statuses when it cannot start the program, as in the middle of a
+  // rebuild.
   if (finished.end == Finished::End::Exited && (finished.code == 126 || finished.code == 127))
     return undecided("a tool could not be started: " + first_line(finished.errors), finished.errors);
   std::string message = crash_message(finished.errors);
@@ -65,7 +66,7 @@ Outcome tool_failure(const Finished& finished) {
 }
 
 std::string crash_message(std::string_view errors) {
-  // The more telling first. The text before a marker is a program's name or a path.
+  // The markers that say most about a cause come first. The text before a marker is a program's name or a path.
   constexpr std::string_view markers[] = {
       "ASSERTION FAILED:", "Assertion `",      "*** Bad machine code:", "LLVM ERROR:",      "UNREACHABLE ",
       "AddressSanitizer:", "MemorySanitizer:", "runtime error:",        "terminate called", "error:"};

@@ -16,7 +16,7 @@ enum class Verdict : uint8_t {
   Fail,
   /// The case is outside the target's stated limits.
   Skipped,
-  /// Ravel could not tell. Never a pass, never a finding.
+  /// Ravel could not tell. This is never a pass, and never a finding.
   Undecided,
   /// Ravel handed the target something already wrong.
   Internal,
@@ -35,15 +35,16 @@ struct LaneTraces {
 /// How much of a user's file ran, on the inputs that were compared.
 struct Coverage {
   uint32_t blocks_run = 0;
-  /// Those that a path from their function's start leads to.
+  /// The number of blocks that can be reached from their function's entry.
   uint32_t blocks = 0;
 
   bool operator==(const Coverage&) const = default;
 };
 
-/// What code may ask of a failure. An outcome's `message` and `detail` are for people, or are a tool's own words.
+/// The parts of an outcome that code may read. An outcome's `message` and `detail` are for people, or are a tool's own
+/// words.
 struct Facts {
-  /// Of the first lane whose trace is wrong.
+  /// The traces of the first lane whose trace is wrong.
   std::optional<LaneTraces> traces;
   /// A hash of every lane's actual trace, which tells one wrong result from another. It is 0 if there are no traces.
   uint64_t output = 0;
@@ -55,7 +56,7 @@ struct Facts {
   std::vector<std::string> suspects;
   /// The projects of those stages, or of the blamed one, if the stages name any.
   std::vector<std::string> projects;
-  /// Of a pass on a user's file.
+  /// Set when a user's file passes.
   std::optional<Coverage> coverage;
   /// Whether an evaluation is undecided because its result depends on which lanes meet in a cycle.
   bool open_meeting = false;
@@ -66,10 +67,11 @@ struct Facts {
 /// How a check ended.
 struct Outcome {
   Verdict verdict = Verdict::Pass;
-  /// For `Fail` and `Internal`.
+  /// This has a meaning only if the verdict is `Fail` or `Internal`.
   Kind kind = Kind::WrongResult;
-  /// One line. Reasons to skip or not decide are counted by it, so keep the case's own figures out of those. For a
-  /// crash, a fault, invalid output or a verdict mismatch it goes into the signature, less its numbers and names.
+  /// One line. Skips and undecided checks are counted by their message, so keep the case's own figures out of those.
+  /// For a crash, a fault, invalid output or a verdict mismatch it goes into the signature, without its numbers and
+  /// names.
   std::string message;
   /// Anything more that a person needs: inputs, the instruction, a tool's whole output.
   std::string detail;
@@ -81,7 +83,7 @@ struct Outcome {
   std::optional<uint32_t> lane;
   /// Whether a hang is only a limit on time that ran out, which a slow case can also cause.
   bool timed_out = false;
-  /// Whether that time went in waiting, which no slow machine explains.
+  /// Whether that time was spent waiting rather than computing, which a slow machine does not explain.
   bool stalled = false;
   /// Whether it is undecided because the target rightly refuses a user's file. A worker replies with a refusal then.
   bool bad_input = false;
@@ -102,7 +104,7 @@ Outcome internal(std::string message, std::string detail = {});
 
 /// A pass, or a wrong result that names the first entry to differ.
 Outcome compare_traces(std::span<const ir::Trace> expected, std::span<const ir::Trace> actual);
-/// The crash or hang of a tool that did not succeed, with the telling line of what it printed.
+/// The crash or hang of a tool that did not succeed, with the line of its output that best names the cause.
 Outcome tool_failure(const Finished& finished);
 /// The line of a dying program's standard error that best names the cause; empty if none does.
 std::string crash_message(std::string_view errors);

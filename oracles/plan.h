@@ -7,15 +7,15 @@
 
 namespace ravel::oracles {
 
-/// Whose code a step runs. Its time is counted for that side, and its faults are `internal` or `fail`.
-/// For `vm` and `structurizer`, the in-tree compiler is the target.
+/// Whose code a step runs. The step's time is counted for that side. A fault is `internal` in Ravel's code, and `fail`
+/// in the target's. For `vm` and `structurizer`, the in-tree compiler is the target.
 enum class Owner : uint8_t { Ravel, Target };
 
 /// Ravel's own judgement of an artifact.
 using Judge = std::function<Outcome(const Artifact&)>;
 
 struct Stage {
-  /// What blame and `ravel emit --as` call it. A stage that runs one pass has that pass's name.
+  /// The name that a blame and `ravel emit --as` use. A stage that runs one pass has that pass's name.
   std::string name;
   Owner owner = Owner::Ravel;
   std::function<OrOutcome<ArtifactPtr>(ArtifactPtr)> transform;
@@ -27,7 +27,7 @@ struct Stage {
   /// Optional, for a stage of many passes. Given the stage's input and the failure blamed on it, returns that failure
   /// as it first shows, with `blame` set to the pass; or nothing, if no pass can be named. It must be deterministic.
   std::function<std::optional<Outcome>(ArtifactPtr, const Outcome&)> narrow;
-  /// Whose code it runs, if an oracle tests more than one project's.
+  /// The project whose code the stage runs, if the oracle tests more than one.
   std::string project;
 };
 
@@ -43,10 +43,11 @@ struct Execution {
 struct Plan {
   std::vector<Stage> stages;
   Execution execution;
-  /// Optional. Unless it is to be thorough it runs none of the target's code, and after a crash never in this process.
+  /// Optional. Writes a reproducer. It runs the target's code only if the circumstances are `thorough`, and if the
+  /// failure is a crash, never in this process.
   std::function<OrOutcome<Reproducer>(const Circumstances&)> reproducer;
-  /// Optional. Files that may fail as the input does, and are easier to read, the best first. For a case they are its
-  /// emitted forms, given a lane that fails. For such a form they are tidier spellings.
+  /// Optional. Gives files that may fail as the input does and are easier to read, the best first. For a case they are
+  /// its emitted forms, given a lane that fails. For a file in such a form they are tidier spellings of it.
   std::function<std::vector<Standalone>(uint32_t lane)> leaner;
   /// Optional, for a file. It passes if the file is one that Ravel could have emitted: valid, and defined for its
   /// launch.

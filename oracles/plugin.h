@@ -7,10 +7,10 @@ namespace ravel::oracles {
 
 /// A user's library of passes, as a target file describes it.
 struct Plugin {
-  /// What a report calls the project.
+  /// The name that a report gives to the plugin's project.
   std::string name;
   std::string version;
-  /// An absolute path.
+  /// The absolute path of the shared library.
   std::string library;
   std::vector<std::string> passes;
 };

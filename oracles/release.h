@@ -4,11 +4,11 @@
 
 namespace ravel::oracles {
 
-/// Whose code is under test.
+/// The project and the release that are under test.
 struct Release {
-  /// As in `LLVM`.
+  /// The project's name, as in `LLVM`.
   std::string project = "in-tree";
-  /// As the tool gives it, such as `22.1.8`. It is empty if that is not known.
+  /// The version number as the tool gives it, such as `22.1.8`. It is empty if it is not known.
   std::string number;
 };
 

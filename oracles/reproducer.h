@@ -1,6 +1,6 @@
 #pragma once
 
-// What lets a maintainer see a failure without Ravel.
+// A reproducer lets a maintainer see a failure without Ravel.
 
 #include "oracles/input_file.h"
 #include "oracles/outcome.h"
@@ -19,9 +19,9 @@ struct Exhibit {
   /// Plain text. What stands between backticks is code.
   std::string prose;
   std::string listing;
-  /// Of the listing, as Markdown names it.
+  /// The language of the listing, as Markdown names it.
   std::string language;
-  /// Whether a reader has to open it.
+  /// Whether the section starts collapsed, so that a reader has to open it.
   bool folded = false;
 };
 
@@ -38,12 +38,12 @@ struct Attachment {
 };
 
 struct Reproducer {
-  /// As in `repro.ll`.
+  /// The name of the reproducer's file, as in `repro.ll`.
   std::string file_name;
   std::string text;
-  /// A shell command for the file's folder, which names its tools without a path. It fails while the bug is there.
+  /// A shell command to run in the file's folder. It names its tools without a path, and fails while the bug is there.
   std::string command;
-  /// Set if the text holds that command, and can take more comments.
+  /// The text's format. It is set only if the text holds that command, and more comments can be added to it.
   std::optional<Format> format;
   /// Optional. A command that prints the compiler's wrong output.
   std::string showing_command;
@@ -51,21 +51,22 @@ struct Reproducer {
   std::vector<std::string> tool_folders;
   /// The user's own files, such as a plugin, that the commands expect beside the reproducer.
   std::vector<std::string> companions;
-  /// Whether `command` is not run here either: it needs a Vulkan driver, or would run code that someone sent.
+  /// Whether `command` must not be run here, because it needs a Vulkan driver or would run code that someone sent.
   bool runs_elsewhere = false;
-  /// Why the file is valid, and if that is known, why it is defined. It is prose as in an exhibit.
+  /// Why the file is valid, and if that is known, why it is defined. It is plain text, like an exhibit's `prose`.
   std::string validity;
-  /// For a case: the settings with which the text is checked as any other file. Left out, the file gets the case in its
-  /// comments, and is checked against that.
+  /// For the reproducer of a case: the settings with which its text is checked like any user's file. If they are left
+  /// out, the case is embedded in the file's comments, and the file is checked against that case.
   std::optional<ir::Settings> launch_settings;
   std::vector<Exhibit> exhibits;
   std::optional<CommandRun> run;
   std::vector<Attachment> attachments;
 };
 
-/// The compiler's last output, for a person and as a file, in a check that is nearly the same and passes.
+/// The compiler's final output, as text and as a file, from a check that is nearly the same as the failing one but
+/// passes.
 struct Contrast {
-  /// As in `LLVM 19.1.7` or `opt=0`.
+  /// What differs from the failing check, as in `LLVM 19.1.7` or `opt=0`.
   std::string change;
 
   std::string text;
@@ -74,12 +75,13 @@ struct Contrast {
 
 /// What a reproducer is to show.
 struct Circumstances {
-  /// A pass, if the input is not known to fail. The command then makes every check that it can.
+  /// The failure to show. It is a pass if the input is not known to fail, and the command then makes every check that
+  /// it can.
   Outcome failure;
   std::vector<Contrast> contrasts;
   /// Whether there is time to run the target, and to gather evidence.
   bool thorough = false;
-  /// Whether a file was made of a case, so that its code is safe to run.
+  /// Whether the file was made from a case, so that its code is safe to run.
   bool from_case = false;
 };
 

@@ -17,18 +17,19 @@ struct SettingSpec {
     /// Items with commas between them, outside any brackets. The reducer drops items, so an oracle skips a list that
     /// breaks a precondition.
     List,
-    /// The user's own text. Never drawn or reduced. An oracle opened once sees one value for the whole process.
+    /// The user's own text, which is never drawn or reduced. An oracle that has been opened sees one value for the life
+    /// of its process.
     Text,
   };
 
   std::string name;
   std::string help;
   Type type = Type::Choice;
-  /// For a choice, simplest first: the reducer moves towards the front.
+  /// The values of a choice, simplest first. The reducer moves towards the front.
   std::vector<std::string> values;
-  /// What a check uses when it is left out. A choice has one.
+  /// The value that a check uses when the setting is left out. Every choice has one.
   std::string fallback;
-  /// How often a campaign draws each value. Equal if empty.
+  /// How often a campaign draws each value. If this is empty, all are equally likely.
   std::vector<uint32_t> weights;
   /// For a list, the items that a campaign draws. A fuzz target takes no others.
   std::vector<std::string> items;
@@ -36,7 +37,7 @@ struct SettingSpec {
   /// whether its build offers them.
   std::string other_prefix;
   /// Whether a value of a list or a text is known to run no program and write no file. Only such a value is taken from
-  /// a file, which may have come from a stranger. Left out, no value is.
+  /// a file, which may have come from a stranger. If this is left out, no value is safe.
   std::function<bool(std::string_view value)> is_safe;
   /// Whether its value is a shell command that runs in the place of the system under test.
   bool replaces_target = false;
@@ -46,7 +47,7 @@ struct SettingSpec {
   std::string chooses_tool;
 };
 
-/// For `is_safe`, where a value is only ever a name or a number.
+/// An `is_safe` for a setting whose value is only ever a name or a number.
 inline bool any_value(std::string_view /*value*/) { return true; }
 
 /// Those of the settings that only the command line and the configuration may give.
@@ -56,7 +57,7 @@ Result<> refuse_unsafe(const ir::OracleChoice& from_file, const Settings& given,
 /// The command that runs in the place of the system under test, or empty.
 std::string replacing_command(const Settings& settings, std::span<const SettingSpec> specs);
 
-/// Names an unknown key or value, with the valid ones.
+/// Refuses an unknown key or value. The error lists the valid ones.
 Result<> validate(const ir::OracleChoice& choice, std::span<const SettingSpec> specs);
 /// Fills in every setting that is left out with its fallback.
 Settings with_fallbacks(Settings given, std::span<const SettingSpec> specs);
@@ -66,7 +67,7 @@ Settings without_empty(Settings settings);
 Settings for_files(Settings settings, std::span<const SettingSpec> specs);
 /// Marks the settings of these names as only for cases.
 std::vector<SettingSpec> only_for_cases(std::vector<SettingSpec> specs, std::initializer_list<std::string_view> names);
-/// For a case: names one of these settings, which apply only to a user's file, if it is given.
+/// For the check of a case: refuses the first of these settings that is given, since they apply only to a user's file.
 Result<> refuse_file_settings(const Settings& settings, std::initializer_list<const char*> keys);
 /// The items of a list setting.
 std::vector<std::string> list_items(std::string_view list);

@@ -18,7 +18,7 @@ using llvm_ir::Bytes;
 using llvm_ir::Parameter;
 using llvm_ir::Signature;
 
-/// The size of `random#N`.
+/// The size of a buffer that is given as `random#N`.
 constexpr uint32_t numbered_buffer_words = 16'384;
 /// The search starts with small buffers, since each call fills and compares them whole.
 constexpr uint32_t usual_buffer_bytes = 4096;
@@ -50,7 +50,7 @@ Result<std::vector<ir::Launch>> choose_launches(const llvm_ir::Outline& outline,
   return std::vector{launch};
 }
 
-/// Mostly small, since kernels use their arguments as counts and indexes.
+/// The numbers are mostly small, since kernels use their arguments as counts and indexes.
 Bytes random_bytes(Choices& choices, size_t size, uint32_t unit) {
   const uint64_t mask = choices.pick(std::array<uint64_t, 5>{3, 15, 15, 255, ~uint64_t{0}});
   Bytes bytes(size);
@@ -75,7 +75,7 @@ Result<Bytes> make_buffer(std::string_view text, Choices& choices) {
   return is_random ? random_bytes(choices, 4 * words->size(), 4) : Bytes(start, start + (4 * words->size()));
 }
 
-/// An integer keeps only the bits that its type has.
+/// Brings a value to the parameter's size. An integer keeps only the bits that its type has.
 Bytes fitted(const Parameter& parameter, Bytes bytes) {
   bytes.resize(parameter.bytes);
   if (parameter.kind == Parameter::Kind::Integer)
@@ -116,14 +116,14 @@ search::Scalar scalar_of(const Parameter& parameter) {
   return {static_cast<uint8_t>(std::bit_ceil(std::clamp<uint64_t>((bits + 7) / 8, 1, 8)))};
 }
 
-/// `random` leaves all to the search, and `random(WORDS)` all but a buffer's size.
+/// `random` leaves everything to the search, and `random(WORDS)` leaves it everything but the buffer's size.
 Result<search::Slot> make_slot(const Parameter& parameter, std::string_view text, uint64_t promised_bytes) {
   Choices unused(0);
   const bool is_sized = text != "random";
   RAVEL_LET(sample, is_sized ? make_argument(parameter, text, unused) : Bytes());
   if (parameter.kind != Parameter::Kind::Pointer)
     return search::Slot{.shape = {{scalar_of(parameter)}, parameter.bytes}};
-  // All of a group's LDS is 64 KiB.
+  // A buffer in LDS does not grow, since a group has only 64 KiB there.
   const bool grows = !is_sized && parameter.address_space != local_address_space;
   const uint32_t usual = grows
                              ? (std::clamp<uint64_t>(promised_bytes, usual_buffer_bytes, max_buffer_bytes) + 3) / 4 * 4
@@ -144,7 +144,7 @@ std::string argument_text(const Parameter& parameter, const search::Value& value
 
 std::string dimensions(const ir::Dimensions& sizes) { return fmt::format("{}x{}x{}", sizes[0], sizes[1], sizes[2]); }
 
-/// `random#N` is no search, but the Nth of a fixed series of values.
+/// Splits the N from `random#N`, which asks for no search, but for the Nth of a fixed series of values.
 std::pair<std::string_view, std::optional<uint64_t>> split_seed(std::string_view text) {
   const size_t mark = text.find('#');
   const auto seed = mark == std::string_view::npos ? std::nullopt : parse_unsigned(text.substr(mark + 1));

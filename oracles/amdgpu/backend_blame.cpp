@@ -39,14 +39,15 @@ struct StandIns {
     const Outcome other = std::erase(dag.flags, "-global-isel") != 0 ? run(dag) : oracles::skipped({});
     if (!other.failed())
       return other.passed() ? std::optional(blaming("global-isel")) : std::nullopt;
-    // There may be two faults. That of the default pipeline matters more, and reduction will move to it.
+    // There may be two faults. The one in SelectionDAG, the default, matters more, and reduction will move to it.
     auto cause = blame_backend(toolchain, module, dag, other, judges);
     if (cause)
       cause->detail += "\nthat is with isel=dag; GlobalISel's code is wrong too: " + failure.message;
     return cause;
   }
 
-  /// SGPRs are spilled to a VGPR's lanes: at O0, every one that outlives a block. Scratch can hold them instead.
+  /// Tries spilling SGPRs to scratch. They are usually spilled to a VGPR's lanes, which at O0 happens to every one that
+  /// outlives a block.
   std::optional<Outcome> spills() const {
     Codegen listed = codegen;
     listed.output = Codegen::Output::Assembly;

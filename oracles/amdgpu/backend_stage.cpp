@@ -42,8 +42,8 @@ private:
   llvm_ir::Codegen codegen_;
 };
 
-/// `llc` names no pass when GlobalISel gives up, or the printer refuses an instruction. These are the names that the
-/// linked library is blamed under.
+/// `llc` names no pass when GlobalISel gives up, or the printer refuses an instruction. This fills in the name that the
+/// same failure gets with the linked library.
 Outcome blame_refusal(Outcome failure) {
   for (const auto& [words, pass] : {std::pair("unable to translate", "irtranslator"),
                                     {"unable to legalize", "legalizer"},
@@ -66,13 +66,14 @@ Outcome as_symptom(Outcome symptom, const Outcome& cause) {
   return symptom;
 }
 
-/// Where code generation starts.
+/// The module and the options from which code generation starts.
 struct Start {
   ArtifactPtr module;
   llvm_ir::Codegen codegen;
 };
 
-/// Runs the backend up to each pass whose input an edit changes. The rest of it then starts from there.
+/// Runs the backend up to each pass whose input an edit changes. The rest of the backend then starts from the edited
+/// module.
 OrOutcome<Start> edited_start(const Toolchain& toolchain, Start start, std::span<const oracles::PassEdit> edits) {
   // The passes that cures edit, in the order in which they run.
   for (const char* pass : {"amdgpu-unify-divergent-exit-nodes", "fix-irreducible", "structurizecfg",
@@ -104,7 +105,7 @@ Outcome excuse_limits(Outcome failure, const Options& options) {
 
 Stage backend_stage(const Toolchain& toolchain, const Options& options, const Reference& reference,
                     std::span<const oracles::PassEdit> edits, Telling telling) {
-  // From that pass on, the IR speaks of the whole wave's lane masks, which no single lane can evaluate.
+  // From `si-annotate-control-flow` on, the IR uses the whole wave's lane masks, which no single lane can evaluate.
   const llvm_ir::CodegenJudges judges{
       reference.evaluate, "si-annotate-control-flow",
       [execute = reference.execute](const std::string& object) { return execute(object, false); }};

@@ -5,11 +5,11 @@
 
 namespace ravel::amdgpu {
 
-/// How a failure is told once it has been traced to a pass that leaves wrong IR.
+/// How a failure is reported once it has been traced to a pass that leaves wrong IR.
 enum class Telling : uint8_t {
-  /// As it shows after that pass, so that one bug is one finding.
+  /// It is reported as it shows after that pass, so that one bug is one finding.
   Cause,
-  /// As the compiled kernel shows it, with the cause beside that.
+  /// It is reported as the compiled kernel shows it, with the cause as a further detail.
   Symptom,
 };
 
@@ -18,7 +18,8 @@ enum class Telling : uint8_t {
 oracles::Stage backend_stage(const llvm_ir::Toolchain& toolchain, const Options& options, const Reference& reference,
                              std::span<const oracles::PassEdit> edits, Telling telling);
 
-/// LLVM's refusal of a program that outgrows the chip, or the registers that Ravel allowed it, is no bug.
+/// Excuses LLVM's refusal of a program that outgrows the chip, or the registers that Ravel allowed it, since that is no
+/// bug.
 oracles::Outcome excuse_limits(oracles::Outcome failure, const Options& options);
 
 } // namespace ravel::amdgpu

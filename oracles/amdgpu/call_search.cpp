@@ -9,21 +9,24 @@ using oracles::Outcome;
 
 /// A launch is judged by this many inputs: small numbers, any bits, and distinct indices.
 constexpr uint32_t probes = 3;
-/// A call is dropped as endless once its lanes have on average run so many instructions, besides each of the kernel's
-/// twice. While none has ended, a few get the longer limit, which is for all lanes together.
+/// A call is dropped as endless once its lanes have on average run `usual_lane_instructions`, plus twice the size of
+/// the kernel. Until some call has ended, a few get the longer limit `most_instructions`, which is for all lanes
+/// together.
 constexpr uint64_t usual_lane_instructions = 400;
 constexpr uint64_t least_instructions = 20'000;
 constexpr uint64_t most_instructions = 2'000'000;
 constexpr uint32_t max_long_runs = 3;
 
-/// The work that one search may do, for each of the kernel's instructions and besides. Both grow as the time to compile
-/// does. Once all code has run, more inputs only add variety, and get a share of that.
+/// One search may do `base_work`, plus `work_per_instruction` for each of the kernel's instructions, so its budget
+/// grows as the time to compile does. Once all code has run, more inputs only add variety, and get a share of the
+/// budget.
 constexpr uint64_t work_per_instruction = 2000;
 constexpr uint64_t base_work = 600'000;
 constexpr uint64_t variety_share = 4;
 constexpr uint32_t max_runs = 400;
 constexpr uint32_t max_idle_runs = 60;
-/// A cheap kernel gets more than the least, and one with many paths as many as reach them.
+/// How many calls are kept. A cheap kernel gets more than `least_calls`, and one with many paths gets as many as it
+/// takes to reach them.
 constexpr size_t least_calls = 8;
 constexpr size_t most_calls = 32;
 
@@ -57,7 +60,7 @@ oracles::OrOutcome<llvm_ir::KernelResult> CallSearch::run(const Call& call, Owne
   };
   if (!calls_.vary())
     return within(UINT64_MAX);
-  // The smallest launch is the likeliest to end within it.
+  // The smallest launch gets more tries with the longer limit, since it is the likeliest to end within that.
   const uint32_t allowed = call.call.launch == calls_.launches.back() ? max_long_runs : 1;
   auto result = within(std::max(lanes * usual, least_instructions));
   if (watch_.instructions > watch_.max_instructions && !has_ended_ && long_runs_ < allowed) {
@@ -138,7 +141,7 @@ void CallSearch::search(const ir::Launch& launch) {
   llvm_ir::Blocks reached = blocks;
   bool effects = has_effects;
   uint64_t work = 0;
-  // The usable calls that are worth keeping for variety.
+  // The number of usable calls that are worth keeping for variety.
   size_t telling = 0;
   const auto goes_on = [&] {
     if (!calls_.vary() || attempts.size() == max_runs)

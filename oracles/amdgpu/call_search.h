@@ -17,27 +17,28 @@ public:
       : module_(module), outline_(outline), calls_(calls), slots_(calls.slots) {}
 
   struct Probe {
-    /// Whether all that some call stored is compared, or nothing was stored and no lanes raced.
+    /// Whether everything that some call stored can be compared, or else nothing was stored and no lanes raced.
     bool is_clean = false;
     /// The most instructions whose stores were compared in one call.
     size_t settled_writers = 0;
   };
   /// Tries a launch on the first few inputs, and keeps none.
   Probe probe(const ir::Launch& launch);
-  /// If calls are kept already, it adds only those that do something new.
+  /// Searches for calls with this launch. If some calls are kept already, it adds only those that do something new.
   void search(const ir::Launch& launch);
   /// Whether the kept calls have an effect, and run every block that a defined call could.
   bool is_complete() const { return is_complete(blocks, has_effects); }
 
   std::vector<Expectation> kept;
-  /// What the kept calls run, whether they store anything, and whether any of that is compared.
+  /// The blocks that the kept calls run, whether those calls store anything, and whether any of their stores is
+  /// compared.
   llvm_ir::Blocks blocks;
   bool has_writes = false;
   bool has_effects = false;
-  /// The calls of the searches that were not usable, and why the first of the latest such search was not.
+  /// How many calls could not be used. `doubt` is the reason for the first such call of the latest search that had one.
   uint32_t left_out = 0;
   std::optional<oracles::Outcome> doubt;
-  /// About the first call that the evaluator could not run. With one, the kernel cannot pass.
+  /// The outcome of the first call that the evaluator could not run. If there is one, the kernel cannot pass.
   std::optional<oracles::Outcome> unevaluated;
 
 private:
@@ -49,11 +50,11 @@ private:
     bool raced = false;
     size_t writers = 0;
     size_t settled_writers = 0;
-    /// In instructions of the evaluator, or what takes as long.
+    /// The cost of the attempt, counted in instructions of the evaluator.
     uint64_t work = 0;
   };
 
-  /// Runs the search's next input, and reports it.
+  /// Runs the search's next input, and tells the search what happened.
   Attempt attempt(search::Search& inputs, const ir::Launch& launch);
   oracles::OrOutcome<llvm_ir::KernelResult> run(const Call& call, Owners& accesses);
   bool is_complete(const llvm_ir::Blocks& reached, bool effects) const;
@@ -62,11 +63,11 @@ private:
   const oracles::Artifact& module_;
   const llvm_ir::Outline& outline_;
   const Calls& calls_;
-  /// With the layouts and sizes that earlier searches have learnt.
+  /// The slots of `calls_`, with the layouts and sizes that earlier searches have learnt.
   std::vector<search::Slot> slots_;
   llvm_ir::Watch watch_;
   std::set<uint64_t> goals_;
-  /// The instructions after which a call counts as endless, for each lane.
+  /// The number of instructions for each lane after which a call counts as endless.
   uint64_t lane_instructions_ = 0;
   uint32_t long_runs_ = 0;
   bool has_ended_ = false;

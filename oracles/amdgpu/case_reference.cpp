@@ -48,8 +48,8 @@ Dispatch make_dispatch(const oracles::Request& request, bool logged) {
   };
 }
 
-/// The first word of a lane's slice that is not what correct code leaves. The count is looked at last, since an entry
-/// says more.
+/// The first word of a lane's slice that is not what correct code leaves. The word that counts the entries is looked at
+/// last, since a wrong entry says more.
 std::optional<size_t> first_wrong_word(std::span<const uint32_t> slice, const ir::Trace& expected) {
   std::vector<uint32_t> words = pipeline::trace_words(expected);
   words.resize(trace_slice_words);
@@ -85,7 +85,7 @@ Outcome judge(const Subject& subject, const std::string& object, const Dispatch&
   return outcome;
 }
 
-/// The dispatch is left with the order of waves that failed, if one did.
+/// Afterwards, `dispatch` holds the order of waves that failed, if one did.
 Outcome execute(const Subject& subject, const std::string& object, Dispatch& dispatch) {
   return subject.machine.check(object, subject.kernel, subject.chip, dispatch, [&](const Completion& completion) {
     return judge(subject, object, dispatch, completion);

@@ -15,7 +15,8 @@ using testing::must;
 
 constexpr int compilations = 8;
 
-/// Both sides use the linked library, so neither pays to start a program. Compiling is from text to an object file.
+/// Times a check against compiling alone. Both use the linked library, so neither pays to start a program. Compiling is
+/// from text to an object file.
 void check_against_compiling(benchmark::State& state, const Path& file) {
   const OracleInfo info = amdgpu_oracle();
   const auto oracle = must(info.open({}));
@@ -44,7 +45,7 @@ void check_against_compiling(benchmark::State& state, const Path& file) {
   state.counters["percent_run"] = 100.0 * outcome.facts.coverage->blocks_run / outcome.facts.coverage->blocks;
 }
 
-/// `bench/check-time` makes the folder.
+/// Registers a benchmark for each file of the folder `RAVEL_KERNELS`, which `bench/check-time` makes.
 [[maybe_unused]] const bool is_registered = [] {
   const char* folder = std::getenv("RAVEL_KERNELS");
   std::error_code ignored;

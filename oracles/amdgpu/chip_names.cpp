@@ -9,7 +9,8 @@ constexpr std::string_view unnumbered[] = {
     "stoney",  "tongapro",    "r600",    "r630",     "rs880",   "rv670", "rv710",  "rv730",     "rv770",
     "cedar",   "cypress",     "juniper", "redwood",  "sumo",    "barts", "caicos", "cayman",    "turks"};
 
-/// By how a name starts. The first row that fits counts, and any other name gets the oldest chip.
+/// The chip that stands in for each prefix of a name. The first row that fits counts, and any other name gets the
+/// oldest chip.
 constexpr std::pair<std::string_view, std::string_view> stand_ins[] = {
     {"gfx908", "gfx90a"}, {"gfx94", "gfx942"},  {"gfx9-4", "gfx942"}, {"gfx95", "gfx950"},
     {"gfx10", "gfx1030"}, {"gfx11", "gfx1100"}, {"gfx1", "gfx1200"}};

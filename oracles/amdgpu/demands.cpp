@@ -10,7 +10,7 @@
 namespace ravel::amdgpu {
 namespace {
 
-/// The size that features ask for, if any. It is 0 if they ask for both.
+/// The wave size that the features ask for, if any. It is 0 if they ask for both.
 std::optional<uint32_t> wave_size_in(std::string_view features) {
   const bool narrow = features.contains("+wavefrontsize32");
   const bool wide = features.contains("+wavefrontsize64");
@@ -35,7 +35,7 @@ Result<> Demands::allow(std::string_view cpu) const {
 }
 
 uint32_t Demands::wave_size(const Chip& chip, std::string_view more_features) const {
-  // `llc` adds its features to a function's own, whereas the library takes only those.
+  // `llc` adds its features to a function's own, whereas the linked library takes only the function's.
   const uint32_t usual = chip.has_wave32() ? 32 : 64;
   const auto asked = wave_size_in(more_features);
   std::set<uint32_t> sizes;

@@ -23,7 +23,7 @@ struct Demands {
   uint32_t wave_size(const Chip& chip, std::string_view more_features) const;
 };
 
-/// The module must define the kernel.
+/// Reads the demands for one kernel, which the module must define.
 oracles::OrOutcome<Demands> read_demands(const oracles::Artifact& module, const std::string& kernel);
 
 } // namespace ravel::amdgpu

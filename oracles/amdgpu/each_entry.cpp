@@ -35,7 +35,7 @@ struct Part {
   std::string title() const { return fmt::format("{} @{}", entry.is_kernel ? "kernel" : "function", entry.name); }
 };
 
-/// The reason alone, and where the IR is undefined what makes it so.
+/// An entry's reason for not passing. If its IR is undefined, this includes what makes it so.
 std::string reason_in(const Outcome& outcome) {
   if (outcome.failed())
     return "fails: " + outcome.message;
@@ -45,7 +45,7 @@ std::string reason_in(const Outcome& outcome) {
              : outcome.message;
 }
 
-/// As in `3: REASON; 1: REASON`, the commonest first.
+/// Counts the reasons of the outcomes that do not pass, as in `3: REASON; 1: REASON`, the commonest first.
 std::string ranked_reasons(std::span<const Outcome> outcomes) {
   std::vector<std::pair<std::string, size_t>> counts;
   for (const Outcome& outcome : outcomes) {
@@ -76,7 +76,7 @@ public:
     }
   }
 
-  /// It passes if no entry fails, and one passes.
+  /// The module passes if no entry fails, and at least one passes.
   Outcome evaluate(const oracles::Artifact& module) {
     const std::vector<Outcome> outcomes = judge_all([&](const Reference& one) { return one.evaluate(module); });
     const auto failure = std::ranges::find_if(outcomes, &Outcome::is_fault);
@@ -105,7 +105,7 @@ public:
     return whole;
   }
 
-  /// Of the entry that a code object gets wrong, or else of the first that can be run.
+  /// The reference of the entry that a code object gets wrong, or else of the first entry that can be run.
   const Reference* about(const std::string* object) {
     if (object && !failing_ && parts_.size() > 1)
       execute(*object, false);
@@ -143,7 +143,7 @@ private:
       for (const std::string_view before : {"with ", "with completed=only,"})
         outcome.detail = replace_all(outcome.detail, fmt::format("{}launch=", before),
                                      fmt::format("{}kernel={},launch=", before, part.entry.name));
-      // What a kernel must leave takes much memory.
+      // A reference holds the kernel's expected results, which take much memory, so it is dropped unless it has failed.
       if (!failing_ && !outcome.is_fault())
         part.reference.reset();
       time.renew();
@@ -179,7 +179,7 @@ private:
   Machine& machine_;
   const Chip& chip_;
   bool stands_in_;
-  /// References point into them.
+  /// This is a deque because references point into the parts.
   std::deque<Part> parts_;
   Part* failing_ = nullptr;
 };

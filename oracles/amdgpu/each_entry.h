@@ -12,11 +12,11 @@ namespace ravel::amdgpu {
 oracles::OrOutcome<Reference> entries_reference(const oracles::Request& request, std::vector<Entry> entries,
                                                 Machine& machine, const Chip& chip);
 
-/// The same for the module's kernels.
+/// Like `entries_reference`, with the module's kernels as the entries.
 oracles::OrOutcome<Reference> kernels_reference(const oracles::Request& request, Machine& machine, const Chip& chip);
 
-/// Refuses the settings `kernel`, `launch` and `args` unless they fit the module. Without the last two, a kernel that
-/// cannot be launched is only undecided.
+/// Refuses the settings `kernel`, `launch` and `args` unless they fit the module. If neither `launch` nor `args` is
+/// given, a kernel that cannot be launched is not refused, but is undecided.
 Result<> admit_calls(const oracles::Artifact& module, std::span<const Entry> entries, oracles::Settings settings);
 
 } // namespace ravel::amdgpu

@@ -16,7 +16,7 @@ namespace {
 
 constexpr size_t max_listed_names = 20;
 
-/// A list such as `llvm.used` does not count.
+/// Whether another function's code uses this one. Being in a list such as `llvm.used` does not count.
 bool is_used_by_others(const llvm::Function& function) {
   return llvm::any_of(function.users(), [&](const llvm::User* user) {
     const auto* instruction = llvm::dyn_cast<llvm::Instruction>(user);
@@ -106,7 +106,7 @@ oracles::OrOutcome<std::vector<std::string>> slice(const oracles::Artifact& modu
   const std::string whole = module.bytes();
   RAVEL_LET(parsed, llvm_ir::parse(*oracles::make_artifact(module.format(), whole)));
   llvm::Module& source = parsed->module();
-  // The evaluator must see from the text that the parser has dropped something.
+  // If the parser has dropped lifetime markers, the text stays whole, since only the text tells the evaluator of that.
   if (llvm_ir::lost_lifetime_markers(whole, source))
     return std::vector(entries.size(), whole);
   llvm::StripDebugInfo(source);

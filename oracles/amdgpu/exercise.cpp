@@ -9,11 +9,12 @@
 namespace ravel::amdgpu {
 namespace {
 
-/// A wave's budget grows with both.
+/// These are limited because a wave's budget of instructions grows with both.
 constexpr uint32_t max_scratch_bytes = 1024;
 constexpr size_t max_image_bytes = 65'536;
 
-/// Otherwise the first input for each target would be credited with making its decoder, and the tables of rows.
+/// Makes each target's decoder and the tables of rows beforehand. Otherwise the fuzzer would credit the first input for
+/// each target with the coverage of making them.
 Machine prepared_machine() {
   constexpr std::string_view vector_move("\x00\x03\x00\x7e", 4);
   Machine machine;
@@ -41,7 +42,8 @@ void exercise_code_object(std::string_view bytes) {
       .arguments = {reinterpret_cast<const char*>(addresses.data()), sizeof addresses},
       .buffers = {{addresses[0], std::string(4096, '\1'), false}, {addresses[1], std::string(16'384, '\0')}},
       .steps = std::vector<uint64_t>(lanes)};
-  // This makes the decoder forget, so that an input's coverage does not depend on those before it.
+  // Setting a sink makes the decoder forget what it has decoded, so that an input's coverage does not depend on those
+  // before it.
   feature_sink = [](uint64_t) {};
   const auto first = machine.run(bytes, llvm_ir::kernel_name, *chip, dispatch);
   const auto second = machine.run(bytes, llvm_ir::kernel_name, *chip, dispatch);

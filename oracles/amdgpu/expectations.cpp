@@ -90,7 +90,8 @@ oracles::OrOutcome<Expectations> find_expectations(const oracles::Artifact& modu
   const size_t first = choose_launch(searching, calls);
   searching.search(calls.launches[first]);
 
-  // A race may hide the rest of the code, or only the later lanes of a large group may reach it.
+  // Other launches are searched too, since a race may hide the rest of the code, or only the later lanes of a large
+  // group may reach it.
   const auto by_size = [](const ir::Launch& launch) { return launch.lanes_per_group(); };
   const ir::Launch& largest = *std::ranges::max_element(calls.launches, {}, by_size);
   if (!searching.is_complete() && searching.left_out != 0 && first + 1 != calls.launches.size())

@@ -6,19 +6,19 @@
 
 namespace ravel::amdgpu {
 
-/// The lane that answers for each byte: the last to write it, or else the first to read it.
+/// The lane that is responsible for each byte: the last to write it, or else the first to read it.
 class Owners {
 public:
   void observe(const llvm_ir::Access& access) { accesses_.push_back(access); }
   std::optional<uint32_t> lane(uint32_t buffer, uint32_t offset) const;
 
 private:
-  /// Only a failure asks, so the accesses are sorted into bytes no sooner.
+  /// Only a failure asks for a byte's lane, so the accesses are not sorted into bytes until then.
   mutable std::vector<llvm_ir::Access> accesses_;
   mutable std::unordered_map<uint64_t, uint32_t> lanes_;
 };
 
-/// A call whose result the IR settles.
+/// A call whose result the IR fully determines.
 struct Expectation {
   Call call;
   llvm_ir::KernelResult result;
@@ -26,9 +26,9 @@ struct Expectation {
 };
 
 struct Expectations {
-  /// At least one.
+  /// There is at least one.
   std::vector<Expectation> settled;
-  /// The verdict if the compiled code gets them all right. A pass has its coverage.
+  /// The verdict if the compiled code gets all those calls right. A pass has its coverage.
   oracles::Outcome if_all_agree;
 };
 
@@ -36,7 +36,7 @@ struct Expectations {
 /// the error says why if none is left.
 oracles::OrOutcome<Expectations> find_expectations(const oracles::Artifact& module, const Calls& calls);
 
-/// Adds the settings that repeat the call.
+/// Adds to an outcome the settings that repeat the call.
 oracles::Outcome of_call(oracles::Outcome outcome, const Call& call);
 
 } // namespace ravel::amdgpu

@@ -35,7 +35,7 @@ Outcome check_kernel(std::string_view body, Settings settings = {}, std::string_
   return check(oracle(), kernel(body, std::move(settings), attributes));
 }
 
-/// The launches of a pass, or else its verdict.
+/// The launches that a passing check has used, or else the check's verdict.
 std::string launches(std::string_view body, std::string_view attributes = "") {
   const Outcome outcome = check_kernel(body, {}, attributes);
   const size_t start = outcome.message.find("launch=") + 7;
@@ -53,7 +53,7 @@ Outcome with_fault(const Request& request, std::string_view from, std::string_vi
   return run_plan(plan, request.input, Blame::Skip);
 }
 
-/// The settings that a failure ends with.
+/// The settings at the end of a failure's detail, which repeat the failing call.
 Settings repeating(const Outcome& failure) {
   const std::string& text = failure.detail;
   const size_t launch = text.rfind("launch=") + 7;

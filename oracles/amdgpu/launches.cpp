@@ -7,8 +7,8 @@ namespace {
 
 using Sizes = std::vector<ir::Dimensions>;
 
-/// A kernel that shares memory is mostly written for one size, a power of two. Any other first gets a size that leaves
-/// its last wave partly empty, in either wave size.
+/// A kernel that shares memory is mostly written for one size, a power of two. Any other kernel first gets a size that
+/// leaves its last wave partly empty, in either wave size.
 Sizes usual_sizes(const llvm_ir::Outline& outline, uint32_t largest) {
   Sizes sizes;
   if (outline.reads_lane_id[2])

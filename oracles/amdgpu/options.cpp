@@ -15,7 +15,7 @@ namespace {
 using oracles::Settings;
 using oracles::SettingSpec;
 
-/// In the order of `Pipeline`.
+/// The names are in the order of `Pipeline`.
 constexpr std::string_view pipeline_names[] = {"backend", "default", "thinlto", "lto"};
 
 SettingSpec choice(std::string name, std::string help, std::vector<std::string> values,
@@ -40,8 +40,8 @@ std::optional<std::string_view> flag_for(std::string_view key, std::string_view 
   return std::nullopt;
 }
 
-/// A call passes values in v0 to v31 and s0 to s33, so a limit must leave those and some to work with. An array that is
-/// promoted to a vector must fit too.
+/// The attributes that limit a kernel's registers. A call passes values in v0 to v31 and s0 to s33, so a limit must
+/// leave those and some to work with. An array that is promoted to a vector must fit too.
 std::string few_registers(const Chip* chip, Pipeline pipeline, bool has_calls) {
   // Unless the hardware points at scratch, LLVM keeps its descriptor in the highest four SGPRs that are left after VCC
   // and its like, and asserts that those do not include s32, the stack pointer. A limit of 46 puts them above it. One
@@ -52,7 +52,8 @@ std::string few_registers(const Chip* chip, Pipeline pipeline, bool has_calls) {
                      has_calls ? 48 : 24, has_calls ? 64 : sgprs);
 }
 
-/// Releases before 20 do not always reserve FLAT_SCRATCH, which only a build with assertions shows.
+/// Tries whether the build can compile with few registers. Releases before 20 do not always reserve FLAT_SCRATCH, which
+/// only a build with assertions shows.
 Result<> try_few_registers(const llvm_ir::Toolchain& toolchain) {
   const auto compile = [&](std::string_view attributes) {
     return toolchain.run_tool({llc_command(toolchain, {.target = {std::string(amdgpu_triple), "gfx900"}}),
@@ -106,7 +107,7 @@ std::vector<SettingSpec> setting_specs() {
       choice("scope", "the scope of a case's atomics", {"workgroup", "agent", "system"}),
       choice("inline", "whether LLVM may inline calls", {"on", "off"}),
       choice("registers", "`few` limits the kernel's registers, so that it spills", {"all", "few"}, {4, 1}),
-      // It makes code generation about three times as slow.
+      // The verifier makes code generation about three times as slow.
       choice("verify", "whether the machine verifier runs after each pass", {"off", "on"}, {11, 1}),
       text("flags", "more options for llc, with blanks between them, such as -mattr=+cumode", are_safe_flags),
       text("triple", "for a file of LLVM IR: the triple to compile it under, if not its own", is_amdgpu_triple),
@@ -163,10 +164,10 @@ Settings draw_chip(Choices& choices, Settings given, const std::function<bool(co
 Settings draw_target(Choices& choices, Settings given, const llvm_ir::Toolchain& toolchain) {
   given = draw_chip(choices, std::move(given),
                     [&](const std::string& cpu) { return offers(toolchain, "cpu", cpu).has_value(); });
-  // Ravel cannot know which other values such a chip supports. These two leave it as LLVM has it.
+  // Ravel cannot know what a chip that the emulator lacks supports. These two values leave it at LLVM's defaults.
   if (!find_chip(given["cpu"]))
     given.insert({{"wave", "32"}, {"registers", "all"}});
-  // Where lanes stay apart these change nothing, and would only lengthen a finding's settings.
+  // Where lanes stay apart these settings change nothing, and would only lengthen a finding's settings.
   if (!oracles::draw_interacting(choices, given))
     given.insert({{"waves", "loops"}, {"atomics", "iterative"}, {"scope", "workgroup"}});
   else

@@ -11,12 +11,12 @@ namespace ravel::amdgpu {
 /// What runs before the backend.
 enum class Pipeline : uint8_t { Backend, Default, ThinLto, FullLto };
 
-/// Which half of a user's file's check is made, if not both.
+/// The check of a user's file has two halves, compiling it and running it. This says which of them are made.
 enum class Only : uint8_t { Both, Compile, Run };
 
 /// The oracle's settings, as its stages need them.
 struct Options {
-  /// Null for one that the emulator lacks.
+  /// This is null for a chip that the emulator lacks.
   const Chip* chip = nullptr;
   llvm_ir::Codegen codegen;
   Pipeline pipeline = Pipeline::Backend;
@@ -31,7 +31,7 @@ struct Options {
   llvm_ir::Passes pre_link_passes() const {
     return passes(pipeline == Pipeline::ThinLto ? "thinlto-pre-link" : "lto-pre-link");
   }
-  /// Those that run just before the backend, if any do.
+  /// The passes that run just before the backend, if any do.
   llvm_ir::Passes last_passes() const {
     return passes(pipeline == Pipeline::ThinLto ? "thinlto" : is_lto() ? "lto" : "default");
   }
@@ -43,7 +43,7 @@ Result<> offers(const llvm_ir::Toolchain& toolchain, const std::string& key, con
 /// Draws a chip that the build knows and that has the wave size, and a wave size that the chip has.
 oracles::Settings draw_chip(Choices& choices, oracles::Settings given,
                             const std::function<bool(const std::string& cpu)>& is_offered);
-/// Also draws the other settings that depend on one another.
+/// Draws a chip as `draw_chip` does, and also the other settings that depend on one another.
 oracles::Settings draw_target(Choices& choices, oracles::Settings given, const llvm_ir::Toolchain& toolchain);
 /// Every setting must be present. `has_calls` says whether the program needs the calling convention's registers.
 Options read_options(const oracles::Settings& settings, bool has_calls);

@@ -132,11 +132,12 @@ define internal void @mark(ptr addrspace(1) %out) noinline {
   store i32 1, ptr addrspace(1) %place
   ret void
 })";
-  // These two are true. LLVM sets up y for the sake of z, and a group's id for its cluster's, unless it knows that.
+  // These two attributes are true. Without them LLVM sets up the y id for the sake of z, and a group's id for the sake
+  // of its cluster's.
   constexpr std::string_view sound = R"("amdgpu-no-workitem-id-z" "amdgpu-no-cluster-id-z")";
   for (const amdgpu::Chip& chip : amdgpu::chips)
     for (const std::string_view forged : {"", R"("amdgpu-no-workgroup-id-z")", R"("amdgpu-no-workitem-id-y")"}) {
-      // A pass forges it. In the user's own file it would be a broken promise, and no bug.
+      // A planted pass forges the attribute. In the user's own file it would be a broken promise, and no bug.
       const Request request =
           user(replaced(std::string(module), "ATTRIBUTES", sound),
                fmt::format("cpu={},pipeline=default,opt=0,launch=1x2/1x1x2,args=zeros(4)", chip.name));
@@ -173,7 +174,7 @@ TEST_F(Amdgpu, CatchesALoopThatNoLaneLeaves) {
 }
 
 TEST_F(Amdgpu, DoesNotJudgeAnInstructionThatDoesNotEncodeBack) {
-  // The first is `v_mul_lo_u32 v0, v0, v0` with a bit of op_sel set, which the disassembler does not print.
+  // The first instruction is `v_mul_lo_u32 v0, v0, v0` with a bit of op_sel set, which the disassembler does not print.
   const Request request = user(scaling_kernel, "launch=4");
   const Outcome outcome = check_edited(request, "s_endpgm", ".long 0xd5690800, 0x00020100\ns_endpgm");
   EXPECT_EQ(outcome.verdict, Verdict::Undecided) << outcome;

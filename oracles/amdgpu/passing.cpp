@@ -11,7 +11,7 @@ namespace {
 using llvm_ir::buffer_alignment;
 using llvm_ir::Parameter;
 
-/// What every chip has. A pointer just past the last buffer must still lie within it.
+/// The size of LDS that every chip has. A pointer just past the last buffer must still lie within it.
 constexpr uint64_t local_memory_bytes = 65'536;
 /// The last word of a descriptor for plain words, with no index and no swizzle.
 constexpr uint64_t raw_buffer_flags = 0x3102'7000;
@@ -39,7 +39,7 @@ void pass_arguments(Dispatch& dispatch, const llvm_ir::Signature& signature, std
       local_start -= std::min(local_start, buffer.bytes.size() + buffer_alignment);
       buffer.address = shared_aperture + local_start;
     }
-    // A pointer has the first 4 or 8 bytes of this, and a descriptor all.
+    // A pointer takes the first 4 or 8 bytes of these words, and a descriptor takes all 16.
     const uint64_t words[] = {buffer.address, values[n].size() | (raw_buffer_flags << 32)};
     std::memcpy(place, words, parameter.bytes);
   }

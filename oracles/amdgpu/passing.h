@@ -6,7 +6,7 @@
 
 namespace ravel::amdgpu {
 
-/// It fills a buffer up to its alignment, to which a load may be widened.
+/// The byte that pads a buffer up to its alignment, since a load may be widened that far.
 constexpr char buffer_padding = '\xa5';
 
 /// Fills in the argument block and the buffers. Buffer n belongs to parameter n, and is empty unless that is a pointer.

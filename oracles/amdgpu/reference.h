@@ -6,13 +6,13 @@
 
 namespace ravel::amdgpu {
 
-/// One call of a kernel, with what it must leave.
+/// One call of a kernel, with what it must leave in its buffers.
 struct Sample {
   struct Argument {
     bool is_buffer = false;
     /// A buffer's contents, or any other argument's value.
     std::string bytes;
-    /// What a buffer must then hold, in the bytes that are settled.
+    /// What a buffer must hold after the call, in the bytes that the IR determines.
     std::string expected;
     std::vector<bool> settled;
   };
@@ -24,9 +24,9 @@ struct Sample {
 
 /// What a kernel must do, as a judge of each form that it takes on its way through LLVM.
 struct Reference {
-  /// For a module of IR.
+  /// Judges a module of IR.
   oracles::Judge evaluate;
-  /// For the bytes of a code object. Only a run that is `logged` reaches the request's log.
+  /// Judges the bytes of a code object. Only a run that is `logged` reaches the request's log.
   std::function<oracles::Outcome(const std::string& object, bool logged)> execute;
   /// The launch and the arguments, in lines for a reproducer's comment.
   std::function<std::string()> describe;
@@ -36,11 +36,11 @@ struct Reference {
   std::function<std::optional<Sample>(const std::string& object)> sample;
 };
 
-// The request, the machine and a kernel's name must outlive these.
+// The request, the machine and the kernel's name must outlive the references that these functions make.
 
-/// The kernel that is emitted for a case must leave the case's reference traces.
+/// A reference by which the kernel that is emitted for a case must leave the case's reference traces.
 Reference case_reference(const oracles::Request& request, Machine& machine, const Chip& chip, std::string_view kernel);
-/// A user's kernel must leave in its buffers what the IR evaluator does.
+/// A reference by which a user's kernel must leave in its buffers what the IR evaluator leaves there.
 oracles::OrOutcome<Reference> user_reference(const oracles::Request& request, Machine& machine, const Chip& chip);
 
 } // namespace ravel::amdgpu

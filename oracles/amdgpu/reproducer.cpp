@@ -19,9 +19,9 @@ using oracles::Outcome;
 using oracles::Reproducer;
 using oracles::tool_line;
 
-/// So that a small kernel is shown whole.
+/// A difference has this much context, so that a small kernel is shown whole.
 constexpr uint32_t context_lines = 25;
-/// Of a longer listing, only what lies round the first few sites of the story is shown.
+/// Of a listing that is longer than this, only the code round the first few sites of the story is shown.
 constexpr size_t max_whole_bytes = 5000;
 constexpr size_t max_shown_sites = 3;
 
@@ -59,7 +59,7 @@ std::optional<LoadedCode> load(const Compilation& compilation, const std::string
   return LoadedCode{*std::move(loaded), decoder};
 }
 
-/// With only their code, and the most alike first.
+/// The contrasts with only their `code_lines`, sorted so that the one most like `code` comes first.
 std::vector<Contrast> nearest_first(const std::string& code, std::vector<Contrast> contrasts) {
   std::multimap<size_t, Contrast> by_distance;
   for (Contrast& contrast : contrasts) {
@@ -157,7 +157,7 @@ Reproducer make_reproducer(const Compilation& compilation, const oracles::Circum
   if (!evidence.checks.empty())
     endings.push_back({fmt::format("{} -asm-verbose=false < {} | FileCheck %s", llc, front.output)});
   endings.push_back({fmt::format("{} < {}{}", llc, front.output, runs ? "" : " > %t.s")});
-  // Some failures show only in encoding.
+  // Some failures show only when the instructions are encoded into an object file.
   if (!runs)
     endings.push_back({fmt::format("{} -filetype=obj < {} > %t.o", llc, front.output)});
   if (failure.kind == oracles::Kind::InvalidOutput)

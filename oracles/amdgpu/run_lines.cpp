@@ -56,7 +56,7 @@ constexpr std::string_view safe_flags[] = {"amdgpu-bypass-slow-div",
                                            "new-reg-bank-select",
                                            "structurizecfg-skip-uniform-regions"};
 
-/// They say only where the output goes, or what else is printed.
+/// These options say only where the output goes, or what else is printed.
 constexpr std::string_view plumbing[] = {"",
                                          "S",
                                          "asm-verbose",
@@ -76,7 +76,7 @@ constexpr std::string_view plumbing[] = {"",
                                          "stop-before",
                                          "x"};
 
-/// Their value may be the next word.
+/// The value of these options may be the next word.
 constexpr std::string_view takes_value[] = {"march",  "mattr",  "mcpu",       "mtriple",        "o",      "p",
                                             "passes", "target", "target-cpu", "target-feature", "triple", "x"};
 
@@ -166,7 +166,7 @@ std::optional<ToolUse> read_command(const Words& words) {
     auto [name, value] = split_option(*word);
     if (!value && among(takes_value, name) && word + 1 != words.end())
       value = *++word;
-    // Such a command is given IR that is only fit for a part of the backend.
+    // A command that starts in the middle is given IR that is fit only for that part of the backend.
     if (name == "start-after" || name == "start-before" || name == "run-pass")
       return std::nullopt;
     use.stops_early |= name == "stop-after" || name == "stop-before";
@@ -181,7 +181,7 @@ std::optional<ToolUse> read_command(const Words& words) {
   // A test of one pass names a triple only for its data layout and its notion of divergence.
   if (use.tool == Tool::Opt && !asked.optimizes && asked.cpu.empty())
     asked.triple.clear();
-  // Such a test does not say that GlobalISel can finish.
+  // A test that stops early does not show that GlobalISel can finish, so GlobalISel may fall back to SelectionDAG.
   if (use.stops_early && asked.global_isel) {
     std::erase_if(asked.flags, [](const std::string& flag) { return flag.starts_with("-global-isel-abort"); });
     asked.flags.emplace_back("-global-isel-abort=0");
@@ -189,7 +189,7 @@ std::optional<ToolUse> read_command(const Words& words) {
   return use;
 }
 
-/// The commands of one line. What `opt` does to the input of `llc` counts for that.
+/// The commands of one line. If `opt` feeds `llc`, its optimisation counts as a part of what that `llc` command asks.
 std::vector<ToolUse> read_line(std::string line) {
   std::erase_if(line, [](char c) { return c == '\'' || c == '"'; });
   std::ranges::replace(line, '\t', ' ');

@@ -10,9 +10,9 @@ namespace ravel::amdgpu {
 struct RunLine {
   std::string triple;
   std::string cpu;
-  /// Each with its sign.
+  /// The target features, each with its `+` or `-`.
   std::vector<std::string> features;
-  /// `0` to `3`.
+  /// The optimisation level, from `0` to `3`.
   std::string level;
   bool global_isel = false;
   bool verifies = false;
@@ -20,13 +20,14 @@ struct RunLine {
   bool optimizes = false;
   /// A value of the setting `atomics`.
   std::string atomics;
-  /// Its other options: those that are safe to take, and the names of those that might have changed the code.
+  /// The command's other options. `flags` has those that are safe to take, and `left_out` the names of the rest that
+  /// might have changed the code.
   std::vector<std::string> flags;
   std::vector<std::string> left_out;
 };
 
-/// The commands of `llc` and Clang for AMDGPU, or if there are none those of `opt`. One that is meant to fail, or that
-/// stops early, counts only if all are like it.
+/// Reads the commands of `llc` and Clang for AMDGPU, or if there are none, those of `opt`. A command that is meant to
+/// fail, or that stops early, counts only if all the others do the same.
 std::vector<RunLine> read_run_lines(std::string_view module);
 
 /// Whether each of these options for llc, with blanks between them, is known to touch no file and to keep what a

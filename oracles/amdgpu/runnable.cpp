@@ -38,7 +38,7 @@ std::string attribute(const llvm::Function& function, llvm::StringRef name) {
 }
 
 bool lacks(const Chip& chip, std::string_view intrinsic) {
-  // Chips without `v_mad_f32`.
+  // These chips have no `v_mad_f32`.
   if (intrinsic.starts_with("llvm.amdgcn.fmad.ftz"))
     return chip.generation > 9 || chip.architected_scratch;
   return std::ranges::any_of(newer_intrinsics, [&](const auto& row) {
@@ -79,7 +79,7 @@ public:
     }
     if (options_.only == Only::Run) {
       note_adapted(std::ranges::any_of(made_.entries, [](const Entry& entry) { return !entry.obstacle.empty(); }));
-      // The loader refuses the whole code object for one function that is not in it.
+      // The loader refuses the whole code object if it calls even one function that it does not define.
       note_adapted(llvm::any_of(module_, [](const llvm::Function& function) {
         return function.isDeclaration() && !function.isIntrinsic() && !function.use_empty();
       }));
@@ -99,7 +99,8 @@ private:
     made_.is_adapted |= is_so;
   }
 
-  /// A function's own chip would override the options', and the linked library takes only its own features.
+  /// Makes a function's target attributes agree with the options. Its own chip would override theirs, and the linked
+  /// library takes only the function's own features.
   void retarget(llvm::Function& function) {
     const llvm_ir::Target& target = options_.codegen.target;
     const std::string cpu = attribute(function, "target-cpu");
@@ -128,7 +129,8 @@ private:
     }
   }
 
-  /// The evaluator takes them to hold zeros, and the loader has no other module to find them in.
+  /// Defines the variables that the module only declares. The evaluator takes them to hold zeros, and the loader has no
+  /// other module to find them in.
   void define_variables() {
     for (llvm::GlobalVariable& variable : module_.globals()) {
       if (!variable.isDeclaration() || variable.use_empty() || !variable.getValueType()->isSized())
@@ -144,7 +146,7 @@ private:
     }
   }
 
-  /// HSA refuses it.
+  /// Replaces the calling convention `amdgpu_gfx`, which HSA refuses.
   void drop_graphics_convention() {
     const auto drop = [&](auto& holder) {
       if (holder.getCallingConv() == llvm::CallingConv::AMDGPU_Gfx) {
@@ -169,7 +171,7 @@ private:
       entry.obstacle = "a shader is run only with only=run";
     else if (const Result<> callable = needs_wrapper(function) ? can_wrap(function) : Result<>(); !callable)
       entry.obstacle = callable.error().message;
-    // A kernel that is compiled anyway may never come to what the evaluator lacks.
+    // A kernel that is compiled anyway is not examined, since its run may never reach what the evaluator lacks.
     else if (needs_wrapper(function) || options_.only == Only::Run)
       entry.obstacle = obstacle_within(function);
     return entry;
@@ -188,7 +190,8 @@ private:
     return {};
   }
 
-  /// What the chip may be unable to compile, or the loader to place.
+  /// Says what in a global the chip may be unable to compile, or the loader unable to place. It is empty if there is
+  /// nothing.
   std::string obstacle_of(const llvm::GlobalValue& global) {
     const auto* function = llvm::dyn_cast<llvm::Function>(&global);
     if (!function)
@@ -215,7 +218,7 @@ private:
   llvm::Module& module_;
   const Options& options_;
   Runnable made_;
-  /// Only to decode with, before any wrapper is added.
+  /// This is used only to decode functions, before any wrapper is added.
   std::optional<llvm_ir::Machine> machine_;
   std::map<const llvm::GlobalValue*, std::string> obstacles_;
 };
@@ -232,7 +235,7 @@ Result<Runnable> make_runnable(const oracles::Artifact& module, const Options& o
     for (const auto& [old_name, name] : r600_names)
       bytes = replace_all(bytes, old_name, name);
   const bool is_respelled = bytes != own_bytes;
-  // As under llc, what states no alignment gets the target's.
+  // As under llc, an access that states no alignment gets the one of the target's data layout.
   const bool names_layout = module.format() != oracles::Format::LlvmText || bytes.contains("target datalayout");
   if (!names_layout)
     bytes = fmt::format("target datalayout = \"{}\" {}", layout.getStringRepresentation(), without_bom(bytes));
@@ -240,7 +243,7 @@ Result<Runnable> make_runnable(const oracles::Artifact& module, const Options& o
   if (!parsed)
     return error("{}", parsed.error().message);
 
-  // The backend replaces the layout, so the evaluator must not follow another.
+  // The backend replaces the data layout, so the evaluator must not follow another.
   llvm::Module& code = (*parsed)->module();
   const bool is_foreign = llvm::any_of(llvm::seq(0U, 6U), [&](unsigned space) {
     return code.getDataLayout().getPointerSize(space) != layout.getPointerSize(space);

@@ -7,7 +7,7 @@ namespace ravel::amdgpu {
 
 /// A user's module as it is compiled to be run.
 struct Runnable {
-  /// LLVM text. Empty if the file needs no change.
+  /// The adapted module as LLVM text. It is empty if the file needs no change.
   std::string text;
   std::vector<Entry> entries;
   /// Whether its code is not simply the file's: a function has got a wrapper, or has been left out or changed.

@@ -52,7 +52,8 @@ OrOutcome<ArtifactPtr> run_passes(const Toolchain& toolchain, ArtifactPtr module
   return module_artifact(output->bytes());
 }
 
-/// What LLVM refuses on another chip, or in a wrapper, is no fault of the file's.
+/// Excuses LLVM's diagnostics in these stages. What LLVM refuses on another chip, or in a wrapper, is no fault of the
+/// file's.
 void excuse_diagnostics(std::span<Stage> stages) {
   for (Stage& stage : stages)
     stage.transform = [transform = std::move(stage.transform)](ArtifactPtr module) {
@@ -69,7 +70,7 @@ public:
       : toolchain_(&toolchain), input_(&request.input), edits_(request.edits), options_(std::move(options)),
         reference_(std::move(reference)) {}
 
-  /// Those that Ravel owns, up to IR.
+  /// The stages that Ravel owns, which lead from a case to LLVM IR.
   std::vector<Stage> front_stages() const {
     if (input_->format != oracles::Format::Case)
       return {};

@@ -5,7 +5,7 @@
 
 namespace ravel::amdgpu {
 
-/// From the input to the emulator. The toolchain and the request must outlive the plan.
+/// The plan that leads from the input to the emulator. The toolchain and the request must outlive the plan.
 oracles::Plan make_plan(const llvm_ir::Toolchain& toolchain, const oracles::Request& request, const Options& options,
                         const Reference& reference, Machine& machine);
 

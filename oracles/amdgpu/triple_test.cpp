@@ -12,7 +12,7 @@ using testing::must;
 const OracleInfo info = amdgpu_oracle();
 const Tools builds[] = {{}, {.paths = {{"llvm", RAVEL_LLVM_TOOLS}}}};
 
-/// A module of an empty kernel, and whatever stands before it.
+/// A module with an empty kernel, which `text` stands before.
 Request beside_kernel(std::string_view text) {
   return {Input::from_bytes(Format::LlvmText, fmt::format("{}\ndefine amdgpu_kernel void @k() {{ ret void }}", text),
                             "k.ll"),

@@ -15,7 +15,8 @@ namespace {
 
 using namespace oracles;
 
-/// A function's own chip overrides the options' in a file that is compiled as it is.
+/// The outcome for a file that was only compiled. In a file that is compiled as it is, a function's own chip overrides
+/// the options'.
 Outcome only_compiled(const OwnTarget& own, const llvm_ir::Codegen& codegen) {
   const llvm_ir::Target& target = codegen.target;
   const bool verifies = std::ranges::count(codegen.flags, "-verify-machineinstrs") != 0;
@@ -34,7 +35,7 @@ struct UserFile {
 };
 
 Result<UserFile> read_file(const llvm_ir::Toolchain& toolchain, const Request& request) {
-  // Whoever reads the module next says why it does not parse.
+  // A module that does not parse is not an error here. The code that reads it next reports that.
   UserFile file{read_options(request.settings, false),
                 read_own_target(*request.input.artifact()).value_or(OwnTarget{.has_kernels = true})};
   llvm_ir::Codegen& codegen = file.options.codegen;

@@ -5,17 +5,17 @@
 
 namespace ravel::amdgpu {
 
-/// For code that Ravel does not run. Only a crash or a verifier can fail such a check.
+/// A reference for code that Ravel does not run. Only a crash or a verifier can fail such a check.
 Reference without_running(const oracles::Input& input, const oracles::Outcome& compiled);
-/// The verdict on code that should have been run.
+/// The verdict on code that compiles and should have been run, but was not.
 oracles::Outcome not_run(const std::string& reason);
 
-/// Refuses the setting `flags` unless the build knows each.
+/// Refuses the setting `flags` unless the build knows each of its options.
 Result<> admit_flags(const llvm_ir::Toolchain& toolchain, const Options& options, const oracles::Settings& settings);
 
 /// Refuses a user's module that the build cannot read, or settings that do not fit it.
 Result<> admit_file(const llvm_ir::Toolchain& toolchain, const oracles::Request& request);
-/// All three must outlive the plan.
+/// All three arguments must outlive the plan.
 oracles::OrOutcome<oracles::Plan> plan_file(const llvm_ir::Toolchain& toolchain, Machine& machine,
                                             const oracles::Request& request);
 

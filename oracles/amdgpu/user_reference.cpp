@@ -13,7 +13,8 @@ using oracles::Outcome;
 
 size_t round_up(size_t size, size_t alignment) { return (size + alignment - 1) / alignment * alignment; }
 
-/// A byte that no lane should touch counts for every lane.
+/// The first address whose byte is wrong and belongs to the lane. A byte that no lane should touch counts for every
+/// lane.
 std::optional<uint64_t> wrong_address(const Expectation& expected, const Completion& actual, uint32_t lane) {
   for (uint32_t buffer = 0; buffer < expected.result.buffers.size(); ++buffer)
     for (uint32_t offset = 0; offset < expected.result.buffers[buffer].size(); ++offset)
@@ -23,7 +24,7 @@ std::optional<uint64_t> wrong_address(const Expectation& expected, const Complet
   return std::nullopt;
 }
 
-/// What the IR leaves undefined stays as it is.
+/// The buffers as a right run would leave them. The bytes that the IR leaves undefined stay as they are.
 std::vector<Buffer> corrected(const Expectation& expected, std::vector<Buffer> buffers) {
   for (size_t n = 0; n < expected.result.buffers.size(); ++n)
     for (size_t offset = 0; offset < buffers[n].bytes.size(); ++offset)
@@ -128,7 +129,7 @@ private:
     });
   }
 
-  /// The dispatch is left with the order of waves that failed, if one did.
+  /// Afterwards, `dispatch` holds the order of waves that failed, if one did.
   Outcome execute(const Expectation& expected, const std::string& object, Dispatch& dispatch) const {
     return machine_.check(object, calls_.signature.name, chip_, dispatch,
                           [&](const Completion& actual) { return judge(expected, object, dispatch, actual); });
@@ -156,7 +157,7 @@ private:
     return *expectations_;
   }
 
-  /// The first failure, or else the first doubt.
+  /// Judges every call, and gives the first failure, or else the first undecided outcome.
   Outcome each_call(const std::function<Outcome(const Expectation&)>& judge) {
     if (!expectations())
       return expectations().error();

@@ -14,7 +14,7 @@ namespace {
 namespace space = llvm::AMDGPUAS;
 using llvm::Attribute;
 
-/// How far apart the lanes' pointers lie, and what a pointer to the stack reaches unless it says.
+/// How far apart the lanes' pointers lie, and how many bytes a pointer to the stack reaches unless its attributes say.
 constexpr uint64_t global_stride = 256;
 constexpr uint64_t local_stride = 32;
 constexpr uint64_t stack_bytes = 64;
@@ -46,7 +46,8 @@ bool can_move(llvm::Type* type, bool is_result) {
   return !type->isScalableTy() && (type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy());
 }
 
-/// The type in which a buffer holds a value with no pointers: each integer in it is widened to a power of two of bytes.
+/// The type in which a buffer holds a value with no pointers: each integer in it is widened to a size in bytes that is
+/// a power of two.
 llvm::Type* widened(llvm::Type* type) {
   if (type->isArrayTy())
     return llvm::ArrayType::get(widened(type->getArrayElementType()), type->getArrayNumElements());
@@ -93,14 +94,14 @@ private:
     return parameters_.emplace_back(std::make_unique<llvm::Argument>(type), name).first.get();
   }
 
-  /// The lane's element of a new buffer.
+  /// Adds a buffer to the kernel's parameters, and gives the address of the lane's element in it.
   llvm::Value* element(llvm::Type* type, const std::string& name) {
     return builder_.CreateGEP(type, parameter(builder_.getPtrTy(space::GLOBAL_ADDRESS), name), lane_);
   }
 
   llvm::Type* byte_array(uint64_t bytes) { return llvm::ArrayType::get(builder_.getInt8Ty(), bytes); }
 
-  /// To or from its widened type.
+  /// Converts a value to or from its widened type.
   llvm::Value* convert(llvm::Value* value, llvm::Type* type) {
     if (value->getType() == type)
       return value;
@@ -187,7 +188,7 @@ private:
   }
 
   llvm::Function& function_;
-  /// Whether all arguments are, as a kernel's.
+  /// Whether all the arguments are the same in every lane, as a kernel's are.
   bool is_uniform_;
   llvm::Module& module_;
   llvm::IRBuilder<> builder_;
@@ -198,7 +199,8 @@ private:
   std::vector<std::tuple<llvm::Value*, llvm::Value*, uint64_t>> lent_;
 };
 
-/// A shader or a kernel cannot be called, and has no convention for its arguments that a caller could follow.
+/// Turns a shader or a kernel into an ordinary function. As they are, these cannot be called, and have no convention
+/// for their arguments that a caller could follow.
 void make_callable(llvm::Function& entry) {
   if (is_shader(entry) && !entry.hasFnAttribute("amdgpu-ieee"))
     entry.addFnAttr("amdgpu-ieee", "false");
@@ -259,7 +261,7 @@ llvm::Function& add_wrapper(llvm::Function& function) {
   // Only a caller could rely on this promise, which the evaluator cannot check.
   function.removeFnAttr(Attribute::Speculatable);
   llvm::Function& kernel = WrapperWriter(function, was_kernel).write();
-  // Once it is inlined, what is uniform shows in the kernel itself.
+  // Once the function is inlined, the kernel itself shows which values are uniform, so `inreg` can go.
   for (unsigned n = 0; is_inlined && n < function.arg_size(); ++n) {
     function.removeParamAttr(n, Attribute::InReg);
     for (llvm::User* user : function.users())

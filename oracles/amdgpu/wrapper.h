@@ -11,7 +11,8 @@ namespace ravel::amdgpu {
 /// Whether only a graphics driver can launch the function.
 bool is_shader(const llvm::Function& function);
 
-/// Whether no launch can start the function: it is no kernel, or a kernel that takes a fat pointer or one to the stack.
+/// Whether no launch can start the function: it is not a kernel, or it is a kernel that takes a fat pointer or a
+/// pointer to the stack.
 bool needs_wrapper(const llvm::Function& function);
 
 /// Refuses a function that `add_wrapper` cannot call.

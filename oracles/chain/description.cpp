@@ -15,7 +15,7 @@ using Forms = std::span<const std::shared_ptr<const oracles::FormInfo>>;
 constexpr int64_t target_format_version = 1;
 constexpr int max_exit_status = 255;
 constexpr int64_t max_weight = 1000;
-/// Ravel's own, which come before the steps.
+/// The names of Ravel's own stages, which come before the steps.
 constexpr std::string_view own_stage_names[] = {"resume", "structured", "spirv", "llvm"};
 
 /// The position of the item with this name. The error lists the names that there are.

@@ -9,38 +9,39 @@
 
 namespace ravel::chain {
 
-/// A program that steps run.
+/// A program that the steps of a chain run.
 struct Tool {
-  /// The first word of those steps' commands.
+  /// The first word of the commands of the steps that run it.
   std::string name;
-  /// What a report calls it.
+  /// The name that a report gives to the tool's project.
   std::string project;
   /// An absolute path, or a name to look for.
   std::string program;
   /// Either the version, or the arguments that make the program print it.
   std::string version;
   std::vector<std::string> version_arguments;
-  /// What to do if the program is missing.
+  /// What the user should do if the program is missing.
   std::string get;
-  /// A run that fails with one of these exit statuses, or prints one of these texts, is an honest refusal.
+  /// A run that fails with one of these exit statuses, or prints one of these texts, means that the tool does not
+  /// support its input, which is no bug.
   std::vector<int> unsupported_statuses;
   std::vector<std::string> unsupported_messages;
 };
 
 struct Step {
   std::string name;
-  /// Among the chain's.
+  /// The position of the step's tool among the chain's tools.
   size_t tool = 0;
-  /// With their placeholders.
+  /// The arguments, with their placeholders not yet expanded.
   std::vector<std::string> arguments;
-  /// Of the file that it writes, with the dot.
+  /// The extension of the file that the step writes, with the dot.
   std::string extension;
 
   bool mentions(std::string_view placeholder) const;
 };
 
 enum class Judged : uint8_t {
-  /// The last step gives the chain's form again.
+  /// The last step gives the chain's form again, which Ravel evaluates.
   ByEvaluator,
   /// The last step runs the program, and gives the words of the trace buffer.
   ByRunner,
@@ -59,7 +60,7 @@ struct Chain {
   std::string name;
   std::string summary;
   std::shared_ptr<const oracles::FormInfo> form;
-  /// What its tools take of the language. The form may take less.
+  /// The features of the case language that the chain's tools take. The form may take fewer.
   ir::Features features;
   std::vector<oracles::Cure> cures;
   std::vector<Tool> tools;

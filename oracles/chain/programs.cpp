@@ -22,7 +22,7 @@ bool is_program(const Path& path) {
 
 Path fetched_folder(const Tool& tool, const oracles::Tools& tools) { return Path(tools.optional_targets) / tool.name; }
 
-/// Empty if there is none.
+/// The program to run if the user names no build. The path is empty if there is none.
 Path default_program(const Tool& tool, const oracles::Tools& tools) {
   if (Path(tool.program).is_absolute())
     return tool.program;
@@ -36,7 +36,8 @@ Path default_program(const Tool& tool, const oracles::Tools& tools) {
   return {};
 }
 
-/// The first number with a dot in it. A distribution's build may print none, so `scripts/get` leaves it in a file.
+/// The tool's version: the first number with a dot in it that the tool prints. A distribution's build may print none,
+/// so `scripts/get` leaves it in a file.
 Result<std::string> ask_version(const Tool& tool, const Path& path, const oracles::Tools& tools) {
   if (!tool.version.empty())
     return tool.version;
@@ -71,7 +72,7 @@ oracles::ToolSpec spec_of(const Tool& tool) {
 }
 
 oracles::OrUnavailable<std::vector<Program>> find_programs(const Chain& chain, const oracles::Tools& tools) {
-  // To name one of the tools is to ask for the oracle.
+  // A user who names a build of one of the tools has asked for the oracle.
   const bool is_asked =
       std::ranges::any_of(chain.tools, [&](const Tool& tool) { return tools.paths.contains(tool.name); });
   std::vector<Program> programs;

@@ -7,7 +7,7 @@ namespace ravel::chain {
 /// The build of a tool that is to run.
 struct Program {
   Path path;
-  /// As in `16.6.0`.
+  /// The version number, as in `16.6.0`.
   std::string version;
 };
 
@@ -16,8 +16,8 @@ CodeFiles own_files(const Chain& chain, const Step& step);
 
 oracles::ToolSpec spec_of(const Tool& tool);
 
-/// One for each of the chain's tools: the build that the user names, or else the one from `scripts/get`, or else the
-/// first in PATH.
+/// Finds a program for each of the chain's tools: the build that the user names, or else the one from `scripts/get`, or
+/// else the first in PATH.
 oracles::OrUnavailable<std::vector<Program>> find_programs(const Chain& chain, const oracles::Tools& tools);
 
 } // namespace ravel::chain

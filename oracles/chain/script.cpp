@@ -12,7 +12,7 @@ namespace {
 
 using oracles::Format;
 
-/// Each word of the right trace buffer that is not zero, after its position, as `grep -n` prints them.
+/// Each word of the right trace buffer that is not zero, with its position before it, as `grep -n` prints them.
 std::string expected_words(const oracles::Input& input) {
   std::string text;
   for (size_t line = 0; const uint32_t word : pipeline::trace_buffer(input.reference.traces))
@@ -63,7 +63,7 @@ oracles::ToolScript script_of(const RouteRun& run, const oracles::Outcome& failu
                                    ? run.subject.script_output
                                    : fmt::format("%t.{}{}", step.name, step.extension);
     add_step(script, run, step, std::exchange(file, output), output, patience(failure));
-    // SPIR-V is the one form that is no text, and its own reproducer prints it.
+    // SPIR-V is the one form that is not text, and its own reproducer prints it.
     if (script.lines.size() == 1 && step.extension != extension(Format::Spirv))
       script.showing = {script.lines[0], "cat " + output};
     if (is_runner)

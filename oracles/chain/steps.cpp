@@ -32,7 +32,7 @@ private:
   std::string bytes_;
 };
 
-/// The first line that speaks of an error, or else the first of all.
+/// The first line that speaks of an error, or else the very first line.
 std::string complaint_in(const std::string& said) {
   for (const std::string& line : split(said, '\n'))
     if (lower_case(line).contains("error"))
@@ -40,14 +40,15 @@ std::string complaint_in(const std::string& said) {
   return first_line(said);
 }
 
-/// A Rust program's message, which stands on the line after its place.
+/// The message of a Rust program's panic, which stands on the line after the panic's place.
 std::string panic_in(std::string_view said) {
   const size_t start = said.find("panicked at ");
   const size_t end = said.find('\n', start);
   return end == std::string_view::npos ? "" : "panicked: " + first_line(said.substr(end));
 }
 
-/// A tool that rejects a file which nothing else has judged may be right to, so that is invalid output, and no crash.
+/// A tool that rejects a file which nothing else has judged may be right to, so that counts as invalid output of an
+/// earlier step, and not as a crash.
 Outcome failure_of(const Tool& tool, const Finished& finished, bool input_is_valid) {
   const std::string said = finished.errors + finished.output;
   Outcome outcome = oracles::tool_failure(finished);
@@ -58,7 +59,7 @@ Outcome failure_of(const Tool& tool, const Finished& finished, bool input_is_val
     return outcome;
   if (std::ranges::count(tool.unsupported_statuses, finished.code) != 0)
     return oracles::skipped(fmt::format("{} does not support the case (exit status {})", tool.project, finished.code));
-  // A shell that wraps the tool reports its death by a signal so.
+  // A shell that wraps the tool reports its death by a signal as 128 plus the signal's number.
   for (const int signal : {SIGILL, SIGABRT, SIGBUS, SIGFPE, SIGSEGV, SIGTRAP})
     if (finished.code == 128 + signal)
       return fail(Kind::Crash, strsignal(signal), said);
@@ -91,7 +92,7 @@ Result<Finished> run_step(const RouteRun& run, const Step& step, const Artifact&
 
   RAVEL_LET(finished, run_command(command));
   if (!finished.succeeded()) {
-    // These folders have other names on another run or machine.
+    // These folders are removed from the output, since they have other names on another run or machine.
     for (std::string* said : {&finished.output, &finished.errors})
       for (const Path& place : {folder.path(), run.programs[step.tool].path.parent_path()})
         *said = replace_all(*said, place.string() + '/', "");
@@ -109,7 +110,7 @@ Result<Finished> run_unless_latest(const RouteRun& run, const Step& step, const 
   if (const auto found = latest.find(&step); found != latest.end() && found->second.first == key)
     return found->second.second;
   RAVEL_LET(finished, run_step(run, step, given));
-  // Another try may have more time.
+  // A run that timed out is not remembered, since another try may have more time.
   if (finished.end != Finished::End::TimedOut)
     latest[&step] = {std::move(key), finished};
   return std::move(finished);

@@ -4,7 +4,8 @@
 
 namespace ravel::chain {
 
-/// A route through the builds that were found, for one request. It refers to all of those.
+/// A route through the builds that were found, for one request. It holds references to the route, the builds and the
+/// request.
 struct RouteRun {
   const Chain& chain;
   std::span<const Program> programs;
@@ -13,11 +14,12 @@ struct RouteRun {
   oracles::Subject subject;
 
   bool gives_form(const Step& step) const { return step.extension == extension(chain.form->format); }
-  /// Those that are the same here and in a reproducer.
+  /// The placeholders whose values are the same here and in a reproducer.
   std::map<std::string, std::string> fixed_placeholders() const;
 };
 
-/// Each step's latest run, with all that it was given. The search for a blame repeats every run, and a reduction many.
+/// Each step's latest run, with all that it was given. The search for a blame repeats every run, and a reduction
+/// repeats many.
 using LatestRuns = std::map<const Step*, std::pair<std::string, Finished>>;
 
 /// One stage for each step. The output of a step is judged if it is in the chain's form again.

@@ -18,15 +18,15 @@ public:
   /// An error at a key's value, or at the table if it lacks the key.
   std::unexpected<Error> mistake(std::string_view key, std::string_view message) const;
 
-  /// One line that is not empty. Without a fallback, the key is required.
+  /// Reads one line of text that is not empty. Without a fallback, the key is required.
   Result<std::string> text(std::string_view key, std::optional<std::string> fallback = {}) const;
-  /// The same, made of lower-case letters, digits and dashes.
+  /// Reads a text that is made of lower-case letters, digits and dashes.
   Result<std::string> name(std::string_view key, std::optional<std::string> fallback = {}) const;
   Result<int64_t> number(std::string_view key, int64_t most, int64_t fallback) const;
   /// A list is empty if its key is left out. Numbers run from 1 to `most`.
   Result<std::vector<std::string>> texts(std::string_view key) const;
   Result<std::vector<int>> numbers(std::string_view key, int most) const;
-  /// Those headed `[[key]]`, of which there must be one at least.
+  /// Reads the tables that are headed `[[key]]`, of which there must be at least one.
   Result<std::vector<TableReader>> tables(std::string_view key, std::string_view heading,
                                           const std::vector<std::string>& keys) const;
 

@@ -31,7 +31,7 @@ Result<std::vector<OracleInfo>> with_target_files(oracles::Registry registry, st
       continue;
     }
     auto& chain = std::get<Chain>(description);
-    // `test` stands for the command of `ravel reduce --test`.
+    // The name `test` is taken, since it stands for the command of `ravel reduce --test`.
     if (find_oracle(all, chain.name) || chain.name == "test")
       return error("{}: another oracle is called '{}'; give this one a 'name' of its own", file, chain.name);
     all.emplace_back(oracle_of(std::move(chain))).target_files = {whole};

@@ -43,7 +43,8 @@ Flagged<uint64_t> undefined_result(const AluRow& row, const Sources& bits, Sourc
   if (row.spread != Spread::Bits)
     return {(row.spread == Spread::Upward ? any | -any : ~uint64_t{0}) & low_bits(row.result_bits), true};
 
-  // Each result bit depends on at most one bit of each source, so flipping every subset of the sources tries all.
+  // Each result bit depends on at most one bit of each source, so flipping every subset of the sources tries every
+  // possibility.
   const Flagged<uint64_t> actual = row.one(bits);
   Flagged<uint64_t> changed{0, false};
   for (uint32_t subset = doubtful; subset != 0; subset = (subset - 1) & doubtful) {

@@ -25,14 +25,15 @@ struct Flagged {
 /// Which bits of a result are undefined when some bits of its sources are. A rule may err towards undefined: that
 /// costs a second run with other junk, never a false report.
 enum class Spread : uint8_t {
-  /// Those that change when the undefined bits do. Exact for moves, selects, logic, and shifts by a defined count.
+  /// The bits that change when the undefined bits do. This is exact for moves, selects, logic, and shifts by a defined
+  /// count.
   Bits,
   /// The lowest undefined bit and all above it, as in a sum or a product.
   Upward,
   All,
 };
 
-/// How a scalar row meets SCC and its destination, beyond what its signature says.
+/// How a scalar row uses SCC and its destination, beyond what its signature says.
 enum class Form : uint8_t {
   Plain,
   /// SCC tells whether the result is not zero.
@@ -56,19 +57,19 @@ struct LaneInputs {
 };
 
 struct AluRow {
-  /// With blanks between them. `NAME:clamp` is the form with that modifier.
+  /// The row's names, with blanks between them. `NAME:clamp` is the form with that modifier.
   std::string_view names;
   Spread spread = Spread::All;
   Form form = Form::Plain;
   uint8_t arity = 0;
   std::array<SourceType, max_sources> sources;
-  /// 0 for a compare.
+  /// This is 0 for a compare.
   uint8_t result_bits = 0;
   bool has_flag = false;
-  /// It reads or makes floats. Such a row serves both units, one lane at a time.
+  /// Whether the row reads or makes floats. Such a row serves both the scalar and the vector unit, one lane at a time.
   bool is_float = false;
   bool result_is_float = false;
-  /// Its result is a word that holds two halves.
+  /// Whether the row's result is a word that holds two halves.
   bool result_is_halves = false;
   bool reads_denormals = false;
   /// The width of the floats whose rounding mode it follows, or 0.
@@ -87,9 +88,9 @@ std::span<const AluRow> compare_rows();
 std::span<const AluRow> float_rows();
 std::span<const AluRow> conversion_rows();
 std::span<const AluRow> approximate_rows();
-/// Those of every family.
+/// The rows of every family.
 std::vector<const AluRow*> alu_rows();
-/// Null if no row has that name.
+/// The row that has this name, or null.
 const AluRow* find_alu_row(std::string_view name);
 
 /// The undefined bits of a row's result, and whether its flag is undefined.
@@ -190,7 +191,7 @@ constexpr AluRow vector(std::string_view names, Spread spread, Function function
   return make_row<true, Function>(names, spread, Form::Plain, +function);
 }
 
-// What the families share.
+// Helpers that the families of rows share.
 
 template <class T>
 constexpr T saturate(i64 exact) {

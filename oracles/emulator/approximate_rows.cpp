@@ -45,8 +45,8 @@ Flagged<T> division_scale(T a, T denominator, T numerator) {
   return {std::ldexp(a, exponent(numerator) <= tiny ? step : 0), false};
 }
 
-/// The last step of a division. If the quotient was changed, its size tells which way, and that is undone before the
-/// result is rounded.
+/// The last step of a division. If scaling has changed the quotient, its size tells in which direction, and the scaling
+/// is undone before the result is rounded.
 template <class T>
 T division_step(T a, T b, T quotient, bool changed) {
   const T sum = std::fma(a, b, quotient);
@@ -81,11 +81,11 @@ long double root(long double a) { return std::sqrt(a); }
 long double reciprocal_root(long double a) { return 1 / std::sqrt(a); }
 long double power_of_two(long double a) { return std::exp2(a); }
 long double logarithm(long double a) { return std::log2(a); }
-/// Their operand counts whole turns.
+/// The operand of the sine and the cosine counts whole turns.
 long double sine(long double a) { return std::sin(2 * std::numbers::pi_v<long double> * std::remainder(a, 1.0L)); }
 long double cosine(long double a) { return std::cos(2 * std::numbers::pi_v<long double> * std::remainder(a, 1.0L)); }
 
-/// On 32 bits these flush every denormal, whatever the mode.
+/// The exactly rounded result of a function. On 32 bits these instructions flush every denormal, whatever the mode.
 template <class T, auto Function>
 T nearest(T a) {
   if constexpr (width<T> == 32)
@@ -100,7 +100,7 @@ float dot_of_halves(u32 a, u32 b, float c) {
   return flushed(static_cast<float>(term(0) + term(16) + flushed(c)));
 }
 
-/// On 64 bits they have only the precision of 32.
+/// On 64 bits the approximate instructions have only the precision of 32.
 constexpr u32 double_error = 1U << 29;
 
 constexpr AluRow table[] = {
@@ -117,7 +117,8 @@ constexpr AluRow table[] = {
     within(1, real<nearest<float, power_of_two>>("v_exp_f32")),
     within(1, real<nearest<Half, logarithm>>("v_log_f16")),
     within(1, real<nearest<float, logarithm>>("v_log_f32")),
-    // Their true error is an absolute one. Only shaders use them, and the judge of those allows for it.
+    // The true error of the sine and the cosine is an absolute one. Only shaders use them, and the judge of shaders
+    // allows for it.
     within(1, real<nearest<Half, sine>>("v_sin_f16")),
     within(1, real<nearest<float, sine>>("v_sin_f32")),
     within(1, real<nearest<Half, cosine>>("v_cos_f16")),

@@ -11,7 +11,7 @@ bool is_right(const Dispatch& dispatch, const std::vector<Buffer>& buffers) {
   return dispatch.corrected(buffers) == buffers;
 }
 
-/// Copies each word that `other` has right, and `buffers` wrong.
+/// Copies into `buffers` each word that `other` has right, and `buffers` has wrong.
 void take_right_words(const Dispatch& dispatch, std::vector<Buffer>& buffers, const std::vector<Buffer>& other) {
   const std::vector<Buffer> right = dispatch.corrected(other);
   for (size_t n = 0; n < buffers.size(); ++n)

@@ -9,19 +9,19 @@ namespace ravel::amdgpu {
 
 /// What an atomic makes of a word of memory, in every address space and in both widths.
 struct AtomicRow {
-  /// Each is extended with zeros.
+  /// Each input is extended with zeros.
   struct Inputs {
     uint64_t old = 0;
     uint64_t data = 0;
-    /// For a row that compares.
+    /// The word to compare with, for a row that compares.
     uint64_t expected = 0;
     uint32_t bits = 32;
   };
 
-  /// With blanks between them, and without the width: `min_i` is `ds_min_i32` and `global_atomic_min_i64`. Up to gfx10,
-  /// atomics outside LDS have names with no type, such as `smin`.
+  /// The row's names, with blanks between them, and without the width: `min_i` is `ds_min_i32` and
+  /// `global_atomic_min_i64`. Up to gfx10, atomics outside LDS have names with no type, such as `smin`.
   std::string_view names;
-  /// Nothing where the chips and the address spaces differ.
+  /// Gives the new word, or nothing for inputs on which the chips and the address spaces differ.
   std::optional<uint64_t> (*apply)(Inputs) = nullptr;
   bool compares = false;
 };

@@ -8,7 +8,7 @@ namespace {
 
 using Space = Access::Space;
 
-/// One atomic instruction's way to memory, through two spare registers.
+/// Moves the data of one atomic instruction to and from memory, through two spare registers.
 class Update {
 public:
   Update(Wave& wave, const Access& access)
@@ -16,7 +16,7 @@ public:
     access_.pieces[0].data = spare_.operand();
   }
 
-  /// Returns the word as it was.
+  /// Applies the row for one lane, and returns the word as it was before.
   Shadowed apply(const AtomicRow& row, uint32_t lane, Shadowed data, Shadowed expected = {}) {
     move(lane, false);
     const Shadowed old = wave_.read(spare_.operand(), lane);
@@ -99,7 +99,8 @@ bool take_data(std::string_view name, std::vector<Operand>& operands, Instructio
   Access& access = instruction.access;
   Atomic& atomic = instruction.atomic;
   const auto words = static_cast<uint8_t>(access.bytes / 4);
-  // LDS takes the expected word as an operand of its own, and the others after the data in one range.
+  // LDS takes the expected word as an operand of its own, and the other address spaces take it after the data in one
+  // range of registers.
   const bool separate = atomic.row->compares && access.space == Space::Local;
   const ptrdiff_t first = access.space == Space::Buffer ? 0 : 1;
   const ptrdiff_t end = first + (separate ? 2 : 1);
@@ -147,7 +148,7 @@ bool decode_atomic(Statement& statement, Target target, Instruction& instruction
       return false;
     instruction.atomic.result = part(operands[0], 0, static_cast<uint8_t>(access.bytes / 4));
     expect_load(target, instruction);
-    // A buffer's atomic returns the word in the place of its data, which must have landed.
+    // A buffer's atomic returns the word in the place of its data, so any load into that register must have landed.
     if (access.space == Space::Buffer)
       instruction.lands_behind.reset();
     else

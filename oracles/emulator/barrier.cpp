@@ -7,7 +7,7 @@
 namespace ravel::amdgpu {
 namespace {
 
-// In a group of one wave, the hardware skips these instructions.
+// In a group of one wave, the hardware skips the instructions for barriers.
 
 void signal(Wave& wave, const Instruction& /*instruction*/) {
   Device& device = wave.device;
@@ -51,7 +51,7 @@ std::optional<uint32_t> Barrier::absentee(uint32_t wave) const {
 
 bool decode_barrier(Statement& statement, Target /*target*/, Instruction& instruction) {
   const std::vector<Operand>& operands = statement.operands;
-  // gfx12 numbers its barriers, and the group's own is -1.
+  // gfx12 numbers its barriers, and the group's own barrier is number -1.
   const bool is_the_groups =
       operands.size() == 1 && !operands[0].is_scalar() && static_cast<int16_t>(operands[0].value) == -1;
   if (statement.mnemonic == "s_barrier" && operands.empty())

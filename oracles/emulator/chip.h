@@ -13,11 +13,11 @@ struct Chip {
   uint32_t generation = 0;
   /// Its `EF_AMDGPU_MACH`, in a code object's header.
   uint8_t elf_number = 0;
-  /// The three work-item ids share v0, ten bits each.
+  /// Whether the three work-item ids share v0, with ten bits each.
   bool packed_ids = false;
-  /// The hardware points scratch instructions at the wave's scratch. Otherwise the kernel's prologue does.
+  /// Whether the hardware points scratch instructions at the wave's scratch. Otherwise the kernel's prologue does.
   bool architected_scratch = false;
-  /// One allocation holds the VGPRs and then the AGPRs.
+  /// Whether one allocation holds the VGPRs and then the AGPRs.
   bool accumulators = false;
 
   bool has_wave32() const { return generation >= 10; }
@@ -44,7 +44,7 @@ inline constexpr std::array<Chip, 8> chips{{
     {.name = "gfx1201", .generation = 12, .elf_number = 0x4e, .packed_ids = true, .architected_scratch = true},
 }};
 
-/// Null if there is none of that name.
+/// The chip of that name, or null.
 inline const Chip* find_chip(std::string_view name) {
   const auto found = std::ranges::find(chips, name, &Chip::name);
   return found == chips.end() ? nullptr : &*found;
@@ -55,7 +55,7 @@ struct Target {
   const Chip* chip = nullptr;
   uint32_t lanes = 32;
 
-  /// The registers in a lane mask.
+  /// The number of registers in a lane mask.
   uint8_t mask_words() const { return static_cast<uint8_t>(lanes / 32); }
   auto operator<=>(const Target&) const = default;
 };

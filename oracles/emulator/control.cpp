@@ -27,7 +27,7 @@ void branch_on(Wave& wave, const Instruction& instruction) {
     branch(wave, instruction);
 }
 
-/// The program counter has 48 bits. gfx12 extends it with zeros, and the earlier chips with its sign.
+/// The program counter has 48 bits. gfx12 extends it with zeros, and the earlier chips extend it with its sign.
 constexpr uint64_t counter_bits = low_bits(48);
 
 uint64_t next_address(const Wave& wave) {
@@ -160,8 +160,8 @@ bool decode_wait(Statement& statement, Instruction& instruction) {
   return instruction.execute == wait;
 }
 
-/// Of these counters, only `vm_vsrc` orders memory. LLVM prints those that are waited for by name, or all as one
-/// number.
+/// Of these counters, only `vm_vsrc` orders memory. LLVM prints those that are waited for by name, or else all the
+/// counters as one number.
 bool decode_alu_wait(Statement& statement, Instruction& instruction) {
   if (statement.mnemonic != "s_waitcnt_depctr" && statement.mnemonic != "s_wait_alu")
     return false;
@@ -173,7 +173,7 @@ bool decode_alu_wait(Statement& statement, Instruction& instruction) {
   return true;
 }
 
-/// The field that `hwreg(HW_REG_MODE, first, count)` names. Nothing if it has bits that do not steer floats.
+/// The field that `hwreg(HW_REG_MODE, first, count)` names. It is absent if it has bits that do not steer floats.
 std::optional<Field> mode_field(std::string_view text) {
   const std::vector<std::string> parts = split(text, ',');
   if (parts.size() != 3 || (parts[0] != "HW_REG_MODE" && parts[0] != "HW_REG_WAVE_MODE"))

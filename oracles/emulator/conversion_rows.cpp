@@ -32,7 +32,7 @@ u16 half_towards_zero(float a) {
   return nearest.bits - (std::fabs(+nearest) > std::fabs(a) ? 1 : 0);
 }
 
-/// The range from -1 or 0 to 1 becomes that of the integer.
+/// Maps the range from -1 or 0 to 1 onto the range of the integer type.
 template <class To>
 To normalized(float a) {
   const double inside = std::clamp<double>(a, std::is_signed_v<To> ? -1 : 0, 1);

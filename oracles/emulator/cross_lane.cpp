@@ -41,8 +41,8 @@ void count_lanes_before(Wave& wave, const Instruction& instruction) {
   });
 }
 
-/// Each active lane takes the source's word from the lane that `from(lane)` gives. What a lane chooses by junk is junk.
-/// The instruction's pattern says what is read from a lane that is not active.
+/// Each active lane takes the source's word from the lane that `from(lane)` gives. If that choice depends on junk, the
+/// word is junk too. The instruction's pattern says what is read from a lane that is not active.
 template <class From>
 void pull(Wave& wave, const Instruction& instruction, const Operand& source, From from) {
   LanePattern pattern = *instruction.pattern;
@@ -60,7 +60,7 @@ void pull(Wave& wave, const Instruction& instruction, const Operand& source, Fro
 }
 
 /// A lane reads within its own row of 16, or with a `Flip` of 16 within the neighbouring row. Its position there is
-/// four bits of two scalars, or its own word of a vector register.
+/// given by four bits of two scalar operands, or by its own word of a vector register.
 template <uint32_t Flip>
 void permute_in_rows(Wave& wave, const Instruction& instruction) {
   const std::vector<Operand>& operands = instruction.operands;
@@ -77,7 +77,7 @@ void swap_halves(Wave& wave, const Instruction& instruction) {
     pull(wave, instruction, instruction.operands[1], [](uint32_t lane) { return Shadowed{lane ^ 32}; });
 }
 
-/// gfx950 trades the odd runs of so many lanes in the first register for the even runs in the second.
+/// gfx950 swaps the odd runs of `Run` lanes in the first register for the even runs in the second.
 template <uint32_t Run>
 void swap_runs(Wave& wave, const Instruction& instruction) {
   if (wave.exec != ~LaneMask{0})
@@ -93,7 +93,7 @@ void swap_runs(Wave& wave, const Instruction& instruction) {
   }
 }
 
-// These go through LDS's queue, and use none of its memory.
+// The instructions below go through LDS's queue, and use none of its memory.
 
 void expect_result(Wave& wave, const Instruction& instruction) {
   wave.counters.issue(Queue::Local);
@@ -197,13 +197,14 @@ bool decode_cross_lane(Statement& statement, Target /*target*/, Instruction& ins
     pattern.reads_inactive = flags.starts_with("[1");
     pattern.reads_zero = flags.contains(",1");
   } else if (row->name.contains("_swap_")) {
-    // They matter only for lanes that are not active.
+    // These modifiers matter only for lanes that are not active.
     statement.take("fi");
     statement.take("bound_ctrl");
   }
   instruction.pattern = std::make_shared<LanePattern>(pattern);
   instruction.names_a_lane = row->execute == read_lane || row->execute == write_lane;
-  // Any code may read its first lane, count lanes, or spill to lanes that it names by constants.
+  // Ordinary code may also read its first lane, count lanes, or spill to lanes that it names by constants, so those
+  // uses are not collective.
   instruction.is_collective = instruction.names_a_lane ? statement.operands[2].is_scalar() : row->operands[1] == 'v';
   instruction.execute = row->execute;
   return true;

@@ -28,7 +28,8 @@ bool decode_statement(std::string_view text, Target target, Instruction& instruc
 
 Operand as_source(Operand operand, SourceType type) {
   if (operand.kind == Operand::Kind::Literal) {
-    // A 32-bit literal is the high word of a double, and is sign-extended only where the 64-bit source is signed.
+    // A 32-bit literal is the high word of a double, and is sign-extended for a 64-bit integer source only if that is
+    // signed.
     const auto word = static_cast<uint32_t>(operand.value);
     operand.value = type.is_float && type.bits == 64 ? uint64_t{word} << 32
                     : type.is_signed                 ? static_cast<uint64_t>(static_cast<int32_t>(word))

@@ -24,8 +24,8 @@ public:
 
   /// The instruction at the start of the bytes, or null if there is none. It lives until the next `trim`.
   const Instruction* at(std::string_view bytes);
-  /// Forgets everything once the cache is large, as literals and offsets make it in a long campaign. Under a guided
-  /// fuzzer it always forgets, so that an input's coverage does not depend on those before it.
+  /// Forgets everything once the cache is large, which literals and offsets bring about in a long campaign. Under a
+  /// guided fuzzer it always forgets, so that an input's coverage does not depend on those before it.
   void trim();
   /// Notes each mnemonic in the code as a feature, whether or not it runs.
   void note_emitted(std::string_view code) const;

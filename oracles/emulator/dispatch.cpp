@@ -15,7 +15,8 @@ namespace ravel::amdgpu {
 namespace {
 
 constexpr Junk usual_junk{.multiplier = 0x9e3779b1};
-/// The opposite in every bit, the two values that code most often tests for, and an unrelated pattern.
+/// The junk for repeated runs: the opposite of the usual junk in every bit, the two values that code most often tests
+/// for, and an unrelated pattern.
 constexpr Junk other_junk[] = {{usual_junk.multiplier, ~0U}, {0, 0}, {0, ~0U}, {0x85ebca6b, 0}};
 
 /// A kernel's instructions, each decoded when a wave first reaches it.
@@ -33,11 +34,12 @@ public:
       admit(wave);
   }
 
-  /// Whether any such instruction has been reached.
+  /// Whether any collective instruction has been reached.
   bool is_collective() const { return is_collective_; }
 
 private:
-  /// Makes the checks that need making only once.
+  /// Decodes an instruction that a wave has reached for the first time, and makes the checks that need making only
+  /// once.
   void admit(Wave& wave) {
     wave.current = decoder_.at(std::string_view(kernel_.image).substr(wave.pc, kernel_.code_bytes - wave.pc));
     if (!wave.current)
@@ -67,7 +69,7 @@ private:
   }
 
   /// On gfx9 the last two SGPRs are VCC, and FLAT_SCRATCH starts six from the end. Code that has no use for them may
-  /// use those as any others, unless the hardware itself sets FLAT_SCRATCH.
+  /// use those registers like any others, unless the hardware itself sets FLAT_SCRATCH.
   bool overlaps_special_sgprs(const Instruction& instruction) {
     for (const Operand& operand : instruction.operands) {
       if (!operand.is_scalar())
@@ -86,7 +88,7 @@ private:
   const Kernel& kernel_;
   Decoder& decoder_;
   std::vector<const Instruction*> by_word_;
-  // By the instructions that have been reached.
+  // These describe the instructions that have been reached so far.
   uint32_t used_sgprs_ = 0;
   uint32_t special_sgprs_ = 0;
   bool is_collective_ = false;
@@ -109,8 +111,9 @@ void check_waits(Wave& wave) {
   }
 }
 
-/// The sum allows for lanes that never run together. Correct code at O0 was seen to take up to 16 instructions for
-/// each step. A step may also pass through the flow blocks of the whole kernel, and scratch may be cleared by the byte.
+/// How many instructions a wave may run before it counts as hung. Summing the lanes' steps allows for lanes that never
+/// run together. Correct code at O0 was seen to take up to 16 instructions for each step. A step may also pass through
+/// the flow blocks of the whole kernel, and scratch may be cleared by the byte.
 uint64_t instruction_budget(const Wave& wave) {
   const Kernel& kernel = wave.device.kernel;
   const auto steps = std::span(wave.device.dispatch.steps).subspan(wave.first_lane, wave.launched_lanes);
@@ -119,12 +122,12 @@ uint64_t instruction_budget(const Wave& wave) {
          (per_step * std::accumulate(steps.begin(), steps.end(), uint64_t{0}));
 }
 
-/// A few seconds' work, and many times what correct code for a generated case takes. A large case whose lanes interact
-/// would otherwise be run until its worker is stopped.
+/// This is a few seconds' work, and many times what correct code for a generated case takes. A large case whose lanes
+/// interact would otherwise be run until its worker is stopped.
 constexpr uint64_t most_if_lanes_interact = 4'000'000;
 
-/// One step may be a lane's round of a waterfall, or a whole scan. Where waves are interleaved, an atomic that is
-/// retried may also lose to each of the others.
+/// The wave's budget, raised if its lanes interact. One step may then be a lane's round of a waterfall, or a whole
+/// scan. Where waves are interleaved, an atomic that is retried may also lose to each of the others.
 uint64_t allowance(const Wave& wave, const Code& code) {
   const Dispatch& dispatch = wave.device.dispatch;
   if (!code.is_collective() && dispatch.launch.wave_size == 0)
@@ -201,7 +204,7 @@ bool stopped_by(const Completion& completion, Stop::Reason reason) {
   return completion.stop && completion.stop->reason == reason;
 }
 
-/// Blames the first use at which two runs went apart.
+/// Blames the first use of an undefined value at which two runs differ.
 Stop undefined_use_fault(const Device& first, const Device& second) {
   const auto differing = std::ranges::mismatch(first.undefined_uses, second.undefined_uses).in1;
   const UndefinedUse& use = differing == first.undefined_uses.end() ? first.undefined_uses.back() : *differing;
@@ -241,7 +244,7 @@ Completion run_with_junk(const Kernel& kernel, Decoder& decoder, const Dispatch&
     return std::move(first.completion);
   for (const Junk junk : other_junk) {
     const Device second = run_once(kernel, code, dispatch, junk, error_sign, false);
-    // A hang is dear to repeat, and where the wave happens to be stopped means nothing.
+    // A hang is expensive to repeat, and where the wave happens to be stopped means nothing.
     if (stopped_by(first.completion, Stop::Reason::Hang) && stopped_by(second.completion, Stop::Reason::Hang))
       break;
     if (first.completion.stop == second.completion.stop &&

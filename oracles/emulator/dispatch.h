@@ -29,11 +29,11 @@ constexpr uint64_t buffer_address(size_t position) { return 0x7e00'0000'0000 + (
 
 /// How the waves of a group take turns.
 enum class WaveOrder : uint8_t {
-  /// Each runs until it ends or waits at a barrier, from the first to the last.
+  /// Each wave runs until it ends or waits at a barrier, from the first to the last.
   Forward,
-  /// The same from the last to the first. The lanes of an atomic go that way too.
+  /// Like `Forward`, but from the last wave to the first. The lanes of an atomic go in that direction too.
   Backward,
-  /// Each runs one instruction at a time.
+  /// Each wave runs one instruction at a time.
   Interleaved,
 };
 
@@ -51,11 +51,12 @@ constexpr Promises all_promises{.one_answer = true, .uniform_barriers = true, .f
 
 struct Dispatch {
   ir::Launch launch;
-  /// The explicit arguments. The hidden ones are added.
+  /// The explicit arguments. The launcher adds the hidden ones.
   std::string arguments;
-  /// One in the aperture of LDS lies there, beyond the kernel's own. Each group starts with its bytes.
+  /// A buffer whose address is in the aperture of LDS lies in LDS, beyond the kernel's own part. Each group starts with
+  /// that buffer's bytes.
   std::vector<Buffer> buffers;
-  /// LDS that follows the kernel's own.
+  /// The size of the LDS that follows the kernel's own.
   uint32_t dynamic_local_bytes = 0;
   /// How many steps each lane takes in the reference run. A wave that outruns their sum by a wide margin is hung.
   std::vector<uint64_t> steps;
@@ -63,12 +64,12 @@ struct Dispatch {
   Promises promises;
   /// If set, it is told each instruction, with EXEC and the registers that changed.
   std::function<void(std::string_view)> log;
-  /// An address whose last store is wanted.
+  /// If set, the run notes which instruction last stored to this address.
   std::optional<uint64_t> watched;
-  /// Puts right what is wrong in the buffers that a run leaves. It is asked only after an approximate instruction, to
+  /// Puts right what is wrong in the buffers that a run leaves. It is called only after an approximate instruction, to
   /// tell whether its error explains a failure: see `approximation.h`.
   std::function<std::vector<Buffer>(std::vector<Buffer>)> corrected;
-  /// If set, whether the source leaves a byte of a buffer undefined, so that junk may reach it.
+  /// If set, it says whether the source leaves a byte of a buffer undefined, so that junk may reach it.
   std::function<bool(size_t buffer, size_t offset)> is_open;
 };
 
@@ -77,11 +78,11 @@ struct Stop {
   enum class Reason : uint8_t { Fault, Hang, Unsupported };
 
   Reason reason = Reason::Fault;
-  /// The same for every stop of its kind.
+  /// The message is the same for every stop of its kind.
   std::string message;
   /// The instruction, its place and the lane.
   std::string detail;
-  /// Numbered over the whole launch.
+  /// The lane's number in the whole launch.
   uint32_t lane = 0;
   /// The instruction's offset into the image.
   uint64_t pc = 0;
@@ -94,7 +95,7 @@ struct Stop {
 struct Completion {
   std::optional<Stop> stop;
   std::vector<Buffer> buffers;
-  /// Wave instructions, not counting repeats with other junk.
+  /// How many instructions the waves ran, not counting repeats with other junk.
   uint64_t instructions = 0;
   /// The instruction that last stored to the watched address, with its place and lane. Empty if none did.
   std::string watched_store;
@@ -105,22 +106,22 @@ struct Completion {
   bool order_may_matter = false;
 };
 
-/// The decoder must be for the kernel's target.
+/// Runs a dispatch. The decoder must be for the kernel's target.
 Completion run(const Kernel& kernel, Decoder& decoder, const Dispatch& dispatch);
 
 struct Wave;
 
 /// A way to run a dispatch that explains a failure, and judges nothing.
 struct Experiment {
-  /// No other lane runs.
+  /// If set, no other lane runs.
   std::optional<uint32_t> only_lane;
-  /// Registers, scratch and LDS start as zero.
+  /// Whether registers, scratch and LDS start as zero.
   bool zeroed = false;
   /// If set, it is called to execute each wave's current instruction.
   std::function<void(Wave&)> execute;
 };
 
-/// Runs a dispatch once, whatever depends on junk.
+/// Runs a dispatch once, even if its result depends on junk.
 Completion run(const Kernel& kernel, Decoder& decoder, const Dispatch& dispatch, const Experiment& experiment);
 
 } // namespace ravel::amdgpu

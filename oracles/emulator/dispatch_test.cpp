@@ -77,7 +77,7 @@ TEST(Junk, ThatCannotChangeTheOutcomeIsNotReported) {
       v_mov_b32 v1, v0)"),
                                    4)),
               ElementsAre(0, 1, 2, 3));
-  // Tracking calls this difference undefined, and only the runs with other junk clear it.
+  // Tracking takes a register minus itself for undefined, and only the runs with other junk show that it is not.
   EXPECT_THAT(results(storing_v1("v_sub_nc_u32 v1, v9, v9")), ElementsAre(0, 0, 0, 0));
   EXPECT_THAT(results(storing_v1("s_cmp_eq_u32 s20, 0\n s_cbranch_scc1 1\n s_nop 0\n v_mov_b32 v1, 3")),
               ElementsAre(3, 3, 3, 3));

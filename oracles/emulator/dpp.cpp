@@ -14,7 +14,7 @@ constexpr uint32_t in_row(uint32_t lane, uint32_t position) {
 
 struct Control {
   std::string_view name;
-  /// `n` is the modifier's value.
+  /// Gives the lane that a lane reads. `n` is the modifier's value.
   uint32_t (*from)(uint32_t lane, uint32_t n);
 };
 
@@ -24,7 +24,7 @@ constexpr Control controls[] = {
     {"row_ror", [](uint32_t lane, uint32_t n) { return in_row(lane, lane - n); }},
     {"row_mirror", [](uint32_t lane, uint32_t) { return lane ^ 15; }},
     {"row_half_mirror", [](uint32_t lane, uint32_t) { return lane ^ 7; }},
-    // From gfx10 on, and under its own name from gfx90a on.
+    // This control is `row_share` from gfx10 on, and `row_newbcast` from gfx90a on.
     {"row_share", in_row},
     {"row_newbcast", in_row},
     {"row_xmask", [](uint32_t lane, uint32_t n) { return in_row(lane, lane ^ n); }},
@@ -33,11 +33,12 @@ constexpr Control controls[] = {
     {"wave_shr", [](uint32_t lane, uint32_t) { return lane > 0 ? lane - 1 : nowhere; }},
     {"wave_rol", [](uint32_t lane, uint32_t) { return (lane + 1) % max_wave_lanes; }},
     {"wave_ror", [](uint32_t lane, uint32_t) { return (lane - 1) % max_wave_lanes; }},
-    // The last lane of each row, or of the low half, goes to the next. The first keeps its own.
+    // The last lane of each row, or of the low half, is broadcast to the next row or half. The lanes of the first one
+    // keep their own values.
     {"row_bcast", [](uint32_t lane, uint32_t n) { return lane > n ? (lane & ~n) - 1 : lane; }},
 };
 
-/// As in `quad_perm:[1,0,3,2]`, which gives the source of each lane in every run of so many.
+/// Takes a modifier such as `quad_perm:[1,0,3,2]`, which gives the source of each lane in every run of `count` lanes.
 std::optional<LanePattern> take_listed(Statement& statement, std::string_view name, uint32_t count) {
   std::vector<uint32_t> listed;
   for (const char c : statement.take(name).value_or(""))

@@ -11,11 +11,11 @@ struct LanePattern {
 
   /// The lane that each one reads.
   std::array<uint8_t, max_wave_lanes> from{};
-  /// The others are left as they are, even if they are active.
+  /// The lanes that may be written. The others are left as they are, even if they are active.
   LaneMask enabled = ~LaneMask{0};
-  /// A lane that is not active may be read. Otherwise it is missing, as `nowhere` is.
+  /// Whether a lane that is not active may be read. If not, it counts as missing, as `nowhere` does.
   bool reads_inactive = false;
-  /// A lane whose source is missing reads zero. Otherwise it is left as it is.
+  /// Whether a lane whose source is missing reads zero. If not, it is left as it is.
   bool reads_zero = false;
 
   /// Fills the lanes of `result` that are to be written, and returns which they are.
@@ -31,12 +31,12 @@ LanePattern make_pattern(From from) {
   return pattern;
 }
 
-/// Takes the modifiers of DPP16 or DPP8, by which a vector instruction reads a source from other lanes. Nothing
-/// if it has none.
+/// Takes the modifiers of DPP16 or DPP8, by which a vector instruction reads a source from other lanes. The result is
+/// absent if the statement has none.
 std::optional<LanePattern> take_dpp(Statement& statement);
 
-/// Which source that is. AMD's manuals say the first, but the hardware swaps the sources of some reversed instructions
-/// before it applies DPP: llvm/llvm-project pull request 216835.
+/// Which source of an instruction DPP reads from other lanes. AMD's manuals say the first, but the hardware swaps the
+/// sources of some reversed instructions before it applies DPP: llvm/llvm-project pull request 216835.
 uint8_t dpp_source(std::string_view mnemonic, const Chip& chip);
 
 } // namespace ravel::amdgpu

@@ -46,7 +46,7 @@ constexpr u32 averages(u32 a, u32 b, u32 up) {
   return result;
 }
 
-/// Saturates two values, and puts the first below the second.
+/// Saturates two values, and packs them with the first in the low bits.
 template <class Element>
 constexpr u32 pack(i64 a, i64 b) {
   const auto element = [](i64 x) { return u32{static_cast<std::make_unsigned_t<Element>>(saturate<Element>(x))}; };

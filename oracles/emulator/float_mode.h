@@ -12,11 +12,11 @@ struct FloatMode {
   static constexpr uint32_t first_denormal_bit = 4;
   static constexpr uint32_t keep_single_denormals = 0x30;
   static constexpr uint32_t keep_other_denormals = 0xc0;
-  /// `clamp` makes 0 of a NaN. From gfx12 on it always does.
+  /// In this mode `clamp` turns a NaN into 0. From gfx12 on it always does.
   static constexpr uint32_t clamps_nan = 1U << 8;
-  /// From gfx12 on there is no such mode.
+  /// IEEE mode, which does not exist from gfx12 on.
   static constexpr uint32_t ieee = 1U << 9;
-  /// A half that overflows becomes the greatest finite one.
+  /// In this mode a half that overflows becomes the greatest finite one.
   static constexpr uint32_t saturates_halves = 1U << 23;
 
   uint32_t bits = keep_single_denormals | keep_other_denormals | clamps_nan;

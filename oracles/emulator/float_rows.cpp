@@ -23,7 +23,7 @@ template <class T>
 T fused(T a, T b, T c) {
   return std::fma(+a, +b, +c);
 }
-/// It rounds the product, and flushes every denormal whatever the mode.
+/// A multiply-add that rounds the product, and flushes every denormal whatever the mode.
 template <class T>
 T unfused(T a, T b, T c) {
   return flushed(sum(flushed(product(flushed(a), flushed(b))), flushed(c)));
@@ -33,7 +33,7 @@ template <class T>
 T scaled(T a, i32 exponent) {
   return std::ldexp(+a, std::clamp(exponent, -4096, 4096));
 }
-/// Always less than 1, even where the difference rounds to that.
+/// The fractional part. It is always less than 1, even where the difference rounds to 1.
 template <class T>
 T fraction(T a) {
   const T part = a - std::floor(+a);
@@ -51,13 +51,13 @@ bool signals(T a) {
   return is_nan(a) && (std::bit_cast<BitsOf<T>>(a) & Format{width<T>}.quiet()) == 0;
 }
 
-/// Of two numbers. -0 is less than +0.
+/// The least or the greatest of two numbers. -0 is less than +0.
 template <bool Greatest, class T>
 T extreme(T a, T b) {
   const bool less = a < b || (a == b && std::signbit(+a));
   return less == Greatest ? b : a;
 }
-/// A NaN gives way to the other source, unless it signals in IEEE mode.
+/// The least or the greatest source. A NaN gives way to the other source, unless it is a signalling NaN in IEEE mode.
 template <bool Greatest, class T>
 T extreme_number(T a, T b, Ieee ieee) {
   if (ieee == Ieee::On && (signals(a) || signals(b)))
@@ -107,7 +107,7 @@ constexpr AluRow table[] = {
     real<fused<double>>("v_fma_f64"),
     real<unfused<Half>>("v_mad_f16 v_mad_legacy_f16"),
     real<unfused<float>>("v_mad_f32 v_mad_mix_f32"),
-    // In these, zero times anything is +0.
+    // In these rows, zero times anything is +0.
     real("v_mul_legacy_f32 v_mul_dx9_zero_f32", [](float a, float b) { return a == 0 || b == 0 ? 0 : a * b; }),
     real("v_fma_legacy_f32 v_fma_dx9_zero_f32",
          [](float a, float b, float c) { return a == 0 || b == 0 ? 0 + c : fused(a, b, c); }),
@@ -115,7 +115,7 @@ constexpr AluRow table[] = {
          [](float a, float b, float c) {
            return flushed(a) == 0 || flushed(b) == 0 ? 0 + flushed(c) : unfused(a, b, c);
          }),
-    // These round to 32 bits first.
+    // These rows round to 32 bits first.
     real("v_fma_mixlo_f16 v_fma_mixhi_f16", [](float a, float b, float c) -> Half { return fused(a, b, c); }),
     real("v_mad_mixlo_f16 v_mad_mixhi_f16", [](float a, float b, float c) -> Half { return unfused(a, b, c); }),
 
@@ -145,7 +145,7 @@ constexpr AluRow table[] = {
     real("v_frexp_exp_i32_f32", [](float a) { return exponent_of(a); }),
     real<exponent_of>("v_frexp_exp_i32_f64"),
 
-    // Order, where a number beats a NaN.
+    // Minima and maxima in which a number beats a NaN.
     real<extreme_number<least, Half>>("v_min_f16"),
     real<extreme_number<least, float>>("v_min_f32"),
     real<extreme_number<least, double>>("v_min_f64"),
@@ -163,7 +163,7 @@ constexpr AluRow table[] = {
     real<median<Half>>("v_med3_f16"),
     real<median<float>>("v_med3_f32"),
 
-    // Order, where a NaN beats a number.
+    // Minima and maxima in which a NaN beats a number.
     real<extreme_or_nan<least, Half>>("v_minimum_f16"),
     real<extreme_or_nan<least, float>>("v_minimum_f32"),
     real<extreme_or_nan<least, double>>("v_minimum_f64"),

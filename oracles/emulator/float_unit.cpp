@@ -52,7 +52,7 @@ u64 approximated(u64 bits, Format format, i64 ulps) {
 }
 
 u64 finish(u64 bits, Format format, const Operation& operation, FloatMode mode) {
-  // The output modifier also makes +0 of -0.
+  // The output modifier also turns -0 into +0.
   if (operation.output_exponent != 0)
     bits = bits_of(std::ldexp(value_of(format.flushed(bits), format), operation.output_exponent) + 0.0, format);
   if (!mode.writes_denormals(format.bits))
@@ -65,7 +65,7 @@ u64 finish(u64 bits, Format format, const Operation& operation, FloatMode mode) 
   return value <= 0 ? 0 : value > 1 ? bits_of(1, format) : bits;
 }
 
-/// Empty if the mode is modelled for this operation.
+/// Says what the emulator lacks to run this operation in this mode. It is empty if the mode is modelled.
 std::string_view unmodelled(const Operation& operation, FloatMode mode) {
   const u32 bits = operation.row->rounding_bits;
   if (bits == 0)
@@ -74,7 +74,7 @@ std::string_view unmodelled(const Operation& operation, FloatMode mode) {
     return "the emulator lacks rounding other than to nearest";
   if (bits == 16 && mode.has(FloatMode::saturates_halves))
     return "the emulator lacks the mode in which halves saturate";
-  // The hardware then ignores it, on most instructions.
+  // In these modes the hardware ignores the output modifier, on most instructions.
   if (operation.output_exponent != 0 && (mode.has(FloatMode::ieee) || mode.writes_denormals(bits)))
     return "the emulator lacks output modifiers in IEEE mode or with denormals";
   return {};

@@ -11,7 +11,8 @@
 
 namespace ravel::amdgpu::rows {
 
-/// Arithmetic on halves is done in doubles, which are wide enough that rounding twice is the same as rounding once.
+/// A half-precision float. Arithmetic on halves is done in doubles, which are wide enough that rounding twice is the
+/// same as rounding once.
 struct Half {
   // NOLINTBEGIN(*-explicit-constructor,*-explicit-conversions): it is to be used as the built-in floats are.
   Half(double value) : bits(to_half(value)) {}
@@ -21,7 +22,7 @@ struct Half {
   u16 bits;
 };
 
-/// As a row's last parameter it is no operand, and tells whether the wave is in IEEE mode.
+/// As a row's last parameter this is not an operand, but tells whether the wave is in IEEE mode.
 enum class Ieee : uint8_t { Off, On };
 
 template <class T>
@@ -98,13 +99,13 @@ constexpr AluRow real(std::string_view names, Function function) {
   return make_real(names, function, +function);
 }
 
-/// The same for a named function.
+/// Makes a float row of a named function.
 template <auto Function>
 constexpr AluRow real(std::string_view names) {
   return make_real(names, [](auto... sources) { return Function(sources...); }, Function);
 }
 
-/// The row reads denormals as they are, whatever the wave's mode.
+/// Marks a row that reads denormals as they are, whatever the wave's mode.
 constexpr AluRow unflushed(AluRow row) {
   row.reads_denormals = true;
   return row;
@@ -115,13 +116,13 @@ constexpr AluRow two_halves(AluRow row) {
   return row;
 }
 
-/// The row's result is no float, but is rounded as those of this width are.
+/// Marks a row whose result is not a float, but is rounded as floats of this width are.
 constexpr AluRow rounding_as(uint8_t bits, AluRow row) {
   row.rounding_bits = bits;
   return row;
 }
 
-/// The row gives the exactly rounded result, which the hardware may miss by so many units in the last place.
+/// Marks a row that gives the exactly rounded result, which the hardware may miss by `ulps` units in the last place.
 constexpr AluRow within(u32 ulps, AluRow row) {
   row.error_ulps = ulps;
   return row;

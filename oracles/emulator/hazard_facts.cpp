@@ -15,7 +15,7 @@ using enum HazardFacts::Counter;
 
 const ScalarSet vcc = scalars_of(scalar_operand(vcc_register, 2));
 const ScalarSet exec = scalars_of(scalar_operand(exec_register, 2));
-/// All but M0 and EXEC.
+/// All the scalar registers but M0 and EXEC.
 const ScalarSet ordinary = ~ScalarSet() >> (ScalarSet().size() - m0_register);
 
 Family family_of(const Chip& chip) {
@@ -31,12 +31,13 @@ Family family_of(const Chip& chip) {
   }
 }
 
-/// The counters for which a wait asks for zero.
+/// The counters that a wait instruction waits to reach zero.
 uint8_t awaited_counters(Statement statement) {
   struct Row {
     HazardFacts::Counter counter;
     std::string_view name;
-    /// Its bits in the operand of `s_wait_alu`, which is printed as a number if it has bits that no counter has.
+    /// The counter's bits in the operand of `s_wait_alu`, which is printed as a number if it has bits that no counter
+    /// has.
     uint16_t bits = 0;
   };
   static constexpr Row rows[] = {{VaVdst, "depctr_va_vdst", 0xf000},
@@ -69,7 +70,8 @@ uint8_t implied_counters(const Roles& roles, const HazardFacts& facts) {
   case Unit::ScalarMemory:
     return SaSdst | VaSdst | VaVcc;
   case Unit::Vector:
-    // What `v_movreld` writes is not known here, so it is taken to end what is known of the writes before it.
+    // Which register `v_movreld` writes is not known here, so the checks forget all earlier writes, as they do after a
+    // wait.
     return (roles.has_scalar_result ? SaSdst : 0) | (roles.named("v_movreld") ? VaVdst : 0);
   case Unit::Scalar: {
     const ScalarSet named = facts.scalar_reads | facts.scalar_writes;
@@ -94,7 +96,7 @@ uint32_t traits_of(const Roles& roles, const HazardFacts& facts, const Chip& chi
       {ReadsExec, saves_exec || (facts.scalar_reads & exec).any()},
       {HasScalarResult, roles.has_scalar_result},
       {HasScalarSource, roles.unit == Unit::Vector && (has_literal || has_null || (facts.scalar_reads & ~exec).any())},
-      // From gfx11.5 on, the hardware waits for such a result.
+      // From gfx11.5 on, the hardware itself waits for a transcendental's result.
       {Transcendental, roles.is_transcendental && chip.name.starts_with("gfx110")},
       {Permlane, roles.named("v_permlane")},
       {VectorNop, roles.name == "v_nop"},

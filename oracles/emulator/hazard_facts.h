@@ -12,13 +12,13 @@ namespace ravel::amdgpu {
 /// The scalar registers up to EXEC.
 using ScalarSet = std::bitset<128>;
 
-/// Consecutive registers of either file, counted in halves.
+/// Consecutive scalar or vector registers, counted in halves of a register.
 struct Registers {
   uint16_t first = 0;
   uint16_t end = 0;
 
   bool overlaps(Registers other) const { return first < other.end && other.first < end; }
-  /// Widened to whole registers.
+  /// The same range, widened to whole registers.
   Registers whole() const { return {static_cast<uint16_t>(first & ~1U), static_cast<uint16_t>((end + 1) & ~1U)}; }
   bool operator==(const Registers&) const = default;
 };
@@ -40,7 +40,7 @@ struct HazardFacts {
     /// A call, a return or a long branch.
     Jumps = 1U << 1,
     WritesExec = 1U << 2,
-    /// As an operand, and not as the mask of active lanes.
+    /// It reads EXEC as an operand, and not only as the mask of active lanes.
     ReadsExec = 1U << 3,
     /// A vector instruction with a scalar result, even one that is discarded.
     HasScalarResult = 1U << 4,
@@ -51,7 +51,7 @@ struct HazardFacts {
     VectorNop = 1U << 8,
     /// DPP, a permlane or `v_writelane`, which may leave active lanes of the result as they were.
     KeepsLanes = 1U << 9,
-    /// A flat access or a cache control, which is not plainly of one memory.
+    /// A flat access or a cache control, which does not plainly belong to one kind of memory.
     AnyMemory = 1U << 10,
     /// `remembered` is not empty.
     IsRemembered = 1U << 11,
@@ -91,17 +91,18 @@ struct HazardFacts {
   /// The registers that it names, with the VCC that a vector instruction may read unnamed.
   ScalarSet scalar_reads;
   ScalarSet scalar_writes;
-  /// What gfx11 or gfx12 remembers a vector instruction to have read: its lane mask, or each pair that it reads from.
+  /// What gfx11 or gfx12 remembers a vector instruction to have read: its lane mask, or each pair of SGPRs that it
+  /// reads from.
   ScalarSet remembered;
-  /// For a vector instruction.
+  /// The vector registers that a vector instruction reads.
   std::vector<Registers> vector_reads;
-  /// Of either file.
+  /// The scalar and the vector registers that it writes.
   std::vector<Registers> writes;
   std::vector<Link> as_first;
   std::vector<Link> as_second;
 };
 
-/// The text is as LLVM prints it.
+/// Works out the facts of an instruction, whose text is as LLVM prints it.
 HazardFacts hazard_facts(std::string_view text, Target target, SgprReadHazards sgpr_reads);
 
 } // namespace ravel::amdgpu

@@ -32,7 +32,8 @@ const Hazard* Forwarding::look_back(const HazardFacts& facts) const {
                                                                                              : nullptr;
 }
 
-/// At most five vector instructions stand between the two, and at most one of those is a transcendental.
+/// Whether the instruction reads the result of a recent transcendental. At most five vector instructions stand between
+/// the two, and at most one of those is a transcendental.
 bool Forwarding::reads_transcendental(const HazardFacts& facts) const {
   uint32_t rest = transcendentals_ & low_bits(6);
   for (int nearest = 0; nearest < 2 && rest != 0; ++nearest, rest &= rest - 1)
@@ -41,10 +42,12 @@ bool Forwarding::reads_transcendental(const HazardFacts& facts) const {
   return false;
 }
 
-/// The source that was written last has at most four vector instructions after it. Another was written before it, with
-/// a write of EXEC and at most two vector instructions between them.
+/// Whether the instruction reads two sources whose writes straddle a write of EXEC. The later write has at most four
+/// vector instructions after it. The other source was written before that, with a write of EXEC and at most two vector
+/// instructions between them.
 bool Forwarding::reads_across_exec_write(const HazardFacts& facts) const {
-  // LLVM and ACO differ on whether a register's halves are one source, and on whether lanes that are kept are read.
+  // LLVM and ACO differ on whether a register's halves are one source, and on whether the lanes that an instruction
+  // leaves unchanged count as read.
   if (facts.is(HazardFacts::KeepsLanes) || has_half(facts.vector_reads))
     return false;
   uint32_t last = 0;

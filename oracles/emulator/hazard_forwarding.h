@@ -36,7 +36,7 @@ private:
   bool reads_across_exec_write(const HazardFacts& facts) const;
 
   std::array<const HazardFacts*, 8> recent_{};
-  /// The vector instructions since all had last finished.
+  /// How many vector instructions have issued since all of them were last known to have finished.
   uint32_t count_ = 0;
   /// Bit n is set if `earlier(n)` is a transcendental.
   uint8_t transcendentals_ = 0;

@@ -7,7 +7,8 @@
 
 namespace ravel::amdgpu {
 
-/// gfx10.1's hazards, in which one unit overwrites what another has yet to read. No count of instructions ends them.
+/// gfx10.1's hazards, in which one unit overwrites what another has yet to read. No number of instructions in between
+/// makes them safe.
 class Overwrites {
 public:
   const Hazard* step(const HazardFacts& facts);

@@ -56,7 +56,7 @@ size_t sort_vector(Roles& roles, std::vector<Operand>& operands, Target target, 
     operands.insert(operands.end(), both.begin(), both.end());
     return both.size();
   }
-  // The register that it names is not the one that it writes.
+  // The register that `v_movreld` names is not the one that it writes.
   if (roles.named("v_movreld")) {
     operands.erase(operands.begin());
     return 0;
@@ -80,7 +80,7 @@ size_t count_results(const Roles& roles) {
   case Unit::Control:
     return 0;
   default:
-    // Of a memory instruction, only a scalar register's role matters, and that of what a store writes out.
+    // For a memory instruction, only the roles of its scalar registers and of a store's data matter.
     return roles.name.contains("store") || roles.named("ds_write") ? 0 : 1;
   }
 }

@@ -18,9 +18,9 @@ struct Roles {
   bool is_transcendental = false;
   bool has_scalar_result = false;
   std::vector<Operand> results;
-  /// They do not include the lane mask.
+  /// The sources, not including the lane mask.
   std::vector<Operand> sources;
-  /// The carry or the choice of each lane.
+  /// The mask that holds each lane's carry, or its choice in a select.
   std::optional<Operand> lane_mask;
 };
 

@@ -14,7 +14,8 @@ constexpr Hazard scalar_write{"a hazard: an SGPR that a VALU has read is read ag
 constexpr Hazard vector_write{"a hazard: an SGPR that a VALU has read is read again after a VALU wrote it",
                               "it needs s_wait_alu with va_sdst(0), or va_vcc(0) for VCC"};
 
-/// A write is done once this many scalar instructions have followed it. A vector instruction must wait for one more.
+/// A write is done once this many scalar instructions have followed it. A vector instruction must wait for one more
+/// than that.
 constexpr uint32_t scalar_pipeline = 10;
 
 const ScalarSet vcc = scalars_of(scalar_operand(vcc_register, 2));

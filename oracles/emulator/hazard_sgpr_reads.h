@@ -27,13 +27,13 @@ private:
   void drain(const HazardFacts& facts);
   void note_scalar(const HazardFacts& facts);
 
-  /// On gfx11, whether any of the sets has a member.
+  /// On gfx11, whether any of the sets of registers below has a member.
   bool following_mask_ = false;
   ScalarSet remembered_;
-  // Those of them whose writes may be under way.
+  // These are the remembered registers whose writes may still be under way.
   ScalarSet written_by_scalar_;
   ScalarSet written_by_vector_;
-  /// The scalar instructions so far, and their count when each register was written.
+  /// How many scalar instructions have run, and what that count was when each register was written.
   uint32_t scalar_count_ = 0;
   std::array<uint32_t, ScalarSet().size()> written_at_{};
 };

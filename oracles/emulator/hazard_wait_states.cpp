@@ -12,7 +12,7 @@ using Unit = HazardFacts::Unit;
 using Operands = std::vector<Operand>;
 
 const Operand exec = scalar_operand(exec_register, 2);
-/// No operand is this register, so it can stand for MODE.
+/// No instruction has SCC as an operand, so its number can stand for the MODE register.
 const Operand mode = scalar_operand(scc_register);
 
 Operands only_if(bool holds, Operands operands) { return holds ? std::move(operands) : Operands(); }
@@ -27,7 +27,7 @@ Operands vectors(Operands operands) { return of_kind(Operand::Kind::Vector, std:
 bool is_vector(const Roles& roles) { return roles.unit == Unit::Vector; }
 bool reads_lane(const Roles& roles) { return roles.named("v_readlane") || roles.named("v_readfirstlane"); }
 
-// The registers through which an instruction is the first of a pair, or the second.
+// Each function below gives the registers through which an instruction is the first of a pair, or the second.
 
 Operands sgpr_results(const Roles& roles) { return only_if(is_vector(roles), scalars(roles.results)); }
 Operands vgpr_results(const Roles& roles) { return only_if(is_vector(roles), vectors(roles.results)); }
@@ -134,7 +134,7 @@ constexpr Rule needs(Chips chips, uint32_t wait_states, Operands (*first)(const 
 
 constexpr std::string_view store_data = "a hazard: a VALU overwrites the data of a wide store";
 
-// Where two rules cover one pair, the one that needs more comes first.
+// Where two rules cover one pair, the one that needs more wait states comes first.
 constexpr Rule rules[] = {
     needs(Chips::All, 5, sgpr_results, address_sgprs, "a hazard: a memory access reads an SGPR that a VALU wrote"),
     needs(Chips::All, 4, sgpr_results, lane_select, "a hazard: a lane is selected by an SGPR that a VALU wrote"),

@@ -31,8 +31,8 @@ private:
 
   static const uint64_t window_starts;
 
-  /// Each rule has a bit here for each wait state that it needs. Its first instruction sets them all, and each wait
-  /// state shifts one out. So the registers need comparing only while the lowest is set.
+  /// Each rule has a bit here for each wait state that it needs. The rule's first instruction sets all its bits, and
+  /// each wait state shifts one out. So the registers need comparing only while the rule's lowest bit is set.
   uint64_t windows_ = 0;
   uint32_t steps_ = 0;
   std::array<const HazardFacts*, 8> recent_{};

@@ -9,9 +9,9 @@ namespace ravel::amdgpu {
 
 /// Watches the instructions that one wave executes for sequences that the hardware may run wrongly.
 ///
-/// A compiler must avoid a hazard on every path, so a report on the path that a wave takes is never due to that choice.
-/// Each rule is the weakest that both LLVM and ACO follow: a sequence is reported only if both would break it up, and
-/// whatever either takes for a remedy is one. LLVM does not look through a call or a return, so nothing here does.
+/// A compiler must avoid a hazard on every path, so a report is right whichever path the wave takes. Each rule is the
+/// weakest that both LLVM and ACO follow: a sequence is reported only if both would break it up, and whatever either
+/// takes for a remedy is one. LLVM does not look through a call or a return, so nothing here does.
 ///
 /// It does not promise that silent code is free of hazards. docs/hazards.md lists the rules, and what they leave out.
 class Hazards {
@@ -50,7 +50,7 @@ private:
     return follows;
   }
 
-  /// The last vector instruction was a `v_cmpx`.
+  /// Whether the last vector instruction was a `v_cmpx`.
   bool after_compare_ = false;
   WaitStates wait_states_;
   Overwrites overwrites_;

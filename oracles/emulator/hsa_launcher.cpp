@@ -11,7 +11,7 @@ namespace {
 constexpr uint64_t arguments_address = 0x7f20'0000'1000;
 constexpr uint64_t packet_address = 0x7f30'0000'2000;
 constexpr uint64_t queue_address = 0x7f40'0000'3000;
-/// Before the entry of a kernel that preloads arguments stands code for firmware that cannot.
+/// A kernel that preloads arguments starts with this much code for firmware that cannot preload. The launcher skips it.
 constexpr uint64_t preload_prologue_bytes = 256;
 
 template <class T>

@@ -21,18 +21,18 @@ struct KernelDescriptor {
 
   Allocation allocation;
   uint32_t argument_bytes = 0;
-  /// From the descriptor to the first instruction.
+  /// The distance from the descriptor to the first instruction.
   int64_t entry_offset = 0;
   /// Where the SGPRs that the hardware computes start. It can exceed what the user data fills.
   uint32_t user_sgprs = 0;
   /// A bit for each `UserData`.
   uint32_t user_data = 0;
-  /// Argument words that follow the user data.
+  /// How many words of the arguments are loaded into the SGPRs that follow the user data.
   uint32_t preloaded_words = 0;
   uint32_t first_preloaded_word = 0;
   std::array<bool, 3> group_id{};
   bool group_info = false;
-  /// 1 to 3.
+  /// How many of its ids each lane is given, from 1 to 3.
   uint32_t lane_id_dimensions = 1;
 };
 

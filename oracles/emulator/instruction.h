@@ -18,12 +18,12 @@ struct Wave;
 struct Operation {
   const AluRow* row = nullptr;
   Operand result;
-  /// Takes the carry or the compare: SCC, or a lane mask.
+  /// The operand that takes the carry or the compare's result: SCC, or a lane mask.
   Operand flag;
   std::array<Operand, max_sources> sources;
   bool is_vector = false;
 
-  // For a float row.
+  // Whether a float row's result is clamped.
   bool clamps = false;
   /// The output modifier multiplies the result by this power of two.
   int8_t output_exponent = 0;
@@ -41,7 +41,7 @@ struct Computed {
 struct Access {
   enum class Space : uint8_t { Constant, Global, Flat, Scratch, Buffer, Local };
 
-  /// Consecutive bytes. Only LDS has instructions with two.
+  /// A run of consecutive bytes. Only LDS has instructions with two pieces.
   struct Piece {
     Operand data;
     int64_t offset = 0;
@@ -49,7 +49,7 @@ struct Access {
 
   Space space = Space::Global;
   bool is_store = false;
-  /// In each piece.
+  /// The number of bytes in each piece.
   uint8_t bytes = 4;
   bool is_signed = false;
   std::vector<Piece> pieces;
@@ -65,25 +65,25 @@ struct Access {
 struct Atomic {
   const AtomicRow* row = nullptr;
   Operand expected;
-  /// Takes the old word, if that is returned.
+  /// The operand that takes the old word, if the atomic returns it.
   Operand result;
 };
 
 /// A decoded instruction. It does not depend on its address, so kernels share it.
 struct Instruction {
-  /// Null if it is outside the emulator's set.
+  /// This is null for an instruction that the emulator lacks.
   void (*execute)(Wave&, const Instruction&) = nullptr;
-  /// Its text does not encode back to its bytes, so it is never run.
+  /// Whether its text does not encode back to its bytes, in which case it is never run.
   bool misread = false;
   uint32_t size = 4;
-  /// Several parts happen at once: all read their sources before any writes. That serves for dual issue, packed
-  /// arithmetic, swaps and the instructions that save EXEC.
+  /// The parts happen at once: all of them read their sources before any of them writes. That serves for dual issue,
+  /// packed arithmetic, swaps and the instructions that save EXEC.
   std::vector<Operation> parts;
-  /// Filled in by `Decoder`. Its first fields are read at every step, so it shares a cache line with those above.
+  /// `Decoder` fills this in. Its first fields are read at every step, so it shares a cache line with those above.
   HazardFacts hazards;
   Access access;
   Atomic atomic;
-  /// For DPP, and for the permutes.
+  /// The lanes that DPP or a permute reads.
   std::shared_ptr<const LanePattern> pattern;
   /// The source that DPP moves.
   uint8_t moved_source = 0;
@@ -92,20 +92,21 @@ struct Instruction {
   WaitLimits waits;
   /// The part of the MODE register that it reads or writes.
   Field mode_field;
-  /// As written. A load's destination is the first.
+  /// The operands as they are written. A load's destination is the first.
   std::vector<Operand> operands;
   /// The queue through which it loads its first operand, if it does.
   std::optional<Queue> loads_through;
   /// The queue whose earlier loads are sure to land before this one does.
   std::optional<Queue> lands_behind;
-  /// It reaches the lane that its last operand gives, whether that is active or not, and no other.
+  /// Whether it reaches the lane that its last operand gives, whether that is active or not, and no other.
   bool names_a_lane = false;
-  /// It may be part of a scan, a waterfall or a loop that retries an atomic, which do much for one step of the source.
+  /// Whether it may be part of a scan, a waterfall or a loop that retries an atomic, which do much for one step of the
+  /// source.
   bool is_collective = false;
   std::string text;
 };
 
-/// Never fails: an instruction that is not understood stops only the wave that reaches it.
+/// Decoding never fails: an instruction that is not understood stops only the wave that reaches it.
 Instruction decode(std::string text, uint32_t size, Target target);
 
 // Each family fills in the instruction and returns true if the statement is one of its own.

@@ -12,23 +12,24 @@ namespace ravel::amdgpu {
 /// The registers and memory that a kernel has asked for. To reach beyond them is a fault.
 struct Allocation {
   uint32_t local_bytes = 0;
-  /// For each lane.
+  /// The size of each lane's scratch.
   uint32_t scratch_bytes = 0;
   uint32_t wave_lanes = 64;
-  // Registers allocated, which is those used rounded up to the chip's granule.
+  // The numbers of registers that are allocated, which are those used, rounded up to the chip's granule.
   uint32_t sgprs = 0;
   uint32_t vgprs = 0;
   uint32_t agprs = 0;
-  /// The last so many of `vgprs` have 32 lanes: see `shared_vgprs.h`.
+  /// How many of the last `vgprs` have only 32 lanes: see `shared_vgprs.h`.
   uint32_t shared_vgprs = 0;
-  /// On gfx9, VCC and FLAT_SCRATCH are the last of the SGPRs that are allocated. This counts all of those, or is 0.
+  /// On gfx9, VCC and FLAT_SCRATCH are the last of the SGPRs that are allocated. This is then the number of SGPRs with
+  /// those included, and is otherwise 0.
   uint32_t sgprs_with_special = 0;
   bool has_scratch = false;
-  /// The stack can outgrow `scratch_bytes`, and the launcher must allow for that.
+  /// Whether the stack can outgrow `scratch_bytes`, which the launcher must allow for.
   bool dynamic_stack = false;
-  /// A group's waves are known to be free to run on different compute units: WGP mode, or gfx90a's `tgsplit`.
+  /// Whether a group's waves are known to be free to run on different compute units: WGP mode, or gfx90a's `tgsplit`.
   bool spans_compute_units = false;
-  /// What each wave starts with.
+  /// The float mode that each wave starts with.
   FloatMode mode;
 };
 
@@ -41,13 +42,13 @@ constexpr uint64_t image_address = 0xffff'9f10'4000'0000;
 struct Kernel {
   const Chip* chip = nullptr;
   Allocation allocation;
-  /// Code, then constant data, relocated.
+  /// The code and then the constant data, with relocations applied.
   std::string image;
   uint64_t address = image_address;
   size_t code_bytes = 0;
   /// Whether the data includes variables, which the kernel may write.
   bool has_variables = false;
-  /// The code may run on a chip with SRAM ECC, where a load of half a register clears the other half.
+  /// Whether the code may run on a chip with SRAM ECC, where a load of half a register clears the other half.
   bool sram_ecc = false;
   /// Offsets into the image.
   uint64_t entry = 0;
@@ -55,7 +56,7 @@ struct Kernel {
   std::shared_ptr<const Launcher> launcher;
 
   Target target() const { return {chip, allocation.wave_lanes}; }
-  /// As in `kernel+0x1c`.
+  /// Names an offset into the image, as in `kernel+0x1c`.
   std::string place(uint64_t offset) const;
 };
 

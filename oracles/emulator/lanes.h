@@ -19,7 +19,7 @@ using LaneMask = uint64_t;
 
 constexpr uint64_t low_bits(uint32_t count) { return count >= 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1; }
 
-/// `1 << n`. SSE2 has no shift by a different count in each element, so lane loops read this instead.
+/// Element n is `1 << n`. SSE2 has no shift by a different count in each element, so lane loops read this instead.
 inline constexpr auto lane_bits = [] {
   std::array<uint32_t, chunk_lanes> bits{};
   for (uint32_t n = 0; n < chunk_lanes; ++n)
@@ -41,7 +41,7 @@ void for_lanes_in(LaneMask mask, Body body) {
     body(static_cast<uint32_t>(std::countr_zero(mask)));
 }
 
-/// All ones in the mask's lanes, and zero in the others.
+/// Fills `out` with all ones in the mask's lanes, and with zero in the others.
 inline void expand(LaneMask mask, uint32_t lanes, uint32_t* __restrict out) {
   for (size_t base = 0; base < lanes; base += chunk_lanes) {
     const auto chunk = static_cast<uint32_t>(mask >> base);
@@ -69,7 +69,8 @@ struct Shadowed {
 /// 32 bits in each lane: a vector register, or a word of scratch.
 struct VectorWord {
   Lanes bits;
-  /// Holds a lane's undefined bits only if the lane is in `tainted`, so that defined values never touch it.
+  /// A lane's undefined bits. They count only if the lane is in `tainted`, so that writing a defined value need not
+  /// touch them.
   Lanes undefined;
   LaneMask tainted;
 

@@ -23,7 +23,7 @@ constexpr Family families[] = {
     {"ds_store", Space::Local, true},        {"s_buffer_load", Space::Constant, false},
 };
 
-/// Its name up to gfx10, and its name since, which LDS has always used.
+/// The size of an access, with its name up to gfx10, and its name since then, which LDS has always used.
 struct Size {
   std::string_view old_name;
   std::string_view name;
@@ -37,7 +37,7 @@ constexpr Size sizes[] = {
     {"_dwordx3", "_b96", 12}, {"_dwordx4", "_b128", 16},    {"_dwordx8", "_b256", 32},  {"_dwordx16", "_b512", 64},
 };
 
-/// They steer caches, which are not modelled.
+/// These modifiers steer caches, which are not modelled.
 constexpr std::string_view cache_modifiers[] = {"glc", "slc", "dlc", "sc0", "sc1", "nt", "th", "scope"};
 
 } // namespace
@@ -77,7 +77,7 @@ void expect_load(Target target, Instruction& instruction) {
   instruction.loads_through = space == Space::Constant ? Queue::Scalar
                               : space == Space::Local  ? Queue::Local
                                                        : Queue::VectorMemory;
-  // gfx12 counts its vector loads in order, but writes their registers in any. So does gfx9 with a flat load.
+  // gfx12 counts its vector loads in order, but writes their registers in any order. So does gfx9 with a flat load.
   const uint32_t generation = target.chip->generation;
   if (space == Space::Local ||
       (space != Space::Constant && generation < 12 && (space != Space::Flat || generation > 9)))

@@ -17,7 +17,7 @@ struct RawBuffer {
   uint64_t address = 0;
   uint32_t bytes = 0;
 
-  /// The hardware checks each word by itself. One outside the buffer reads as zero, and is not written.
+  /// The hardware checks each word by itself. A word outside the buffer reads as zero, and is not written.
   bool holds(uint64_t offset, uint32_t size) const { return offset + size <= bytes; }
 };
 
@@ -33,7 +33,8 @@ void share(Wave& wave, size_t memory, uint64_t start, uint64_t offset, uint32_t 
     device.unfinished_stores.access(wave, start + offset, bytes, is_store, lane);
 }
 
-/// Null, after a fault, if the bytes are not all in one buffer that allows the access.
+/// The bytes at an address. If they are not all in one buffer that allows the access, the wave faults and the result is
+/// null.
 char* find_bytes(Wave& wave, uint64_t address, uint32_t bytes, bool is_store, uint32_t lane) {
   for (size_t memory = 0; Buffer& buffer : wave.device.memory) {
     ++memory;
@@ -167,7 +168,8 @@ uint32_t flat_scratch_offset(Wave& wave) {
              : lane_offset(wave, address_part(wave, scalar_operand(flat_scratch_register, 2)));
 }
 
-/// Nothing for any other kind of buffer, such as scratch. Addresses have 48 bits, and the stride and swizzle lie above.
+/// Reads the descriptor of a plain buffer. The result is absent for any other kind, such as scratch. Addresses have 48
+/// bits, and the stride and swizzle lie above.
 std::optional<RawBuffer> raw_buffer(Wave& wave, const Operand& descriptor) {
   const uint64_t base = address_part(wave, scalar_operand(descriptor.number, 2));
   const uint64_t rest = address_part(wave, scalar_operand(descriptor.number + 2, 2));
@@ -305,8 +307,8 @@ bool access_lanes(Wave& wave, const Access& access, LaneMask lanes) {
   return reached_local;
 }
 
-// An instruction takes its place in the queue even when no lane is active. A flat one takes a place in both queues,
-// and its data returns through that of the memory which it reaches.
+// An instruction takes its place in the queue even when no lane is active. A flat access takes a place in both queues,
+// and its data returns through the queue of the memory that it reaches.
 void count_access(Wave& wave, const Instruction& instruction, bool reached_local) {
   const Space space = instruction.access.space;
   const Chip& chip = *wave.device.kernel.chip;

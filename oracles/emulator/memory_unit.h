@@ -15,12 +15,12 @@ bool access_lanes(Wave& wave, const Access& access, LaneMask lanes);
 /// Gives the instruction its places in the queues.
 void count_access(Wave& wave, const Instruction& instruction, bool reached_local);
 
-// The same for its decoding.
+// The steps of decoding a vector access, which atomics also share.
 
 void take_cache_modifiers(Statement& statement);
-/// Deals out the operands that remain once the data is taken.
+/// Assigns the operands that remain once the data is taken to the parts of the access's address.
 bool take_addresses(Statement& statement, std::span<const Operand> operands, Access& access);
-/// Says how the instruction's access returns its data.
+/// Records in the instruction through which queue its access returns data.
 void expect_load(Target target, Instruction& instruction);
 
 } // namespace ravel::amdgpu

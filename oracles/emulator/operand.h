@@ -4,7 +4,7 @@
 
 namespace ravel::amdgpu {
 
-// Scalar registers share one numbering. Up to 127 it is gfx10's encoding.
+// Scalar registers share one numbering. Up to 127, that numbering is gfx10's encoding.
 constexpr uint16_t general_sgprs = 106;
 constexpr uint16_t vcc_register = 106;
 constexpr uint16_t first_ttmp_register = 108;
@@ -14,7 +14,7 @@ constexpr uint16_t flat_scratch_register = 128;
 constexpr uint16_t scc_register = 130;
 constexpr uint16_t scalar_registers = 131;
 
-// Vector registers do too: the VGPRs, then the AGPRs.
+// Vector registers also share one numbering: the VGPRs, then the AGPRs.
 constexpr uint16_t first_agpr = 256;
 constexpr uint16_t vector_registers = 512;
 
@@ -26,9 +26,10 @@ constexpr uint64_t private_aperture = uint64_t{0x2000} << 48;
 struct Field {
   uint8_t shift = 0;
   uint8_t width = 32;
-  /// As a source, it is sign-extended. As a destination that does not preserve, its sign fills the bits above it.
+  /// As a source, a signed field is sign-extended. As a destination that does not preserve the other bits, its sign
+  /// fills the bits above it.
   bool is_signed = false;
-  /// As a destination, it leaves the other bits alone rather than clearing them.
+  /// Whether, as a destination, it leaves the other bits alone rather than clearing them.
   bool preserves = true;
 
   bool whole() const { return width == 32; }

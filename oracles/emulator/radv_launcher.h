@@ -9,14 +9,15 @@
 
 namespace ravel::amdgpu {
 
-/// Where to put a binding's buffer. Each crosses a 4 GiB line, and has the two top bits of an address clear.
+/// Where to put a binding's buffer. Each buffer crosses a 4 GiB line, and has the two top bits of an address clear.
 constexpr uint64_t binding_address(size_t position) { return buffer_address(position) & low_bits(46); }
 
 /// What a shader's first SGPRs hold, in this order. RADV leaves out what the shader does not read.
 struct ShaderInputs {
   enum class GroupCount : uint8_t { Absent, ByAddress, ByValue };
 
-  /// The wave's offset into scratch then comes last, unless the hardware finds that itself.
+  /// Whether the shader is given the base of scratch. The wave's offset into scratch then comes last, unless the
+  /// hardware finds that itself.
   bool scratch_base = false;
   /// A bit for each descriptor set whose address it is given.
   uint32_t sets = 0;
@@ -27,7 +28,7 @@ struct ShaderInputs {
   std::array<bool, 3> group_id{};
   bool group_info = false;
 
-  /// How many SGPRs they take.
+  /// How many SGPRs these inputs take.
   uint32_t registers(const Chip& chip) const;
 };
 

@@ -1,4 +1,4 @@
-// RADV's launcher, with the buffers and the instructions that only its code uses.
+// RADV's launcher, with the buffers and the instructions that only RADV's code uses.
 
 #include "oracles/emulator/emulator_testing.h"
 #include "oracles/emulator/radv_launcher.h"

@@ -21,7 +21,7 @@ Computed compute(Wave& wave, const Operation& operation) {
       (undefined[0] | undefined[1] | undefined[2]) == 0 ? Flagged<uint64_t>{} : undefined_result(row, bits, undefined);
   if (row.form != Form::Tests)
     return {{result.bits, doubt.bits}, {result.flag, doubt.flag}};
-  // One defined bit that is set settles the test.
+  // If one defined bit is set, the result is not zero, whatever the undefined bits hold.
   return {{result.bits, doubt.bits}, {result.bits != 0, doubt.bits != 0 && (result.bits & ~doubt.bits) == 0}};
 }
 
@@ -60,7 +60,7 @@ void execute_relative(Wave& wave, const Instruction& instruction) {
     wave.fault("a register beyond the declared count", wave.first_active());
 }
 
-/// Nothing if the operands do not fit the row.
+/// Binds a row to operands. The result is absent if they do not fit the row.
 std::optional<Operation> bind_row(const AluRow* row, std::span<const Operand> operands) {
   if (!row || row->many || operands.empty())
     return std::nullopt;
@@ -127,7 +127,7 @@ bool decode_scalar(Statement& statement, Target /*target*/, Instruction& instruc
   const std::string_view move = wide ? "s_mov_b64" : "s_mov_b32";
 
   // Both `s_OP_saveexec d, a` and `s_OP_wrexec d, a` set `exec = a OP exec`. The first leaves the old EXEC in d, and
-  // the second the new.
+  // the second leaves the new EXEC there.
   const bool saves = take_piece(name, "_saveexec");
   if ((saves || take_piece(name, "_wrexec")) && operands.size() == 2) {
     const Operand exec = scalar_operand(exec_register, wide ? 2 : 1);

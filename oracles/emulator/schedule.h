@@ -7,10 +7,10 @@
 namespace ravel::amdgpu {
 
 /// Gives the waves of a group their turns, in the dispatch's order. A wave that ends hands its storage to the next to
-/// start, so waves that never wait for each other all use the same.
+/// start, so waves that never wait for each other all use the same storage.
 class Scheduler {
 public:
-  /// Runs a wave until it stops running, for at most so many instructions.
+  /// Runs a wave until it stops running, or has run `instructions` of them.
   using Turn = std::function<void(Wave&, uint64_t instructions)>;
 
   /// With `only_lane`, no other lane runs.
@@ -22,7 +22,7 @@ public:
 
 private:
   std::unique_ptr<Wave> start(uint32_t first_lane);
-  /// Returns whether the wave may run.
+  /// Lets a wave go on if it can, and returns whether it may run.
   bool resume(Wave& wave) const;
 
   Device& device_;

@@ -1,4 +1,5 @@
-// What a simpler emulator would let pass, and some chips do not. Each is shown beside the nearest code that is right.
+// Code that a simpler emulator would let pass, although some chips run it wrongly. Each is shown beside the nearest
+// code that is right.
 
 #include "oracles/emulator/emulator_testing.h"
 

@@ -63,7 +63,7 @@ constexpr RegisterFile register_files[] = {{"v", Kind::Vector, 0, first_agpr},
                                            {"a", Kind::Vector, first_agpr, 256},
                                            {"ttmp", Kind::Scalar, first_ttmp_register, 16}};
 
-/// Removes the two ends, if the text has both.
+/// Removes `open` and `close` from the ends of the text, if it has both, and says whether it did.
 bool unwrap(std::string_view& text, std::string_view open, std::string_view close) {
   if (text.size() < open.size() + close.size() || !text.starts_with(open) || !text.ends_with(close))
     return false;

@@ -17,14 +17,14 @@ struct Statement {
     std::string_view value;
   };
 
-  /// Without the suffix that names its encoding.
+  /// The mnemonic, without the suffix that names its encoding.
   std::string_view mnemonic;
   std::vector<Operand> operands;
   std::vector<Modifier> modifiers;
 
   /// Removes a modifier and returns its value. An instruction with a modifier that nothing took is not understood.
   std::optional<std::string_view> take(std::string_view name);
-  /// The same, for a modifier whose value is a number.
+  /// Like `take`, for a modifier whose value is a number.
   std::optional<int64_t> take_number(std::string_view name);
 };
 
@@ -33,7 +33,7 @@ Statement parse_statement(std::string_view text);
 /// Removes a piece from anywhere in a mnemonic, and puts another in its place. Returns whether it was there.
 bool take_piece(std::string& name, std::string_view piece, std::string_view replacement = {});
 
-/// As in `s4`, `vcc_lo` or `a7`.
+/// The name of a register, as in `s4`, `vcc_lo` or `a7`.
 std::string scalar_name(uint32_t number);
 std::string vector_name(uint32_t number);
 

@@ -35,7 +35,8 @@ void UnfinishedStores::sources_read(const Wave& wave) {
 
 void UnfinishedStores::carry_over_barrier(const Wave& wave) {
   const uint32_t count = wave.device.barrier.signals(wave.number);
-  // A wave that has signalled the barrier before this one may still be short of its wait.
+  // A wave that has signalled the barrier before this one may not yet have reached its wait, so that barrier's stores
+  // are kept.
   std::erase_if(carried_, [&](const auto& entry) { return entry.first + 2 < count; });
   forget_finished(wave);
   for (const Store& store : recent_[wave.number])

@@ -2,7 +2,7 @@
 
 // A barrier orders instructions, and not what they do to memory. So a wave must first wait for its stores and atomics,
 // wherever the hardware might let another wave overtake them. This follows LLVM's `SIMemoryLegalizer.cpp` and ACO's
-// `aco_insert_waitcnt.cpp`, and asks only for what both give:
+// `aco_insert_waitcnt.cpp`, and asks only for the waits that both insert:
 //
 // - LDS needs its counter. From gfx10 on, in a group that keeps to one compute unit, it is enough that the instruction
 //   has read its registers, which `vm_vsrc(0)` waits for.
@@ -27,9 +27,9 @@ public:
   /// Checks a lane's access, which has yet to take its place in a queue, and remembers it if it is a store. LDS has the
   /// addresses of its flat aperture.
   void access(Wave& wave, uint64_t address, uint32_t bytes, bool is_store, uint32_t lane);
-  /// All of the wave's memory instructions have read their registers.
+  /// Notes that all of the wave's memory instructions have read their registers.
   void sources_read(const Wave& wave);
-  /// The wave has just signalled a barrier.
+  /// Notes that the wave has just signalled a barrier, so that its stores still in flight are carried over it.
   void carry_over_barrier(const Wave& wave);
 
 private:
@@ -39,7 +39,7 @@ private:
     Queue queue = Queue::Local;
     uint64_t place = 0;
     uint32_t wave = 0;
-    /// Numbered over the whole launch.
+    /// The lane's number in the whole launch.
     uint32_t lane = 0;
     uint64_t pc = 0;
     const Instruction* instruction = nullptr;
@@ -48,9 +48,9 @@ private:
   void check(Wave& wave, uint64_t address, uint32_t bytes, uint32_t lane) const;
   void forget_finished(const Wave& wave);
 
-  /// For each wave. Some may have finished.
+  /// Each wave's recent stores, some of which may have finished.
   std::vector<std::vector<Store>> recent_;
-  /// By the count of the barrier that they were in flight at, and then by the address of each byte.
+  /// The stores that were in flight at a barrier, by that barrier's count, and then by the address of each byte.
   std::map<uint32_t, std::map<uint64_t, Store>> carried_;
 };
 

@@ -9,7 +9,7 @@
 namespace ravel::amdgpu {
 namespace {
 
-/// Nothing if the operands do not fit the row.
+/// Binds a row to operands. The result is absent if they do not fit the row.
 std::optional<Operation> bind_row(const AluRow* row, std::span<const Operand> operands) {
   if (!row || (!row->many && !row->is_float) ||
       operands.size() != size_t{row->arity} + (row->result_bits != 0) + row->has_flag)
@@ -111,7 +111,7 @@ bool decode_packed_move(Statement& statement, Instruction& instruction) {
   return valid;
 }
 
-/// An integer row has a twin for `clamp`. A float row takes that as a modifier.
+/// An integer row has a second row for `clamp`. A float row takes `clamp` as a modifier.
 const AluRow* find_row(Statement& statement, const std::string& name) {
   const AluRow* row = find_alu_row(name);
   return (!row || !row->is_float) && statement.take("clamp") ? find_alu_row(name + ":clamp") : row;
@@ -128,7 +128,8 @@ Operand packed_half(const Operand& source, SourceType type, bool high) {
   return half.word(high && half.words == 2 ? 1 : 0);
 }
 
-/// One part for each half of the result. `op_sel` picks the halves that the low one reads, `op_sel_hi` the high one.
+/// A packed instruction has one part for each half of the result. `op_sel` picks the halves that the low part reads,
+/// and `op_sel_hi` those that the high part reads.
 bool decode_packed(Statement& statement, const AluRow* row, Instruction& instruction) {
   const std::vector<Operand>& operands = statement.operands;
   if (!row || (row->result_bits != 16 && row->result_bits != 32) || operands.size() != row->arity + size_t{1} ||
@@ -224,12 +225,12 @@ bool decode_parts(Statement& statement, Target target, Instruction& instruction)
     instruction.operands.push_back(operands.back());
   }
 
-  // The table of truths is printed as a modifier, unless it is zero.
+  // The truth table is printed as a modifier, unless it is zero.
   if (name.starts_with("v_bitop3_"))
     operands.push_back(
         {.kind = Operand::Kind::Constant, .value = static_cast<uint64_t>(statement.take_number("bitop3").value_or(0))});
 
-  // A cmpx writes EXEC. On gfx9 it writes a second mask, which it names.
+  // A cmpx writes EXEC. On gfx9 it also writes a second mask, which it names.
   const Operand exec = scalar_operand(exec_register, target.mask_words());
   const bool writes_exec = name.starts_with("v_cmpx_");
   if (writes_exec) {

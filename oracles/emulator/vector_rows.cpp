@@ -35,7 +35,8 @@ constexpr u32 permute(u64 data, u32 selectors) {
   return result;
 }
 
-/// Each bit of the result is the bit of `truths` that the three sources' bits number, with `a` the most significant.
+/// Each bit of the result is the bit of `truths` whose position the three sources' bits spell, with `a` the most
+/// significant.
 constexpr u32 look_up_bits(u32 a, u32 b, u32 c, u32 truths) {
   u32 result = 0;
   for (u32 row = 0; row < 8; ++row)
@@ -111,7 +112,7 @@ constexpr AluRow table[] = {
            [](u32 a, u32 b, u64 c) { return multiply_add_unsigned(a, b, c); }),
     vector("v_mad_i64_i32 v_mad_co_i64_i32", Upward, [](i32 a, i32 b, i64 c) { return multiply_add_signed(a, b, c); }),
 
-    // Order.
+    // Minima and maxima.
     vector("v_min_u32", All, [](u32 a, u32 b) { return std::min(a, b); }),
     vector("v_min_i32", All, [](i32 a, i32 b) { return std::min(a, b); }),
     vector("v_max_u32", All, [](u32 a, u32 b) { return std::max(a, b); }),

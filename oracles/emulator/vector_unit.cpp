@@ -96,7 +96,7 @@ void compute(Wave& wave, const Operation& operation, VectorResult& result) {
   LaneMask tainted = 0;
   for (size_t n = 0; n < row.arity; ++n)
     tainted |= gather(wave, operation.sources[n], row.sources[n], spare[n], inputs.low[n], inputs.high[n]);
-  // A mask gets zeros in inactive lanes.
+  // A mask result gets zeros in the inactive lanes.
   result.flags = {row.many(inputs, result.low.bits.data(), result.high.bits.data(), wave.lanes) & wave.exec, 0};
   result.low.tainted = result.high.tainted = 0;
   if ((tainted & wave.exec) != 0) [[unlikely]] {
@@ -124,7 +124,8 @@ void commit(Wave& wave, const Operation& operation, const VectorResult& result) 
 void execute_indexed(Wave& wave, Operation operation, uint32_t which, Shadowed index) {
   if (wave.exec == 0)
     return;
-  // Returns whether the register that the operand moves to is allocated. If not, it stays.
+  // Moves an operand by the index, and returns whether its new register is allocated. If not, the operand stays where
+  // it is.
   const auto offset = [&](Operand& operand) {
     if (!operand.is_vector())
       return true;

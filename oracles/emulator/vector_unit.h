@@ -6,7 +6,7 @@ namespace ravel::amdgpu {
 
 /// Runs the one or two parts of a vector ALU instruction.
 void execute_vector(Wave& wave, const Instruction& instruction);
-/// The same with DPP, which gives one source of each lane from another.
+/// Runs a vector ALU instruction with DPP, by which each lane reads one source from another lane.
 void execute_dpp(Wave& wave, const Instruction& instruction);
 /// `v_movrels` and `v_movreld`: a move with M0 added to the number of its source or of its destination.
 void execute_relative_source(Wave& wave, const Instruction& instruction);

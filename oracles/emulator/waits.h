@@ -7,15 +7,18 @@
 
 namespace ravel::amdgpu {
 
-/// Memory instructions that return their data one way.
+/// A queue holds the memory instructions that return their data by one path.
 enum class Queue : uint8_t {
-  /// In order. Counted by vmcnt, or gfx12's loadcnt. On gfx9 stores take places in it too.
+  /// Vector loads, which finish in order. They are counted by vmcnt, or gfx12's loadcnt. On gfx9 stores take places in
+  /// this queue too.
   VectorMemory,
-  /// In order. Counted by lgkmcnt, or gfx12's dscnt.
+  /// LDS accesses, which finish in order. They are counted by lgkmcnt, or gfx12's dscnt.
   Local,
-  /// In any order, so only a wait for none proves anything. Counted by lgkmcnt, or gfx12's kmcnt.
+  /// Scalar loads, which finish in any order, so only a wait for a count of zero proves anything. They are counted by
+  /// lgkmcnt, or gfx12's kmcnt.
   Scalar,
-  /// From gfx10 on, the stores and the atomics that return nothing. In order. Counted by vscnt, or gfx12's storecnt.
+  /// From gfx10 on, the stores and the atomics that return nothing. They finish in order, and are counted by vscnt, or
+  /// gfx12's storecnt.
   Store,
 };
 constexpr size_t queue_count = 4;
@@ -28,15 +31,15 @@ class WaitCounters {
 public:
   /// Takes the next place in a queue.
   void issue(Queue queue) { ++issued_[std::to_underlying(queue)]; }
-  /// The instruction issued last may finish before those ahead of it. While it is in flight, only a wait for none
-  /// proves anything of its queue.
+  /// Notes that the instruction issued last may finish before those ahead of it. While it is in flight, only a wait for
+  /// a count of zero proves anything about its queue.
   void may_overtake(Queue queue) { last_unordered_[std::to_underlying(queue)] = issued_[std::to_underlying(queue)]; }
-  /// The instruction issued last loads into these lanes of these registers.
+  /// Notes that the instruction issued last loads into these lanes of these registers.
   void expect(Queue queue, const Operand& destination, LaneMask lanes);
   void wait(const WaitLimits& limits);
 
   uint64_t next_place(Queue queue) const { return issued_[std::to_underlying(queue)] + 1; }
-  /// No counter goes beyond 63, so an instruction with more after it has finished without a wait.
+  /// No counter goes beyond 63, so an instruction with that many after it has finished even without a wait.
   bool has_finished(Queue queue, uint64_t place) const {
     return place <= finished_[std::to_underlying(queue)] || place + 63 <= issued_[std::to_underlying(queue)];
   }

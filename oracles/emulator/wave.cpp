@@ -37,7 +37,8 @@ void Wave::write(const Operand& operand, Shadowed value) {
   }
   if ((operand.number | 1) != exec_register + 1)
     return;
-  // Choosing lanes is a branch. From here on the choice counts as made.
+  // Writing EXEC chooses lanes, so it counts as a branch. Its undefined bits are recorded once, and count as defined
+  // from here on.
   const Shadowed mask = read(scalar_operand(exec_register, lanes / 32));
   for_lanes_in(mask.undefined,
                [&](uint32_t lane) { record_undefined_use((mask.bits >> lane) & 1, UndefinedUse::Role::Branch, lane); });

@@ -20,14 +20,14 @@ struct Junk {
   void fill(VectorWord& word, uint32_t position) const;
 };
 
-/// A value with undefined bits where it can be observed.
+/// A use of a value with undefined bits at a point where the value can be observed.
 struct UndefinedUse {
   enum class Role : uint8_t { Result, Branch, Address };
 
   Role role = Role::Result;
   const Instruction* instruction = nullptr;
   uint64_t pc = 0;
-  /// Numbered over the whole launch.
+  /// The lane's number in the whole launch.
   uint32_t lane = 0;
   uint64_t bits = 0;
 
@@ -40,8 +40,8 @@ constexpr uint32_t dynamic_stack_bytes = 256 * 1024;
 /// address.
 constexpr uint64_t scratch_address = 0x7d00'ffff'0000;
 constexpr uint32_t wave_scratch_offset = 0x40'0000;
-/// The last two words of the scratch buffer's descriptor, and the swizzle bit of the second. Only that they arrive
-/// unchanged is checked.
+/// The last two words of the scratch buffer's descriptor, and the swizzle bit of the second. The emulator checks only
+/// that they arrive unchanged.
 constexpr uint64_t scratch_buffer_format = 0x00e0'4000'ffff'ffff;
 constexpr uint64_t scratch_buffer_swizzle = uint64_t{1} << 63;
 
@@ -54,7 +54,7 @@ struct Device {
   std::vector<Buffer> memory;
   /// The current group's LDS, by word.
   std::vector<Shadowed> local;
-  /// Whether a group has more than one wave. If not, the next three do nothing.
+  /// Whether a group has more than one wave. If not, the next three members are not used.
   bool has_several_waves = false;
   Barrier barrier;
   Footprints footprints;
@@ -78,24 +78,24 @@ struct Wave {
   uint32_t first_lane = 0;
   /// The lanes that exist. A group's last wave may have fewer than `lanes`.
   uint32_t launched_lanes = 0;
-  /// Within its group.
+  /// The wave's number within its group.
   uint32_t number = 0;
 
   /// Offsets into the image. While an instruction runs, `next_pc` starts out just past it.
   uint64_t pc = 0;
   uint64_t next_pc = 0;
   const Instruction* current = nullptr;
-  /// It is not while it waits at a barrier.
+  /// This is false while the wave waits at a barrier.
   bool running = true;
-  /// The instructions that it has run, and how many it may before it counts as hung.
+  /// How many instructions the wave has run, and how many it may run before it counts as hung.
   uint64_t executed = 0;
   uint64_t budget = 0;
 
   std::array<uint32_t, scalar_registers> scalars{};
   std::array<uint32_t, scalar_registers> undefined_scalars{};
-  /// Only those that the kernel is given hold anything.
+  /// The vector registers. Only those that the kernel is given hold anything.
   std::vector<VectorWord> vectors;
-  /// By word. It grows as it is used.
+  /// The wave's scratch, by word. It grows as it is used.
   std::vector<VectorWord> scratch;
   WaitCounters counters;
   Hazards hazards;
@@ -105,11 +105,11 @@ struct Wave {
   /// If set, it is told where in its scratch a lane reaches. For an offset that all lanes share it is told once.
   std::function<void(uint32_t lane, uint32_t offset)> on_scratch;
 
-  /// EXEC, and the same expanded.
+  /// EXEC as a mask, and in `active` as a word for each lane.
   LaneMask exec = 0;
   Lanes active{};
 
-  /// A scalar register, a pair, or a constant.
+  /// Reads a scalar register, a pair of them, or a constant.
   Shadowed read(const Operand& operand) const {
     if (!operand.is_scalar())
       return {operand.value, 0};
@@ -119,11 +119,11 @@ struct Wave {
     return {scalars[n] | (uint64_t{scalars[n + 1]} << 32),
             undefined_scalars[n] | (uint64_t{undefined_scalars[n + 1]} << 32)};
   }
-  /// One lane's view of any operand of up to two words.
+  /// Reads one lane's view of any operand of up to two words.
   Shadowed read(const Operand& operand, uint32_t lane) const;
-  /// To a scalar register or a pair.
+  /// Writes a scalar register or a pair of them.
   void write(const Operand& operand, Shadowed value);
-  /// To one lane of a vector register or a pair.
+  /// Writes one lane of a vector register or of a pair of them.
   void write(const Operand& operand, uint32_t lane, Shadowed value);
   /// Copies the active lanes.
   void copy_active(VectorWord& to, const VectorWord& from) const {
@@ -138,7 +138,7 @@ struct Wave {
   /// The lane to name when the whole wave is at fault.
   uint32_t first_active() const { return exec == 0 ? 0 : static_cast<uint32_t>(std::countr_zero(exec)); }
 
-  /// The bits of a value that can be observed. If any are undefined, that is recorded.
+  /// Gives the bits of a value at a point where they can be observed. If any are undefined, that is recorded.
   uint64_t use(Shadowed value, UndefinedUse::Role role, uint32_t lane) {
     if (value.undefined != 0) [[unlikely]]
       record_undefined_use(value.bits, role, lane);
@@ -152,7 +152,8 @@ struct Wave {
   }
 };
 
-/// Vector registers beyond the kernel's, for what an instruction holds while it runs. Making them moves the others.
+/// Vector registers beyond the kernel's, for what an instruction holds while it runs. Making them may move the wave's
+/// other vector registers in memory.
 class SpareRegisters {
 public:
   SpareRegisters(Wave& wave, uint8_t words)
@@ -171,7 +172,7 @@ private:
   Operand operand_;
 };
 
-/// As in `lane 3, kernel+0x1c: v_mov_b32_e32 v0, 0`.
+/// Names a lane and an instruction, as in `lane 3, kernel+0x1c: v_mov_b32_e32 v0, 0`.
 std::string describe(const Kernel& kernel, const Instruction* instruction, uint64_t pc, uint32_t lane);
 
 } // namespace ravel::amdgpu

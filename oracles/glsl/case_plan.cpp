@@ -60,7 +60,8 @@ Outcome judge_source(const Route& route, const std::string& source) {
   return outcome;
 }
 
-/// The source with plain stores, on each filling of their buffer, and then with its trace.
+/// The leaner forms of a case: its source with plain stores, once for each filling of their buffer, and then with its
+/// trace.
 std::vector<Standalone> lean_sources(const Request& request) {
   const auto lowered = resume_stage(request.input, resume::Storage::Values).transform(request.input.artifact());
   if (!lowered)

@@ -111,7 +111,7 @@ OrOutcome<void> Driver::end_plan(Plan& plan, const Request& request) {
   const auto emission = std::ranges::find(whole.stages, "spirv", &Stage::name);
   plan.stages.insert(plan.stages.end(), std::next(emission), whole.stages.end());
   plan.execution = whole.execution;
-  // Those steps refer to the request, which this keeps alive.
+  // The driver's steps refer to the request `own`, which this closure keeps alive.
   plan.execution.run = [own, run = whole.execution.run](const Artifact& last) { return run(last); };
   return {};
 }

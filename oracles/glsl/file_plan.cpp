@@ -17,7 +17,7 @@ Outcome validate_compiled(const Route& route, const Artifact& module) {
   return valid;
 }
 
-/// Holds a module to glslang's own, whose samples are found once.
+/// A judge that compares a module with glslang's own unoptimized one, whose samples are found only once.
 Judge compare_with_unoptimized(const Route& route) {
   return [route, samples = std::make_shared<spirv::LazySamples>()](const Artifact& artifact) {
     const auto compared = [&]() -> OrOutcome<Outcome> {
@@ -48,7 +48,8 @@ Outcome finish(const Route& route, const Judge& evaluate, const Artifact& module
 } // namespace
 
 OrOutcome<Plan> file_plan(const Route& route) {
-  // GLSL demands the size of a group, though glslang does not, so a reducer must leave it.
+  // GLSL demands that a shader declares the size of its group, though glslang does not, so a reducer must not remove
+  // that.
   Plan plan{.vet = [&file = route.request.input] {
     return file.bytes.contains("local_size_") ? pass() : undecided("the shader does not declare its group's size");
   }};

@@ -19,7 +19,7 @@ std::span<const Stage> before(std::span<const Stage> stages, std::string_view na
   return {stages.begin(), std::ranges::find(stages, name, &Stage::name)};
 }
 
-/// The dispatch with what it must leave. A file has none unless it is defined on the sample that has failed.
+/// The dispatch with what it must leave. A user's file has none unless it is defined on the sample that has failed.
 std::optional<spirv::ExpectedRun> expectation(const Route& route, const spirv::Module& unoptimized,
                                               const Outcome& failure) {
   const Input& input = route.request.input;
@@ -40,7 +40,7 @@ std::optional<spirv::ExpectedRun> expectation(const Route& route, const spirv::M
   return expected ? std::optional(*std::move(expected)) : std::nullopt;
 }
 
-/// The lines from the source to the last module that matters to a failure.
+/// The lines of a script that lead from the source to the last module that matters to a failure.
 struct Compilation {
   std::vector<std::string> lines;
   std::string module_file = "%t.spv";
@@ -61,7 +61,8 @@ Compilation compilation(const Route& route, const Outcome& failure, bool blames_
   return made;
 }
 
-/// The driver's own reproducer needs neither glslang nor spirv-opt, and has what else is known of the driver's work.
+/// Attaches the driver's own reproducer, which needs neither glslang nor spirv-opt, and has whatever else is known of
+/// the driver's work.
 void attach_module(Reproducer& made, const Route& route, std::span<const Stage> stages, const spirv::ShaderRun& run,
                    const Circumstances& asked) {
   const auto module = spirv::transform(before(stages, route.driver->blame()), route.request.input);

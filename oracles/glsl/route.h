@@ -13,12 +13,12 @@ struct Route {
   /// Other builds of glslang, which are opened at the first call.
   std::function<std::span<const std::unique_ptr<Glslang>>()> other_glslangs;
   const spirv::Toolchain& toolchain;
-  /// Null if the evaluator has the last word.
+  /// This is null if the evaluator gives the verdict.
   Driver* driver;
 
   uint32_t minor_version() const { return chosen_minor_version(request.settings); }
   std::string environment() const { return spirv::vulkan_environment(minor_version()); }
-  /// `O` or `Os`, or empty.
+  /// spirv-opt's preset, `O` or `Os`. It is empty if there is none.
   std::string preset() const {
     const std::string& passes = request.settings.at("passes");
     return passes == "none" ? "" : passes;
@@ -29,8 +29,8 @@ struct Route {
 oracles::OrOutcome<oracles::Plan> case_plan(const Route& route);
 oracles::OrOutcome<oracles::Plan> file_plan(const Route& route);
 
-/// Adds the stages of spirv-opt, if it runs, to a plan that ends in glslang's. Each output is judged on every check, so
-/// a driver is given only a module that is known to be right.
+/// Adds the stages of spirv-opt, if it runs, to a plan that ends in glslang's stage. Each output is judged on every
+/// check, so a driver is given only a module that is known to be right.
 void add_optimizer(oracles::Plan& plan, const Route& route, const oracles::Judge& evaluate);
 
 /// The source, with a script that compiles it and, for wrong code, runs it with Amber.

@@ -11,14 +11,14 @@ namespace ravel::iree {
 namespace {
 
 struct Shared {
-  /// The text by which code refers to it.
+  /// The text by which code refers to the shared definition.
   std::string_view mention;
   std::string_view definition;
 };
 
-/// What cases share, each before those that it needs. A module has only those that it mentions. The helpers are never
-/// inlined, which keeps a case's functions close to their source. A buffer's offsets count elements, and a new buffer
-/// is zeroed.
+/// The definitions that cases share, each listed before those that it needs. A module has only those that it mentions.
+/// The helpers are never inlined, which keeps a case's functions close to their source. A buffer's offsets count
+/// elements, and a new buffer is zeroed.
 constexpr Shared shared[] = {
     {"@record(",
      R"(  vm.func private @record(%tag: i64, %value: i64) attributes {inlining_policy = #util.inline.never} {
@@ -117,8 +117,8 @@ constexpr std::string_view next_lane = R"(    %stride = vm.const.i32 {}
   ^done:
 )";
 
-/// IREE inlines whatever it may, so a chain of functions that each call the next twice grows exponentially. The time
-/// that takes would pass for a hang.
+/// Chooses the functions that IREE may inline. It inlines whatever it may, so a chain of functions that each call the
+/// next twice grows exponentially. The time that takes would pass for a hang.
 IndexVector<ir::FunctionId, bool> inlinable(const ir::Program& program, const ir::CallGraph& calls,
                                             const EmitOptions& options) {
   constexpr uint64_t most_added_instructions = 300;
@@ -159,7 +159,7 @@ std::vector<std::string> data_words(const ir::Case& subject) {
   return words;
 }
 
-/// Leaves the result as `%wide`, with its tag.
+/// Calls the case's entry function, and leaves its result as `%wide`, with the result's tag.
 std::string call_entry(const CaseContext& context) {
   const ir::Case& subject = context.subject;
   const bool wide = subject.program.functions[ir::entry_function].result_types[0] == ir::Type::I64;

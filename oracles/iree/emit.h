@@ -9,20 +9,21 @@ namespace ravel::iree {
 
 /// All that the emitter may vary.
 struct EmitOptions {
-  /// IREE may inline the case's functions, unless they are recursive or that would add much code.
+  /// Whether IREE may inline the case's functions. Even then it may not inline those that are recursive or would add
+  /// much code.
   bool inlining = false;
-  /// Calls that may yield are `vm.call.yieldable`. Otherwise they are `vm.call`, which IREE converts.
+  /// Whether calls that may yield are `vm.call.yieldable`. Otherwise they are `vm.call`, which IREE converts.
   bool yieldable_calls = false;
-  /// Constants go through `vm.optimization_barrier`, so that IREE cannot fold them.
+  /// Whether constants go through `vm.optimization_barrier`, so that IREE cannot fold them.
   bool opaque_constants = false;
-  /// A switch is a `vm.br_table`. Otherwise it is a chain of `vm.cond_br`.
+  /// Whether a switch is a `vm.br_table`. Otherwise it is a chain of `vm.cond_br`.
   bool branch_tables = false;
-  /// The exported function is also a public symbol.
+  /// Whether the exported function is also a public symbol.
   bool public_export = false;
 };
 
 struct Member {
-  /// Valid, with no op that only the pipeline's output holds.
+  /// The case must be valid, with no op that only the pipeline's output holds.
   const ir::Case* subject;
   EmitOptions options;
 };

@@ -87,7 +87,8 @@ private:
            constant(Type::I64, 0));
   }
 
-  /// What stands after the `=`. It first emits whatever that needs, one statement at a time, to fix their order.
+  /// The text after an instruction's `=`. Any statements that it needs are emitted first, one at a time, so that their
+  /// order is fixed.
   std::string expression(const ir::Instruction& source) {
     const Type result = function_.type(source.results[0]);
     const Type type = source.operands.empty() ? result : function_.type(source.operands[0]);
@@ -194,7 +195,7 @@ private:
     case ir::TerminatorKind::Switch:
       return switch_on(source, edges);
     case ir::TerminatorKind::Yield:
-      // IREE's yield carries no value.
+      // IREE's yield carries no value, so the value is recorded first.
       record(ir::Tag::Yield, source.operands[0]);
       return line("vm.yield {}", edges[0]);
     case ir::TerminatorKind::Return:

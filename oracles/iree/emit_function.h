@@ -12,17 +12,18 @@ constexpr uint32_t first_input_word = 6;
 struct CaseContext {
   const ir::Case& subject;
   EmitOptions options;
-  /// Starts each of its symbols.
+  /// The prefix of each of the case's symbols.
   std::string name;
   IndexVector<ir::FunctionId, bool> may_yield;
   IndexVector<ir::FunctionId, bool> may_inline;
 
   std::string symbol(ir::FunctionId id) const { return "@" + name + "_f" + std::to_string(index(id)); }
-  /// Whether it is called with `vm.call.yieldable`.
+  /// Whether a function is called with `vm.call.yieldable`.
   bool yieldable(ir::FunctionId id) const { return options.yieldable_calls && may_yield[id]; }
 };
 
-/// In MLIR's generic form, since IREE 3.14 cannot parse the op's own form when there are no arguments.
+/// Writes a `vm.call.yieldable` in MLIR's generic form, since IREE 3.14 cannot parse the op's own form when there are
+/// no arguments.
 std::string yieldable_call(std::string_view callee, std::string_view arguments, std::string_view argument_types,
                            std::string_view resume, std::string_view result_types);
 

@@ -23,7 +23,7 @@ struct In {
 };
 
 struct PureOp {
-  /// With T for the type, which is i32 or i64.
+  /// The op's name, with T in place of its type, which is i32 or i64.
   std::string_view name;
   uint64_t (*compute)(const In&);
 };
@@ -102,7 +102,7 @@ private:
   };
   struct Frame {
     size_t function;
-    /// The statement that it ran last.
+    /// The position of the statement that the frame ran last.
     size_t position;
     std::unordered_map<std::string_view, uint64_t> values;
   };
@@ -171,7 +171,7 @@ private:
 
   Words read_only_data(std::string_view symbol) const {
     const std::vector<int64_t>& numbers = module_.statements[module_.symbols.at(symbol)].numbers;
-    // The last number is the length in its type.
+    // The last number is left out, since it is the length in the data's type.
     return {numbers.begin(), numbers.end() - (numbers.empty() ? 0 : 1)};
   }
 

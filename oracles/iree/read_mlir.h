@@ -23,7 +23,7 @@ struct Statement {
   Names results;
   Names operands;
   std::vector<Successor> successors;
-  /// The first that it names.
+  /// The first symbol that the statement names.
   std::string_view symbol;
   std::vector<int64_t> numbers;
 };

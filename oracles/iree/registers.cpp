@@ -12,7 +12,8 @@ namespace {
 using oracles::Outcome;
 using Strings = std::vector<std::string>;
 
-/// `i3` is one word, `i4+5` is two, and `r1` is a reference, which `R1` moves.
+/// Whether two registers overlap. `i3` is one word, `i4+5` is two, and `r1` is a reference, which is spelt `R1` where
+/// it is moved.
 bool overlap(std::string_view a, std::string_view b) {
   if (a.starts_with('i') != b.starts_with('i'))
     return false;
@@ -49,7 +50,8 @@ Outcome fault(std::string message, std::string detail) {
   return outcome;
 }
 
-/// A cycle of moves reads its scratch register after writing it, but as a whole.
+/// Checks the moves on the edges of a branch. A cycle of moves rightly reads its scratch register after writing it, but
+/// reads the whole of what it wrote.
 Outcome check_moves(std::string_view line) {
   for (const std::string& edge : split(between(line, "remap_registers = [", "]]"), ']')) {
     Strings written;

@@ -78,7 +78,7 @@ static Status get_function(void* self, int linkage, size_t ordinal, Function* fu
     *function = (Function){&resumer, linkage, 0};
   if (name)
     *name = span(linkage == import_linkage ? target_name : "run");
-  // No arguments, and a reference as the result.
+  // The calling convention: no arguments, and a reference as the result.
   if (convention)
     *convention = span("0v_r");
   return ok;

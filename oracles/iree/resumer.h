@@ -12,9 +12,9 @@ namespace ravel::iree {
 
 std::string_view resumer_source();
 
-/// Compiles the source from standard input.
+/// The command that compiles the resumer's source from standard input.
 std::vector<std::string> resumer_build_command(const Path& library);
-/// The bytes of the shared library.
+/// Builds the resumer, and gives the bytes of the shared library.
 Result<std::string> build_resumer();
 
 /// What follows the compiled module on iree-run-module's command line, to run one of its exports.

@@ -11,7 +11,7 @@ namespace {
 using oracles::fail;
 using oracles::Kind;
 
-/// The resumer restates types that IREE may change. It is trusted only after it has run this.
+/// The resumer restates types that IREE may change. It is trusted only after it has run this module rightly.
 constexpr std::string_view one_yield = R"(vm.module @ravel {
   vm.export @probe
   vm.func private @probe() -> !vm.list<i64> {
@@ -30,7 +30,7 @@ std::optional<int64_t> leading_number(std::string_view text) {
   return status == std::errc() ? std::optional(number) : std::nullopt;
 }
 
-/// Ten times what the compiler usually needs, and more.
+/// The compiler's limit on CPU time, which is over ten times what it usually needs.
 uint32_t compile_seconds(std::string_view mlir) { return static_cast<uint32_t>(2 + (mlir.size() / 20'000)); }
 
 /// An error reads `FILE:LINE: CODE; what; where`, and a stack of the module's functions follows.

@@ -11,7 +11,7 @@ namespace ravel::iree {
 /// IREE's own programs, in one folder.
 class Toolchain {
 public:
-  /// The user's folder, or else the one that `scripts/get iree` makes.
+  /// Opens the tools in the user's folder, or else in the one that `scripts/get iree` makes.
   static oracles::OrUnavailable<Toolchain> open(const oracles::Tools& tools);
 
   std::string version() const { return "IREE " + number_; }
@@ -25,12 +25,13 @@ public:
     /// The optimised module as text, with its registers and liveness.
     Annotated,
   };
-  /// From the `vm` dialect. A module that IREE does not take as valid is `internal`.
+  /// Compiles a module in the `vm` dialect. A module that IREE does not take as valid is `internal`.
   OrOutcome<std::string> compile(const std::string& mlir, Output output = Output::Binary) const;
 
   /// Runs an export as iree-run-module does by itself.
   OrOutcome<Returned> run(const std::string& module, std::string_view function, uint32_t cpu_seconds) const;
-  /// Runs it through the resumer. It is `undecided` if that does not work with this build of IREE.
+  /// Runs an export through the resumer. The outcome is `undecided` if the resumer does not work with this build of
+  /// IREE.
   OrOutcome<Returned> run_resuming(const std::string& module, std::string_view function, uint32_t cpu_seconds);
 
 private:
@@ -45,7 +46,7 @@ private:
   Path folder_;
   std::unique_ptr<Launcher> launcher_ = std::make_unique<Launcher>();
   std::string number_;
-  /// Built when it is first needed.
+  /// The resumer's library, which is built when it is first needed.
   std::optional<OrOutcome<std::string>> resumer_;
 };
 

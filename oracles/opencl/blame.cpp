@@ -11,7 +11,7 @@ namespace {
 
 using oracles::Outcome;
 
-/// A Clang that gives no IR has given no reading.
+/// If a Clang gives no IR, the outcome is undecided, and says nothing about the source.
 Outcome evaluate(const Compilation& compilation, const oracles::OrOutcome<std::string>& text) {
   return text ? compilation.evaluate(*llvm_ir::module_artifact(*text)) : oracles::undecided(text.error().message);
 }
@@ -43,7 +43,7 @@ Outcome judge_source(Compilation& compilation, const std::string& source) {
 std::optional<Outcome> blame_optimizer(const Compilation& compilation, const Unit& unit, Outcome failure) {
   if (failure.kind == oracles::Kind::Crash || failure.timed_out) {
     const std::string_view pass = llvm_ir::running_pass(failure.detail);
-    // For a pass on loops, the stack dump names only the list that it stands in.
+    // For a loop pass, the stack dump names only the list of passes that holds it.
     if (pass.empty() || pass.contains('('))
       return std::nullopt;
     failure.blame = llvm_ir::pass_name(pass);

@@ -4,7 +4,7 @@
 
 namespace ravel::opencl {
 
-/// Whether a case's source does what the case does. Ravel has no reader of OpenCL C, so it asks each Clang on this
+/// Whether a case's source does what the case does. Ravel has no parser of OpenCL C, so it asks each Clang on this
 /// machine. The source passes if the IR of any front end does, and fails if two give wrong IR and none gives right IR.
 /// One wrong reading alone may be that Clang's fault or Ravel's, and is `undecided`.
 oracles::Outcome judge_source(Compilation& compilation, const std::string& source);

@@ -29,12 +29,12 @@ struct Scalar {
   std::string_view name;
   Kinds kind;
   std::string_view bits;
-  /// The unsigned type of its width, and the one that holds a product of two.
+  /// The unsigned type of the same width, and the type that holds a product of two values.
   std::string_view unsigned_name;
   std::string_view doubled;
   std::string_view least;
   std::string_view most;
-  /// Of Clang's builtins for it, as in `__builtin_fabsf`.
+  /// The suffix of Clang's builtins for this type, as the `f` in `__builtin_fabsf`.
   std::string_view suffix;
 };
 
@@ -67,7 +67,7 @@ constexpr std::string_view two = "$T a, $T b";
 constexpr std::string_view three = "$T a, $T b, $T c";
 constexpr std::string_view update = "$P p, $T a";
 
-/// A function of a dimension. `$X` is that one's letter.
+/// A built-in function that takes a dimension. `$X` is the dimension's letter.
 struct LaunchRow {
   std::string_view name;
   std::string_view value;
@@ -152,7 +152,8 @@ constexpr uint32_t vector_sizes[] = {2, 3, 4, 8, 16};
 
 using Names = std::set<std::string_view>;
 
-/// What a source mentions, and of that, what it only calls. A name in a comment does no harm.
+/// The names that a source mentions, and those among them that it calls without defining them. A name in a comment does
+/// no harm.
 struct Uses {
   Names words;
   Names calls;
@@ -203,7 +204,7 @@ std::string for_type(std::string text, const Scalar& type) {
   return text;
 }
 
-/// It calls the scalar function on each element.
+/// The overload for a vector, which calls the scalar function on each element.
 std::string for_vector(const Row& row, uint32_t size) {
   std::vector<std::string> elements(size);
   const std::string names = replace_all(row.parameters, "$T ", "");
@@ -214,8 +215,8 @@ std::string for_vector(const Row& row, uint32_t size) {
                     fmt::format("return ({})({});", result, join(elements, ", ")));
 }
 
-/// Every scalar overload is there, since a missing one would make another convert its arguments. Vectors never convert,
-/// so only those that the source names need theirs.
+/// Every scalar overload is there, since a call to a missing one would convert its arguments for another. Vectors never
+/// convert, so only the vector types that the source names need overloads.
 std::string overloads(const Row& row, const Uses& uses) {
   const std::string scalar = definition(row.result, row.name, row.parameters, row.body);
   std::string text = row.kinds == Untyped ? scalar : "";

@@ -10,8 +10,8 @@
 namespace ravel::opencl {
 namespace {
 
-/// None of these changes the code. A file may have come from a stranger, and `#pragma clang __debug` would let it end
-/// Clang in any way.
+/// None of these options changes the code. A file may have come from a stranger, and `#pragma clang __debug` would let
+/// it end Clang in any way.
 constexpr const char* quiet_words[] = {"-w", "-fno-crash-diagnostics", "-Xclang", "-disable-pragma-debug-crash"};
 
 /// The `bin/clang` in each folder of `parent` that is named after LLVM, the newest first.
@@ -24,8 +24,8 @@ std::vector<Path> clangs_in(const Path& parent) {
   return {found.begin(), found.end()};
 }
 
-/// The driver outlives a crash of the compiler within it, and reports that as an error of its own. This gives the end
-/// of the compiler itself.
+/// The driver outlives a crash of the compiler within it, and reports that as an error of its own. This gives the way
+/// in which the compiler itself ended.
 Finished without_driver(Finished finished) {
   constexpr std::string_view status_words = "with exit code ";
   constexpr uint64_t first_for_signals = 128;
@@ -71,7 +71,7 @@ oracles::OrOutcome<Finished> Clang::run(const Unit& unit, std::vector<std::strin
   RAVEL_LET(finished, toolchain_.launch(std::move(command)));
   if (finished.succeeded())
     return std::move(finished);
-  // One bug has one message, whichever program meets it.
+  // Clang's wording is changed to llc's, so that one bug has one message whichever program meets it.
   finished.errors = replace_all(finished.errors, "fatal error: error in backend:", "LLVM ERROR:");
   return std::unexpected(llvm_ir::llvm_tool_failure(without_driver(std::move(finished))));
 }

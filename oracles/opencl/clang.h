@@ -7,10 +7,11 @@ namespace ravel::opencl {
 /// What Clang is given.
 struct Unit {
   std::string text;
-  /// Otherwise it is LLVM IR.
+  /// Whether the text is OpenCL C. Otherwise it is LLVM IR.
   bool is_source = true;
 
-  /// The source after the built-in functions that it needs. Clang's messages give the name, and the source's own lines.
+  /// The source, with the built-in functions that it needs put before it. Clang's messages use `name`, and the source's
+  /// own line numbers.
   static Unit of_source(std::string_view source, std::string name);
 };
 
@@ -27,11 +28,11 @@ public:
 
   };
 
-  /// It is started through the toolchain, which need not be of its release.
+  /// Clang is started through the toolchain, which need not be of the same release.
   Clang(llvm_ir::Toolchain toolchain, Path program) : toolchain_(std::move(toolchain)), program_(std::move(program)) {}
 
   const Path& program() const { return program_; }
-  /// As in `22.1.8`.
+  /// The version number, as in `22.1.8`.
   Result<std::string> release_number() const;
 
   /// Runs Clang, which must succeed.
@@ -48,7 +49,7 @@ std::vector<std::string> words_for(Clang::Output output);
 /// Whether a failure of `run` is an ordinary error about the input.
 bool is_rejection(const oracles::Outcome& failure);
 
-/// The Clangs on this machine, apart from one: those of the linked LLVM, of `scripts/get` and of the system.
+/// The Clangs on this machine, apart from `own`: those of the linked LLVM, of `scripts/get` and of the system.
 std::vector<Path> other_clangs(const Path& own, const std::string& optional_targets);
 
 } // namespace ravel::opencl

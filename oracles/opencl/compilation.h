@@ -9,14 +9,15 @@ namespace ravel::opencl {
 /// The programs under test, and the emulator that runs their code.
 struct Build {
   Clang clang;
-  /// The LLVM beside that Clang, which takes its backend apart for blames and cures.
+  /// The LLVM beside that Clang, whose tools run the backend pass by pass for blames and cures.
   llvm_ir::Toolchain toolchain;
   amdgpu::Machine machine;
   /// Where other Clangs may lie.
   std::string optional_targets;
 };
 
-/// One request on its way through a build. Both must outlive it. It runs Clang only once something is asked of it.
+/// One request on its way through a build. The request and the build must outlive it. It runs Clang only once something
+/// is asked of it.
 class Compilation {
 public:
   Compilation(Build& built, const oracles::Request& asked);
@@ -25,14 +26,14 @@ public:
   Build& build;
   const oracles::Request& request;
   const Options options;
-  /// For a case its traces, and for a file what the front end's IR does.
+  /// What the kernel must do: for a case its traces, and for a file what the front end's IR does.
   const amdgpu::Reference reference;
 
   bool is_case() const { return request.input.format == oracles::Format::Case; }
   Unit unit(std::string_view source) const;
   /// Runs Clang with the request's options, as the target's work.
   oracles::OrOutcome<std::string> compile(const Unit& unit, Clang::Output output) const;
-  /// The same for the front end alone, which is run once for each source.
+  /// Runs the front end alone, once for each source.
   const oracles::OrOutcome<std::string>& front_end(const std::string& source);
   /// Verifies a module, and runs it on the evaluator.
   oracles::Outcome evaluate(const oracles::Artifact& module) const;
@@ -44,7 +45,7 @@ private:
   const oracles::OrOutcome<amdgpu::Reference>& reference_of_ir();
 
   std::map<std::string, oracles::OrOutcome<std::string>> front_ends_;
-  /// For a file: the same check as one of the front end's IR, and its reference.
+  /// For a file: the same request with the front end's IR as its input, and the reference that is made from that.
   oracles::Request ir_request_;
   std::optional<oracles::OrOutcome<amdgpu::Reference>> ir_reference_;
 };

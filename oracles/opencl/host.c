@@ -15,9 +15,9 @@
 struct argument {
   size_t bytes;
   const cl_uint* value;
-  // Null unless it is a buffer.
+  // What the buffer must hold afterwards. It is null unless the argument is a buffer.
   const cl_uint* expected;
-  // The bits of each word that the source leaves open. Null if there are none.
+  // The bits of each word that the source leaves open. It is null if there are none.
   const cl_uint* open;
 };
 

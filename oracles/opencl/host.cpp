@@ -24,7 +24,7 @@ Words words_of(std::string_view bytes) {
   return words;
 }
 
-/// Zeros are left out.
+/// The definition of an array in C. Its zeros are left out.
 std::string array(std::string_view name, const Words& words) {
   std::string text = fmt::format("static const cl_uint {}[{}] = {{", name, words.size());
   size_t line_start = 0;

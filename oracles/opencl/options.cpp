@@ -11,7 +11,7 @@ namespace {
 using oracles::Settings;
 using oracles::SettingSpec;
 
-/// These mean what they do for `amdgpu`.
+/// These settings mean the same as they do for `amdgpu`.
 constexpr const char* backend_keys[] = {"cpu", "wave", "flags", "kernel", "launch", "args"};
 
 SettingSpec backend_setting(std::string_view name, std::string help) {
@@ -64,7 +64,7 @@ std::vector<SettingSpec> setting_specs() {
 
 Options read_options(const Settings& settings) {
   const std::string& level = settings.at("opt");
-  // The levels for size mark each function, and otherwise have the backend of O2.
+  // The levels for size only put an attribute on each function, and otherwise use the backend of O2.
   Settings backend{{"opt", level == "s" || level == "z" ? "2" : level}};
   for (const char* key : backend_keys)
     backend[key] = settings.at(key);

@@ -7,16 +7,16 @@ namespace ravel::opencl {
 
 /// The oracle's settings, as its stages need them.
 struct Options {
-  /// As in `-O2`.
+  /// The optimisation level, as in `-O2`.
   std::string level;
-  /// As in `-cl-std=CL2.0`, or empty for Clang's default.
+  /// The language standard, as in `-cl-std=CL2.0`, or empty for Clang's default.
   std::string standard;
   /// Whether a chip that has waves of 32 lanes is to use 64.
   bool wide_waves = false;
   /// All that Clang is told, apart from its input and output.
   std::vector<std::string> words;
   source::Style style = source::Style::Flat;
-  /// The settings with which the `amdgpu` oracle would run the same backend, and its reading of them.
+  /// The settings with which the `amdgpu` oracle would run the same backend, and the options that it reads from them.
   oracles::Settings backend_settings;
   amdgpu::Options backend;
 };

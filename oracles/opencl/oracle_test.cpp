@@ -64,7 +64,7 @@ TEST_F(OpenCl, WrongSourceIsNeverClangsFault) {
   const Fault fault = replacing(" ^ ", " | ");
   const Outcome alone = check_with_fault(*oracle, looping(), "opencl", fault);
   EXPECT_THAT(alone.verdict, ::testing::AnyOf(Verdict::Internal, Verdict::Undecided)) << alone;
-  // The linked LLVM's Clang is the second reader of this one.
+  // The linked LLVM's Clang gives a second reading of the source, beside this build's.
   const WrappedBuild build("");
   const Outcome outcome = check_with_fault(*must(info.open(build.tools())), looping(), "opencl", fault);
   EXPECT_EQ(outcome.verdict, Verdict::Internal) << outcome;

@@ -18,7 +18,8 @@ using Lines = std::vector<std::string>;
 
 constexpr std::string_view builtin_tag = "builtin";
 
-/// Only the overloads that are called. Clang emits no others, and its debug information gives the line of each.
+/// The definitions of only those overloads that the source calls. Clang emits no others, and its debug information
+/// gives the line of each.
 std::string called_builtins(const Compilation& compilation, const std::string& source) {
   std::string all = builtins_for(source);
   Lines words = compilation.options.words;
@@ -36,7 +37,7 @@ std::string called_builtins(const Compilation& compilation, const std::string& s
   return called;
 }
 
-/// The backend outside Clang gives the evidence, so that holds only if it makes Clang's very code.
+/// The evidence comes from running the backend outside Clang, so it holds only if that makes exactly Clang's code.
 amdgpu::Evidence gather_evidence(Compilation& compilation, const Unit& unit,
                                  const oracles::Circumstances& circumstances) {
   const std::string code = amdgpu::code_lines(compilation.compile(unit, Clang::Output::Assembly).value_or(""));
@@ -59,7 +60,7 @@ amdgpu::Evidence gather_evidence(Compilation& compilation, const Unit& unit,
   return *std::move(evidence);
 }
 
-/// The reference names parameters as LLVM IR does.
+/// Describes the launch. The reference names parameters as LLVM IR does, so they are renamed for the source.
 std::string launch_in_words(const Compilation& compilation) {
   std::string text = compilation.reference.describe();
   if (compilation.is_case())
@@ -133,7 +134,7 @@ Reproducer make_reproducer(Compilation& compilation, const std::string& source,
   const amdgpu::Evidence evidence = runs && thorough && failure.failed() && failure.blame != "clang"
                                         ? gather_evidence(compilation, unit, circumstances)
                                         : amdgpu::Evidence{};
-  // What a file must leave is known only once Clang has read it.
+  // What a user's file must leave in its buffers is known only once Clang has read it.
   const bool has_launch = runs && (thorough || compilation.is_case());
   const std::string builtins = thorough ? called_builtins(compilation, source) : builtins_for(source);
 

@@ -9,7 +9,7 @@ namespace {
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-/// It calls each kind of built-in function, on values at the ends of their ranges.
+/// This kernel calls each kind of built-in function, on values at the ends of their ranges.
 constexpr std::string_view builtins_kernel = R"(
 #define SIZES(T) { T a = in[i], b = in[(i + 3) % 8], c = in[(i + 5) % 8]; \
   put(min(a, b)); put(max(a, b)); put(clamp(a, min(b, c), max(b, c))); put(abs(a)); put(hadd(a, b)); put(rhadd(a, b)); \

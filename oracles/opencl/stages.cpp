@@ -78,7 +78,7 @@ std::string emit(const Compilation& compilation, const ir::Case& lowered, pipeli
   return source::emit(lowered, {source::Language::OpenCl, compilation.options.style, plain});
 }
 
-/// Those that Ravel owns, up to the source.
+/// The stages that Ravel owns, which lead from a case to the source.
 std::vector<Stage> own_stages(const Shared& compilation) {
   if (!compilation->is_case())
     return {};
@@ -114,7 +114,7 @@ Stage front_end_stage(const Shared& compilation) {
       },
       .evaluate = judge_of_modules(compilation),
   };
-  // A file's reference is this very IR, so there is nothing to hold that against.
+  // A file's reference is this very IR, so there is nothing to compare the IR with.
   if (!compilation->is_case())
     return stage;
   stage.verify = stage.evaluate;

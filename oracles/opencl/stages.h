@@ -4,7 +4,7 @@
 
 namespace ravel::opencl {
 
-/// From the input to the emulator. The build and the request must outlive the plan.
+/// The plan that leads from the input to the emulator. The build and the request must outlive the plan.
 ///
 /// The stages `clang`, `optimized` and `amdgpu` are the parts of one command, and its code is what is judged. So each
 /// of their outputs remembers the source, and the last stage compiles that. The optimized IR is made only if a blame

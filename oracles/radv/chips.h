@@ -6,7 +6,8 @@ namespace ravel::radv {
 
 struct Family {
   amdgpu::Chip chip;
-  /// What the shim and `RADV_FORCE_FAMILY` call it. Mesa 22 knows a chip that had no such name yet by its number.
+  /// The name that the shim and `RADV_FORCE_FAMILY` use. Mesa 22 uses a chip's number instead if the chip had no such
+  /// name yet.
   std::string_view name;
   /// Whether a shader is given the count of groups itself, and not its address.
   bool count_by_value = true;

@@ -7,7 +7,7 @@
 
 #include <unistd.h>
 
-// Ravel carries the program's file, so that it works wherever it is copied or installed.
+// Ravel embeds the file of the compiler's program, so that it works wherever it is copied or installed.
 asm(".pushsection .rodata\n"
     "ravel_radv_compiler_start: .incbin \"" RAVEL_COMPILER_FILE "\"\n"
     "ravel_radv_compiler_end:\n"
@@ -20,9 +20,9 @@ namespace {
 
 constexpr const char* shim_name = "libamdgpu_noop_drm_shim.so";
 constexpr const char* system_library = "libvulkan_radeon.so";
-/// The program ends so if the driver was not given the shader.
+/// The compiler's program exits with this status if the driver was not given the shader.
 constexpr int cannot_start = 3;
-/// Until then each run starts afresh, so a failure that a fresh worker confirms does not rest on a paused program.
+/// The first runs each start afresh, so a failure that a fresh worker confirms does not rest on a paused program.
 constexpr uint32_t runs_before_pausing = 4;
 
 bool is_file(const Path& path) {
@@ -30,7 +30,8 @@ bool is_file(const Path& path) {
   return is_regular_file(path, absent);
 }
 
-/// A path with a slash is taken from the manifest's folder, and a bare name is the loader's to find.
+/// The driver's library that a manifest names. A path with a slash is taken from the manifest's folder, and a bare name
+/// is the loader's to find.
 Result<Path> library_of(const Path& manifest) {
   RAVEL_LET(text, read_file(manifest));
   const Json root = Json::parse(text, nullptr, false);
@@ -41,7 +42,7 @@ Result<Path> library_of(const Path& manifest) {
   return library.has_parent_path() ? (absolute(manifest).parent_path() / library).lexically_normal() : library;
 }
 
-/// An installation has it beside the driver, and Mesa's build folder in `src/amd/drm-shim`.
+/// Finds the shim. An installation has it beside the driver, and Mesa's build folder has it in `src/amd/drm-shim`.
 Path shim_for(const Path& library) {
   for (const char* folder : {".", "../drm-shim"})
     if (const Path path = library.parent_path() / folder / shim_name; library.is_absolute() && is_file(path))
@@ -92,7 +93,7 @@ oracles::OrUnavailable<std::unique_ptr<Driver>> Driver::open(const oracles::Tool
                                : fmt::format("a new Mesa needs its {}, which --tool drm-shim=PATH names", shim_name))},
         !manifest.empty()));
   }
-  // As in `Mesa 26.2.6-1 (git-1a2b3c)`.
+  // The version reads as in `Mesa 26.2.6-1 (git-1a2b3c)`.
   const std::vector<std::string> words = split(section(*said, "version"), ' ');
   driver->version_ = words.size() < 2 ? "" : join(std::span(words).subspan(1), " ");
   driver->reconverges_ = section(*said, "extensions").contains("VK_KHR_shader_maximal_reconvergence");
@@ -123,7 +124,7 @@ Result<std::string> Driver::describe(std::string_view chip) const {
   RAVEL_LET(finished, run_command({command()}, environment_for(chip)));
   if (!finished.succeeded())
     return error("{}", oracles::tool_failure(finished).message);
-  // A build that ignores the variable would compile for the machine's own GPU.
+  // A build that ignores the variable that names the chip would compile for the machine's own GPU.
   if (!lower_case(std::string(section(finished.output, "device"))).contains(chip))
     return error("it compiles for {}, and not for {}", section(finished.output, "device"), chip);
   return std::move(finished.output);
@@ -170,7 +171,7 @@ oracles::OrOutcome<std::string> Driver::compile(const std::string& module, const
   run.words.push_back(std::to_string(options.wave_lanes));
   run.cpu_seconds = oracles::cpu_seconds_left().value_or(run.cpu_seconds);
   Compiler& compiler = compilers_[options];
-  // A paused program holds some 70 MB, which the rarer options are not worth.
+  // A paused program holds some 70 MB, which is not worth it for the rarer options.
   if (!options.validates && ++compiler.runs > runs_before_pausing && !compiler.paused && !compiler.cannot_pause) {
     compiler.paused = PausedTool::start(run, PausedTool::Pause::AtInput, environment(options));
     compiler.cannot_pause = !compiler.paused;

@@ -24,10 +24,10 @@ struct Options {
 class Driver {
 public:
   static std::vector<oracles::ToolSpec> tool_specs();
-  /// The one that `--icd` names, or else the one from `scripts/get radv`, or else the system's.
+  /// Opens the build that `--icd` names, or else the one from `scripts/get radv`, or else the system's.
   static oracles::OrUnavailable<std::unique_ptr<Driver>> open(const oracles::Tools& tools);
 
-  /// As in `26.2.6`.
+  /// Mesa's version number, as in `26.2.6`.
   const std::string& version() const { return version_; }
   CodeFiles code() const;
   /// Refuses a chip that this build does not know.
@@ -36,9 +36,10 @@ public:
   /// Whether it has maximal reconvergence.
   bool reconverges() const { return reconverges_; }
 
-  /// The variables, each as `NAME=VALUE`, that make any program compile so. The family must be known.
+  /// The environment variables, each as `NAME=VALUE`, that make RADV compile with these options in any program. The
+  /// family must be known.
   std::vector<std::string> environment(const Options& options);
-  /// Empty if the build needs none.
+  /// The library that stands in for a GPU's kernel driver. The path is empty if the build needs none.
   const Path& shim() const { return shim_; }
 
   /// What the compiler's program prints for a module.
@@ -54,7 +55,7 @@ private:
 
   std::vector<std::string> command() const;
   std::vector<std::string> environment_for(std::string_view chip) const;
-  /// What the program says of the device that stands for a chip of this name.
+  /// What the compiler's program prints about the device that stands for a chip of this name.
   Result<std::string> describe(std::string_view chip) const;
 
   Descriptor program_ = Descriptor::in_memory();

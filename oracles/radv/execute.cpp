@@ -15,7 +15,8 @@ using oracles::Outcome;
 using Buffers = std::vector<std::vector<uint32_t>>;
 
 constexpr uint32_t max_push_bytes = 256;
-/// Of waves, over all the choices of push constants. The emulator takes a few seconds for so many.
+/// The most instructions that the waves may run, over all the choices of push constants. The emulator takes a few
+/// seconds for so many.
 constexpr uint64_t max_instructions = 1'000'000;
 
 /// A dispatch of a module, and the judge of the buffers that it leaves.
@@ -35,7 +36,7 @@ Buffers words_of(std::span<const amdgpu::Buffer> buffers) {
   return words;
 }
 
-/// The sum of the differences between their words.
+/// The sum of the differences between the words of two sets of buffers.
 int64_t distance(std::span<const amdgpu::Buffer> some, std::span<const amdgpu::Buffer> others) {
   const Buffers a = words_of(some);
   const Buffers b = words_of(others);
@@ -95,7 +96,7 @@ Trial trial_of(const oracles::Input& input) {
   return trial;
 }
 
-/// Also adds the words of the push constants that the sample reads.
+/// Makes the trial for a sample, and adds to `push_words_read` the words of the push constants that the sample reads.
 Trial trial_of(const spirv::Module& module, const spirv::Interface& interface, const spirv::Sample& sample,
                uint64_t& push_words_read) {
   const spirv::ShaderRun& run = sample.run;
@@ -113,7 +114,7 @@ Trial trial_of(const spirv::Module& module, const spirv::Interface& interface, c
     }
   }
 
-  // A block counts as all its instructions, which the longest block bounds.
+  // Each block that ran counts as all its instructions, so the longest block gives a bound.
   size_t longest = 1;
   for (const spirv::Function& function : module.functions())
     for (const spirv::Block& block : function.blocks)
@@ -129,9 +130,10 @@ Trial trial_of(const spirv::Module& module, const spirv::Interface& interface, c
   return trial;
 }
 
-/// Those of the words that change some sample's result. A shader may load a whole matrix, and need three of its rows.
+/// Those of the words in `read` that change some sample's result. A shader may load a whole matrix, and need three of
+/// its rows.
 uint64_t push_words_needed(const spirv::Module& module, const spirv::Samples& samples, uint64_t read) {
-  // Each makes a small change to an integer or to a float.
+  // Each of these masks makes a small change to an integer or to a float.
   constexpr uint32_t changes[] = {0x1, 0x8040'0000};
   uint64_t needed = 0;
   const auto has_bits = [](const spirv::Cell& a, const spirv::Cell& b) { return a.bits == b.bits; };
@@ -238,7 +240,7 @@ Outcome execute(const Compiled& code, const spirv::Samples& samples) {
   if (outcome.verdict != oracles::Verdict::Undecided || push_words_read >> max_words_to_permute == 0)
     return outcome;
   const uint64_t needed = push_words_needed(code.module, samples, push_words_read);
-  // RADV drops the components at the end of a vector, and may keep those before them.
+  // RADV drops the components at the end of a vector, but may keep the unused ones before a needed one.
   uint64_t padded = needed;
   for (int step = 0; step < 3; ++step)
     padded |= (padded >> 1) & 0x7777'7777'7777'7777 & push_words_read;

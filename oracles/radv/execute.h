@@ -18,7 +18,8 @@ struct Compiled {
 /// Skips a shader that RADV or Ravel's launcher cannot take.
 oracles::OrOutcome<void> check_fits(const spirv::Interface& interface);
 
-// Where several choices of inputs fit the code, it is wrong only if it is wrong with each of them.
+// Where several choices of input registers fit the code, the code counts as wrong only if it is wrong with each of
+// them.
 
 oracles::Outcome execute(const Compiled& code, const oracles::Input& input);
 oracles::Outcome execute(const Compiled& code, const spirv::Samples& samples);

@@ -9,7 +9,7 @@ namespace {
 
 using amdgpu::ShaderInputs;
 
-/// Each costs a run on the emulator, and all are run only if the code fails.
+/// Each choice costs a run on the emulator, and all are run only if the code fails.
 constexpr size_t max_choices = 600;
 
 bool reads(const spirv::Module& module, spv::BuiltIn wanted) {
@@ -26,7 +26,7 @@ uint64_t lowest(uint64_t mask, int count) {
   return mask;
 }
 
-/// The choices of `count` among so many words. If there are too many words, only those near to what was read: RADV
+/// The ways to choose `count` of `words` words. If there are too many words, only those near to what was read: RADV
 /// keeps the lowest words if it has no room for all.
 std::set<uint64_t> push_choices(uint32_t words, int count, uint64_t read) {
   std::set<uint64_t> masks;
@@ -43,7 +43,7 @@ std::set<uint64_t> push_choices(uint32_t words, int count, uint64_t read) {
   return masks;
 }
 
-/// Each choice of what follows the push constants, the fullest first.
+/// Each choice of the inputs that follow the push constants, the fullest first.
 std::vector<ShaderInputs> system_choices(const Shader& shader, const Family& family, const spirv::Module& module) {
   using enum ShaderInputs::GroupCount;
   enum : uint8_t { Z = 1, Y = 2, X = 4, Info = 8, Count = 16, All = 31 };
@@ -95,7 +95,7 @@ InputChoices input_choices(const Shader& shader, const Family& family, const spi
         add(inputs);
     }
 
-  // A shader seldom loses a set, or is given a word that it does not read.
+  // The likeliest choices go first. A shader seldom loses a set, and is seldom given a word that it does not read.
   std::ranges::stable_sort(choices.fitting, {}, [&](const ShaderInputs& inputs) {
     const uint64_t kept =
         inputs.push_address ? lowest(push_words_read, std::popcount(inputs.push_words)) : push_words_read;

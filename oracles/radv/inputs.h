@@ -10,9 +10,9 @@
 namespace ravel::radv {
 
 struct InputChoices {
-  /// Each fills the shader's input registers. The likeliest comes first.
+  /// Each choice fills the shader's input registers. The likeliest comes first.
   std::vector<amdgpu::ShaderInputs> fitting;
-  /// False if there are too many to try, so that the right one may be missing.
+  /// This is false if there are too many choices to try, so that the right one may be missing.
   bool is_complete = true;
 };
 

@@ -11,7 +11,8 @@ namespace {
 constexpr size_t max_code_words = 1 << 22;
 /// A load of the last constants may be widened, and RADV leaves room after them.
 constexpr size_t padding_words = 64;
-/// ACO makes a buffer's descriptor of the program counter, and the emulator reads one only if its top bits are clear.
+/// ACO makes a buffer's descriptor from the program counter, and the emulator reads a descriptor only if its top bits
+/// are clear.
 constexpr uint64_t shader_address = 0x7f10'4000'0000;
 
 Result<uint32_t> statistic(std::span<const std::string> lines, std::string_view name) {
@@ -70,7 +71,7 @@ public:
 
 private:
   /// The listing leaves out the padding between the code and its constants. Code finds their start by adding a literal
-  /// to the low word of `s_getpc_b64`. So does a long jump, whose target lies before that.
+  /// to the low word of `s_getpc_b64`. So does a long jump, whose target lies before the constants.
   void find_constants(const std::string& line) {
     const std::vector<std::string> words = split(line, ' ');
     if (words[0] == "s_getpc_b64" && words.size() > 1) {
@@ -86,7 +87,7 @@ private:
   std::map<uint64_t, std::string> blocks_;
   /// The words of the latest instruction.
   std::vector<uint32_t> last_;
-  /// By the register, as an operand is written, the offset that `s_getpc_b64` has left in it.
+  /// The offset that `s_getpc_b64` has left in each register, by the register's name as an operand.
   std::map<std::string, uint32_t> counters_;
   std::optional<uint32_t> constants_start_;
 };

@@ -11,18 +11,18 @@ constexpr std::string_view nir_section = "NIR Shader(s)";
 constexpr std::string_view aco_section = "ACO IR";
 constexpr std::string_view assembly_section = "Assembly";
 
-/// Empty if there is none of that name.
+/// The section of the output that has this name. It is empty if there is none.
 std::string_view section(std::string_view output, std::string_view name);
 
 struct Shader {
-  /// It has no launcher yet.
+  /// The machine code, which has no launcher yet.
   amdgpu::Kernel kernel;
   /// The SGPRs that its first instruction expects, and whether the first two are the base of scratch.
   uint32_t input_sgprs = 0;
   bool has_scratch_base = false;
 };
 
-/// An error holds no figures, so that it can be counted.
+/// An error's message holds no figures, so that like errors can be counted together.
 Result<Shader> read_shader(std::string_view output, const amdgpu::Chip& chip);
 
 } // namespace ravel::radv

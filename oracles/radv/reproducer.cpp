@@ -40,7 +40,8 @@ oracles::OrOutcome<oracles::Reproducer> reproducer(Driver& driver, const Options
             samples != nullptr ? expected_run(*samples, sample, failure) : run_of_case(parsed, input, options));
   const bool is_defined = !expected.buffers.empty();
 
-  // Wrong code needs the chip itself. Any other failure shows with a stand-in, which leaves the buffers as they were.
+  // Wrong code shows only on the chip itself. Any other failure shows with a stand-in for the GPU, which leaves the
+  // buffers as they were.
   const bool is_run = shows_in_running(failure);
   expected.subgroup_size = options.wave_lanes;
   if (!is_run)

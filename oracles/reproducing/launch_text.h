@@ -16,18 +16,18 @@ constexpr uint64_t max_buffer_words = uint64_t{1} << 22;
 /// Reads `SIZE` or `SIZE/COUNT`, each as in `64` or `8x4x2`. The error is about the setting `launch`.
 Result<ir::Launch> parse_launch(std::string_view text);
 std::string launch_text(const ir::Launch& launch);
-/// As in `2 workgroups of 8x4 work-items`.
+/// A launch in words, as in `2 workgroups of 8x4 work-items`.
 std::string launch_in_words(const ir::Launch& launch, std::string_view lane_word);
 
-/// A number, signed or not, that fits in so many bytes, of which there are at most 8.
+/// Reads a number, signed or not, that fits in `bytes` bytes, of which there are at most 8.
 Result<uint64_t> parse_integer(std::string_view text, uint32_t bytes);
 /// Reads `[WORD ...]` or `zeros(WORDS)`.
 Result<Words> parse_buffer(std::string_view text);
 std::string buffer_text(std::span<const uint32_t> words);
-/// With commas between them.
+/// The texts of several buffers, with commas between them.
 std::string buffers_text(std::span<const Words> buffers);
 
-/// For a person. A long run of zeros is only counted.
+/// The words of a buffer, for a person to read. A long run of zeros is only counted.
 std::string words_in_brief(std::span<const uint32_t> words);
 
 /// What to fill an output buffer with, in the order to try them. A lost store of 0 does not show in zeros.

@@ -12,13 +12,13 @@ std::string llvm_reduce(const ReducerOptions& options) {
   const Release& release = options.release;
   if (const Path folder = options.tools.path("llvm"); !folder.empty())
     return folder / "llvm-reduce";
-  // Debian names each release's programs after it.
+  // Debian adds a release's number to the names of its programs.
   if (release.project != "LLVM" || release.number.empty())
     return "llvm-reduce";
   return "llvm-reduce-" + release.number.substr(0, release.number.find('.'));
 }
 
-/// Releases differ in their passes, and refuse one that they lack.
+/// Those passes of a reducer that only remove code. Releases differ in their passes, and refuse one that they lack.
 Result<std::string> removing_passes(const std::string& tool) {
   static const std::set<std::string> wanted{"functions",
                                             "basic-blocks",

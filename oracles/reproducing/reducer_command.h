@@ -16,13 +16,13 @@ struct ReducerOptions {
   Path test;
   /// How many candidates the reducer may offer at once.
   uint32_t jobs = 1;
-  /// Keeps it to those of its passes that only remove code, and leave attributes and types alone.
+  /// Whether the reducer is limited to those of its passes that only remove code, and leave attributes and types alone.
   bool only_removes = false;
 };
 
 struct ReducerCommand {
   std::vector<std::string> words;
-  /// Where it leaves its result, and the format of that and of each candidate.
+  /// Where the reducer leaves its result, and the format of that result and of each candidate.
   Path output;
   Format format = Format::LlvmText;
 };

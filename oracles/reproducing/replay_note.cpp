@@ -16,7 +16,7 @@ constexpr std::string_view choice_tag = "ravel-replay";
 constexpr std::string_view case_tag = "ravel-case";
 constexpr std::string_view digest_tag = "ravel-code";
 
-/// Takes the first line off the text, with its end.
+/// Takes the first line off the text, with its newline.
 std::string_view take_line(std::string_view& text) {
   const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
   text.remove_prefix(line.size());
@@ -34,7 +34,7 @@ std::optional<std::string_view> tagged(std::string_view line, Format format, std
   return line.empty() || line[0] == ' ' ? std::optional(trim(line)) : std::nullopt;
 }
 
-/// Comments, indentation, empty lines and the ends of lines play no part.
+/// A digest of the code in a text. Comments, indentation, empty lines and the ends of lines play no part.
 std::string code_digest(std::string_view text, Format format) {
   return fmt::format("{:016x}", hash_text(join(split(without_comments(text, format), '\n'), "\n")));
 }

@@ -10,7 +10,8 @@ namespace ravel::oracles {
 
 struct ReplayNote {
   ir::OracleChoice choice;
-  /// The case that the file's code was emitted for. A note that is read has none once that code has been edited.
+  /// The case that the file's code was emitted for. A note that is read from a file has no case if the file's code has
+  /// been edited.
   std::optional<ir::Case> subject;
 };
 

@@ -30,7 +30,7 @@ OrOutcome<Reproducer> reproduce(const Plan& plan, const OracleInfo& info, const 
   if (const auto format = reproducer.format)
     reproducer.text += '\n' + print(note_for(reproducer, info, request), reproducer.text, *format);
 
-  // A hang of the compiler would only be waited out once more.
+  // If the compiler hung, running the commands would only mean waiting for it once more.
   if (!circumstances.thorough || circumstances.failure.timed_out)
     return std::move(reproducer);
   const Activity activity(Owner::Target, "reproducer");

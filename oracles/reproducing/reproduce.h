@@ -4,7 +4,7 @@
 
 namespace ravel::oracles {
 
-/// A plan's reproducer, with the note that replays it. If it is to be thorough, its commands are run too.
+/// A plan's reproducer, with the note that replays it. If the circumstances are `thorough`, its commands are run too.
 OrOutcome<Reproducer> reproduce(const Plan& plan, const OracleInfo& info, const Request& request,
                                 const Circumstances& circumstances);
 

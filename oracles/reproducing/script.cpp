@@ -48,7 +48,7 @@ std::string without_comments(std::string_view text, Format format) {
   for (text = is_like_c ? source : without_bom(text); !text.empty();) {
     const std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
-    // SPIR-V's text gives its version in a comment.
+    // SPIR-V's text gives its version in a comment, which must stay.
     const bool is_comment =
         !is_like_c && trim(line).starts_with(comment_mark(format)) && !line.starts_with("; Version:");
     if (!is_comment && !(code.empty() && trim(line).empty()))
@@ -75,7 +75,7 @@ std::string as_command(std::span<const std::string> lines, Format format) {
 
 Reproducer scripted(Format format, std::span<const std::string> lines, std::string_view body) {
   body = without_bom(body);
-  // Amber knows its language by the first line.
+  // Amber recognises its language by the first line, so that line stays first.
   const size_t heading = body.starts_with("#!") ? body.find('\n') + 1 : 0;
   std::string text(body.substr(0, heading));
   for (const std::string& line : lines)
@@ -91,7 +91,8 @@ Reproducer scripted(Format format, std::span<const std::string> lines, std::stri
 
 std::optional<CommandRun> run_beside(const Reproducer& reproducer, const std::string& command) {
   const auto folder = TemporaryFolder::create();
-  // Another release's tools may come later in the search path, and must not stand in for these.
+  // Another release's tools may come later in the search path, and must not stand in for a build whose folder is
+  // missing.
   if (std::error_code absent; reproducer.tool_folders.empty() || !folder ||
                               !std::filesystem::is_directory(reproducer.tool_folders[0], absent) ||
                               !write_file(folder->path() / reproducer.file_name, reproducer.text))

@@ -18,7 +18,7 @@ std::string lines_tagged(Format format, std::string_view tag);
 
 /// Words as a piece of a script. The first names a program, and loses its folder.
 std::string tool_line(std::vector<std::string> words);
-/// Shell text that is to stay as it is.
+/// Escapes shell text so that a script leaves it as it is.
 std::string literal(std::string_view text);
 /// The lines as one shell command for a file called `repro`, with that format's extension.
 std::string as_command(std::span<const std::string> lines, Format format);
@@ -26,16 +26,16 @@ std::string as_command(std::span<const std::string> lines, Format format);
 /// A file that starts with its script.
 Reproducer scripted(Format format, std::span<const std::string> lines, std::string_view body);
 
-/// Runs a command beside a reproducer's file, with its tools. Nothing comes back if one of those is missing.
+/// Runs a command beside a reproducer's file, with its tools. The result is absent if one of those tools is missing.
 std::optional<CommandRun> run_beside(const Reproducer& reproducer, const std::string& command);
 
-/// The first reproducer whose command fails here. If none does, or there is no time to find out, it is the first of
-/// all.
+/// The first reproducer whose command fails here. If none does, or there is no time to find out, it is simply the first
+/// choice.
 Reproducer first_that_fails(std::vector<Reproducer> choices, const Circumstances& circumstances);
 
-/// What goes before a tool that may be the one to hang.
+/// The prefix that limits the time of a tool which may be the one to hang.
 inline std::string_view patience(const Outcome& failure) { return failure.timed_out ? "timeout 20 " : ""; }
-/// Whether the compiler's output has to run for the failure to show. So it must if no failure is known.
+/// Whether the compiler's output has to run for the failure to show. If no failure is known, it has to run too.
 inline bool shows_in_running(const Outcome& failure) {
   return !failure.is_fault() || (failure.kind != Kind::Crash && failure.kind != Kind::InvalidOutput &&
                                  failure.kind != Kind::VerdictMismatch && !failure.timed_out);

@@ -18,10 +18,10 @@ size_t continuation_length(std::string_view line) {
 
 struct Line {
   std::string written;
-  /// With its continuations joined.
+  /// The line with its continuations joined.
   std::string joined;
 
-  /// One that could end a block comment is none.
+  /// A line that could end a block comment does not count as a comment.
   bool is_comment() const { return trim(joined).starts_with("//") && !joined.contains("*/"); }
 };
 
@@ -76,7 +76,7 @@ Result<> refuse_includes(std::string_view source, std::string_view file_name) {
   std::string code;
   for (const Line& line : lines_of(source))
     std::ranges::copy_if(line.joined, std::back_inserter(code), [](unsigned char c) { return std::isgraph(c) != 0; });
-  // A comment may stand between the mark and the name.
+  // A comment may stand between a directive's mark and its name.
   for (const std::string mark : {"#", "%:", "?\?=", "*/"})
     for (const char* name : {"include", "import", "embed", "__include_macros"})
       if (code.contains(mark + name) &&
@@ -90,7 +90,7 @@ Result<> refuse_assembly_includes(std::string_view module, std::string_view file
   if (!module.contains("asm"))
     return {};
   const std::string strings = strings_of(module);
-  // A macro could put the name of another directive together.
+  // Macros are refused too, since one could put together the name of another directive.
   for (const std::string_view directive : {".incbin", ".include", ".macro", ".irp", ".irpc"})
     for (size_t at = strings.find(directive); at != std::string::npos; at = strings.find(directive, at + 1))
       if (std::isalnum(static_cast<unsigned char>(strings[at + directive.size()])) == 0)

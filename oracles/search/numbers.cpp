@@ -36,7 +36,7 @@ int64_t as_signed(uint64_t bits, uint8_t bytes) {
 }
 
 uint64_t integer_edge(uint8_t bytes, uint64_t hash) {
-  // Instructions part a word into bytes and halves, and multiply 24 bits of it.
+  // These powers matter because instructions split a word into bytes and halves, and multiply 24 bits of it.
   constexpr std::array<uint64_t, 12> powers{0, 1, 5, 7, 8, 15, 16, 23, 24, 31, 32, 63};
   const uint64_t width = uint64_t{8} * bytes;
   const uint64_t kind = hash % 8;

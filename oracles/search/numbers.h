@@ -7,7 +7,7 @@
 
 namespace ravel::search {
 
-/// How a program reads some bytes. An integer has 1, 2, 4 or 8 of them, and an IEEE float 2, 4 or 8.
+/// How a program reads some bytes. An integer has 1, 2, 4 or 8 bytes, and an IEEE float 2, 4 or 8.
 struct Scalar {
   uint8_t bytes = 4;
   bool is_float = false;
@@ -19,9 +19,9 @@ struct Scalar {
 /// A kind of numbers. Only `Edges` and `Mixed` have floats that are denormal, infinite or NaN.
 enum class Style : uint8_t {
   Zeros,
-  /// 0 and 1.
+  /// The numbers 0 and 1.
   Flags,
-  /// 1 to 8. Floats are whole and of either sign, so that their sums and products are exact.
+  /// The numbers 1 to 8. Floats are whole and of either sign, so that their sums and products are exact.
   Small,
   /// Each element's own position, shuffled within runs of 16 unless the seed is 0. No two are equal.
   Indices,
@@ -31,7 +31,7 @@ enum class Style : uint8_t {
   Bits,
   /// Limits of types, powers of two, and their neighbours.
   Edges,
-  /// One of the others for each element, and small negative integers.
+  /// One of the other styles for each element, and small negative integers.
   Mixed,
   /// As `Ordinary`, but floats are between 0 and 1, as colours and coordinates are.
   Fractions,
@@ -49,7 +49,7 @@ uint64_t moved(Scalar scalar, uint64_t bits, int distance);
 /// The same number in another type. An integer counts as signed.
 uint64_t converted(uint64_t bits, Scalar from, Scalar to);
 
-/// As in `i32` and `f16`.
+/// The name of a scalar, as in `i32` and `f16`.
 std::string name(Scalar scalar);
 std::optional<Scalar> find_scalar(std::string_view text);
 std::string_view name(Style style);

@@ -13,7 +13,7 @@ struct Opening {
   Style arguments;
   Style buffers;
 };
-/// Arguments are often counts, so they are moderate in most.
+/// The styles of the first inputs. Arguments are often counts, so in most of those they are moderate numbers.
 constexpr Opening openings[] = {
     {Style::Small, Style::Small},    {Style::Ordinary, Style::Bits},  {Style::Ordinary, Style::Indices},
     {Style::Bits, Style::Bits},      {Style::Flags, Style::Flags},    {Style::Ordinary, Style::Edges},
@@ -95,7 +95,7 @@ Input Search::opening(size_t number) {
 Input Search::mutation() {
   if (parents_.empty() || free_.empty() || choices_.one_in(8))
     return opening(choices_.below(std::size(openings)));
-  // The latest parent has come furthest.
+  // The latest parent is preferred, since it has come furthest.
   const Run& parent = runs_[choices_.one_in(2) ? parents_.back() : choices_.pick(parents_)];
   Input input = parent.input;
   if (choices_.percent(60) && solve(input, parent.seen))
@@ -137,7 +137,7 @@ bool Search::plant_constant(Input& input, const Observation& seen) {
 }
 
 /// Aims at an outcome of a comparison that no run has had. An operand that is a scalar of the input is set outright.
-/// Any other is taken to be such a scalar plus something.
+/// Any other operand is assumed to be such a scalar plus a constant.
 bool Search::solve(Input& input, const Observation& seen) {
   std::vector<std::pair<Comparison, int>> wanted;
   for (const Comparison& comparison : seen.comparisons)
@@ -147,7 +147,7 @@ bool Search::solve(Input& input, const Observation& seen) {
   const std::vector<Read> reads = free_reads(input, seen);
   if (seen.comparisons.empty() || reads.empty())
     return false;
-  // An outcome that has been seen may lead elsewhere from this input.
+  // An outcome that has been seen is tried too, since it may lead elsewhere from this input.
   if (wanted.empty() || choices_.one_in(4)) {
     const Comparison any = choices_.pick(seen.comparisons);
     wanted = {{any, -1}, {any, 0}, {any, 1}};
@@ -197,13 +197,14 @@ bool Search::grow(const Observation& seen) {
   Slot& slot = slots_[seen.overrun->value];
   uint32_t& size = current_[seen.overrun->value].size;
   const uint64_t needed = uint64_t{seen.overrun->offset} + seen.overrun->scalar.bytes;
-  // The first input has small numbers, so what it needs, all do. Any other gets a large buffer only as a last resort.
+  // The first input has small numbers, so all inputs need a buffer as large as it does. Any other input gets a large
+  // buffer only as a last resort.
   const bool is_first = openings_ == 1;
   const bool has_effects = std::ranges::any_of(runs_, [](const Run& run) { return run.seen.effects != 0; });
   const uint64_t most = has_effects ? std::min<uint64_t>(slot.max_size, max_growth * slot.shape.size) : slot.max_size;
   if (slot.is_given || needed > most || needed <= size)
     return false;
-  // The lanes that have not run yet will go further.
+  // The size is doubled, since the lanes that have not run yet will go further.
   size = static_cast<uint32_t>(std::min(2 * std::bit_ceil(needed), most));
   if (is_first)
     slot.shape.size = size;
@@ -215,7 +216,7 @@ void Search::report(Observation observation) {
   const size_t position = runs_.size();
   const Run& run = runs_.emplace_back(Run{current_, std::move(observation)});
   const Observation& seen = run.seen;
-  // What an unusable run has reached is a lead, and is still to be reached by a usable one.
+  // A goal that an unusable run has reached is noted as a lead, but still has to be reached by a usable run.
   for (const uint64_t goal : seen.goals) {
     reached_.insert(~goal);
     if (seen.usable)

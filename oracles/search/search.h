@@ -16,10 +16,10 @@ namespace ravel::search {
 
 /// What the search must make a value for.
 struct Slot {
-  /// Gives the layout and the size.
+  /// A value that gives the slot's layout and size.
   Value shape;
   bool is_buffer = false;
-  /// Whether the layout is only a guess, which reads put right.
+  /// Whether the layout is only a guess, which the program's reads will correct.
   bool learns_layout = false;
   /// The size that a buffer may grow to, if the program goes past its end.
   uint32_t max_size = 0;
@@ -33,16 +33,16 @@ public:
 
   /// The input to run next.
   const Input& next();
-  /// For the input that `next` gave last.
+  /// Reports what the program did on the input that `next` gave last.
   void report(Observation observation);
 
   /// Whether each style has been tried.
   bool has_opened() const;
   /// Whether the next input is the last one again, with a buffer's size or layout put right.
   bool repeats() const { return repeats_; }
-  /// With what has been learnt of their layouts and sizes.
+  /// The slots, with what has been learnt of their layouts and sizes.
   const std::vector<Slot>& slots() const { return slots_; }
-  /// The runs since one reached a new goal or a new outcome of a comparison.
+  /// The number of runs since one reached a new goal or a new outcome of a comparison.
   uint32_t idle_runs() const { return idle_runs_; }
   /// Up to `limit` usable runs, by their position among all that were reported. The first ones reach all the goals
   /// that they can. The rest add effects on other styles of numbers.
@@ -61,14 +61,14 @@ private:
   bool plant_constant(Input& input, const Observation& seen);
   bool solve(Input& input, const Observation& seen);
   void restyle(Value& value, Style style);
-  /// Both return whether the last input should be tried again, as they have changed it.
+  /// Each of these two returns whether it has changed the last input, which should then be tried again.
   bool learn_layouts(const Observation& seen);
   bool grow(const Observation& seen);
   std::set<uint64_t> styles_shown(const Run& run) const;
 
   std::vector<Slot> slots_;
   std::vector<Constant> constants_;
-  /// The positions of those that are not given.
+  /// The positions of the slots that are not given.
   std::vector<uint32_t> free_;
   /// For each slot, how it has been read at each offset.
   std::vector<std::map<uint32_t, Scalar>> readings_;
@@ -77,7 +77,7 @@ private:
   bool repeats_ = false;
   size_t openings_ = 0;
   std::vector<Run> runs_;
-  /// Positions in `runs_`.
+  /// The positions in `runs_` of the inputs that later ones are changes to.
   std::vector<size_t> parents_;
   std::set<uint64_t> reached_;
   uint32_t idle_runs_ = 0;

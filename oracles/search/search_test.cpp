@@ -13,7 +13,7 @@ namespace {
 constexpr Scalar i32{4};
 constexpr Scalar f32{4, true};
 
-/// Returns the inputs that are chosen.
+/// Runs a search, and returns the inputs that it chooses.
 std::vector<Input> search(std::vector<Slot> slots, const std::function<Observation(const Input&)>& run) {
   Search inputs(std::move(slots));
   std::vector<Input> tried;

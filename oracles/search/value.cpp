@@ -25,7 +25,7 @@ uint8_t byte_at(const Value& value, uint32_t offset) {
   return static_cast<uint8_t>(make_number(value.layout[field], value.style, value.seed, position) >> (8 * within));
 }
 
-/// Removes a text's start up to a mark, and the mark, and returns that start. Without the mark it takes all.
+/// Removes a text's start up to a mark, and the mark, and returns that start. Without the mark it takes the whole text.
 std::string_view take_until(std::string_view& text, char mark) {
   const std::string_view start = text.substr(0, text.find(mark));
   text.remove_prefix(std::min(start.size() + 1, text.size()));

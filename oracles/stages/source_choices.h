@@ -1,6 +1,6 @@
 #pragma once
 
-// What an oracle's `from_source` is made of.
+// Helpers for writing an oracle's `from_source`.
 
 #include "ir/case.h"
 
@@ -8,7 +8,7 @@
 
 namespace ravel::oracles {
 
-/// As the `device` of the oracle `glsl`, the one that the oracle `vulkan` takes by default.
+/// As the `device` of the oracle `glsl`, this stands for the device that the oracle `vulkan` takes by default.
 constexpr const char* any_device = "any";
 
 /// A check of an oracle that starts from source, with each of one setting's values and in each style.

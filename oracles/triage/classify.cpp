@@ -33,12 +33,13 @@ bool was_accepted(const Symptom& symptom, const Observed& failure) {
          symptom.accepted.contains(failure_digest(failure.attempt.input.bytes, failure.outcome));
 }
 
-/// For a symptom with no cure.
+/// Whether a failure is proved to be a symptom that has no cure.
 bool proves(const Entry& entry, const Observed& failure) {
   const Outcome& outcome = failure.outcome;
   return was_accepted(*entry.symptom, failure) ||
          std::ranges::any_of(entry.replay->shown, [&](const Observed& reproducer) {
-           // Where a use of freed memory crashes can differ between two runs of one case.
+           // The same case counts too, since a use of freed memory may crash in different places in two runs of one
+           // case.
            if (entry.symptom->by_message)
              return crashes_in_same_place(outcome, reproducer.outcome) ||
                     is_same_case(failure.attempt.input, reproducer.attempt.input);
@@ -49,7 +50,8 @@ bool proves(const Entry& entry, const Observed& failure) {
          });
 }
 
-/// A bug that also gives wrong code has made invalid code, on which a compiler may crash anywhere.
+/// Whether a symptom's cure is worth a check. A symptom of one kind must crash where its reproducer does. A bug that
+/// also gives wrong code has made invalid code, on which a compiler may crash anywhere.
 bool is_worth_curing(const Entry& entry, const Outcome& outcome) {
   return entry.symptom->pattern.kinds.size() > 1 ||
          std::ranges::any_of(entry.replay->shown, [&](const Observed& reproducer) {
@@ -66,7 +68,7 @@ Result<std::vector<const Entry*>> candidates(LiveIssues& issues, const Observed&
       return true;
     if (!symptom.pattern.fits(failure.attempt.choice, failure.outcome))
       return false;
-    // The same case needs no other sign.
+    // A symptom that can claim only its own reproducer's case needs no traits as a further sign.
     if (symptom.traits.empty() || (!symptom.has_cure() && !symptom.by_message && !has_telling_message(failure.outcome)))
       return true;
     if (!traits)
@@ -78,7 +80,7 @@ Result<std::vector<const Entry*>> candidates(LiveIssues& issues, const Observed&
   for (const Entry& entry : issues.entries()) {
     if (entry.is(Replay::State::Absent) || !fits(*entry.symptom))
       continue;
-    // One that may show in any pass looks like too much.
+    // An issue that may show in any pass would resemble too many failures to be worth naming.
     if (!entry.symptom->pattern.blame.empty())
       resembles.insert(entry.issue->id);
     if (entry.is(Replay::State::Live))
@@ -97,7 +99,7 @@ Result<std::vector<const Entry*>> candidates(LiveIssues& issues, const Observed&
 }
 
 /// Whether a cure has removed a failure, although the cured case meets another known issue. If that issue stops the
-/// compiler, the first failure may only be out of sight, unless it was in a pass that has now been got through.
+/// compiler, the first failure may only be out of sight, unless it was in a pass that the cured case has got through.
 /// That is certain only if the cure changed nothing before that pass.
 bool is_past(const Outcome& before, const Outcome& after, const Classification& later, std::string_view edited_pass) {
   return later.by_cure || (before.exact_blame && before.blame == edited_pass && before.blame != after.blame);
@@ -145,7 +147,7 @@ Result<Classification> classify(LiveIssues& issues, const Observed& failure, con
     // The cured case has no verdict on this failure, but a smaller one may.
     result.reduction_may_tell = true;
   }
-  // They have nothing to change in this case, but may in a smaller one.
+  // These cures have nothing to change in this case, but may have in a smaller one.
   std::ranges::move(idle_cures, std::back_inserter(result.rest.attempt.cures));
   return result;
 }

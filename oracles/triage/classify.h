@@ -16,16 +16,16 @@
 namespace ravel::triage {
 
 struct Classification {
-  /// Null if the failure is new.
+  /// The issue that claims the failure. It is null if the failure is new.
   const LiveIssues::Entry* known = nullptr;
   /// Whether it was a cure that made the case pass in the end.
   bool by_cure = false;
 
-  // The rest is for a new failure.
+  // The other members are for a new failure.
 
   /// The ids of the issues whose patterns fit, whether or not this build has them.
   std::set<std::string> resembles;
-  /// Whether one of them might yet claim the reduced case.
+  /// Whether one of those issues might yet claim the reduced case.
   bool reduction_may_tell = false;
   /// What is left of the failure once every cure that was tried is applied. While it is reduced, those cures keep it
   /// from turning into a known issue.

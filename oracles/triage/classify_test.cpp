@@ -34,7 +34,7 @@ bool respell(ir::Case& subject) {
   return had;
 }
 
-/// A compiler that fails on each op in `bugs`, the first that it has.
+/// A compiler that fails on the first op in `bugs` that a case has.
 class Classify : public ::testing::Test, public Oracle {
 protected:
   std::string version() const override { return "Toy"; }

@@ -8,7 +8,7 @@ namespace ravel::triage {
 /// parameters, and in their constants.
 ///
 /// Each value and block starts with a colour for what it is, and takes in its neighbours' colours for some rounds. So
-/// two programs that differ only far from any other difference could collide, which reduced cases are too small for.
+/// two programs that differ only far from any other difference could collide, but reduced cases are too small for that.
 uint64_t fingerprint(const ir::Program& program);
 
 } // namespace ravel::triage

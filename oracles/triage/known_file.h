@@ -12,7 +12,7 @@ constexpr int64_t known_issues_format_version = 2;
 Result<KnownList> read_known_list(const Path& file);
 Result<KnownList> parse_known_list(std::string_view text, const Path& file);
 
-/// An entry as it stands in `file`, from its `[[issue]]` line on. An issue has one symptom, with no cure.
+/// An entry as it stands in `file`, from its `[[issue]]` line on. The issue must have one symptom, with no cure.
 std::string entry_text(const KnownIssue& issue, const Path& file);
 std::string entry_text(const Expectation& expectation);
 

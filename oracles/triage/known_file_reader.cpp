@@ -90,7 +90,7 @@ public:
     return {};
   }
 
-  /// Gives `add` what `find` makes of each word.
+  /// Reads a list of names, looks each up with `find`, and passes the result to `add`.
   Result<> read_names(const char* key, std::string_view complaint, const auto& find, const auto& add) {
     Words words;
     RAVEL_TRY(read(key, words));

@@ -6,7 +6,7 @@
 namespace ravel::triage {
 namespace {
 
-/// Writes keys in the order given, which one table would sort, and leaves out those with empty values.
+/// Writes keys in the order given, which a TOML table would sort, and leaves out those with empty values.
 class EntryWriter {
 public:
   EntryWriter() { text_ << "[[issue]]\n"; }

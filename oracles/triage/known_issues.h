@@ -13,7 +13,7 @@ namespace ravel::triage {
 struct Pattern {
   std::vector<std::string> oracles;
   std::vector<oracles::Kind> kinds;
-  /// Any one of these. If there are none, any pass.
+  /// The failure's blame must be one of these. If there are none, it may be any pass.
   std::vector<std::string> blame;
   /// A part of the message, or the whole of it with other numbers and names.
   std::string message;
@@ -25,14 +25,14 @@ struct Pattern {
   bool fits(const ir::OracleChoice& choice, const oracles::Outcome& outcome) const;
 };
 
-/// One way in which a cause shows, with what it takes to prove that a failure is it.
+/// One way in which a cause shows, with what it takes to prove that a failure is this symptom.
 struct Symptom {
   Pattern pattern;
-  /// If set, the only project that has it.
+  /// If set, only this project has the symptom.
   std::string project;
-  /// A case without all of these is not worth trying.
+  /// A case that lacks any of these traits is not worth trying.
   Traits traits;
-  /// One of the oracle's own, by name.
+  /// The name of one of the oracle's cures.
   std::string cure;
   /// A cure that only changes settings.
   ir::Settings cure_settings;
@@ -41,11 +41,11 @@ struct Symptom {
   std::vector<Path> reproducers;
   /// Cases that are near the reproducers, and pass.
   std::vector<Path> twins;
-  /// The `failure_digest` of each failure that was accepted with it, unreduced.
+  /// The `failure_digest` of each failure that the user accepted, unreduced, with this symptom.
   std::set<std::string> accepted;
-  /// The first release without it.
+  /// The first release that does not have the symptom.
   std::optional<oracles::Release> fixed_in;
-  /// Most generated cases leave these out, where the pattern concerns them.
+  /// Most generated cases leave out these shapes, if the pattern concerns their oracle and settings.
   ir::ShapeSet avoid;
   /// Whether most generated cases get the cure before they are checked.
   bool cure_first = false;
@@ -87,10 +87,10 @@ struct Expectation {
   bool covers(const std::string& test, const ir::OracleChoice& choice, const oracles::Outcome& outcome) const;
 };
 
-/// Tells one wrong output of a test from another.
+/// A digest that tells one wrong output of a test from another.
 std::string output_digest(const oracles::Outcome& outcome);
 
-/// The same for one input, whose bytes are given.
+/// A digest of one input, whose bytes are given, together with its wrong output.
 std::string failure_digest(std::string_view input, const oracles::Outcome& outcome);
 
 struct KnownList {

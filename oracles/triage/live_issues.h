@@ -9,9 +9,9 @@ namespace ravel::triage {
 struct Attempt {
   ir::OracleChoice choice;
   oracles::InputFile input;
-  /// By name, as for `oracles::check_cured`.
+  /// The names of the cures to apply, as for `oracles::check_cured`.
   std::vector<std::string> cures;
-  /// Whether it may well hang, and should otherwise be quick, so that a fraction of the usual time is enough.
+  /// Whether the check may well hang, and should otherwise be quick, so that a fraction of the usual time is enough.
   bool hangs = false;
 };
 
@@ -23,13 +23,13 @@ struct Observed {
   oracles::Outcome outcome;
 };
 
-/// The same attempt with a symptom's cure too. It is absent if it has that cure already.
+/// The same attempt with a symptom's cure too. The result is absent if the attempt has that cure already.
 std::optional<Attempt> with_cure(Attempt attempt, const Symptom& symptom);
 
 /// What the replay of a symptom's cases has shown.
 struct Replay {
   enum class State : uint8_t {
-    /// A reproducer fails as described, its cure works, and the twins pass. Only then may it claim a failure.
+    /// A reproducer fails as described, its cure works, and the twins pass. Only then may the symptom claim a failure.
     Live,
     /// No reproducer fails.
     Absent,
@@ -51,7 +51,7 @@ public:
   struct Entry {
     const KnownIssue* issue;
     const Symptom* symptom;
-    /// Absent until it has been needed.
+    /// This is absent until the replay has been needed.
     std::optional<Replay> replay;
 
     bool is(Replay::State state) const { return replay && replay->state == state; }

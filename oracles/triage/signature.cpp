@@ -48,7 +48,7 @@ std::string normalise(std::string_view message) {
     if (word.size() > 1 && words.size() < max_message_words && std::ranges::count(words, word) == 0)
       words.push_back(std::move(word));
   }
-  // All that tells apart two crashes in a stripped library.
+  // The offset is kept, since it is all that tells apart two crashes in a stripped library.
   if (const size_t place = message.rfind(".so+0x"); place != std::string_view::npos)
     words.emplace_back(message.substr(place + 3));
   return join(words, " ");

@@ -26,8 +26,8 @@ std::string symptom(const oracles::Outcome& outcome);
 /// outcomes must be from one build.
 bool fails_alike(const oracles::Outcome& original, const oracles::Outcome& candidate);
 
-/// Whether the message says enough of a failure's cause that another failure with the same one shares it. A bare signal
-/// does not, nor does anything that the compiled program did.
+/// Whether the message says so much about a failure's cause that another failure with the same message has the same
+/// cause. A bare signal does not, nor does anything that the compiled program did.
 bool has_telling_message(const oracles::Outcome& outcome);
 
 /// The kinds of control flow and of data that a case has, such as `loop` and `i64`.

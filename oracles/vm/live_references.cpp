@@ -31,7 +31,7 @@ public:
       }
   }
 
-  /// Those live just before an instruction, or before the terminator.
+  /// The references that are live just before an instruction, or before the terminator.
   const Values& before(BlockId block, size_t position) {
     const auto [known, is_new] = known_.try_emplace({block, position});
     if (is_new)
@@ -104,9 +104,9 @@ private:
     FunctionId function;
     BlockId id{};
     const ir::Block* block = nullptr;
-    /// The position after the call that it is in, or made last.
+    /// The position after the call that the frame is in, or that it made last.
     size_t after_call = 0;
-    /// The values that its block has yet to define, and the calls that it has yet to make.
+    /// How many values the frame's block has yet to define, plus how many calls it has yet to make.
     size_t events_left = 0;
     IndexVector<ValueId, uint32_t> values;
   };

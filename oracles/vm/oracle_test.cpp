@@ -97,14 +97,14 @@ func @wait -> ref {
   return %live
 })";
 
-// The seeds of these three carry on under --gtest_repeat, which makes a long run of them.
+// The seeds of the next three tests carry on under --gtest_repeat, which turns them into one long run.
 
 TEST_F(VmOracleTest, PassesGeneratedCases) {
   static uint64_t seed = 0;
   for (const uint64_t end = seed + 1000; seed < end; ++seed) {
     Choices choices(seed);
     fuzzers::GeneratorOptions options{.limits = {.prefer_yields = seed % 2 == 0}};
-    // Most are small, to be quick. One in 25 is drawn as a campaign draws it.
+    // Most cases are small, to be quick. One in 25 is drawn as a campaign draws it.
     if (seed % 25 != 0) {
       options.blocks = choices.between(3, 10);
       options.lanes = 3;
@@ -145,7 +145,7 @@ TEST_F(VmOracleTest, CatchesASwapDoneAsTwoCopies) {
 }
 
 TEST_F(VmOracleTest, CatchesArgumentsMovedAfterSuspending) {
-  // The traces are right all the same: only the suspended frame shows it.
+  // The traces are right all the same: only the suspended frame shows the fault.
   const Outcome outcome =
       with_edit(shared_at_yield, "r1 = copy r0\n  yield w0, ^4\n^4:", "yield w0, ^4\n^4:\nr1 = copy r0");
   expect_failure(outcome, Kind::Fault, "live references");

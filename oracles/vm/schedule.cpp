@@ -21,7 +21,8 @@ std::string describe(const Contents& contents) {
   return "[" + join(values, ", ") + "]";
 }
 
-/// Where the heap's counts are right, what the registers hold is the doing of the code, not of the VM.
+/// Blames the compiler. If the heap's counts are right, wrong contents of registers are the fault of the code, and not
+/// of the VM.
 Outcome compiler_fault(Outcome outcome) {
   outcome.blame = compile_stage;
   return outcome;
@@ -57,7 +58,7 @@ private:
 
     Fiber fiber;
     uint32_t lane;
-    /// It is destroyed once it has yielded this often.
+    /// If set, the fiber is destroyed once it has yielded this often.
     std::optional<size_t> doom;
     size_t yields = 0;
     /// How many different boxes it held when it was last looked at.
@@ -101,7 +102,7 @@ private:
     const Expectation& expected = lanes_[task.lane];
     if (event.state == State::OutOfHeap)
       return oracles::skipped("more boxes than the VM's heap holds");
-    // Only a fiber that finishes has a reference trace. Until then, its own is a part of that.
+    // Only a fiber that finishes has a reference trace. Until it finishes, its own trace must be a prefix of that.
     const std::span wanted = std::span(expected.trace).first(std::min(expected.trace.size(), task.trace.size()));
     if (expected.end == State::Finished && !std::ranges::equal(wanted, task.trace)) {
       ir::TraceMismatch mismatch = *ir::first_mismatch({&expected.trace, 1}, {&task.trace, 1});

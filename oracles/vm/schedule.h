@@ -15,7 +15,7 @@ struct Expectation {
   /// The steps that the fiber is given.
   uint64_t steps = 0;
   State end = State::Finished;
-  /// If it finishes.
+  /// The lane's trace, if the fiber finishes.
   ir::Trace trace;
   /// For compiled code: what its frames hold at each yield. Such code must also leave the VM nothing to sweep.
   std::optional<std::vector<Contents>> references;

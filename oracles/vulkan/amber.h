@@ -5,7 +5,8 @@
 
 namespace ravel::vulkan {
 
-/// A script for Amber, whose command picks the device's driver. The text is the module's, or empty for its disassembly.
+/// A script for Amber, with a command that picks the device's driver. The text is the module's, or empty for its
+/// disassembly.
 oracles::OrOutcome<oracles::Reproducer> amber_reproducer(const oracles::Artifact& module, std::string text,
                                                          std::span<const spirv::ExpectedRun> runs,
                                                          const DeviceInfo& device, const oracles::Outcome& failure);

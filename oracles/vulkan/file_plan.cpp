@@ -18,9 +18,9 @@ using oracles::Outcome;
 
 struct Shader {
   std::string module;
-  /// Empty for a binary file.
+  /// The module's text. It is empty for a binary file.
   std::string text;
-  /// A script has these, and a module the user's settings.
+  /// An AmberScript has its own runs. A module has instead what the user's settings give.
   std::vector<AmberScript::Run> runs;
   spirv::Given given;
 };

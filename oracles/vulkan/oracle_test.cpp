@@ -101,7 +101,7 @@ func @main -> i32 {
                                    {{"yield", "barrier"}});
   // Without the first barrier, the last lane of one subgroup reads what the next subgroup has not yet written.
   EXPECT_TRUE(check_with_driver_fault(yielding, replacing("OpControlBarrier", ";")).failed());
-  // Only now, since workgroup memory may keep the right words from one dispatch to the next.
+  // The right module runs only now, since workgroup memory might otherwise keep its right words for the faulty one.
   EXPECT_EQ(check(*oracle, yielding), pass());
 }
 

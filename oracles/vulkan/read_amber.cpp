@@ -13,7 +13,7 @@ namespace {
 using Line = std::vector<std::string>;
 using oracles::Words;
 
-/// Whether a line starts with these words. An empty one stands for any.
+/// Whether a line starts with these words. An empty word stands for any word.
 bool starts(const Line& line, std::initializer_list<std::string_view> words) {
   return line.size() >= words.size() &&
          std::equal(words.begin(), words.end(), line.begin(),
@@ -74,7 +74,7 @@ private:
       return take_run(line);
     if (starts(line, {"EXPECT", "", "IDX", "", "EQ", ""}))
       return take_expectation(line, 5, "0");
-    // The evaluator has a better bound on such a word.
+    // An expectation that only rules out some bits is ignored, since the evaluator has a better bound on such a word.
     if (starts(line, {"EXPECT", "", "IDX", "", "NE", ""}))
       return {};
     if (starts(line, {"EXPECT", "", "IDX", "", "TOLERANCE", "", "EQ", ""}))
@@ -159,7 +159,7 @@ private:
   size_t line_number_ = 0;
   bool in_shader_ = false;
   std::map<std::string, Words> buffers_;
-  /// The buffers of each, by binding.
+  /// The buffers of each pipeline, by binding.
   std::map<std::string, std::map<spirv::Binding, std::string>> pipelines_;
   std::map<spirv::Binding, std::string>* pipeline_ = nullptr;
   std::vector<std::string> last_run_;

@@ -20,13 +20,13 @@ struct AmberScript {
     std::vector<Expectation> expectations;
   };
 
-  /// Each line has the number that it has in the script.
+  /// The shader's text, in which each line has the number that it has in the script.
   std::string shader;
   std::string environment;
   std::vector<Run> runs;
 };
 
-/// The error names the file and the line, also for whatever else Amber would take.
+/// The error names the file and the line. Whatever else Amber would take is an error too.
 Result<AmberScript> read_amber(std::string_view text, std::string_view file_name);
 
 } // namespace ravel::vulkan

@@ -13,12 +13,12 @@ constexpr size_t max_pattern_lines = 6;
 /// A single instruction is seldom wrong by itself.
 constexpr size_t min_pattern_lines = 2;
 
-/// How many lines on each side of a site are round it.
+/// How many lines on each side of a site count as near it.
 constexpr size_t nearby_lines = 10;
 
 bool is_label(std::string_view line) { return line.ends_with(':'); }
 
-/// With FileCheck's patterns for the numbers of registers and labels.
+/// The line with FileCheck's patterns in place of the numbers of registers and labels.
 std::string any_registers(const std::string& line) {
   static const std::regex single(R"(\b([sva])\d+\b)");
   static const std::regex range(R"(\b([sva])\[\d+:\d+\])");
@@ -62,7 +62,7 @@ struct Window {
   size_t count = 0;
 };
 
-/// The shortest run round a line that is in none of the other listings. It stays within the line's function.
+/// The shortest run of lines round a line that is in none of the other listings. It stays within the line's function.
 std::optional<Window> telling_window(std::span<const std::string> lines, size_t line,
                                      std::span<const std::vector<std::string>> others) {
   const auto starts_function = [](const std::string& text) { return is_label(text) && !text.starts_with('.'); };
@@ -153,7 +153,7 @@ size_t distance(std::string_view code, std::string_view other) {
 std::string rejecting_checks(std::string_view code, std::span<const Site> sites, std::span<const std::string> right) {
   const std::vector<std::string> plain = spelt(code, true);
   for (const bool exactly : {false, true}) {
-    // With nothing right to tell it from, only the very same code is known to be wrong.
+    // With no right listing to compare it with, only the very same code is known to be wrong.
     if (!exactly && right.empty())
       continue;
     const std::vector<std::string> patterns = spelt(code, exactly);

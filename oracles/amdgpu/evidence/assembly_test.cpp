@@ -10,7 +10,7 @@ namespace {
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-/// Its instruction n moves the constant n.
+/// A listing whose instruction number n moves the constant n.
 std::string counting(size_t instructions) {
   std::string code = "kernel:\n";
   for (size_t n = 0; n < instructions; ++n)

@@ -13,7 +13,7 @@ struct Lead {
   bool is_mask;
 };
 
-/// With `as_mask`, only the lane's bit of the result is of interest.
+/// The inputs that can matter to a step's result. With `as_mask`, only the lane's bit of the result is of interest.
 std::vector<Lead> leads(const History& history, const Step& step, bool as_mask) {
   std::vector<Lead> found;
   // The halves of a 64-bit mask stand side by side, the low one first.
@@ -42,7 +42,8 @@ std::string reading(const History& history, const Input& input, bool is_mask) {
                   : fmt::format("{}`{}`", part, to_string(input.place));
 }
 
-/// Whether a word that is the lane's own was last written with every lane turned on, while the lane waited.
+/// Whether a word that is the lane's own was last written with every lane turned on, while the lane itself was
+/// inactive.
 bool is_overwritten(const History& history, const Step& reader, const Input& input) {
   if (!input.writer || input.place.kind == Place::Kind::Scalar || input.place.lane != history.lane ||
       reader.whole_wave || reader.text.starts_with("v_readlane"))
@@ -57,7 +58,7 @@ std::string overwriting(const Input& input, std::string_view value) {
                      to_string(input.place), value);
 }
 
-/// The steps in which a lane takes part. They are the same whoever else is there, if the code is right.
+/// The steps in which a lane takes part. They are the same whichever other lanes run, if the code is right.
 std::vector<StepIndex> own_steps(const History& history) {
   std::vector<StepIndex> own;
   for (StepIndex n = 0; n < history.steps.size(); ++n)
@@ -66,7 +67,7 @@ std::vector<StepIndex> own_steps(const History& history) {
   return own;
 }
 
-/// Compares two runs of one piece of code.
+/// Compares two runs of one piece of code: one with all the lanes, and one with the lane alone.
 class Twins {
 public:
   Twins(const History& together, const History& alone) : bad_(together), good_(alone) {}
@@ -95,7 +96,7 @@ private:
     return std::nullopt;
   }
 
-  /// After a common step, the lane goes on in different places.
+  /// Finds the culprit when, after a step that the two runs share, the lane goes on at different places.
   Culprit parting(StepIndex bad_last, StepIndex bad_next, StepIndex good_last, StepIndex good_next) const {
     if (bad_.steps[bad_last].active_after)
       return descend(bad_last, good_last, false);
@@ -139,7 +140,7 @@ private:
     return one.pc == other.pc && (one.active || one.active_after) == (other.active || other.active_after);
   }
 
-  /// A step reads a word that something else has written.
+  /// Describes the culprit when a step reads a word that something else has overwritten.
   Culprit spoilt(StepIndex reader, const Input& input, const Input& right, bool as_mask,
                  std::vector<StepIndex> path) const {
     const std::string values =
@@ -163,7 +164,7 @@ private:
             path};
   }
 
-  /// Where a value came from that was then only copied or merged, all while the lane waited.
+  /// The step that first made a value which was then only copied or merged, all while the lane was inactive.
   StepIndex origin_of(StepIndex writer, uint64_t value, bool as_mask) const {
     for (;;) {
       const Step& step = bad_.steps[writer];
@@ -183,13 +184,15 @@ private:
   const History& good_;
 };
 
-/// As in `cselect` for `s_cselect_b32`, so that the scalar and vector forms of an operation are alike.
+/// The operation in a step's mnemonic, as in `cselect` for `s_cselect_b32`, so that its scalar and vector forms are
+/// alike.
 std::string_view operation(const Step& step) {
   const std::string_view name = step.mnemonic().substr(step.mnemonic().find('_') + 1);
   return name.substr(0, std::min({name.find("_b3"), name.find("_b6"), name.find("_e3"), name.find("_e6")}));
 }
 
-/// The writer of the word that a move moves, unless that is no register or scratch.
+/// The step that wrote the word which a move copies. It is absent if the step is not a move from a register or from
+/// scratch.
 std::optional<StepIndex> moved_from(const Step& step) {
   const auto scratch =
       std::ranges::find(step.inputs, Place::Kind::Scratch, [](const Input& input) { return input.place.kind; });
@@ -247,7 +250,7 @@ std::optional<Culprit> first_read_of_junk(const History& history, StepIndex symp
     culprit.reason = fmt::format(
         "It is the first to read {}, which nothing has written, so a write or a reload is missing or misplaced.",
         reading(history, input, as_mask));
-    // The store that should have written it has the same offset.
+    // The store that should have written the word has the same offset.
     const std::string offset = step.text.substr(step.text.rfind(' '));
     for (StepIndex n = culprit.step; input.place.kind == Place::Kind::Scratch && n-- > 0;)
       if (const Step& store = history.steps[n]; store.text.contains("_store_") && store.text.ends_with(offset)) {
@@ -289,7 +292,7 @@ Culprit first_departure(const History& wrong, StepIndex wrong_store, const Histo
     as_mask = open[0].is_mask;
     const StepIndex maker = before_moves(wrong, *input.writer);
     const StepIndex right_maker = before_moves(right, *other.writer);
-    // An input is never at fault, so the move that passes it on unchanged is.
+    // The kernel's input data is never at fault, so the culprit is the move that passes it on unchanged.
     StepIndex next = *input.writer;
     culprit.related.push_back(culprit.step);
     while (next != maker && !(moved_from(wrong.steps[next]) == maker && reads_buffer(wrong.steps[maker])))

@@ -11,11 +11,13 @@ struct Culprit {
   StepIndex step = 0;
   /// What goes wrong there, as a sentence.
   std::string reason;
-  /// Other steps that tell the story: those that lead from it to the symptom, and one that spoilt its input.
+  /// The other steps that explain the failure: those that lead from the culprit to the symptom, and one that spoilt the
+  /// culprit's input.
   std::vector<StepIndex> related;
 };
 
-/// For a step with an undefined input: the step that first read what was never written. Any other step has none.
+/// For a step with an undefined input: the step that first read what was never written. For any other step there is no
+/// culprit.
 std::optional<Culprit> first_read_of_junk(const History& history, StepIndex symptom);
 
 /// For code that is right if the lane runs alone: the first step at which the lane's two runs differ in a way that
@@ -23,7 +25,8 @@ std::optional<Culprit> first_read_of_junk(const History& history, StepIndex symp
 std::optional<Culprit> first_difference(const History& together, const History& alone,
                                         std::optional<StepIndex> symptom);
 
-/// For code that is wrong anyway: the step at which the stored value stops being made as other, right code makes it.
+/// For code that is wrong even if the lane runs alone: the first step at which the stored value is no longer computed
+/// as other, right code computes it.
 Culprit first_departure(const History& wrong, StepIndex wrong_store, const History& right, StepIndex right_store);
 
 /// The last step that stored to the watched address.

@@ -24,7 +24,7 @@ public:
       add_control(instruction);
   }
 
-  /// Once the instruction has run, and has shown where it reaches.
+  /// Adds the words of scratch that an access reaches. Their offset is known only once the instruction has run.
   void add_scratch(const Access& access, uint32_t offset) {
     for (uint32_t word = offset / 4; word * 4 < offset + access.bytes; ++word)
       if (const Place place{Place::Kind::Scratch, word, lane_}; access.is_store)
@@ -143,7 +143,7 @@ public:
 
   void execute(Wave& wave) {
     const bool is_ours = lane_ - wave.first_lane < wave.lanes;
-    // A wave that is not full leaves the lane to the next.
+    // A wave that is not full may only seem to hold the lane, so the history starts again if the next wave holds it.
     if (is_ours && wave.first_lane != first_lane_)
       start(wave);
     if (is_ours && history.steps.size() < max_steps)
@@ -208,7 +208,7 @@ private:
     return step;
   }
 
-  /// Returns whether it stored to the watched address.
+  /// Runs the wave's current instruction, and returns whether it stored to the watched address.
   bool run(Wave& wave, Footprint& footprint) const {
     const Instruction& instruction = *wave.current;
     const bool on = ((wave.exec >> history.lane) & 1) != 0;

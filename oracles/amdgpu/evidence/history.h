@@ -16,7 +16,7 @@ struct Place {
 
   Kind kind = Kind::Scalar;
   uint32_t number = 0;
-  /// Within the wave. It is 0 for a scalar register.
+  /// The lane's position within the wave. It is 0 for a scalar register.
   uint32_t lane = 0;
 
   bool is_exec() const { return kind == Kind::Scalar && (number | 1) == exec_register + 1; }
@@ -26,7 +26,7 @@ struct Place {
 struct Input {
   Place place;
   Shadowed value;
-  /// Absent if the word is as the wave started.
+  /// The step that last wrote the word. It is absent if the word is as it was when the wave started.
   std::optional<StepIndex> writer;
   /// Whether only the lane's own bit counts.
   bool is_mask = false;
@@ -40,13 +40,13 @@ struct Output {
 struct Step {
   uint64_t pc = 0;
   std::string text;
-  /// As it starts.
+  /// EXEC as it is when the step starts.
   LaneMask exec = 0;
-  /// Whether the lane takes part in the program, before and after. Turning on every lane to save a register does not
-  /// change that.
+  /// Whether the lane takes part in the program, before the step and after it. Turning on every lane to save a register
+  /// does not change that.
   bool active = false;
   bool active_after = false;
-  /// Whether it runs with every lane turned on for such a purpose, or starts or ends that.
+  /// Whether the step runs with every lane turned on for such a purpose, or starts or ends such a stretch of code.
   bool whole_wave = false;
   /// Whether each bit of its result comes from the same bit of its sources.
   bool bitwise = false;
@@ -73,7 +73,7 @@ struct History {
 /// Runs a dispatch, and records the wave of one lane. Only the start of a very long run is kept.
 History record(const Kernel& kernel, Decoder& decoder, const Dispatch& dispatch, uint32_t lane, Experiment experiment);
 
-/// As in `s4`, `v2` or `scratch+8`.
+/// The name of a place, as in `s4`, `v2` or `scratch+8`.
 std::string to_string(const Place& place);
 
 } // namespace ravel::amdgpu

@@ -11,10 +11,10 @@ namespace {
 using llvm_ir::Codegen;
 
 constexpr size_t max_shown_runs = 3;
-/// So that a small function is shown whole.
+/// A difference has this much context, so that a small function is shown whole.
 constexpr uint32_t context_lines = 40;
 
-/// What follows each banner, up to the next.
+/// The dumps in llc's error output. Each is what follows a banner, up to the next banner.
 std::vector<std::string_view> dumps_in(std::string_view errors) {
   constexpr std::string_view banner = "*** IR Dump ";
   std::vector<std::string_view> dumps;

@@ -13,8 +13,8 @@ public:
   PassDumps(const llvm_ir::Toolchain& toolchain, const llvm_ir::Codegen& codegen, const std::string& module)
       : toolchain_(toolchain), codegen_(codegen), module_(module) {}
 
-  /// The right code that comes of stopping the optional passes just before a run of this one, if there is such code.
-  /// `is_right` judges a code object. The later dumps are then of that run.
+  /// Looks for right code by stopping the optional passes just before each run of `pass`. `is_right` judges a code
+  /// object. The later dumps are then of that run.
   std::optional<oracles::Contrast> skipping(const std::string& pass,
                                             const std::function<bool(const std::string&)>& is_right);
   bool has_bisected() const { return guilty_run_.has_value(); }

@@ -10,7 +10,7 @@
 namespace ravel::amdgpu {
 namespace {
 
-/// Of the steps after the first wrong one, the first and the last few are shown.
+/// If a story has more steps than this, only the first and the last few are shown.
 constexpr size_t max_shown_steps = 12;
 
 struct Diagnosis {
@@ -62,7 +62,7 @@ public:
                           "all start as zero."};
   }
 
-  /// In the order in which they ran.
+  /// The steps to show, in the order in which they ran.
   std::vector<StepIndex> shown_steps(const Culprit& culprit) const {
     std::set<StepIndex> all(culprit.related.begin(), culprit.related.end());
     all.insert({culprit.step, symptom_.value_or(culprit.step)});

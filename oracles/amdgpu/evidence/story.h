@@ -9,7 +9,7 @@ namespace ravel::amdgpu {
 struct Trial {
   std::string kernel;
   Dispatch dispatch;
-  /// The address of the first byte that is wrong, of those that a lane answers for.
+  /// The address of the first wrong byte among those that a lane is responsible for.
   std::function<std::optional<uint64_t>(const Completion&, uint32_t lane)> wrong_address;
 };
 
@@ -27,7 +27,7 @@ struct Site {
 
 struct Story {
   std::vector<oracles::Exhibit> exhibits;
-  /// The instruction that first goes wrong, and then the others that the story has.
+  /// The sites of the instruction that first goes wrong, and then of the others that the story mentions.
   std::vector<Site> sites;
 };
 

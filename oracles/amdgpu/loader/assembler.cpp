@@ -18,7 +18,7 @@ namespace {
 
 namespace mc = llvm_ir::mc;
 
-/// The context frees nothing until it goes, so the parts are made anew after this many instructions.
+/// The context frees nothing until it is destroyed, so the parts are made anew after this many instructions.
 constexpr uint32_t instructions_per_context = 20'000;
 
 /// Keeps the bytes of the instructions that it is given, and ignores all else.

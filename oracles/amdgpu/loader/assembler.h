@@ -12,17 +12,17 @@ class TargetMachine;
 
 namespace ravel::amdgpu {
 
-/// The linked LLVM's assembler, for one instruction at a time. Setting it up costs more than a hundred instructions do,
-/// so it is kept.
+/// The linked LLVM's assembler, for one instruction at a time. Setting it up costs more than assembling a hundred
+/// instructions, so it is kept for reuse.
 class Assembler {
 public:
-  /// The machine must outlive it.
+  /// The machine must outlive the assembler.
   explicit Assembler(const llvm::TargetMachine& machine);
   ~Assembler();
 
-  /// Nothing if LLVM refuses the text.
+  /// The bytes of an instruction. They are absent if LLVM refuses the text.
   std::optional<std::string> encode(std::string_view text);
-  /// With none of the checks that text gets.
+  /// Encodes a decoded instruction, with none of the checks that the assembler makes of text.
   std::string encode(const llvm::MCInst& instruction);
 
 private:

@@ -21,7 +21,7 @@ inline std::optional<std::string> assemble(Target target, std::string_view lines
   return object ? std::optional(*std::move(object)) : std::nullopt;
 }
 
-/// The same for what `llc` prints, which may have been edited.
+/// Assembles what `llc` prints, which may have been edited.
 inline std::optional<std::string> assemble_listing(Target target, std::string_view listing) {
   std::vector<std::string> lines = split(listing.substr(0, listing.find(".amdgpu_metadata")), '\n');
   std::erase_if(lines, [](const std::string& line) { return line.contains('"') || line.starts_with(';'); });
@@ -53,7 +53,7 @@ public:
     start_wave(wave, 0, wave.lanes);
   }
 
-  /// Empty if the target lacks one of the instructions.
+  /// Assembles and decodes the lines. The result is empty if the target lacks one of the instructions.
   std::vector<const Instruction*> decode(std::string_view lines) {
     const auto object = assemble(kernel_.target(), fmt::format(".text\n{}\ns_endpgm\n.rodata\nk.kd:\n.zero 64", lines));
     if (!object)
@@ -65,7 +65,7 @@ public:
     return code;
   }
 
-  /// As in `v[2:3]` or `vcc`.
+  /// The operand that has a name such as `v[2:3]` or `vcc`.
   static Operand operand(std::string_view name) { return parse_statement(fmt::format("x {}", name)).operands.at(0); }
 
   void set(const Operand& place, uint32_t lane, uint64_t value) {

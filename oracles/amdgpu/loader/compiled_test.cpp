@@ -51,7 +51,7 @@ std::string compile(Target target, const std::string& module, uint32_t level, st
       .value();
 }
 
-/// `ok`, or what went wrong in the first order that does not leave these words at the start of the buffer.
+/// `ok`, or what went wrong in the first order of waves that does not leave these words at the start of the buffer.
 std::string ending(Target target, const std::string& object, const Words& expected) {
   static Machine machine;
   const uint64_t address = buffer_address(0);

@@ -40,7 +40,7 @@ constexpr Example examples[] = {
     {"gfx1030", 64, "v_mov_b32_dpp v0, v1 row_xmask:9", "0=109 63=154"},
     {"gfx1030", 32, "v_mov_b32_dpp v0, v1 dpp8:[7,0,0,0,0,0,0,2]", "0=107 7=102 9=108"},
 
-    // Its masks, and sources that are missing.
+    // DPP's masks, and sources that are missing.
     {"gfx900", 64, "v_mov_b32_dpp v0, v1 row_shr:1 row_mask:0xa bank_mask:0x5", "1=999 17=116 20=999 24=123 33=999"},
     {"gfx900", 64, "v_add_u32_dpp v0, v1, v2 row_shr:1 row_mask:0x3 bound_ctrl:1", "1=101 16=16 32=999"},
     {"gfx900", 64, "s_mov_b64 exec, 13; v_mov_b32_dpp v0, v1 row_shr:1", "1=999 2=999 3=102"},
@@ -49,7 +49,7 @@ constexpr Example examples[] = {
     {"gfx1030", 32, "s_mov_b32 exec_lo, 1; v_mov_b32_dpp v0, v1 dpp8:[1,0,0,0,0,0,0,0]", "0=0 1=999"},
     {"gfx1030", 32, "s_mov_b32 exec_lo, 1; v_mov_b32_dpp v0, v1 dpp8:[1,0,0,0,0,0,0,0] fi:1", "0=101"},
 
-    // Its forms.
+    // The forms of instruction that DPP can modify.
     {"gfx900", 64, "v_mov_b32 v0, v1; v_sub_u32_dpp v0, v0, v0 row_shl:2", "0=2 1=2 15=115"},
     {"gfx900", 64, "v_mov_b32 v4, -2; v_add_co_u32_dpp v0, vcc, v2, v4 row_shr:1; v_cndmask_b32 v0, 5, 6, vcc",
      "0=5 2=5 3=6"},
@@ -87,7 +87,7 @@ constexpr Example examples[] = {
     {"gfx950", 64, "v_permlane16_swap_b32 v0, v1", "0=999 16=100 32=999 49=133"},
     {"gfx950", 64, "v_permlane32_swap_b32 v2, v1; v_mov_b32 v0, v1", "0=32 31=63 32=132"},
 
-    // Through LDS.
+    // Permutes and swizzles through LDS.
     {"gfx900", 64, "v_lshlrev_b32 v4, 2, v2; ds_bpermute_b32 v0, v4, v1 offset:8", "0=102 30=132 63=101"},
     {"gfx1030", 64, "v_lshlrev_b32 v4, 2, v2; ds_bpermute_b32 v0, v4, v1 offset:8", "30=100 63=133"},
     {"gfx1100", 64, "v_lshlrev_b32 v4, 2, v2; ds_bpermute_b32 v0, v4, v1 offset:8", "30=100 63=133"},

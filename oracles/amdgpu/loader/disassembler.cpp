@@ -21,14 +21,15 @@ namespace {
 namespace mc = llvm_ir::mc;
 
 /// LLVM 22 crashes on an operand that asks for a literal beyond the bytes given, or beyond the chip's longest
-/// instruction. So it is given more of both than any needs, and what outgrows the real limits is refused afterwards.
+/// instruction. So it is given more of both than any instruction needs, and one that outgrows the real limits is
+/// refused afterwards.
 constexpr size_t padded_bytes = 24;
 struct LongInstructions final : mc::PlainSyntax {
   explicit LongInstructions(const llvm::TargetMachine& machine) : PlainSyntax(machine) { MaxInstLength = padded_bytes; }
 };
 
 /// From gfx11 on, the hardware can name each half of a register. Releases differ in whether they use that by default,
-/// and one that does not prints `v0.h` as `v0`. So the decoder always has it.
+/// and one that does not prints `v0.h` as `v0`. So the decoder always turns that feature on.
 std::string decoding_features(Target target) {
   return fmt::format("+wavefrontsize{}{}", target.lanes, target.chip->generation >= 11 ? ",+real-true16" : "");
 }
@@ -55,7 +56,7 @@ bool encode_alike(std::string_view theirs, std::string_view ours, std::string_vi
       theirs.size() == ours.size() && ours.size() > address)
     return theirs.substr(0, address) == ours.substr(0, address) &&
            theirs.substr(address + 1) == ours.substr(address + 1);
-  // In these, LLVM's assembler makes a literal of the inline float that its disassembler has printed.
+  // In these instructions, LLVM's assembler makes a literal of the inline float that its disassembler has printed.
   if (((text.starts_with("s_cmp_") && text.contains("_f16 ")) || text.starts_with("v_pk_fmac_f16 ")) &&
       theirs.size() == sizeof(uint32_t) && ours.size() > theirs.size())
     return std::ranges::equal(theirs, ours.substr(0, theirs.size()), [](uint8_t their_byte, uint8_t our_byte) {
@@ -177,7 +178,8 @@ private:
     // that. A dual instruction has no modifier that its text could lose.
     auto again =
         chip_.generation >= 12 && text.contains("::") ? assembler_.encode(instruction) : assembler_.encode(text);
-    // LLVM prints an `op_sel` here that its assembler refuses. The registers' halves say the same.
+    // LLVM prints an `op_sel` here that its assembler refuses. It can go, since the names of the registers' halves say
+    // the same.
     if (!again && text.starts_with("v_fmac_f16_e64") && text.contains(" op_sel:[")) {
       const size_t start = text.find(" op_sel:[");
       text.erase(start, text.find(']', start) + 1 - start);

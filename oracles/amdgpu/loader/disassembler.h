@@ -6,7 +6,7 @@ namespace ravel::amdgpu {
 
 constexpr std::string_view amdgpu_triple = "amdgcn-amd-amdhsa";
 
-/// The linked LLVM's disassembler, whichever LLVM made the code.
+/// The linked LLVM's disassembler, which is used whichever LLVM made the code.
 Disassembler make_disassembler(Target target);
 
 } // namespace ravel::amdgpu

@@ -1,5 +1,5 @@
-// Every float row, under each of its names and on each chip that has it, against a second statement of its meaning.
-// That one is in `long double`, with its own rounding and encoding, and shares nothing with the rows.
+// Every float row, under each of its names and on each chip that has it, against a second statement of its meaning. The
+// second statement is in `long double`, with its own rounding and encoding, and shares nothing with the rows.
 
 #include "oracles/amdgpu/loader/assembler_testing.h"
 
@@ -20,7 +20,8 @@ using Real = long double;
 
 constexpr Real infinity = HUGE_VALL;
 
-/// `h`, `f` and `d` are floats. `s` and `w` are integers of 16 and 32 bits, and their capitals are signed.
+/// A type, by its letter. `h`, `f` and `d` are floats. `s` and `w` are integers of 16 and 32 bits, and their capitals
+/// are signed.
 struct Type {
   char letter;
 
@@ -55,7 +56,7 @@ struct Type {
     return size | (uint64_t{std::signbit(x)} << (width() - 1));
   }
 
-  /// All NaNs are alike.
+  /// The bits of a value, with every NaN made the same.
   uint64_t canonical(uint64_t bits) const {
     return is_float() && (bits & low_bits(width() - 1)) > encode(infinity) ? encode(NAN) : bits & low_bits(width());
   }
@@ -245,7 +246,7 @@ std::string operand(char type, size_t first, uint32_t lanes, std::string_view pa
   return width == 64 ? fmt::format("v[{}:{}]", first, first + 1) : fmt::format("v{}{}", first, width == 16 ? part : "");
 }
 
-/// Returns whether the chip has the instruction.
+/// Tests a row under one name, and returns whether the chip has that instruction.
 bool try_name(Rig& rig, const Model& model, const std::string& name, const std::string& types, std::string_view part) {
   std::vector<std::string> written;
   std::vector<Operand> places;
@@ -280,7 +281,7 @@ bool try_name(Rig& rig, const Model& model, const std::string& name, const std::
 }
 
 TEST(FloatRows, AgreeWithThePseudocode) {
-  // These mean something only together, and are tested so below.
+  // These instructions mean something only together, and are tested together below.
   std::set<std::string> tested{"v_div_scale_f32", "v_div_scale_f64", "v_div_fmas_f32", "v_div_fmas_f64"};
   for (const char* chip : {"gfx900", "gfx950", "gfx1030", "gfx1100", "gfx1200"}) {
     SCOPED_TRACE(chip);

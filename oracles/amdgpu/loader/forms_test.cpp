@@ -49,7 +49,7 @@ constexpr Example examples[] = {
     {"gfx1030", "v_readfirstlane_b32 s0, v0; v_readlane_b32 s1, v0, 37", "exec_lo=0x18", "s0=3 s1=5"},
     {"gfx900", "v_writelane_b32 v0, s1, 1; v_readlane_b32 s0, v0, 37", "exec=0 s1=99", "v0=99 s0=37"},
 
-    // Tables of truths. With these three sources, the result repeats the table.
+    // Truth tables. With these three sources, the result repeats the table.
     {"gfx950", "v_bitop3_b32 v0, v1, v2, s0 bitop3:0x1b", "v1=0xf0f0f0f0 v2=0xcccccccc s0=0xaaaaaaaa", "v0=0x1b1b1b1b"},
     {"gfx950", "v_bitop3_b32 v0, v1, v1, v1", "v0=1 v1=5", "v0=0"},
     {"gfx950", "v_bitop3_b16 v0, v1, v2, v3 bitop3:0xe4 op_sel:[1,0,0,0]",
@@ -241,7 +241,8 @@ TEST(Disassembler, DoesNotReadWhatLlvmCrashesOn) {
         .value()
         .faithful;
   };
-  // Each is beside the nearest encoding that is sound: SDWA, a constant half, a split barrier and a matrix product.
+  // Each crashing encoding stands beside the nearest one that is sound: SDWA, a constant half, a split barrier and a
+  // matrix product.
   EXPECT_FALSE(is_read("gfx1030", {0x106048f9, 0x06060719}));
   EXPECT_TRUE(is_read("gfx1030", {0x106048f9, 0x06060619}));
   EXPECT_FALSE(is_read("gfx900", {0x48000101, 0xff}));

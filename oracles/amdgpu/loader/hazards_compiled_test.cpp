@@ -1,4 +1,4 @@
-// Code that LLVM compiled runs in silence, and faults once the right one of its waits is deleted.
+// Code that LLVM compiled runs with no hazard, and faults once the wait that prevents a hazard is deleted.
 
 #include "oracles/amdgpu/loader/assembler_testing.h"
 #include "oracles/amdgpu/loader/machine.h"
@@ -46,7 +46,7 @@ std::string ending(Machine& machine, Target target, const std::vector<std::strin
   return completion ? "ok" : completion.error().message;
 }
 
-/// Deletes in turn each line that holds `wait`. One of them must bring the hazard.
+/// Deletes in turn each line that holds `wait`. One of the deletions must cause the hazard.
 void expect_caught(const Chip& chip, uint32_t lanes, std::string_view body, std::string_view wait,
                    std::string_view hazard) {
   const Target target{&chip, lanes};

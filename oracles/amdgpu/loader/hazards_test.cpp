@@ -1,4 +1,4 @@
-// Each rule at its edge, on instructions that have been through LLVM's assembler and disassembler.
+// Each hazard rule at its limit, on instructions that have been through LLVM's assembler and disassembler.
 
 #include "oracles/amdgpu/loader/assembler_testing.h"
 #include "oracles/amdgpu/loader/machine.h"

@@ -30,9 +30,9 @@ struct RelocationRow {
   uint32_t type;
   uint32_t bytes;
   bool relative;
-  /// The value's high half is stored.
+  /// Whether the relocation stores the high half of the value.
   bool high = false;
-  /// The target is a slot that holds the symbol's address.
+  /// Whether the relocation's target is a slot that holds the symbol's address.
   bool indirect = false;
 };
 
@@ -86,7 +86,8 @@ public:
     kernel_.entry = *descriptor + described.entry_offset;
     const uint32_t ecc = file_.getHeader().e_flags & elf::EF_AMDGPU_FEATURE_SRAMECC_V4;
     kernel_.sram_ecc = ecc == elf::EF_AMDGPU_FEATURE_SRAMECC_ANY_V4 || ecc == elf::EF_AMDGPU_FEATURE_SRAMECC_ON_V4;
-    // Before version 5, LLVM allows for a stack of unknown depth by adding a guess of 16 KiB, and may not say so.
+    // Before version 5 of code objects, LLVM allows for a stack of unknown depth by adding a guess of 16 KiB, and may
+    // not say so.
     if (file_.getHeader().e_ident[elf::EI_ABIVERSION] < elf::ELFABIVERSION_AMDGPU_HSA_V5)
       kernel_.allocation.dynamic_stack |= sizes.scratch_bytes >= 16384;
     return std::move(kernel_);
@@ -119,7 +120,7 @@ private:
     return section == offsets_.end() ? std::nullopt : std::optional(section->second + symbol.st_value);
   }
 
-  /// Appends a slot that holds the address of `target`, unless there is one.
+  /// Appends a slot that holds the address of `target`, unless there is one already, and returns its offset.
   uint64_t slot_for(uint64_t target) {
     const auto [slot, added] = slots_.try_emplace(target, kernel_.image.size());
     if (const uint64_t address = image_address + target; added)

@@ -6,7 +6,8 @@
 namespace ravel::amdgpu {
 
 /// Lays out a relocatable code object, as `llc -filetype=obj` writes it, and finds one of its kernels. No linker is
-/// needed so long as it defines every symbol that it uses. An error holds no names, so that it can be counted.
+/// needed so long as it defines every symbol that it uses. An error's message holds no names, so that like errors can
+/// be counted together.
 Result<Kernel> load_kernel(std::string_view object, std::string_view name, const Chip& chip);
 
 } // namespace ravel::amdgpu

@@ -6,8 +6,8 @@
 
 namespace ravel::amdgpu {
 
-/// What to expect of a release of LLVM or of RADV. One that lacks the waits for SGPRs would fail many cases, and so
-/// hide its other faults.
+/// Whether a release of LLVM or of RADV is expected to avoid the hazards of SGPR reads. A release that lacks those
+/// waits would fail many cases, and so hide its other faults.
 SgprReadHazards sgpr_read_hazards(const oracles::Release& release);
 
 /// The emulator behind its loader, with a decoder for each target that it has met.
@@ -21,13 +21,13 @@ public:
   oracles::OrOutcome<Completion> run(const Kernel& kernel, const Dispatch& dispatch);
 
   using Judge = std::function<oracles::Outcome(const Completion&)>;
-  /// Runs a dispatch and judges it. If it promises one answer and the order of its waves may matter, it does so in
-  /// every order, until one does not pass. The dispatch is left with the last order that ran. The log gets the first,
-  /// and then any other that does not pass.
+  /// Runs a dispatch and judges it. If the dispatch promises one answer and the order of its waves may matter, it is
+  /// run in every order, until one does not pass. Afterwards, `dispatch` holds the last order that ran. The log gets
+  /// the first run, and then any other that does not pass.
   oracles::Outcome check(std::string_view object, std::string_view kernel, const Chip& chip, Dispatch& dispatch,
                          const Judge& judge);
   oracles::Outcome check(const Kernel& kernel, Dispatch& dispatch, const Judge& judge);
-  /// Made at its first use.
+  /// The decoder for a target, which is made at its first use.
   Decoder& decoder(Target target);
 
 private:

@@ -1,6 +1,6 @@
 // Every integer ALU row, under each of its names and on each chip that has it, against a second statement of its
-// meaning. That one follows the pseudocode in AMD's instruction set references, in integers too wide to overflow, and
-// shares nothing with the rows.
+// meaning. The second statement follows the pseudocode in AMD's instruction set references, in integers too wide to
+// overflow, and shares nothing with the rows.
 
 #include "oracles/amdgpu/loader/assembler_testing.h"
 
@@ -375,7 +375,8 @@ std::vector<Model> typed_models() {
   return models;
 }
 
-/// Signs, carries, shift counts, field widths and byte selectors, each at its edges. A 32-bit source sees the low half.
+/// Values at the edges of signs, carries, shift counts, field widths and byte selectors. A 32-bit source sees the low
+/// half.
 constexpr uint64_t edges[] = {0,
                               1,
                               0x1f,
@@ -503,7 +504,7 @@ struct Trial {
   std::string text;
 };
 
-/// Returns whether the chip has the instruction.
+/// Tests a row under one name, and returns whether the chip has that instruction.
 bool try_name(Rig& rig, const Model& model, const std::string& name) {
   const bool has_immediate = model.types.find_first_of("kK") != std::string::npos;
   const bool has_halves = model.types.find_first_of("hH") != std::string::npos;
@@ -525,7 +526,7 @@ bool try_name(Rig& rig, const Model& model, const std::string& name) {
 }
 
 TEST(Rows, AgreeWithThePseudocode) {
-  // These are tested as forms, since their operands are of other kinds.
+  // These are tested in `forms_test.cpp`, since their operands are of other kinds.
   std::set<std::string> tested{"s_getreg_b32",      "s_setreg_b32", "v_accvgpr_read_b32", "v_accvgpr_write_b32",
                                "v_accvgpr_mov_b32", "v_bitop3_b32", "v_bitop3_b16"};
   for (const char* chip : {"gfx950", "gfx1030", "gfx1100", "gfx1200"}) {

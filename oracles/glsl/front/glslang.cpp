@@ -56,7 +56,7 @@ oracles::ToolSpec Glslang::tool_spec() { return spec_of(tool_called("glslang"));
 
 oracles::OrUnavailable<std::unique_ptr<Glslang>> Glslang::open(const oracles::Tools& tools) {
   auto found = chain::find_programs({.tools = {tool_called("glslang")}}, tools);
-  // That was the program's name until release 12.3.
+  // The program was called glslangValidator until release 12.3.
   if (!found && !found.error().broken)
     if (auto older = chain::find_programs({.tools = {tool_called("glslangValidator")}}, tools))
       found = std::move(older);
@@ -68,7 +68,7 @@ CodeFiles Glslang::code() const { return code_behind({program_, "--version"}); }
 
 std::vector<std::string> Glslang::command(uint32_t minor_version, std::string_view source) const {
   std::vector<std::string> words{program_, "-V", "--quiet", "--target-env"};
-  // No release of Vulkan has SPIR-V 1.4 as its own.
+  // No release of Vulkan has SPIR-V 1.4 as its own version, so that is asked for by name.
   if (minor_version == 4)
     words.insert(words.end(), {"vulkan1.1", "--target-env", "spirv1.4"});
   else
@@ -89,7 +89,7 @@ OrOutcome<std::string> Glslang::compile_afresh(const std::string& source, uint32
     whole.words.insert(whole.words.end(), {input, "-o", output});
     whole.cpu_seconds = oracles::cpu_seconds_left().value_or(whole.cpu_seconds);
     RAVEL_LET(finished, run_command(whole));
-    // The folder has another name on each run.
+    // The folder is removed from the output, since it has another name on each run.
     for (std::string* said : {&finished.output, &finished.errors})
       *said = replace_all(*said, folder.path().string() + '/', "");
     if (finished.succeeded())
@@ -118,7 +118,7 @@ OrOutcome<std::string> Glslang::compile(const std::string& source, uint32_t mino
   if (may_be_warm && !quick && module)
     warm.learn(source, *module);
 
-  // Another try may have more time, or more room.
+  // A timeout or an undecided run is not remembered, since another try may have more time, or more disk space.
   if (module || (module.error().failed() && !module.error().timed_out))
     recent_.push_front({source, minor_version, module, quick.has_value()});
   if (recent_.size() > max_recent)

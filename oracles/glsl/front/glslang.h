@@ -19,15 +19,15 @@ public:
   Glslang(Path program, std::string number) : program_(std::move(program)), number_(std::move(number)) {}
 
   const Path& program() const { return program_; }
-  /// As in `glslang 16.6.0`.
+  /// The project and its version, as in `glslang 16.6.0`.
   std::string version() const { return "glslang " + number_; }
   CodeFiles code() const;
   /// The command that compiles to SPIR-V 1.N, without its files. The source is a compute shader unless it has
   /// `#pragma shader_stage(vertex)` or `(fragment)`.
   std::vector<std::string> command(uint32_t minor_version, std::string_view source = {}) const;
 
-  /// The module, which nothing has optimized or validated. If glslang refuses the source, the outcome is a crash for
-  /// which `bad_input` is set, and whose detail calls the file `shader_name`.
+  /// Compiles a source to a module, which nothing optimizes or validates. If glslang refuses the source, the outcome is
+  /// a crash for which `bad_input` is set, and whose detail calls the file `shader_name`.
   oracles::OrOutcome<std::string> compile(const std::string& source, uint32_t minor_version, Author author);
 
   static constexpr const char* shader_name = "shader.comp";
@@ -44,9 +44,10 @@ private:
 
   Path program_;
   std::string number_;
-  /// By the version of SPIR-V.
+  /// A paused glslang for each minor version of SPIR-V.
   std::map<uint32_t, WarmGlslang> warm_;
-  /// The latest first. The search for a blame compiles the same source again.
+  /// The recent compilations, the latest first. They are kept because the search for a blame compiles the same source
+  /// again.
   std::deque<Compiled> recent_;
 };
 

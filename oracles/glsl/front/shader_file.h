@@ -10,7 +10,7 @@ namespace ravel::glsl {
 /// The request's file as a module. An outcome with `bad_input` has glslang's own message, with the file's name in it.
 oracles::OrOutcome<std::string> compile_file(Glslang& glslang, const oracles::Request& request);
 
-/// The same request for that module.
+/// A copy of the request whose input is the module that `compile_file` gives.
 Result<oracles::Request> module_request(Glslang& glslang, const oracles::Request& request);
 
 } // namespace ravel::glsl

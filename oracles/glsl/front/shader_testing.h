@@ -11,8 +11,8 @@ namespace ravel::glsl::testing {
 
 using oracles::testing::must;
 
-/// It has sets and bindings with gaps, an array of buffers, a uniform buffer, push constants and a specialization
-/// constant. Its sums are inexact, and one branch needs a word that no random input has.
+/// This shader has sets and bindings with gaps, an array of buffers, a uniform buffer, push constants and a
+/// specialization constant. Its sums are inexact, and one branch needs a word that no random input has.
 constexpr std::string_view weighted_mean = R"(
 layout(local_size_x = 16) in;
 layout(constant_id = 3) const uint taps = 3;

@@ -40,7 +40,7 @@ public:
       return std::unexpected(undecided(module.error().message));
     const auto kept = std::make_shared<const Request>(*std::move(module));
     RAVEL_LET(made, inner_->plan(*kept));
-    // The plan refers to that request, which this keeps alive.
+    // The plan refers to the request `kept`, which this closure keeps alive.
     made.execution.run = [kept, run = std::move(made.execution.run)](const Artifact& last) { return run(last); };
     return std::move(made);
   }

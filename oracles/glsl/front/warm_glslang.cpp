@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::string_view version_line = "#version 450\n";
 constexpr std::string_view including_lines = "#extension GL_GOOGLE_include_directive : require\n#include \"stdin\"\n";
-/// The module names these only because of those lines.
+/// The module names these extensions only because its source is read through `#include`.
 constexpr std::string_view including_extensions[] = {"GL_GOOGLE_cpp_style_line_directive",
                                                      "GL_GOOGLE_include_directive"};
 

@@ -5,18 +5,21 @@
 
 namespace ravel::glsl {
 
-/// A glslang that has built its tables of built-in symbols, which takes far longer than compiling a shader does.
+/// A glslang that is paused once it has built its tables of built-in symbols, which takes far longer than compiling a
+/// shader does.
 ///
 /// It builds them once it has read its files and their `#version`. So it is given a file that only includes its
 /// standard input, and is paused as it opens that. It is used only if it then gives the very module of an ordinary run.
 class WarmGlslang {
 public:
-  /// The words are those of an ordinary run, without its files.
+  /// `words` is the command of an ordinary run, without its files.
   explicit WarmGlslang(std::vector<std::string> words) : words_(std::move(words)) {}
 
-  /// Tells it what an ordinary run made of a source. It starts only after this, so a single check pays nothing for it.
+  /// Records what an ordinary run made of a source. The paused glslang is started only after this, so a single check
+  /// pays nothing for it.
   void learn(const std::string& source, const std::string& module);
-  /// Nothing if the source must be compiled in the ordinary way, as after any failure. It must not use `#include`.
+  /// Compiles a source, which must not use `#include`. The result is absent if the source must be compiled in the
+  /// ordinary way, as after any failure.
   std::optional<std::string> compile(const std::string& source);
 
 private:

@@ -26,7 +26,7 @@ EmitOptions emit_options(const Settings& settings) {
       .flavour = Flavour::Amdgpu, .values = chosen_values(settings), .waves = {settings.at("waves") == "intrinsics"}};
 }
 
-/// From a case to one that the emitter takes.
+/// The stages that turn a case into one that the emitter takes.
 std::vector<Stage> lowering_stages(const Request& request) {
   std::vector<Stage> stages{resume_stage(request.input, chosen_storage(request.settings))};
   if (request.settings.at("form") == "structured")
@@ -43,7 +43,7 @@ std::vector<Standalone> leaner(const Request& request, uint32_t lane) {
   if (request.input.format != Format::Case)
     return tidier({request.input.file(), request.settings}, lane_function_name);
   const auto lowered = lower(request);
-  // One lane is no function of its own if it needs the others.
+  // A lane cannot be written as a function of its own if it interacts with the other lanes.
   if (!lowered || features_of(request.input.subject.program).intersects(ir::interactions))
     return {};
   std::vector<Standalone> forms;

@@ -8,15 +8,15 @@
 
 namespace ravel::llvm_ir {
 
-/// How a case is written, and which function of a file is compared.
+/// The settings that say how a case is written, and which function of a file is compared.
 std::vector<oracles::SettingSpec> form_settings();
 ir::Limits form_limits(const oracles::Settings& settings);
 
 extern const Target amdgpu_target;
-/// That one, if there is a setting `target` and it says so.
+/// The AMDGPU target, if there is a setting `target` and it asks for that.
 std::optional<Target> target_of(const oracles::Settings& settings);
 
-// In these, `reach` is how much of a user's module the tool may change.
+// In the functions below, `reach` is how much of a user's module the tool may change.
 
 Result<> admit_subject(const oracles::Request& request, const Toolchain& toolchain, Reach reach);
 oracles::Subject subject_of(const oracles::Request& request, const Toolchain& toolchain, Reach reach);

@@ -58,7 +58,8 @@ public:
     const Pass& pass = passes[position];
     // An item that Ravel does not know may be a whole pipeline.
     RAVEL_LET(output, toolchain.run(std::move(input), {pass.spelling, target, pass.reach == Reach::Module}));
-    // A pass runs a second time only after a failure, and only then is it worth the time to look.
+    // A pass runs a second time only after a failure, and only then is it worth the time to look for a stale
+    // `LoopInfo`.
     const auto [stale, first_time] = stale_.try_emplace(position, false);
     if (const auto parsed = parse(*output); parsed && !first_time)
       stale->second = in_process::has_stale_loops(**parsed);
@@ -91,8 +92,8 @@ public:
   const size_t step;
 };
 
-/// A folder's `opt` runs all the passes when it is asked for the first. Each later stage takes its output from that
-/// run, unless its input has come from elsewhere.
+/// Runs the `opt` of a user's folder on all the passes at once, when the first stage asks. Each later stage takes its
+/// output from that run, unless its input has come from elsewhere.
 class ToolRunner final : public Runner {
 public:
   using Runner::Runner;
@@ -123,7 +124,7 @@ private:
   }
 
   std::shared_ptr<PassRun> run_;
-  /// The position of that run's first pass.
+  /// The position of the first pass of the current run of `opt`.
   size_t first_ = 0;
 };
 

@@ -10,15 +10,15 @@
 
 namespace ravel::llvm_ir {
 
-/// What turns any graph into a structured one.
+/// The passes that turn any graph into a structured one.
 constexpr std::string_view structurizing_passes =
     "lower-switch,mergereturn,fix-irreducible,unify-loop-exits,structurizecfg";
 
 /// One item of `passes=`.
 struct Pass {
-  /// What blame calls it, the same for every release.
+  /// The name that a blame uses, which is the same for every release.
   std::string name;
-  /// What the toolchain calls it.
+  /// The name by which the toolchain knows the pass.
   std::string spelling;
   Reach reach = Reach::Module;
   std::span<const Property> needs;
@@ -30,20 +30,22 @@ struct Pass {
 /// The passes of one build of LLVM. It asks the build about each pass when that is first needed.
 class PassCatalog {
 public:
-  /// The toolchain, which loads the plugins, must outlive the catalog. So must they.
+  /// The toolchain, which loads the plugins, and the plugins themselves must outlive the catalog.
   explicit PassCatalog(const Toolchain& toolchain, std::span<const oracles::Plugin> plugins = {})
       : toolchain_(toolchain), plugins_(plugins) {}
 
   /// The passes of a list. `function(...)` and `module(...)` are opened, so that those within are checked one by one.
-  /// The error names a pass that the build lacks. The default list, `structurizing_passes`, just leaves that out.
+  /// The error names a pass that the build lacks. The default list, `structurizing_passes`, just leaves such a pass
+  /// out.
   Result<std::vector<Pass>> read(std::string_view list) const;
-  /// A list of the build's passes, in which no precondition can be broken. If there are plugins, it has some of theirs.
+  /// Draws a list of the build's passes, in which no precondition can be broken. If there are plugins, it has some of
+  /// theirs.
   std::string draw(Choices& choices) const;
 
 private:
   void ask_about(std::span<const std::string> items) const;
 
-  /// Empty for an item that is no plugin's.
+  /// The name of the plugin that has an item. It is empty if no plugin has it.
   std::string plugin_of(const std::string& item) const;
 
   const Toolchain& toolchain_;
@@ -52,10 +54,10 @@ private:
   mutable std::map<std::string, Result<std::string>> spellings_;
 };
 
-/// The list with, before each pass that needs a property, a pass that gives it unless an earlier one does. Those change
-/// nothing in a module that has the property already.
+/// Inserts, before each pass that needs a property, a pass that gives that property, unless an earlier one does. The
+/// inserted passes change nothing in a module that has the property already.
 std::string with_preparing_passes(std::string_view list);
-/// One pipeline that runs them all, for `opt -passes=`.
+/// One pipeline that runs all the passes, for `opt -passes=`.
 std::string pipeline_text(std::span<const Pass> passes);
 Reach widest_reach(std::span<const Pass> passes);
 

@@ -40,7 +40,8 @@ std::vector<std::string> followed(std::vector<std::string> lines, std::string li
   return lines;
 }
 
-/// The verifier accepts an output that only lacks what the pass has promised.
+/// The checks that need no run of the output. LLVM's verifier is not enough, since it accepts an output that only lacks
+/// what the pass has promised.
 std::vector<Check> checks_in_compiling(const Toolchain& toolchain, const PassTest& test,
                                        const oracles::Outcome& failure) {
   const std::vector<std::string> compile = compiling(toolchain, test, patience(failure));
@@ -58,7 +59,8 @@ std::vector<Check> checks_in_compiling(const Toolchain& toolchain, const PassTes
   return checks;
 }
 
-/// Poison may become any value, and `lli` may by chance pick the right one. So two constants are tried in its place.
+/// The checks that run the output. Poison may become any value, and `lli` may by chance pick the right one. So two
+/// constants are tried in its place.
 std::vector<Check> checks_in_running(const Toolchain& toolchain, const PassTest& test,
                                      const oracles::Outcome& failure) {
   const std::string lli = tool_line(toolchain.command("lli"));

@@ -9,7 +9,7 @@
 namespace ravel::llvm_ir {
 namespace {
 
-/// Each is a whole check.
+/// The lines are limited in number because each costs a whole check.
 constexpr size_t max_lines = 4;
 
 Result<> check_passes(const std::string& passes, std::span<const std::string> known_passes) {

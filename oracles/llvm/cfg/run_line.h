@@ -5,9 +5,9 @@
 namespace ravel::llvm_ir {
 
 struct RunLine {
-  /// Those of `llvm-cfg` that run its passes.
+  /// The settings of `llvm-cfg` that run the line's passes.
   ir::Settings settings;
-  /// Its flags that Ravel does not take. They may need more files, or change a module's meaning on purpose.
+  /// The line's flags that Ravel does not take. They may need more files, or change a module's meaning on purpose.
   std::vector<std::string> left_out;
 };
 

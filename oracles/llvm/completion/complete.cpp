@@ -18,7 +18,8 @@ namespace {
 
 constexpr std::string_view path_function = "ravel.block";
 
-/// Recursive functions are left out, since each would have to pass on the others' new parameters.
+/// The module's functions, with callees before their callers. Recursive functions are left out, since each would have
+/// to pass on the others' new parameters.
 std::vector<llvm::Function*> callees_first(llvm::Module& module) {
   llvm::CallGraph graph(module);
   std::vector<llvm::Function*> functions;
@@ -51,14 +52,16 @@ void tell_path(llvm::Function& function) {
   }
 }
 
-/// The evaluator cannot run these, and what they do is nothing to the shape of a graph.
+/// Whether a call is to inline assembly, or to an intrinsic on an image or a buffer. The evaluator cannot run these,
+/// and what they do does not matter to the shape of a graph.
 bool acts_outside(const llvm::CallInst& call) {
   const llvm::StringRef name = call.getCalledOperand()->getName();
   return call.isInlineAsm() ||
          (name.starts_with("llvm.amdgcn.") && (name.contains(".image.") || name.contains(".buffer.")));
 }
 
-/// Makes each such call one of a declared function, on the numbers among its arguments. False if there is none.
+/// Turns each call for which `acts_outside` holds into a call of a declared function, on the numbers among its
+/// arguments. Returns false if there is no such call.
 bool declare_outside_calls(llvm::Function& function) {
   bool found = false;
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
@@ -85,14 +88,14 @@ bool declare_outside_calls(llvm::Function& function) {
   return found;
 }
 
-/// To leave out such assembly could leave a kernel with nothing to compare.
+/// Whether inline assembly may write memory. Emptying such assembly could leave a kernel with nothing to compare.
 bool may_store(const llvm::InlineAsm& assembly) {
   const std::string text = lower_case(llvm::StringRef(assembly.getAsmString()).str());
   return std::ranges::any_of(std::array{"store", "write_b", "atomic"},
                              [&](const char* word) { return text.contains(word); });
 }
 
-/// Whether some value must be in a scalar register. Only a kernel's new parameters are sure to be.
+/// Whether some value must be in a scalar register. Only a kernel's new parameters are sure to be in one.
 bool needs_scalars(const llvm::Module& module) {
   for (const llvm::Function& function : module)
     for (const llvm::Instruction& instruction : llvm::instructions(function))
@@ -105,8 +108,8 @@ bool needs_scalars(const llvm::Module& module) {
   return false;
 }
 
-/// Takes the instructions out of inline assembly, which keeps its operands and clobbers. What it gave is left to be
-/// chosen. False if there is none.
+/// Takes the instructions out of inline assembly, which keeps its operands and clobbers. Its results become values for
+/// the search to choose. Returns false if the function has no such assembly.
 bool empty_assembly(llvm::Function& function) {
   const auto is_comment = [](const std::string& line) { return line.starts_with(';') || line.starts_with("//"); };
   bool found = false;
@@ -125,7 +128,7 @@ bool empty_assembly(llvm::Function& function) {
   return found;
 }
 
-/// Calls of declared functions would break these promises, also in the callers.
+/// Removes the attributes that the new calls of declared functions would make untrue, in the callers too.
 void allow_events(llvm::Module& module) {
   for (llvm::Function& function : module)
     for (const auto promise : {llvm::Attribute::Memory, llvm::Attribute::Speculatable, llvm::Attribute::NoSync}) {

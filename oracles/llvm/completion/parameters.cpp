@@ -19,7 +19,8 @@ namespace {
 
 namespace space = llvm::AMDGPUAS;
 
-/// Beyond so many of one type, operands share parameters. Each pointer into LDS takes some of that.
+/// Beyond this many new parameters of one type, operands share them. Each pointer into LDS takes up some of that small
+/// memory.
 constexpr size_t max_of_one_type = 24;
 constexpr size_t max_local_pointers = 4;
 
@@ -53,8 +54,8 @@ bool is_condition(const llvm::Use& operand) {
   return user->isTerminator() && user->getNumSuccessors() > 1 && operand->getType()->isIntegerTy(1);
 }
 
-/// An address that is no object's is as undefined as `undef`, and a condition that is a constant expression is about
-/// one.
+/// Whether the search is to choose an operand's value. An address that belongs to no object is as undefined as `undef`,
+/// and a condition that is a constant expression is about such an address.
 bool is_to_be_chosen(const llvm::Use& operand) {
   const llvm::User* user = operand.getUser();
   if (!llvm::isa<llvm::Constant>(operand))
@@ -69,14 +70,14 @@ bool is_to_be_chosen(const llvm::Use& operand) {
   if (const auto* call = llvm::dyn_cast<llvm::CallBase>(user))
     return call->isArgOperand(&operand) && !call->isLifetimeStartOrEnd() &&
            !call->paramHasAttr(call->getArgOperandNo(&operand), llvm::Attribute::ImmArg);
-  // Compilers build vectors and aggregates upon poison, and mean it.
+  // Compilers deliberately start from poison when they build vectors and aggregates.
   const bool is_filler =
       llvm::isa<llvm::ShuffleVectorInst>(user) ||
       (llvm::isa<llvm::InsertElementInst, llvm::InsertValueInst>(user) && operand.getOperandNo() == 0);
   return !is_filler && !llvm::isa<llvm::AllocaInst, llvm::FreezeInst>(user);
 }
 
-/// Made-up memory holds no address that leads anywhere.
+/// Whether a load takes a pointer from made-up memory, which holds no address that leads anywhere.
 bool loads_pointer_from_outside(const llvm::Instruction& instruction) {
   const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
   if (!load || !points_into(load->getType(), {space::FLAT_ADDRESS, space::GLOBAL_ADDRESS, space::LOCAL_ADDRESS,
@@ -116,7 +117,8 @@ public:
       give(operand, parameter(type));
   }
 
-  /// The load reads a word instead. That gives null if it is zero, and else one of a few places in a new buffer.
+  /// Replaces the load of a pointer with the load of a word. The pointer is null if the word is zero, and else one of a
+  /// few places in a new buffer.
   void choose_pointer(llvm::LoadInst& load) {
     llvm::Value* buffer = parameter(load.getType());
     builder_.SetInsertPoint(&load);
@@ -184,8 +186,8 @@ private:
     return made[asked++ % made.size()];
   }
 
-  /// One value for every iteration would end a loop at once or never. So the branch takes a parameter's bits in turn,
-  /// and then its sign for ever.
+  /// A condition with one value in every iteration would end a loop at once or never. So the branch takes a parameter's
+  /// bits in turn, and after that always its sign bit.
   llvm::Value* next_bit(llvm::Instruction& branch) {
     llvm::Instruction* bits = parameter(builder_.getInt32Ty());
     start_at_entry();
@@ -207,7 +209,8 @@ private:
     return array;
   }
 
-  /// Lanes that stored to one place would race, and leave only a launch of one.
+  /// Whether each lane needs an address of its own. Lanes that stored to one place would race, so that only a launch of
+  /// one lane could be checked.
   bool needs_place_for_each_lane(const llvm::Use& operand) const {
     return use_ == Use::Kernels && is_amdgpu_kernel(function_) &&
            !function_.hasFnAttribute("amdgpu-no-workitem-id-x") && llvm::isa<llvm::StoreInst>(operand.getUser()) &&

@@ -61,7 +61,7 @@ Outcome follow_up(Oracle& oracle, const Request& request, Use use, Outcome writt
   return outcome;
 }
 
-/// The failure may have been either module's.
+/// The failure may have been that of the module as written, or of the completed one.
 OrOutcome<Reproducer> reproduce(Oracle& oracle, const Request& request, Use use, const Circumstances& asked) {
   const bool is_safe_to_run =
       asked.failure.failed() && (shows_in_running(asked.failure) || asked.failure.kind == Kind::InvalidOutput);
@@ -106,7 +106,7 @@ OrOutcome<Plan> plan_with_completion(Oracle& oracle, const Request& request, Use
     return std::move(plan);
   }
   RAVEL_LET(plan, as_written(request));
-  // Given arguments are for the parameters as they are written.
+  // The arguments that a user gives are for the parameters as they are written, so the module is not completed then.
   if (!is_module(request.input) || !has(request.settings, setting_name, "") || !has(request.settings, "args", ""))
     return std::move(plan);
   plan.execution.run = [&oracle, &request, use, run = std::move(plan.execution.run)](const Artifact& output) {

@@ -9,16 +9,16 @@ namespace ravel::llvm_ir {
 
 /// The setting `completed`.
 oracles::SettingSpec completed_setting();
-/// What the settings that repeat a failure start with.
+/// The start of the settings that repeat a failure, which says whether the module was completed.
 std::string completion_prefix(const oracles::Settings& settings);
 
 using Admitter = std::function<Result<>(const oracles::Request&)>;
-/// Asks `as_written` about the module that the settings choose.
+/// Calls `as_written` to admit the module that the settings choose.
 Result<> admit_with_completion(const oracles::Request& request, Use use, const Admitter& as_written);
 
 using Planner = std::function<oracles::OrOutcome<oracles::Plan>(const oracles::Request&)>;
 /// `as_written` plans a check of whatever module it is given. Unless that check fails, or runs all of the code, the
-/// oracle then checks the completed module, and the verdict is the more telling of the two.
+/// oracle then checks the completed module, and the verdict is the more informative of the two.
 oracles::OrOutcome<oracles::Plan> plan_with_completion(oracles::Oracle& oracle, const oracles::Request& request,
                                                        Use use, const Planner& as_written);
 

@@ -140,8 +140,8 @@ TEST_P(CoroOracle, GeneratedCasesPassWithAndWithoutTheCoroutinePasses) {
   }
 }
 
-/// The fault of a function that finds its stack arguments as if its prologue had pushed one word less. It is made in
-/// the assembly, at the load from furthest up the stack.
+/// Plants the fault of a function that finds its stack arguments as if its prologue had pushed one word less. It is
+/// made in the assembly, at the load from furthest up the stack.
 TEST_P(CoroOracle, CatchesAStackArgumentMisreadAfterThePrologue) {
   for (const std::string_view function : {"kernel", "f1"}) {
     const Request asked = request(many_arguments(), {{"callees", "opaque"}});

@@ -10,9 +10,9 @@ struct Machine {
   std::string_view name;
   std::string_view triple;
   std::string_view cpu;
-  /// Older releases of `opt` do not take it from the triple, and would lay frames out wrongly.
+  /// The data layout. Older releases of `opt` do not take it from the triple, and would lay frames out wrongly.
   std::string_view layout;
-  /// What `ld -m` calls it.
+  /// The name that `ld -m` takes for this target.
   std::string_view emulation;
   /// The integer as wide as a pointer.
   std::string_view word;

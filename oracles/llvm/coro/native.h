@@ -14,18 +14,19 @@ std::vector<std::string> link_command(const Machine& machine, std::span<const st
 /// Links objects for one machine with the runtime, and runs them in a child process.
 class Native {
 public:
-  /// A skip if this computer cannot build or run that machine's programs, which the runtime alone is tried for.
+  /// The outcome is a skip if this computer cannot build or run that machine's programs. That is tried on a program of
+  /// the runtime alone.
   static oracles::OrOutcome<Native> open(const Machine& machine);
 
   oracles::Outcome run(std::string_view object, const Script& script) const;
-  /// The same for a module without coroutines, which the linked LLVM compiles with no optimisation.
+  /// Links and runs a module without coroutines, which the linked LLVM compiles with no optimisation.
   oracles::Outcome run_unoptimised(std::string module, const Script& script) const;
 
 private:
   Native(const Machine& machine, std::string runtime) : machine_(&machine), runtime_(std::move(runtime)) {}
 
   const Machine* machine_;
-  /// An object.
+  /// The runtime, as an object file.
   std::string runtime_;
 };
 

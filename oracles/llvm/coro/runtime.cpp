@@ -5,7 +5,7 @@
 namespace ravel::coro {
 namespace {
 
-/// Holds all the frames of one run, since none is reused. Only pages that are touched cost anything.
+/// The heap must hold all the frames of one run, since no frame is reused. Only pages that are touched cost anything.
 constexpr uint32_t heap_bytes = 256U << 20;
 
 // Whatever holds no live data holds junk: new frames, the gaps between them, freed frames, and the stack below the
@@ -71,8 +71,8 @@ define internal void @junk(ptr %place, i32 %bytes) nounwind {{
 }}
 )";
 
-// A block is a header (the size and a mark), the frame, and a gap. Freeing fills the first two with junk, so that after
-// a right run the whole heap is junk.
+// A block is a header (the size and a mark), the frame, and a gap. Freeing fills the header and the frame with junk, so
+// that after a right run the whole heap is junk.
 constexpr std::string_view heap = R"(
 @heap = internal global [{heap_bytes} x i8] zeroinitializer, align {alignment}
 @top = internal global i32 0
@@ -222,7 +222,7 @@ define internal void @exit() nounwind noreturn {{
 }}
 )";
 
-// What LLVM calls although no case does. It divides to count a loop's iterations.
+// The library functions that LLVM calls although no case does. It divides, for example, to count a loop's iterations.
 constexpr std::string_view library = R"(
 define ptr @memset(ptr %to, i32 %byte, {word} %count) nounwind {{
   call {{ ptr, {word} }} asm sideeffect "rep stosb", "={{di}},={{cx}},0,1,{{ax}},~{{memory}}"(ptr %to, {word} %count, i32 %byte)

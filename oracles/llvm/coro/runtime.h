@@ -7,7 +7,7 @@
 
 namespace ravel::coro {
 
-/// What the runtime reports of its own accord, beside the module's `Report`s. All but the first end the program.
+/// What the runtime reports of its own accord, beside the module's `Report`s. Every notice but `Lane` ends the program.
 enum class Notice : char {
   /// A run starts. The value is its lane.
   Lane = 'l',
@@ -22,7 +22,7 @@ enum class Notice : char {
 
 /// A report is a line: its letter, a space, and its value in 16 hexadecimal digits.
 constexpr uint32_t line_bytes = 19;
-/// A run that reports this often is stopped. No right one does.
+/// A run that reports this often is stopped. No correct run reports so much.
 constexpr uint32_t max_run_lines = 512;
 
 /// The `target` lines of a module.

@@ -18,7 +18,7 @@ using llvm_ir::Report;
 using oracles::Kind;
 using oracles::Outcome;
 
-/// A hundredth or so of what unoptimised code runs.
+/// This is about a hundredth of the rate at which unoptimised code runs.
 constexpr uint64_t steps_per_cpu_second = 2'000'000;
 
 /// Notes the first visit to each `yield`.
@@ -50,7 +50,7 @@ void add_line(std::string& text, Letter letter, uint64_t value) {
 struct Meaning {
   char letter;
   std::string_view text;
-  /// For a notice that ends the program.
+  /// The kind of failure, if the line is a notice that ends the program.
   std::optional<Kind> fault;
 };
 
@@ -70,7 +70,7 @@ const Meaning* find_meaning(std::string_view line) {
   return found == std::end(meanings) ? nullptr : found;
 }
 
-/// As in `yield 3`.
+/// A line of the program's output in words, as in `yield 3`.
 std::string describe(std::string_view line) {
   if (line.empty() || line[0] == std::to_underlying(Notice::Lane))
     return "the end";
@@ -170,7 +170,7 @@ Outcome Script::judge(const Finished& program) const {
     const size_t same = std::ranges::mismatch(expected, rest).in1 - expected.begin();
     const size_t position = same - (same % line_bytes);
     rest.remove_prefix(position);
-    // The next run's first line is the sign that this one was audited. After the last, that is a clean exit.
+    // The next run's first line is the sign that this one was audited. After the last run, the sign is a clean exit.
     const bool closed = &run == &runs_.back() ? rest.empty() && program.succeeded()
                                               : rest.starts_with(std::to_underlying(Notice::Lane));
     if (position == expected.size() && closed)

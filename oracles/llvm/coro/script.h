@@ -4,10 +4,10 @@
 
 namespace ravel::coro {
 
-/// One lane, from `@begin` to `@destroy`.
+/// One run of one lane, from `@begin` to `@destroy`.
 struct Run {
   uint32_t lane = 0;
-  /// The number of the yield, from 1, at which it is destroyed. Without one it runs to its end.
+  /// The number of the yield, from 1, at which the lane is destroyed. Without one, the lane runs to its end.
   std::optional<uint32_t> last_yield;
 
   bool operator==(const Run&) const = default;
@@ -19,14 +19,14 @@ struct Run {
 /// at its last yield.
 class Script {
 public:
-  /// The input must outlive it.
+  /// The input must outlive the script.
   Script(const oracles::Input& input, uint32_t probes);
 
   const std::vector<Run>& runs() const { return runs_; }
   /// The IR of `@input`, `@runs` and `@run_count`.
   std::string globals() const;
   std::string expected_output() const;
-  /// Far more than right code needs.
+  /// The program's limit on CPU time, which is far more than right code needs.
   uint32_t cpu_seconds() const;
   oracles::Outcome judge(const Finished& program) const;
 

@@ -8,7 +8,8 @@
 namespace ravel::coro {
 namespace {
 
-/// Saves where it stands in `%context`. It goes on at `%away`, and at `%back` when something jumps there.
+/// This code saves the current position in `%context`. It goes on at `%away`, and at `%back` when something jumps
+/// there.
 constexpr std::string_view set_jump = R"(%base = call ptr @llvm.frameaddress.p0(i32 0)
   store ptr %base, ptr %context
   %top = call ptr @llvm.stacksave.p0()
@@ -18,7 +19,7 @@ constexpr std::string_view set_jump = R"(%base = call ptr @llvm.frameaddress.p0(
   %first = icmp eq i32 %jumped, 0
   br i1 %first, label %away, label %back)";
 
-/// The body never returns here: it ends with a jump to whoever resumed it last.
+/// The coroutine's body never returns to this ramp function: it ends with a jump to whoever resumed it last.
 constexpr std::string_view ramp = R"(define {step} {symbol}({parameters}) {{
   %context = alloca [5 x ptr]
   %outer = load ptr, ptr @resumer
@@ -135,7 +136,7 @@ define internal { ptr, i64 } @prototype(ptr %buffer, i1 zeroext %abort) {
 }
 )";
 
-/// In this order. A token becomes a pointer, and a suspension is told its frame.
+/// These replacements are made in this order. A token becomes a pointer, and a suspension is told its frame.
 constexpr std::pair<std::string_view, std::string_view> respellings[] = {
     {"i1 @llvm.coro.end(", "void @llvm.coro.end("},
     {"void @llvm.coro.end(", "void (ptr, i1, ...) @coro.end("},

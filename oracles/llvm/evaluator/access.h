@@ -14,7 +14,7 @@ struct Reaching {
 };
 
 struct Place {
-  /// Null if the run has stopped.
+  /// This is null if the run has stopped.
   Object* object = nullptr;
   size_t offset = 0;
 };
@@ -22,7 +22,7 @@ struct Place {
 /// Checks an access, which every step that touches memory must do first.
 Place reach(Machine& machine, const Step& step, const Reaching& access);
 
-/// Bases a pointer that was made from bits on the object at that address. False if the run has stopped.
+/// Bases a pointer that was made from bits on the object at that address. Returns false if the run has stopped.
 bool find_object(Machine& machine, const Step& step, Cell& pointer);
 
 } // namespace ravel::llvm_ir

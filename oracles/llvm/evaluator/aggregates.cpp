@@ -20,7 +20,8 @@ uint32_t member_cell(Decoder& decoder, llvm::Type* type, llvm::ArrayRef<unsigned
   return cell;
 }
 
-/// Taints the result for an index in `in[1]`, and says whether that is below `immediate`.
+/// Taints the result if the index in `in[1]` is tainted or out of range, and says whether the index is below
+/// `immediate`.
 bool check_index(const Step& step, Cell* frame, uint32_t result_cells) {
   const Cell position = frame[step.in[1]];
   const bool inside = position.bits < step.immediate;
@@ -32,7 +33,7 @@ bool check_index(const Step& step, Cell* frame, uint32_t result_cells) {
   return inside;
 }
 
-// For these two, `width` is an element's.
+// In the next two steps, `width` is that of an element.
 const Step* run_extract(Machine&, const Step& step, Cell* frame) {
   const uint32_t cells = cells_for(step.width);
   std::copy_n(frame + step.in[0] + (frame[step.in[1]].bits % step.immediate * cells), cells, frame + step.result);

@@ -37,7 +37,7 @@ public:
   ~Aliasing();
 
   Breach access(ObjectId object, uint64_t offset, uint64_t size, Claim claim);
-  /// For an object whose life starts.
+  /// Forgets the claims on an object whose life starts.
   void forget(ObjectId object) { claims_.erase(key(object)); }
   void forget_all() { claims_.clear(); }
 
@@ -50,7 +50,7 @@ private:
   uint64_t key(ObjectId object) const { return (memory_.is_common(object) ? 0 : uint64_t{lane} << 32) | index(object); }
 
   const Memory& memory_;
-  /// Null if the module makes no claim, so that nothing need be remembered.
+  /// This is null if the module makes no claim, so that nothing need be remembered.
   std::unique_ptr<Analyses> analyses_;
   std::unordered_map<uint64_t, std::unordered_map<uint64_t, llvm::SmallVector<Claim, 1>>> claims_;
 };

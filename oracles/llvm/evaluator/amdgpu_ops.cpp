@@ -17,7 +17,7 @@ namespace {
 
 namespace intrinsic = llvm::Intrinsic;
 
-/// Before code objects of version 5, the hidden arguments were fewer, and others.
+/// The size of the hidden arguments before version 5 of code objects, when they were fewer and different.
 constexpr uint32_t old_hidden_bytes = 56;
 
 template <bool Group, size_t Dimension>
@@ -39,8 +39,8 @@ const Step* run_lds_kernel_id(Machine& machine, const Step& step, Cell* frame) {
                                 : step.next();
 }
 
-// The rest treat the lane as a wave of its own, so a mask is 1 if it has the lane. That checks the conditions and how
-// the masks are threaded, but not where a wave reconverges.
+// The steps below treat the lane as a wave of its own, so a mask is 1 if it has the lane. That checks the conditions
+// and how the masks are threaded, but not where a wave reconverges.
 
 /// `if` gives its condition and the lanes that wait. `else` does the same for those lanes.
 const Step* run_split(Machine& machine, const Step& step, Cell* frame) {
@@ -82,7 +82,7 @@ const Step* run_is_in(Machine& machine, const Step& step, Cell* frame) {
 struct Row {
   unsigned id;
   decltype(Step::run) run;
-  /// The attribute by which a function promises not to ask.
+  /// The attribute by which a function promises not to call the intrinsic.
   std::string_view forbidden_by{};
 };
 
@@ -118,7 +118,7 @@ bool has_old_hidden_arguments(const llvm::Module& module) {
   });
 }
 
-/// Fills a segment from `start` on. What no field covers is open.
+/// Fills a segment from `start` on. The bytes that no field covers get open values.
 void write_fields(Object& segment, uint64_t start, const std::vector<amdgpu::LaunchField>& fields, uint32_t place) {
   segment.set_taint(start, segment.bytes.size() - start, make_taint(Level::Open, place));
   for (const amdgpu::LaunchField& field : fields)

@@ -63,7 +63,8 @@ decltype(Step::run) plain_runner(const Instruction& instruction) {
   return nullptr;
 }
 
-/// Follows a comparison of pointers. Where objects lie is open, and so is whether a pointer outside one meets another.
+/// This step follows a comparison of pointers. The IR leaves open where objects lie, and whether a pointer outside one
+/// object equals a pointer into another.
 const Step* run_pointer_order(Machine& machine, const Step& step, Cell* frame) {
   const Cell a = frame[step.in[0]];
   const Cell b = frame[step.in[1]];
@@ -73,7 +74,8 @@ const Step* run_pointer_order(Machine& machine, const Step& step, Cell* frame) {
   const bool with_null = a.bits == 0 || b.bits == 0;
   const auto inside = [&](Cell pointer) {
     const Object& object = machine.memory[pointer.object];
-    // Objects whose lives do not meet may share an address, and so may globals whose address is said not to matter.
+    // Objects whose lifetimes do not overlap may share an address, and so may globals whose address is said not to
+    // matter.
     const bool own_address =
         object.life == Life::Alive &&
         !(object.global && object.global->hasAtLeastLocalUnnamedAddr() && (object.constant || object.bytes.empty()));
@@ -143,13 +145,13 @@ bool is_total(const Instruction& instruction) {
   return llvm::is_contained(opcodes, instruction.getOpcode()) && !instruction.hasPoisonGeneratingFlags();
 }
 
-/// Precedes a signed division, which overflows if it divides by -1 a value that may be the least.
+/// This step precedes a signed division. A division by -1 overflows on the least value, so its dividend must be known.
 const Step* run_dividend(Machine& machine, const Step& step, Cell* frame) {
   const bool at_risk = read_integer(frame + step.in[1], step.width).isAllOnes();
   return !at_risk || machine.may_steer(step, frame[step.in[0]].taint, "a division by -1") ? step.next() : nullptr;
 }
 
-/// Applies `op` for each of `results`. An operand that is no vector serves every element.
+/// Applies `op` for each of `results`. An operand that is not a vector is used for every element.
 void decode_elements(Decoder& decoder, const Instruction& instruction, const ScalarOp& op,
                      std::span<const Leaf> results) {
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);

@@ -18,7 +18,7 @@ using llvm::StringRef;
 using Objection = std::optional<std::string>;
 
 enum class Standing : uint8_t {
-  /// It promises nothing that a run here can break.
+  /// The attribute or metadata promises nothing that a run here can break.
   Harmless,
   /// A run of an original stops if it breaks the promise.
   Modelled,
@@ -29,7 +29,7 @@ enum class Standing : uint8_t {
 };
 using enum Standing;
 
-/// Names, with blanks between them. One that ends in `*` stands for all that begin so.
+/// Names, with blanks between them. A name that ends in `*` stands for all the names that begin with the rest of it.
 class List {
 public:
   List(std::initializer_list<std::pair<Standing, std::string_view>> rows) {
@@ -92,7 +92,8 @@ const List strings{
     {Harmless, "amdgpu-agpr-alloc amdgpu-color-export amdgpu-depth-export amdgpu-memory-bound amdgpu-num-sgpr "
                "amdgpu-num-vgpr amdgpu-promote-alloca-to-vector-* amdgpu-sgpr-hazard-* amdgpu-unroll-threshold "
                "amdgpu-unsafe-fp-atomics amdgpu-wave-limiter amdgpu-wave-priority-threshold amdgpu-waves-per-eu"},
-    // The evaluator runs nothing that would use what these go without, or leaves its value open.
+    // The evaluator runs nothing that would use what these attributes say a function goes without, or else it leaves
+    // that value open.
     {Harmless, "amdgpu-no-agpr amdgpu-no-cluster-id-* amdgpu-no-completion-action amdgpu-no-default-queue "
                "amdgpu-no-dispatch-id amdgpu-no-heap-ptr amdgpu-no-hostcall-ptr amdgpu-no-lds-kernel-id "
                "amdgpu-no-fwd-progress amdgpu-no-multigrid-sync-arg amdgpu-no-queue-ptr amdgpu-no-wwm"},
@@ -104,7 +105,7 @@ const List strings{
                 "amdgpu-stack-objects amdgpu-uses-flat-scratch vector-function-abi-variant"},
 };
 
-/// Each is harmless with the value "false".
+/// Each of these attributes is harmless if its value is "false".
 const List fast_math_strings{{Unchecked, "approx-func-fp-math less-precise-fpmad no-infs-fp-math no-nans-fp-math "
                                          "no-signed-zeros-fp-math unsafe-fp-math"}};
 
@@ -159,7 +160,7 @@ Objection audit_list(const llvm::AttributeList& attributes, bool original, bool 
   for (const llvm::AttributeSet& set : attributes)
     if (Objection objection = audit_set(set, original, declared))
       return objection;
-  // On a result, this says that the function allocates.
+  // On a result, `noalias` says that the function allocates.
   if (original && !declared && attributes.hasRetAttr(llvm::Attribute::NoAlias))
     return "noalias";
   return std::nullopt;
@@ -213,7 +214,7 @@ Objection audit_call(const llvm::CallBase& call, bool original) {
   return audit_list(call.getAttributes(), original, declared);
 }
 
-/// Those whose flags the tables of operations apply.
+/// Whether the instruction is of a kind whose flags the tables of operations apply.
 bool has_known_flags(const llvm::Instruction& instruction) {
   return llvm::isa<llvm::BinaryOperator, llvm::UnaryOperator, llvm::CmpInst, llvm::TruncInst, llvm::ZExtInst,
                    llvm::UIToFPInst, llvm::SIToFPInst, llvm::FPExtInst, llvm::FPTruncInst, llvm::GetElementPtrInst,

@@ -18,9 +18,9 @@ namespace ravel::llvm_ir {
 // Each of these names the first thing that the evaluator cannot answer for, as in `!invariant.group`. More is allowed
 // in a pass's output than in an `original`: what a pass claims excuses no difference, so its claims need no check.
 
-/// For a definition.
+/// Audits a function's definition.
 std::optional<std::string> audit(const llvm::Function& function, bool original);
-/// For a call, this covers the callee too if it is only declared.
+/// Audits an instruction. For a call, this covers the callee too if it is only declared.
 std::optional<std::string> audit(const llvm::Instruction& instruction, bool original);
 std::optional<std::string> audit(const llvm::GlobalVariable& variable, bool original);
 

@@ -12,7 +12,8 @@ namespace {
 namespace space = llvm::AMDGPUAS;
 using Update = llvm::AtomicRMWInst;
 
-/// Of the words of a `<4 x i32>` descriptor that only the launcher knows. Any other open value has a greater taint.
+/// The taint of those words of a `<4 x i32>` descriptor that only the launcher knows. Any other open value has a
+/// greater taint.
 constexpr Taint launchers_word = make_taint(Level::Open, 0);
 /// The flag by which the hardware adds each lane's number to its index.
 constexpr uint64_t adds_lane = 1 << 23;
@@ -24,11 +25,12 @@ struct Row {
   Use use;
   Update::BinOp update = Update::BAD_BINOP;
 
-  /// The data comes first, if there is any. The offsets follow the descriptor.
+  /// The position of the descriptor among the operands. The data comes first, if there is any. The offsets follow the
+  /// descriptor.
   unsigned descriptor() const { return use == Use::Store || use == Use::Update ? 1 : 0; }
 };
 
-/// Each name follows `llvm.amdgcn.raw.` or `llvm.amdgcn.raw.ptr.`, but for the first.
+/// Each name but the first follows `llvm.amdgcn.raw.` or `llvm.amdgcn.raw.ptr.`.
 constexpr Row rows[] = {
     {"s.buffer.load", Use::ScalarLoad},
     {"buffer.load", Use::Load},
@@ -87,7 +89,8 @@ const Step* run_make_resource(Machine& machine, const Step& step, Cell* frame) {
   return step.next();
 }
 
-/// Makes a resource of the four words of one that the launcher has passed. Its size and flags may have been changed.
+/// Makes a resource from the four words of a descriptor that the launcher has passed. Its size and flags may have been
+/// changed.
 const Step* run_from_words(Machine& machine, const Step& step, Cell* frame) {
   const std::span<const Cell, 4> words(frame + step.in[0], 4);
   const auto is_launchers = [&](Cell word) {
@@ -131,7 +134,7 @@ const Step* run_address(Machine& machine, const Step& step, Cell* frame) {
   return step.next() + step.immediate;
 }
 
-/// Precedes an access of `width` bytes through a fat pointer.
+/// This step precedes an access of `width` bytes through a fat pointer, and checks that it lies within the buffer.
 const Step* run_within(Machine& machine, const Step& step, Cell* frame) {
   const Cell* pointer = frame + step.in[0];
   if (!machine.may_steer(step, std::max(pointer[0].taint, pointer[1].taint), "an address"))
@@ -201,7 +204,8 @@ bool is_fat_pointer(const llvm::Type* type) {
   return type->isPointerTy() && type->getPointerAddressSpace() == space::BUFFER_FAT_POINTER;
 }
 
-/// Adds what an ordinary instruction on a resource needs before its own steps. False if it cannot be run.
+/// Adds what an ordinary instruction on a resource needs before its own steps. Returns false if the instruction cannot
+/// be run.
 bool prepare(Decoder& decoder, const llvm::Instruction& instruction) {
   if (const auto [type, position] = accessed(instruction); type) {
     decoder.add({.run = run_within,

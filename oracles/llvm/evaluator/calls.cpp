@@ -16,7 +16,7 @@ namespace {
 using llvm::Attribute;
 namespace intrinsic = llvm::Intrinsic;
 
-/// They change nothing that one lane can see.
+/// These intrinsics change nothing that one lane can see.
 constexpr unsigned idle_intrinsics[] = {intrinsic::dbg_value,
                                         intrinsic::dbg_declare,
                                         intrinsic::dbg_label,
@@ -27,13 +27,13 @@ constexpr unsigned idle_intrinsics[] = {intrinsic::dbg_value,
                                         intrinsic::prefetch,
                                         intrinsic::amdgcn_end_cf};
 
-/// They only steer when a wave's instructions run, which a kernel's results do not show.
+/// These intrinsics only steer when a wave's instructions run, which a kernel's results do not show.
 constexpr unsigned timing_intrinsics[] = {intrinsic::amdgcn_s_nop,         intrinsic::amdgcn_s_sleep,
                                           intrinsic::amdgcn_s_setprio,     intrinsic::amdgcn_s_waitcnt,
                                           intrinsic::amdgcn_sched_barrier, intrinsic::amdgcn_sched_group_barrier,
                                           intrinsic::amdgcn_iglp_opt};
 
-/// They act only outside the lane, so they can be events, as calls to declared functions are.
+/// These intrinsics act only outside the lane, so they can be events, as calls to declared functions are.
 constexpr unsigned outward_intrinsics[] = {intrinsic::trap,
                                            intrinsic::debugtrap,
                                            intrinsic::ubsantrap,
@@ -65,7 +65,7 @@ const Step* run_call(Machine& machine, const Step& step, Cell* frame) {
     return machine.stop(step, Stop::Reason::Fault, "a call is not to a function");
   if (callee->getFunctionType() != call->getFunctionType() || callee->getCallingConv() != call->getCallingConv())
     return machine.stop(step, Stop::Reason::Fault, "a call does not match its callee's type or convention");
-  // Passes take a function with a name from the C library for that one, whatever its body says.
+  // Passes assume that a function with a name from the C library is that library function, whatever its body says.
   if (callee->isDeclaration() || callee->isVarArg() ||
       (machine.rules.outside == Outside::EventsExceptLibrary && in_c_library(*callee)))
     return machine.stop(step, Stop::Reason::Unsupported, "the evaluator cannot call " + operand_name(*callee));

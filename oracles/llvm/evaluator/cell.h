@@ -6,15 +6,15 @@
 
 namespace ravel::llvm_ir {
 
-/// How far a value can be relied on. Its bits always hold a value that one legal execution gives it.
+/// How far a value can be relied on. A value's bits always hold a value that one legal execution gives it.
 enum class Level : uint8_t {
   Defined,
-  /// It depends on what a `freeze` chose, and is neither `undef` nor poison whatever that was.
+  /// The value depends on what a `freeze` chose, and is neither `undef` nor poison whatever that choice was.
   Frozen,
-  /// It may depend on anything that the IR leaves open, such as an `undef`, a NaN's payload or an address, and another
-  /// execution may make it poison. This overestimates, so it is never a reason to fail.
+  /// The value may depend on anything that the IR leaves open, such as an `undef`, a NaN's payload or an address, and
+  /// another execution may make it poison. This overestimates, so it is never a reason to fail.
   Open,
-  /// Exactly `undef`, at most copied since.
+  /// The value is exactly `undef`, and has at most been copied since.
   Undef,
   Poison,
 };
@@ -33,13 +33,14 @@ constexpr Taint derived(Taint taint) {
   return level(taint) == Level::Undef ? make_taint(Level::Open, birthplace(taint)) : taint;
 }
 constexpr Taint derived(Taint a, Taint b) { return derived(std::max(a, b)); }
-/// The same for an operation that gives poison on some values, which a frozen one may have in another execution.
+/// Like `derived`, for an operation that gives poison on some values, one of which a frozen operand may have in another
+/// execution.
 constexpr Taint risked(Taint taint) {
   return level(taint) == Level::Frozen ? make_taint(Level::Open, birthplace(taint)) : derived(taint);
 }
 
 enum class ObjectId : uint32_t { None };
-/// See `promises.h`.
+/// Names a loan, which is what a pointer parameter with a promise carries: see `promises.h`.
 enum class LoanId : uint32_t { None };
 
 /// Up to 64 bits of a value, zero-extended. Wider integers, vectors and aggregates are runs of cells, and the cells of
@@ -47,7 +48,7 @@ enum class LoanId : uint32_t { None };
 struct Cell {
   uint64_t bits = 0;
   Taint taint = Taint::None;
-  /// What a pointer is based on.
+  /// The object that a pointer is based on.
   ObjectId object = ObjectId::None;
   LoanId loan = LoanId::None;
 };

@@ -7,22 +7,22 @@ namespace ravel::llvm_ir {
 
 /// How much the passes under test may change, which decides what can be compared.
 enum class Reach : uint8_t {
-  /// Graphs only. Every call to a declared function stays.
+  /// They change only control-flow graphs. Every call to a declared function stays.
   ControlFlow,
-  /// Anything within a function, calls to the C library included.
+  /// They may change anything within a function, calls to the C library included.
   Function,
-  /// Anything that other modules cannot see, such as an internal function's parameters.
+  /// They may change anything that other modules cannot see, such as an internal function's parameters.
   Module,
 };
 
 struct Comparison {
   Reach reach = Reach::Module;
-  /// The one function to compare, without its `@`. Empty for all.
+  /// The one function to compare, without its `@`. If it is empty, all are compared.
   std::string function;
-  /// A word for each scalar of its parameters: a number, `true`, `false`, `null`, `buffer`, or `_` to try many. Empty
-  /// for all `_`.
+  /// A word for each scalar of its parameters: a number, `true`, `false`, `null`, `buffer`, or `_` to try many. An
+  /// empty list means `_` for every scalar.
   std::vector<std::string> arguments;
-  /// What the settings that repeat a failure start with.
+  /// The start of the settings that repeat a failure.
   std::string settings;
 };
 

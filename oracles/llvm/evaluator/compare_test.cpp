@@ -153,7 +153,7 @@ TEST(Compare, CatchesADroppedFreeze) {
   EXPECT_EQ(after_edit("define i8 @f() {\n %r = freeze i8 undef\n ret i8 %r\n}", "ret i8 %r", "ret i8 undef").kind,
             Kind::Poison);
 
-  // It is not needed if the operand cannot be poison, or if the result can be anyway.
+  // The `freeze` is not needed if the operand cannot be poison, or if the result can be anyway.
   EXPECT_TRUE(
       after_edit(replace_all(std::string(returned), "(i8 %x", "(i8 noundef %x"), "i8 %y, 1", "i8 %x, 1").passed());
   EXPECT_TRUE(after_edit(replace_all(std::string(returned), "xor", "add nsw"), "i8 %y, 1", "i8 %x, 1").passed());
@@ -175,7 +175,7 @@ TEST(Compare, FollowsEveryWayOfABranchOnAFrozenValue) {
   EXPECT_TRUE(after_edit(text, "add nuw", "add").passed());
   EXPECT_TRUE(after_edit(text, "br i1 %c", "br i1 true").passed());
   EXPECT_EQ(after_edit(text, "ret i8 2", "ret i8 3").kind, Kind::WrongResult);
-  // If one way is undefined, the original is.
+  // If one way of the branch is undefined, the whole original is.
   EXPECT_TRUE(after_edit(replace_all(std::string(text), "ret i8 2", "unreachable"), "i8 %frozen, 255", "i8 %sum, 255")
                   .passed());
 }

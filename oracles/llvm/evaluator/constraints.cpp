@@ -57,7 +57,7 @@ const Step* run_float_class(Machine&, const Step& step, Cell* frame) {
   return poison_unless((value.classify() & step.immediate) == 0, step, frame);
 }
 
-/// `immediate` counts the bytes. Null passes, and is a matter for `run_non_null`.
+/// `immediate` counts the bytes. A null pointer passes here, since `run_non_null` checks for that.
 const Step* run_dereferenceable(Machine& machine, const Step& step, Cell* frame) {
   const Cell pointer = frame[step.in[0]];
   if (pointer.bits == 0 || is_dereferenceable(machine, pointer, step.immediate))

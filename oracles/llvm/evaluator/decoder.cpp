@@ -27,7 +27,7 @@ const Step* run_edge(Machine& machine, const Step& step, Cell* frame) {
   return machine.spend(step, &step + static_cast<int64_t>(step.immediate));
 }
 
-/// For an edge on which one phi reads another of its block.
+/// Like `run_edge`, for an edge on which one phi reads another phi of its block.
 const Step* run_parallel_edge(Machine& machine, const Step& step, Cell* frame) {
   machine.scratch.resize(step.list.size() / 2);
   for (size_t n = 0; n < step.list.size(); n += 2)
@@ -42,7 +42,7 @@ const Step* run_next_iteration(Machine&, const Step& step, Cell* frame) {
   return step.next();
 }
 
-/// The edges follow: one for each value in `list`, then the default.
+/// The steps of the edges follow this one: one for each value in `list`, then the default.
 const Step* run_branch(Machine& machine, const Step& step, Cell* frame) {
   const Cell condition = frame[step.in[0]];
   if (level(condition.taint) == Level::Frozen && machine.forks)
@@ -57,7 +57,8 @@ const Step* run_return(Machine& machine, const Step& step, Cell* frame) {
   return machine.leave({frame + step.in[0], step.immediate});
 }
 
-// These two begin and end each function of an original. `immediate` counts the cells of its parameters or its result.
+// These two steps begin and end each function of an original. `immediate` counts the cells of its parameters or its
+// result.
 const Step* run_start_call(Machine& machine, const Step& step, Cell* frame) {
   const Breach breach =
       machine.promises->enter(*step.source->getFunction(), machine.call_site(), {frame, step.immediate}, step.place);
@@ -188,7 +189,7 @@ void Decoder::decode_instruction(const llvm::Instruction& instruction) {
   if (object(audit(instruction, machine.rules.original)))
     return;
 
-  // The families may then take every shape for granted.
+  // Every shape is worked out first, so that the families' decoders may take them for granted.
   shape(&instruction);
   for (const llvm::Value* value : instruction.operand_values())
     if (!value->getType()->isLabelTy() && !value->getType()->isMetadataTy())
@@ -312,7 +313,7 @@ Slot Decoder::slot(const llvm::Value* value) {
     return 0;
   }
   const auto position = static_cast<Slot>(code_.value_cells + start);
-  // Each use of poison is a birthplace of its own.
+  // Constants with poison or `undef` are not shared, since each use is a birthplace of its own.
   if (std::ranges::all_of(std::span(code_.constants).subspan(start),
                           [](Cell cell) { return cell.taint == Taint::None; }))
     slots_[value] = position;

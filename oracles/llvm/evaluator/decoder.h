@@ -21,13 +21,13 @@ public:
 
   /// The first cell of a value.
   Slot slot(const llvm::Value* value);
-  /// An intrinsic's argument comes with its attributes applied.
+  /// The slot of an operand of the current instruction. An intrinsic's argument comes with its attributes applied.
   Slot operand(unsigned position) {
     const auto found = constrained_arguments_.find(position);
     return found != constrained_arguments_.end() ? found->second : slot(current_->getOperand(position));
   }
   Slot result() { return slot(current_); }
-  /// Cells for a constant or a temporary.
+  /// Adds cells for a constant or a temporary, and returns the slot of the first.
   Slot add_cells(std::span<const Cell> cells);
   const Shape& shape(const llvm::Value* value) { return shape(value->getType()); }
   const Shape& shape(llvm::Type* type);
@@ -35,13 +35,13 @@ public:
   /// Appends a step of the current instruction.
   void add(Step step);
   void move(Slot to, Slot from, uint32_t cells);
-  /// Stops at poison or `undef` in a value that must have neither.
+  /// Adds a step that stops at poison or `undef` in a value that must have neither.
   void require_defined(Slot slot, uint32_t cells);
-  /// The same for a value that decides whether behaviour is defined, and so steers the run.
+  /// Adds a step that checks a value which decides whether behaviour is defined, and so steers the run.
   void require_known(Slot slot);
   /// Applies, in place, what attributes such as `range` and `noundef` say of a value.
   void constrain(Slot slot, llvm::Type* type, const llvm::AttributeSet& attributes);
-  /// A copy of a value that is so constrained, or the value itself if there is nothing to apply.
+  /// A copy of a value with its attributes applied, or the value itself if there is nothing to apply.
   Slot constrained(const llvm::Value* value, const llvm::AttributeSet& attributes);
   /// Makes the current instruction one that stops a run as unsupported.
   void refuse() { refused_ = true; }
@@ -56,7 +56,7 @@ private:
   bool object(const std::optional<std::string>& objection);
   void apply_metadata(const llvm::Instruction& instruction);
   void add_edge(const llvm::BasicBlock* target);
-  /// Makes an edge set to zero the counter of each cycle that it enters.
+  /// Makes an edge reset the iteration counter of each cycle that it enters.
   void reset_counters(Step& edge, const llvm::BasicBlock* target) const;
 
   const llvm::Function& function_;
@@ -65,7 +65,7 @@ private:
   std::unordered_map<const llvm::Type*, std::optional<Shape>> shapes_;
   /// Each edge's step, with its target.
   std::vector<std::pair<size_t, const llvm::BasicBlock*>> edges_;
-  /// What a phi's `undef` or poison has been given, so that its many edges share the cells.
+  /// The cells that each `undef` or poison operand of a phi has been given, so that the phi's many edges share them.
   llvm::DenseMap<std::pair<const llvm::Value*, const llvm::Value*>, Slot> phi_constants_;
   llvm::SmallDenseMap<unsigned, Slot> constrained_arguments_;
   const llvm::Instruction* current_ = nullptr;
@@ -73,7 +73,7 @@ private:
   bool refused_ = false;
 };
 
-// Each family of instructions. False if the instruction is not of that family.
+// Each of these decodes one family of instructions, and returns false if the instruction is not of that family.
 bool decode_buffer(Decoder& decoder, const llvm::Instruction& instruction);
 bool decode_arithmetic(Decoder& decoder, const llvm::Instruction& instruction);
 bool decode_aggregate(Decoder& decoder, const llvm::Instruction& instruction);

@@ -74,7 +74,7 @@ template <APFloat (*Pick)(const APFloat&, const APFloat&)>
 APInt extreme(Scalars& x) {
   const APFloat a = read(x, x.a);
   const APFloat b = read(x, x.b);
-  // Releases differ on both.
+  // Releases differ on signalling NaNs, and on the order of the two zeros.
   x.open_if(a.isSignaling() || b.isSignaling() || (a.isZero() && b.isZero() && x.a != x.b));
   return finish(x, Pick(a, b), true);
 }
@@ -108,7 +108,8 @@ APInt convert(Scalars& x) {
   return finish(x, result, converted(result, value.getSemantics()).bitwiseIsEqual(value));
 }
 
-// A double has over twice the digits of a float, so rounding its root again is exact.
+// A double has over twice the digits of a float, so rounding the double's root to a float gives the correctly rounded
+// result.
 APInt square_root(Scalars& x) {
   x.open_if(x.result_width > 64);
   const double root = std::sqrt(converted(read(x, x.a), APFloat::IEEEdouble()).convertToDouble());
@@ -154,14 +155,14 @@ APInt median(Scalars& x) {
       x, llvm::maxnum(llvm::minnum(values[0], values[1]), llvm::minnum(llvm::maxnum(values[0], values[1]), values[2])));
 }
 
-/// It rounds twice, and flushes a denormal product.
+/// A multiply-add that rounds twice, and flushes a denormal product.
 APInt flushing_multiply_add(Scalars& x) {
   const APFloat product = read(x, x.a) * read(x, x.b);
   x.open_if(product.isDenormal());
   return finish(x, product + read(x, x.c));
 }
 
-/// Zero times anything is zero.
+/// A product in which zero times anything is zero.
 APInt legacy_multiply(Scalars& x) {
   const APFloat a = read(x, x.a);
   const APFloat b = read(x, x.b);

@@ -13,7 +13,7 @@ class Forks {
 public:
   explicit Forks(size_t max_forks = 16) : max_forks_(max_forks) {}
 
-  /// Which way the run takes. None if it has forked too often.
+  /// Which way the run takes. It is absent if the run has forked too often.
   std::optional<uint32_t> take(uint32_t ways) {
     if (taken_ == max_forks_)
       return std::nullopt;
@@ -29,7 +29,7 @@ public:
   void rewind() { taken_ = 0; }
   /// Goes back to the first path.
   void reset() { path_.clear(); }
-  /// Moves on to the next path. False if that was the last.
+  /// Moves on to the next path. Returns false if there is none left.
   bool advance() {
     while (!path_.empty() && ++path_.back().way == path_.back().ways)
       path_.pop_back();

@@ -13,7 +13,7 @@ namespace {
 
 using Done = oracles::OrOutcome<void>;
 
-/// The edges that all of a wave's lanes may take in a pass's output. Lanes that go round an endless loop in step would
+/// How many edges all of a wave's lanes may take in a pass's output. Lanes that go round an endless loop in step would
 /// otherwise each use up a whole budget before the first of them fails.
 constexpr uint64_t max_wave_edges = 3'000'000;
 /// What a lane's pause costs, in edges.
@@ -51,7 +51,7 @@ public:
   }
 
   /// Lets the lanes pass the barrier at which they all wait. The hardware counts waves, so it is wrong for one wave's
-  /// lanes to come at different times. Only a pass's output is given the benefit of the doubt about iterations.
+  /// lanes to arrive at different times. Only a pass's output is given the benefit of the doubt about iterations.
   Done pass_barrier() {
     const Progress& first = progress_[0];
     for (const uint32_t n : Lanes{all_}) {
@@ -105,7 +105,7 @@ private:
     return mask;
   }
 
-  /// The lanes that meet next. None if they are to be held instead.
+  /// The lanes that meet next. The mask is empty if they are to be held instead.
   oracles::OrOutcome<uint64_t> next_meeting() {
     if (held_)
       return next_while_holding(*held_);
@@ -175,8 +175,8 @@ private:
   std::optional<uint32_t> held_;
 };
 
-/// Checks that all lanes wait at a barrier as `waiting` does, and tells of it. `signalled` is the state between the
-/// two halves of one.
+/// Checks that all lanes wait at a barrier as `waiting` does, and records the barrier. `signalled` is set between the
+/// two halves of a split barrier.
 Done complete_barrier(Machine& machine, std::span<const PausedLane> lanes, const PausedLane& waiting, bool& signalled) {
   const Wait wait = wait_at(*waiting.step);
   for (const PausedLane& lane : lanes)

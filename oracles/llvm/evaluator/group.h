@@ -28,12 +28,12 @@ struct Schedule {
   Meet meet = Meet::Together;
   /// Whether later waves, and later lanes in a wave, run first.
   bool backwards = false;
-  /// Optional.
+  /// If set, it says which wave operations wait for the whole wave: see `holds.h`.
   Holds* holds = nullptr;
 };
 
 struct GroupEnd {
-  /// Whether `Schedule::meet` had a say.
+  /// Whether `Schedule::meet` decided how some lanes met.
   bool met_openly = false;
   /// What each lane has left of its budget.
   std::vector<uint64_t> budgets;

@@ -1,4 +1,4 @@
-// Hand-written IR stands for a pass's output: each right form passes, and each planted fault fails.
+// IR that is written out here stands for a pass's output: each right form passes, and each planted fault fails.
 
 #include "oracles/llvm/evaluator/group_testing.h"
 #include "oracles/llvm/evaluator/launch.h"
@@ -42,7 +42,7 @@ Outcome judge(std::string_view code, const Expected& expected, uint32_t wave_siz
   return judge(*module_of(code), expected, wave_size);
 }
 
-/// A module that does not parse fails too, but not so.
+/// Whether the outcome is wrong code. A module that does not parse fails too, but with another kind.
 bool is_wrong(const Outcome& outcome) {
   return outcome.failed() && (outcome.kind == Kind::WrongResult || outcome.kind == Kind::Poison);
 }
@@ -266,7 +266,8 @@ TEST(Barrier, TheWholeGroupMustReachIt) {
             "the lanes of a wave reach different barriers");
 }
 
-/// Odd lanes add their numbers to one word. Each then adds to another the change that it made to the first's square.
+/// Odd lanes add their numbers to one word. Each then adds to a second word the change that it made to the square of
+/// the first word.
 std::string telescope() {
   return fmt::format(R"(store i32 0, ptr addrspace(3) %mine
       %squares = getelementptr i32, ptr addrspace(3) @tile, i32 1

@@ -8,7 +8,7 @@ namespace ravel::llvm_ir {
 namespace {
 
 constexpr uint32_t max_attempts = 256;
-/// An endless run uses up its whole budget, so it counts as this many.
+/// An endless run uses up its whole budget, so it counts as this many attempts.
 constexpr uint32_t endless_attempts = 32;
 
 } // namespace

@@ -1,4 +1,4 @@
-// Inline assembly that holds no instruction, as code uses to hide a value from the optimiser or to keep it alive.
+// Inline assembly that holds no instruction, which code uses to hide a value from the optimiser or to keep it alive.
 
 #include "oracles/llvm/evaluator/decoder.h"
 #include "support/text.h"
@@ -41,7 +41,7 @@ bool decode_assembly(Decoder& decoder, const llvm::Instruction& instruction) {
     llvm::Type* type = several ? several->getElementType(n) : call->getType();
     const uint32_t cells = decoder.shape(type).cells;
     const unsigned input = static_cast<unsigned>(constraints[n].MatchingInput) - outputs;
-    // A scalar register holds one lane's value for the whole wave, and a lane mask is no value of a lane's.
+    // A scalar register holds one lane's value for the whole wave, and a lane mask is not a value of any one lane.
     const bool is_kept = constraints[n].hasMatchingInput() && call->getArgOperand(input)->getType() == type &&
                          !type->isIntOrIntVectorTy(1) && constraints[n].Codes.size() == 1 &&
                          (!decoder.machine.rules.open_addresses || constraints[n].Codes[0] == "v" ||

@@ -123,7 +123,8 @@ APInt multiply_24(Scalars& x) {
   return (widen(x.a) * widen(x.b)).lshr(Shift).zextOrTrunc(x.result_width);
 }
 
-/// The field of `c` bits at bit `b`. The hardware takes both modulo 32, where LLVM folds a wider field otherwise.
+/// The field of `c` bits at bit `b`. The hardware takes both modulo 32, whereas LLVM folds a wider field in another
+/// way.
 template <bool Signed>
 APInt bit_field(Scalars& x) {
   const uint64_t start = x.b.getZExtValue() % 32;

@@ -28,7 +28,7 @@ OrOutcome<std::shared_ptr<Parsed>> parse_for_amdgpu(const oracles::Artifact& art
   llvm::Module& module = parsed->module();
   if (module.getDataLayoutStr().empty())
     module.setDataLayout((*target)->createDataLayout());
-  // Releases differ in the rest of the string.
+  // Only the size of a pointer into LDS is checked, since releases differ in the rest of the layout.
   if (module.getDataLayout().getPointerSizeInBits(group_address_space) != 32)
     return std::unexpected(oracles::undecided("the module has another target's data layout; remove that line"));
   return std::move(parsed);

@@ -10,16 +10,16 @@ namespace ravel::llvm_ir {
 class Holds;
 class Watch;
 
-// For AMDGPU: a module that names no data layout gets that target's.
+// Runs AMDGPU kernels. A module that names no data layout gets AMDGPU's.
 
 /// One value that a kernel is passed. An aggregate, `byref` or not, has one for each member, and so has a vector of
 /// pointers.
 struct Parameter {
-  /// A buffer's descriptor is a pointer too. The others are vectors and long arrays.
+  /// A buffer's descriptor is a pointer too. `Other` is for vectors and long arrays.
   enum class Kind : uint8_t { Integer, Float, Pointer, Other };
-  /// As in `%out`, or `%views.1` for a member.
+  /// The name, as in `%out`, or `%views.1` for a member.
   std::string name;
-  /// As in `ptr addrspace(1)`.
+  /// The type, as in `ptr addrspace(1)`.
   std::string type;
   Kind kind = Kind::Other;
   /// Its size in memory.
@@ -33,7 +33,8 @@ struct Parameter {
   bool is_member = false;
   bool can_be_passed = true;
 
-  /// Whether it points into LDS. Each group starts with the buffer's contents, and what the last one leaves counts.
+  /// Whether it points into LDS. Each group starts with the buffer's contents, and the result is what the last group
+  /// leaves there.
   bool is_local() const { return address_space == 3; }
   /// Whether it is a buffer's descriptor or a fat pointer.
   bool is_resource() const { return address_space == 7 || address_space == 8; }
@@ -49,15 +50,15 @@ struct Signature {
   bool has_dynamic_lds = false;
 };
 
-/// The functions that a module defines.
+/// The signatures of the functions that a module defines.
 oracles::OrOutcome<std::vector<Signature>> signatures(const oracles::Artifact& module);
 
 using Bytes = std::vector<uint8_t>;
 
-/// A value that is no pointer's, as the argument block holds it.
+/// The value of a parameter that is not a pointer, as the argument block holds it.
 Bytes stored_value(const Parameter& parameter, Bytes value);
 
-/// What runtimes give a buffer, so the most that a kernel may claim.
+/// The alignment that runtimes give a buffer, and so the most that a kernel may claim.
 constexpr uint64_t buffer_alignment = 256;
 
 /// One lane's read or write of an argument's buffer, or of a global variable.
@@ -74,29 +75,30 @@ struct Access {
 struct KernelCall {
   std::string name;
   ir::Launch launch;
-  /// For a pointer, the contents of a buffer of its own. For any other parameter, its value as memory holds it.
+  /// One value for each parameter. For a pointer, that is the contents of a buffer of its own. For any other parameter,
+  /// its value as memory holds it.
   std::vector<Bytes> arguments;
   std::function<void(const Access&)> on_access;
-  /// The edges and calls that each lane may take.
+  /// How many edges and calls each lane may take.
   uint64_t step_budget = 1'000'000;
   /// Whether the module is the user's own, which must keep its promises, rather than a pass's output.
   bool original = false;
   /// Whether the chip's `ds.bpermute` reaches from one half of a wave of 64 into the other.
   bool permutes_span_wave = false;
-  /// Optional, for a pass's output.
+  /// Optional, for a pass's output. It says which wave operations wait for the whole wave: see `holds.h`.
   Holds* holds = nullptr;
-  /// Optional, for an original. It is left with the run that gave the result.
+  /// Optional, for an original. Afterwards it holds the record of the run that gave the result.
   Watch* watch = nullptr;
 };
 
 struct KernelResult {
-  /// What each pointer's buffer holds at the end. Empty for other arguments.
+  /// What each pointer's buffer holds at the end. The entries of other arguments are empty.
   std::vector<Bytes> buffers;
   /// For each of those bytes, whether every correct compiler must leave that value.
   std::vector<std::vector<bool>> defined;
-  /// For each lane, no fewer than the instructions that it ran.
+  /// For each lane, an upper bound on the number of instructions that it ran.
   std::vector<uint64_t> steps;
-  /// Whether an original's lanes race, so that none of the above is settled.
+  /// Whether an original's lanes race, so that none of the results above is determined.
   bool raced = false;
   /// Whether an original has atomic accesses to one byte, or stores of one value, that no barrier orders.
   bool contested = false;

@@ -19,7 +19,8 @@ using oracles::Outcome;
 
 constexpr size_t slice_bytes = size_t{4} * pipeline::trace_slice_words;
 
-/// Structurized code may pass every block between two of the case's steps, and may clear the array in a loop.
+/// How many edges a lane may take. Structurized code may pass through every block between two of the case's steps, and
+/// may clear the array in a loop.
 uint64_t edge_budget(uint64_t reference_steps, uint64_t blocks) {
   return ((reference_steps + 16) * (blocks + 16)) + (uint64_t{8} * ir::max_array_words);
 }
@@ -52,7 +53,7 @@ Outcome judge_taints(Machine& machine, const Object& buffer) {
 struct Start {
   const ir::Launch& launch;
   std::span<const uint32_t> input;
-  /// Zeros follow, up to `output_words`.
+  /// The start of the output buffer. Zeros follow, up to `output_words`.
   std::span<const uint32_t> output;
   size_t output_words;
   std::span<const uint64_t> steps;
@@ -60,12 +61,14 @@ struct Start {
   bool input_is_written = false;
   /// Whether the case's lanes share memory, which a module that has lost its barriers may not show.
   bool shares = false;
-  /// Whether the case has an operation whose result depends on which lanes meet. If not, holding any would not help.
+  /// Whether the case has an operation whose result depends on which lanes meet. If not, holding an operation would not
+  /// help.
   bool exact = false;
   std::string_view kernel = kernel_name;
 };
 
-/// A case with no wave operation has no wave size, and yet a pass may add some, whose ballots then tell it.
+/// A case with no wave operation has no wave size, and yet a pass may add some, and the width of their ballots then
+/// gives the size.
 uint32_t wave_size_of(const llvm::Module& module, const ir::Launch& launch) {
   if (launch.wave_size != 0)
     return launch.wave_size;
@@ -73,7 +76,7 @@ uint32_t wave_size_of(const llvm::Module& module, const ir::Launch& launch) {
   return ballot && !ballot->use_empty() ? 32 : 64;
 }
 
-/// The third argument is for the kernel that is told its lane.
+/// The third argument is only for a kernel that takes its lane's number as an argument.
 using Arguments = std::array<Cell, 3>;
 
 Outcome run_in_turn(Machine& machine, const llvm::Function& kernel, Arguments arguments, const Start& start,

@@ -9,11 +9,11 @@ namespace ravel::llvm_ir {
 /// several are tried. Lanes that interact run in step, in two orders, and a failure must show however they meet
 /// (`holds.h`).
 oracles::Outcome evaluate_launch(const oracles::Artifact& module, const oracles::Input& input);
-/// The same for a module that was made in another way, and has its own name for the kernel.
+/// Like the above, for a module that was made in another way, and has its own name for the kernel.
 oracles::Outcome evaluate_launch(const oracles::Artifact& module, const oracles::Input& input, std::string_view kernel);
 
-/// Runs every lane of such a module on two buffers, whatever it stores in the second, and returns that. It fails if a
-/// lane does not finish, or if the result is not defined.
+/// Runs every lane of such a module on two buffers, whatever it stores in the second, and returns what the second then
+/// holds. It fails if a lane does not finish, or if the result is not defined.
 oracles::OrOutcome<std::vector<uint32_t>> run_launch(const oracles::Artifact& module, const ir::Launch& launch,
                                                      std::span<const uint32_t> input, std::span<const uint32_t> output);
 

@@ -11,7 +11,7 @@
 namespace ravel::llvm_ir {
 namespace {
 
-/// Overwrites one place for each number of an attribute such as `"1,256"`.
+/// Reads the numbers of an attribute such as `"1,256"` into `places`, one each.
 void read_numbers(const llvm::Function& function, llvm::StringRef attribute, std::span<uint32_t* const> places) {
   const std::vector<std::string> words = split(function.getFnAttribute(attribute).getValueAsString(), ',');
   for (size_t n = 0; n < std::min(words.size(), places.size()); ++n)

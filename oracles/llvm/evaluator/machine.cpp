@@ -14,11 +14,11 @@ namespace ravel::llvm_ir {
 namespace {
 
 constexpr size_t max_frames = 4096;
-/// Each access of an original is checked against every call in progress.
+/// An original may nest fewer calls, since each of its accesses is checked against every call in progress.
 constexpr size_t max_original_frames = 1024;
 constexpr size_t max_stack_cells = size_t{1} << 24;
 constexpr uint64_t max_global_bytes = uint64_t{1} << 22;
-/// For a declared array of unknown length.
+/// The size that a declared array of unknown length is given.
 constexpr uint64_t unsized_global_bytes = 4096;
 
 std::string describe_place(const llvm::Value& value) {

@@ -54,7 +54,7 @@ struct Step {
   uint64_t immediate = 0;
   std::vector<uint64_t> list;
   const ScalarOp* op = nullptr;
-  /// The instruction, and its number as a birthplace.
+  /// The instruction, and the number by which a taint names it as its birthplace.
   const llvm::Instruction* source = nullptr;
   uint32_t place = 0;
 
@@ -67,7 +67,7 @@ struct Code {
   uint32_t value_cells = 0;
   std::vector<Cell> constants;
 
-  // Only if lanes run in step.
+  // The members below are used only if lanes run in step.
 
   /// The function's position in its module.
   uint32_t number = 0;
@@ -79,9 +79,9 @@ struct Code {
 /// A call in progress.
 struct Frame {
   const Code* code = nullptr;
-  /// Null in the function that the lane started with.
+  /// The call's step. It is null in the function that the lane started with.
   const Step* call = nullptr;
-  /// Its cells, among the lane's.
+  /// Where the frame's cells start, among the lane's.
   size_t start = 0;
   size_t end = 0;
   uint32_t memory_mark = 0;
@@ -89,9 +89,9 @@ struct Frame {
 
 /// All that belongs to a lane which is not running.
 struct PausedLane {
-  /// Its number in the launch.
+  /// The lane's number in the launch.
   uint32_t lane = 0;
-  /// The step that it waits at or goes on with. Null once it has finished.
+  /// The step that it waits at or goes on with. This is null once the lane has finished.
   const Step* step = nullptr;
   uint64_t budget = 0;
   std::vector<Frame> frames;
@@ -107,11 +107,11 @@ constexpr Choice all_choices[] = {Choice::Zeros, Choice::Ones, Choice::Mixed};
 
 /// What a call to a declared function does.
 enum class Outside : uint8_t {
-  /// It cannot be evaluated.
+  /// The call cannot be evaluated.
   Unknown,
   /// It is an event, as a volatile access is. It writes no memory, and its result is made up from the seed.
   Events,
-  /// The same, except for the C library's functions, which passes know and may replace.
+  /// Like `Events`, except for the C library's functions, which passes know and may replace.
   EventsExceptLibrary,
 };
 
@@ -124,7 +124,8 @@ struct Rules {
   Outside outside = Outside::Unknown;
   /// Whether even an argument's address is open, because the run is compared with another kind of machine's.
   bool open_addresses = false;
-  /// Whether lanes pause at wave operations and barriers. Otherwise the first cannot be run, and the second are events.
+  /// Whether lanes pause at wave operations and barriers. If not, wave operations cannot be run, and barriers are
+  /// events.
   bool in_step = false;
 };
 
@@ -172,46 +173,47 @@ public:
   /// Runs a lane until it pauses or finishes.
   std::optional<Stop> resume(PausedLane& paused);
   uint64_t budget_left() const { return budget_; }
-  /// A failure if the program is at fault, else `undecided`.
+  /// The outcome of a stop: a failure if the program is at fault, and otherwise `undecided`.
   oracles::Outcome outcome(const Stop& stop) const;
-  /// As in "poison born at `%x = add nsw i32 %a, 1` in %entry of @f".
+  /// Describes a taint, as in "poison born at `%x = add nsw i32 %a, 1` in %entry of @f".
   std::string describe(Taint taint) const;
 
   const Rules rules;
   const llvm::DataLayout& layout;
   Memory memory;
   LaneState lane;
-  /// Null unless the module is an original.
+  /// This is null unless the module is an original.
   std::unique_ptr<Promises> promises;
   /// If set before the first run, it is told of every access and fence.
   Sharing* sharing = nullptr;
   /// If set before the first run, it records what each run does.
   Watch* watch = nullptr;
-  /// If set, a reference run goes on at a branch on a frozen value, the way that this says.
+  /// If set, a reference run goes on at a branch on a frozen value, and takes the way that this chooses.
   std::optional<Forks> forks;
   std::vector<Event> events;
-  /// For the results of declared functions: a seed, and what a pointer among them points to.
+  /// These make up the results of declared functions: a seed, and the buffer that a pointer among the results points
+  /// to.
   uint64_t seed = 0;
   Cell outside_buffer;
-  /// If there are any, each such scalar is one of these, and the seed only says which.
+  /// If there are any, each scalar of a declared function's result is one of these, and the seed only says which.
   std::vector<int32_t> answers;
   /// Set when an open value has steered a run.
   bool steered = false;
-  /// Told of each access to memory outside the stack.
+  /// If set, it is told of each access to memory outside the stack.
   std::function<void(ObjectId, uint32_t offset, uint32_t size, bool writes, bool atomic)> on_access;
-  /// Told of each scalar that is made up for a declared function's result.
+  /// If set, it is told of each scalar that is made up for a declared function's result.
   std::function<void(std::string_view call, const Cell*, const Leaf&)> on_outside_result;
 
-  // For decoding.
+  // The members below are for decoding.
 
   uint32_t new_place(const llvm::Value& value);
   Cell address_of(const llvm::GlobalValue& global) const { return globals_.at(&global); }
   /// What the audit has objected to, for the steps that stop there.
   std::vector<std::string> objections;
-  /// The next open choice.
+  /// The bits for the next choice that the IR leaves open.
   uint64_t choose();
 
-  // For steps. Those that return a step give the next one, or null if the run has stopped.
+  // The members below are for steps. Those that return a step give the next one, or null if the run has stopped.
 
   const Step* stop(const Step& step, Stop::Reason reason, std::string message, Taint taint = Taint::None);
   const Step* pause(const Step& step) {
@@ -227,12 +229,13 @@ public:
   const Step* spend(const Step& step, const Step* next) {
     return budget_-- != 0 ? next : stop(step, Stop::Reason::Endless, "the program does not end");
   }
-  /// `step.list` holds the slots of the arguments' cells.
+  /// Enters a callee. `step.list` holds the slots of the arguments' cells.
   const Step* enter(const Step& step, const llvm::Function& callee);
   const Step* leave(std::span<const Cell> result);
-  /// The call that is running. Null in the function that the run started with.
+  /// The call that is running. It is null in the function that the run started with.
   const llvm::CallBase* call_site() const;
-  /// What another module's run can match of a value: no address but an argument's.
+  /// The part of a value that a run of another module can be expected to match. An address is left open, unless it is
+  /// in the buffer of an argument.
   Cell comparable(Cell cell, uint32_t place);
   std::vector<Cell> scratch;
 

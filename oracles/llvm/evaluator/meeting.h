@@ -27,7 +27,7 @@ struct Meeting {
   const Step& step;
   const Code& code;
   Lanes active;
-  /// For each active lane.
+  /// The frame of each active lane.
   std::array<Cell*, max_wave_lanes> frames{};
 
   uint32_t wave_size() const { return machine.lane.launch.wave_size; }
@@ -41,20 +41,20 @@ struct Meeting {
 
 /// What a lane that has paused waits for.
 enum class Wait : uint8_t {
-  /// The lanes of its wave that are converged with it.
+  /// It waits for the lanes of its wave that are converged with it.
   Operation,
-  /// The same, at `llvm.amdgcn.wave.barrier`.
+  /// It waits for the same lanes as for an `Operation`, at `llvm.amdgcn.wave.barrier`.
   WaveBarrier,
-  // The whole group, at `llvm.amdgcn.s.barrier` or at one of its halves.
+  // It waits for the whole group, at `llvm.amdgcn.s.barrier` or at one of its halves.
   Barrier,
   Signal,
   SignalledBarrier,
 };
 Wait wait_at(const Step& step);
 
-/// Gives each lane its result. False if the evaluator cannot.
+/// Gives each lane its result. Returns false if the evaluator cannot run the operation.
 bool meet(const Meeting& meeting);
-/// Does so for `llvm.amdgcn.strict.wwm`.
+/// Gives each lane its result of `llvm.amdgcn.strict.wwm`.
 bool meet_whole_wave(const Meeting& meeting);
 /// Whether lanes pause at the step.
 bool is_meeting(const Step& step);

@@ -22,10 +22,10 @@ constexpr uint64_t page_bytes = 4096;
 
 /// What a byte was stored as.
 struct Origin {
-  /// Those of the pointer that it is part of.
+  /// The object and the loan of the pointer that the byte is part of.
   ObjectId object = ObjectId::None;
   LoanId loan = LoanId::None;
-  /// Fewer than 8 in the last byte of a type such as `i1`.
+  /// How many of the byte's bits were stored. That is fewer than 8 in the last byte of a type such as `i1`.
   uint8_t bits = 8;
 
   bool operator==(const Origin&) const = default;
@@ -35,29 +35,29 @@ struct Object {
   Region region = Region::Global;
   uint64_t base = 0;
   std::vector<uint8_t> bytes;
-  /// One for each byte, or none while all are defined.
+  /// One taint for each byte, or none while all are defined.
   std::vector<Taint> taints;
-  /// One for each byte, or none while all are plain bytes.
+  /// One origin for each byte, or none while all are plain bytes.
   std::vector<Origin> origins;
   const llvm::GlobalValue* global = nullptr;
-  /// What the IR says, and so all that a real machine would give it.
+  /// The alignment that the IR states, and so all that a real machine would guarantee.
   uint64_t alignment = page_bytes;
   uint32_t address_space = 0;
   Life life = Life::Alive;
   bool constant = false;
   /// Whether the caller can see it.
   bool visible = false;
-  /// False for a global whose size, initializer or metadata is beyond the evaluator.
+  /// This is false for a global whose size, initializer or metadata is beyond the evaluator.
   bool known = true;
 
-  /// Up to 8 bytes, least significant first.
+  /// Reads up to 8 bytes, least significant first.
   Cell read(size_t offset, size_t size) const;
   void write(size_t offset, size_t size, Cell cell);
   void set_taint(size_t offset, size_t size, Taint taint);
   Taint taint(size_t offset) const { return taints.empty() ? Taint::None : taints[offset]; }
   void set_origin(size_t offset, size_t size, Origin origin);
   Origin origin(size_t offset) const { return origins.empty() ? Origin{} : origins[offset]; }
-  /// Whether so many bytes from an address lie within it.
+  /// Whether `size` bytes from an address lie within the object.
   bool holds(uint64_t address, uint64_t size) const {
     return address - base <= bytes.size() && size <= bytes.size() - (address - base);
   }
@@ -69,8 +69,8 @@ struct Stack {
   uint32_t live = 0;
 };
 
-/// Objects with gaps between them in one space of 31-bit addresses, which pointers of every address space can hold.
-/// An argument's address does not depend on the module, so it can be compared between two.
+/// Objects with gaps between them in one space of 31-bit addresses, which pointers of every address space can hold. An
+/// argument's address does not depend on the module, so it can be compared between the runs of two modules.
 class Memory {
 public:
   Memory() : common_(1) {}
@@ -78,7 +78,7 @@ public:
   /// A pointer to new zeroed bytes, unless the region is full. The regions must be filled in their order.
   std::optional<Cell> allocate(Region region, uint64_t size, uint32_t address_space = 0,
                                uint64_t alignment = page_bytes);
-  /// The null object if it has been released.
+  /// The object with this id, or the null object if it has been released.
   Object& operator[](ObjectId id) {
     if (is_common(id))
       return common_[index(id)];
@@ -87,14 +87,14 @@ public:
   }
   /// Whether the id means the same object to every lane.
   bool is_common(ObjectId id) const { return index(id) < common_.size(); }
-  /// What an address lies in or just past, for a pointer made from bits.
+  /// The object that an address lies in or just past. It is for a pointer that is made from bits.
   ObjectId find(uint64_t address) const;
 
   uint32_t mark() const { return static_cast<uint32_t>(common_.size()) + stack.live; }
   /// Releases the part of the stack that was allocated since `mark`.
   void release(uint32_t mark) { stack.live = std::min(stack.live, mark - static_cast<uint32_t>(common_.size())); }
 
-  /// That of the lane which is running. Every lane's has the same ids and addresses, as on a GPU.
+  /// The stack of the lane that is running. Every lane's stack has the same ids and addresses, as on a GPU.
   Stack stack;
 
 private:

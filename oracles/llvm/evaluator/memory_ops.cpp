@@ -31,7 +31,7 @@ bool has_other_width(const Place& place, uint32_t width) {
          (stored != 8 || place.object->region == Region::Stack || place.object->bytes[last] >> bits != 0);
 }
 
-/// Loads a scalar as bits. Those of a pointer are an address, as if `ptrtoint` had made them.
+/// Loads a scalar as bits. The bits of a pointer are an address, as if `ptrtoint` had made them.
 void load_bits(Machine& machine, const Step& step, const Place& place, Cell* cells) {
   load_scalar(*place.object, place.offset, step.width, cells);
   if (place.object->origins.empty() && !machine.rules.original)
@@ -58,7 +58,7 @@ const Step* run_load(Machine& machine, const Step& step, Cell* frame) {
   return step.next();
 }
 
-/// A pointer that was stored whole is still based on what it was. Other bits are taken for an address.
+/// A pointer that was stored whole is still based on the same object. Other bits are taken for an address.
 const Step* run_load_pointer(Machine& machine, const Step& step, Cell* frame) {
   const Place place = reach_scalar(machine, step, frame, false);
   if (!place.object)
@@ -112,8 +112,8 @@ const Step* run_packed(Machine& machine, const Step& step, Cell* frame) {
   return step.next();
 }
 
-/// Follows the load of a vector of `width` bits, which leave part of a byte spare. LLVM takes the spare bits to be
-/// zeros, as a store of that type leaves them. Otherwise the `immediate` cells are open.
+/// This step follows the load of a vector of `width` bits, which leave part of a byte spare. LLVM takes the spare bits
+/// to be zeros, as a store of that type leaves them. Otherwise the `immediate` cells are open.
 const Step* run_spare_bits(Machine& machine, const Step& step, Cell* frame) {
   const Cell pointer = frame[step.in[0]];
   const Object& object = machine.memory[pointer.object];
@@ -124,7 +124,7 @@ const Step* run_spare_bits(Machine& machine, const Step& step, Cell* frame) {
   return step.next();
 }
 
-/// Precedes the store of an aggregate of `immediate` bytes, which may leave anything in its padding.
+/// This step precedes the store of an aggregate of `immediate` bytes, which may leave anything in its padding.
 const Step* run_store_padding(Machine& machine, const Step& step, Cell* frame) {
   const Place place = reach(machine, step, {frame[step.in[0]], 0, step.immediate, 1, true});
   if (!place.object)
@@ -133,8 +133,8 @@ const Step* run_store_padding(Machine& machine, const Step& step, Cell* frame) {
   return step.next();
 }
 
-/// Precedes the `immediate` steps of a volatile access, whose value has `width` cells. Outside the stack it is an
-/// event, and it may touch an address that no object has, as a device's register.
+/// This step precedes the `immediate` steps of a volatile access, whose value has `width` cells. Outside the stack it
+/// is an event, and it may touch an address that no object has, as a device's register.
 const Step* run_volatile(Machine& machine, const Step& step, Cell* frame) {
   const Cell pointer = frame[step.in[0]];
   if (machine.memory[pointer.object].region == Region::Stack)
@@ -153,7 +153,7 @@ const Step* run_volatile(Machine& machine, const Step& step, Cell* frame) {
   return step.next() + step.immediate;
 }
 
-/// Follows the load of a `cmpxchg`, and skips its store unless the value is `in[0]`.
+/// This step follows the load of a `cmpxchg`, and skips its store unless the value is `in[0]`.
 const Step* run_exchange_test(Machine& machine, const Step& step, Cell* frame) {
   if (!machine.may_steer(step, std::max(frame[step.result].taint, frame[step.in[0]].taint), "a `cmpxchg`"))
     return nullptr;
@@ -162,8 +162,8 @@ const Step* run_exchange_test(Machine& machine, const Step& step, Cell* frame) {
   return equal ? step.next() : step.next() + 1;
 }
 
-/// Follows an atomic access of `immediate` bytes, and leaves open what depends on the order of the lanes: the `width`
-/// cells that it has read, and the bytes if it has written them.
+/// This step follows an atomic access of `immediate` bytes, and leaves open what depends on the order of the lanes: the
+/// `width` cells that it has read, and the bytes if it has written them.
 template <bool Writes>
 const Step* run_atomic_order(Machine& machine, const Step& step, Cell* frame) {
   const Cell pointer = frame[step.in[0]];

@@ -31,7 +31,7 @@ bool is_effect(const llvm::Instruction& instruction) {
     return false;
   if (const auto* block = llvm::dyn_cast<llvm::MemIntrinsic>(call))
     return is_outside_stack(block->getRawDest());
-  // Other intrinsics are said to write only so that they stay in place.
+  // Other intrinsics are marked as writing memory only so that passes do not move them.
   const llvm::StringRef name = callee->getName();
   return !callee->isIntrinsic() || name.contains("store") || name.contains("atomic");
 }
@@ -73,7 +73,8 @@ void note(const llvm::Instruction& instruction, Outline& outline) {
   }
 }
 
-/// Such a function reads the ids of every dimension, but only the constant one counts. False for any other call.
+/// Notes a call of one of OpenCL's work-item functions, and returns false for any other call. Such a function's body
+/// reads the ids of every dimension, but only the dimension that the call names counts.
 bool note_work_item_function(const llvm::CallBase& call, Outline& outline) {
   const auto* dimension = call.arg_size() == 1 ? llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(0)) : nullptr;
   const auto is = [&](llvm::StringRef name) { return call.getCalledOperand()->getName().contains(name); };

@@ -24,7 +24,8 @@ bool can_store(llvm::Type* type, const llvm::DataLayout& layout) {
          layout.getTypeAllocSize(type) <= max_argument_bytes;
 }
 
-/// A fat pointer has one layout in the argument block if the backend loads it from there, and another if not.
+/// Fat pointers are left out, since one has one layout in the argument block if the backend loads it from there, and
+/// another if not.
 bool can_point_into(unsigned address_space) {
   constexpr unsigned spaces[] = {space::FLAT_ADDRESS, space::GLOBAL_ADDRESS, space::LOCAL_ADDRESS,
                                  space::CONSTANT_ADDRESS, space::BUFFER_RESOURCE};

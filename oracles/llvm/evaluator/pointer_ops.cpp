@@ -26,7 +26,7 @@ const Step* run_from_pointer(Machine& machine, const Step& step, Cell* frame) {
 }
 
 /// `immediate` is the new address space. Between spaces of two widths, only the target knows what becomes of null, of a
-/// made-up address, or of a pointer to an object that does not lie in the narrower one.
+/// made-up address, or of a pointer to an object that does not lie in the narrower space.
 const Step* run_to_other_space(Machine& machine, const Step& step, Cell* frame) {
   Cell& pointer = frame[step.result] = frame[step.in[0]];
   pointer.bits &= low_mask(step.result_width);
@@ -44,7 +44,7 @@ const Step* run_to_other_space(Machine& machine, const Step& step, Cell* frame) 
   return step.next();
 }
 
-/// An address as the indexes are added to it, with what they have done on the way.
+/// An address as the indexes are added to it, with whether it has wrapped or left its object on the way.
 struct Walk {
   /// Adds an index of `bits` bits, times `scale`.
   void add(uint64_t index, uint32_t bits, uint64_t scale) {
@@ -71,7 +71,7 @@ struct Walk {
   int64_t offset = 0;
   bool signed_wrap = false;
   bool unsigned_wrap = false;
-  /// Whether it has been outside the object.
+  /// Whether the address has been outside the object.
   bool left = false;
 };
 

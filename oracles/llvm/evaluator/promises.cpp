@@ -19,13 +19,13 @@ using llvm::Attribute;
 constexpr Attribute::AttrKind abi_attributes[] = {Attribute::ZExt, Attribute::SExt, Attribute::InReg, Attribute::ByVal,
                                                   Attribute::StructRet};
 
-/// Before LLVM 21 there is no such attribute, and nothing has this kind.
+/// Before LLVM 21 there is no such attribute, and no attribute has the kind that this returns.
 Attribute::AttrKind dead_on_return() {
   static const Attribute::AttrKind kind = Attribute::getAttrKindFromName("dead_on_return");
   return kind;
 }
 
-/// Leaves open the part of a range that lies in the object.
+/// Gives open values to the part of a range that lies in the object.
 void open_range(Object& object, int64_t start, int64_t end, uint32_t place) {
   const auto size = static_cast<int64_t>(object.bytes.size());
   start = std::clamp<int64_t>(start, 0, size);
@@ -113,7 +113,7 @@ Breach Promises::check_start(const Call& call) {
     for (const Attribute::AttrKind kind : abi_attributes)
       if (call.site->paramHasAttr(n, kind) != callee.hasParamAttribute(n, kind))
         return "how an argument is passed";
-    // AMDGPU takes such an argument from one lane, for all.
+    // AMDGPU takes an `inreg` argument from one lane, and uses it for all.
     if (machine_.rules.open_addresses && callee.hasParamAttribute(n, Attribute::InReg) &&
         !is_uniform_by_origin(*call.site->getArgOperand(n)))
       return "`inreg`";

@@ -35,28 +35,28 @@ public:
   /// Ends the latest call.
   Breach leave(std::span<Cell> result, uint32_t place);
 
-  /// The bytes must lie in the pointer's object.
+  /// Checks an access, whose bytes must lie in the pointer's object.
   Breach access(Cell pointer, uint64_t offset, uint64_t size, const Claim& claim);
-  /// For what acts outside the module's memory.
+  /// Checks an event, which acts outside the module's memory.
   Breach event() const;
-  /// For a wave operation or a barrier.
+  /// Checks a wave operation or a barrier.
   Breach meet() const;
-  /// For a fence or a barrier.
+  /// Checks a fence or a barrier.
   Breach synchronize() const;
   /// Whether a call in progress has a `noalias` parameter that points into the object.
   bool is_exclusive(ObjectId object) const;
-  /// For a call that does not return.
+  /// Checks a call that does not return.
   Breach never_return(const llvm::CallBase& call) const;
-  /// For the use of something that a function may go without, as it says with `"amdgpu-no-dispatch-ptr"`.
+  /// Checks the use of something that a function may promise to go without, as it does with `"amdgpu-no-dispatch-ptr"`.
   Breach use(std::string_view attribute) const;
 
-  /// For a pointer that is stored, or that becomes an integer.
+  /// Notes a pointer that is stored, or that becomes an integer.
   void keep(Cell pointer);
-  /// For a pointer that is loaded.
+  /// Checks a pointer that is loaded.
   Breach recall(Cell& pointer) { return end_loans(pointer, false); }
-  /// For a pointer that becomes an integer, which carries no loan.
+  /// Notes a pointer that becomes an integer, which carries no loan.
   void expose(Cell pointer);
-  /// For an integer that becomes a pointer to an object.
+  /// Checks an integer that becomes a pointer to an object.
   Breach forge() const { return exposed_ ? Breach("a pointer that became an integer") : std::nullopt; }
   /// Objects before this one may still be pointed to, so their addresses must not be used again.
   uint32_t kept_objects() const { return kept_objects_; }
@@ -74,7 +74,8 @@ private:
     bool open = true;
     bool reads = true;
     bool writes = true;
-    /// What is left after the call, if the pointer was returned, or else was kept in memory.
+    /// The rights that are left after the call if the pointer was returned, and those that are left if it was kept in
+    /// memory.
     Rights returned = Rights::All;
     Rights kept = Rights::All;
   };
@@ -95,7 +96,7 @@ private:
     const llvm::Function* callee = nullptr;
     const llvm::CallBase* site = nullptr;
     llvm::MemoryEffects effects = llvm::MemoryEffects::unknown();
-    /// Objects and loans from these on are its own.
+    /// The objects and the loans from these positions on were made during the call.
     uint32_t first_object = 0;
     uint32_t first_loan = 0;
     std::vector<Exclusive> exclusives;

@@ -38,13 +38,13 @@ inline const ScalarOp* find_op(std::span<const ScalarOp> table, unsigned id) {
 
 std::span<const ScalarOp> integer_instructions();
 std::span<const ScalarOp> integer_intrinsics();
-/// The second result of each `with.overflow` intrinsic.
+/// The operations that give the second result of each `with.overflow` intrinsic.
 std::span<const ScalarOp> overflow_bits();
 /// What each `vector.reduce` intrinsic does to two elements.
 std::span<const ScalarOp> reductions();
 std::span<const ScalarOp> float_instructions();
 std::span<const ScalarOp> float_intrinsics();
-/// By `AtomicRMWInst::BinOp`: what memory holds afterwards.
+/// What memory holds after each atomic update, by its `AtomicRMWInst::BinOp`.
 std::span<const ScalarOp> atomic_updates();
 
 } // namespace ravel::llvm_ir

@@ -21,7 +21,8 @@ uint64_t commuting_update(const llvm::Instruction& instruction, const Extent& ex
   return llvm::is_contained(kinds, kind) ? hash_combine(hash_combine(kind, extent.offset), extent.size) | 1 : 0;
 }
 
-/// Padding, and elements that share a byte, are written in several steps.
+/// Whether a store writes each of its bytes in one step. Padding, and elements that share a byte, are written in
+/// several steps.
 bool stores_whole_bytes(const llvm::Instruction& instruction) {
   const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
   const llvm::Type* type = store && !store->isAtomic() ? store->getValueOperand()->getType() : nullptr;
@@ -104,7 +105,7 @@ void Sharing::access(Machine& machine, const llvm::Instruction& instruction, con
                 .scope = scope_of(instruction, true),
                 .exclusive = machine.promises->is_exclusive(extent.object),
                 .update = commuting_update(instruction, extent)};
-  // The write that follows stands for an update's read.
+  // An atomic update's read is not recorded, since the write that follows stands for it.
   if (!writes && llvm::isa<llvm::AtomicRMWInst>(instruction))
     return;
   const bool may_repeat = stores_whole_bytes(instruction);
@@ -122,7 +123,8 @@ void Sharing::access(Machine& machine, const llvm::Instruction& instruction, con
       repeats_.push_back({offset, machine.memory[extent.object].read(offset, 1)});
     for (size_t n = 0; writes && n < byte.reads.size(); ++n)
       check(name, byte.reads[n], use, local, false);
-    // All that came before is ordered before a plain write, and so before whatever is ordered after it.
+    // All earlier uses are ordered before a plain write, and so before whatever is ordered after it. They can be
+    // forgotten.
     if (writes && !instruction.isAtomic() && !repeats)
       byte = {};
     std::vector<Use>& uses = writes ? byte.writes : byte.reads;

@@ -1,8 +1,8 @@
 // Watches how the lanes of a user's kernel share memory, and tells whether the order in which they run could matter.
 //
-// One lane's access is *ordered* before another's if a release fence follows it, then both pass a barrier, and then
-// the other has an acquire fence. Two accesses to a byte of which one writes, and that are not ordered, are a race
-// unless both are atomic. If they are, the byte is *contested*, and the next run leaves open what depends on their
+// One lane's access is *ordered* before another's if a release fence follows it, then both pass a barrier, and then the
+// other has an acquire fence. Two accesses to a byte of which one writes, and that are not ordered, are a race unless
+// both are atomic. If both are atomic, the byte is *contested*, and the next run leaves open what depends on their
 // order. Nor is it a race if both are stores, and the later one leaves the byte as it is: whichever lane comes last
 // stores that value, and a lane that reads the byte still races with the others' stores.
 //
@@ -31,9 +31,9 @@ struct Extent {
 /// What the order of a byte's atomic accesses decides.
 enum class Contest : uint8_t {
   None,
-  /// What they read.
+  /// The order decides what the accesses read.
   Commuting,
-  /// Also what they leave.
+  /// The order also decides what they leave in the byte.
   Ordered,
 };
 
@@ -41,13 +41,13 @@ class Sharing {
 public:
   explicit Sharing(const ir::Launch& launch) : launch_(launch) {}
 
-  /// Forgets all but the contests.
+  /// Forgets everything but the contests.
   void start_run();
   void start_group();
 
-  /// For the running lane's access to memory that every lane can reach.
+  /// Records the running lane's access to memory that every lane can reach.
   void access(Machine& machine, const llvm::Instruction& instruction, const Extent& extent, bool writes);
-  /// Must follow the access of a `store`, once the object holds its value.
+  /// This must follow the `access` of a `store`, once the object holds the stored value.
   void stored(const Object& object);
   void fence(uint32_t lane, const llvm::FenceInst& fence);
   void arrive_at_barrier();
@@ -68,25 +68,26 @@ public:
 private:
   /// Which lanes a fence or an atomic access is for.
   enum class Scope : uint8_t { Lane, Wave, Group, Launch };
-  /// Fences count for each of two scopes, the wave and the group, and for each of global memory and LDS.
+  /// Fences are counted separately for each of two scopes, the wave and the group, and for each of global memory and
+  /// LDS.
   static constexpr size_t channels = 4;
   using Counts = std::array<uint32_t, channels>;
   /// The release fences that each lane of the group had passed at a barrier.
   using View = std::shared_ptr<const std::vector<Counts>>;
 
   struct Lane {
-    /// From its latest barrier, and from the latest one before an acquire fence.
+    /// The views from the lane's latest barrier, and from its latest barrier before an acquire fence.
     std::array<View, channels> offered;
     std::array<View, channels> acquired;
   };
   struct Use {
     uint32_t lane = 0;
-    /// The lane's release fences before it, for its wave and for its group.
+    /// How many release fences the lane had passed before this use, for its wave and for its group.
     std::array<uint32_t, 2> releases{};
-    /// `Lane` unless it is atomic.
+    /// This is `Lane` unless the use is atomic.
     Scope scope = Scope::Lane;
     bool exclusive = false;
-    /// Equal and not zero for updates whose order does not change what they leave.
+    /// This is equal, and not zero, for updates whose order does not change what they leave.
     uint64_t update = 0;
 
     bool operator==(const Use&) const = default;

@@ -44,7 +44,7 @@ std::string or_taint(Cell cell, std::string text) {
   return level(cell.taint) < Level::Undef ? std::move(text) : level(cell.taint) == Level::Undef ? "undef" : "poison";
 }
 
-/// The same for a value of the original, whose bits are only an example if it is frozen.
+/// Like `or_taint`, for a value of the original, whose bits are only an example if it is frozen.
 std::string or_freedom(Cell cell, std::string text) {
   return level(cell.taint) == Level::Frozen ? "some fixed value" : or_taint(cell, std::move(text));
 }
@@ -142,7 +142,7 @@ Outcome judge(Side& before, Side& after, std::span<const std::string> buffers) {
   auto difference = compare_events(before, after, std::max(before.machine.events.size(), after.machine.events.size()));
   if (!difference)
     difference = compare_results(before, after);
-  // After a call that does not return, nobody looks.
+  // After a call that does not return, memory is not compared, since nothing can observe it.
   if (!difference && before.result)
     difference = compare_memory(before, after, buffers);
   return verdict(difference, after);

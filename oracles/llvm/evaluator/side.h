@@ -15,9 +15,9 @@ struct Side {
     machine.restart(initial);
     result = machine.run(function, trials.load(trial, machine), budget);
   }
-  /// A call that never returns ends a run as well as a return does.
+  /// A call that never returns ends a run just as a return does.
   bool ended() const { return result || result.error().reason == Stop::Reason::NoReturn; }
-  /// Buffers are allocated in a row, from the one for declared functions on.
+  /// Buffers are allocated one after another, starting with the one for the results of declared functions.
   ObjectId buffer_at(size_t position) const { return id_at<ObjectId>(index(machine.outside_buffer.object) + position); }
 
   const llvm::Function& function;
@@ -26,7 +26,7 @@ struct Side {
   std::expected<std::vector<Cell>, Stop> result;
 };
 
-/// Judges the run of `after` by that of `before`, which has ended. `buffers` are the trial's names for them.
+/// Judges the run of `after` by that of `before`, which has ended. `buffers` are the names of the trial's buffers.
 oracles::Outcome judge(Side& before, Side& after, std::span<const std::string> buffers);
 
 /// Judges the start of a run that does not end, by its events. `before` has run far longer than `after`, with no

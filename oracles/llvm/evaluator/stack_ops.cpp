@@ -21,7 +21,8 @@ void start_life(Machine& machine, const Step& step, ObjectId id) {
     machine.promises->aliasing.forget(id);
 }
 
-/// Only an original's objects are ever dormant. Passes may drop markers, and so does the linked LLVM in reading.
+/// Only an original's objects are ever dormant. Passes may drop markers, and so does the linked LLVM as it reads a
+/// module.
 void end_life(Machine& machine, const Step& step, ObjectId id) {
   if (!machine.rules.original)
     return;

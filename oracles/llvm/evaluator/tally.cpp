@@ -12,15 +12,16 @@ namespace {
 
 using oracles::Outcome;
 
-/// The edges and calls after which the original counts as endless.
+/// The number of edges and calls after which the original counts as endless.
 constexpr uint64_t original_budget = 20'000;
-/// Endless inputs are the costly ones, so after this many the budget is a twentieth.
+/// Endless inputs are the costly ones, so after this many the budget falls to a twentieth.
 constexpr uint32_t max_long_runs = 12;
-/// So many of them are compared as far as they go, if the passes only change graphs. Those keep every block that runs,
-/// so the output cannot get further in this many edges than the original in all of its own.
+/// This many endless inputs are compared as far as they get, if the passes only change graphs. Such passes keep every
+/// block that runs, so the output cannot get further in `endless_output_budget` edges than the original does in its
+/// whole budget.
 constexpr uint32_t max_endless_used = 8;
 constexpr uint64_t endless_output_budget = original_budget / 4;
-/// The inputs of the search: once every block has run, and until then.
+/// How many inputs the search tries: `least_searched` once every block has run, and up to `most_searched` until then.
 constexpr uint32_t least_searched = 48;
 constexpr uint32_t most_searched = 600;
 constexpr uint32_t max_idle_runs = 200;
@@ -66,7 +67,7 @@ std::expected<uint64_t, Stop> run_all_paths(Side& before, const Trials& trials, 
       Stop{Stop::Reason::Open, "branches on frozen values give too many paths", &before.function.front().front()});
 }
 
-/// The run of `after` may match any path of the original. If it matches none, the outcome is by the last one.
+/// The run of `after` may match any path of the original. If it matches none, the outcome is that of the last path.
 Outcome judge_by_any_path(Side& before, Side& after, const Trials& trials, const Trial& trial,
                           std::span<const std::string> buffers) {
   Outcome outcome = judge(before, after, buffers);
@@ -95,7 +96,7 @@ public:
     tally.lacks_effect = pair.outline.has_effect || !pair.original.getReturnType()->isVoidTy();
   }
 
-  /// Returns what the original did.
+  /// Runs one trial on both functions, and returns what the original did.
   search::Observation attempt(const Trial& trial) {
     const bool is_long = long_runs_ < max_long_runs;
     const auto steps = run_all_paths(before_, trials_, trial, is_long ? original_budget : original_budget / 20);
@@ -133,7 +134,7 @@ private:
     return afters_.try_emplace(choice, pair_.changed, Rules{.choice = choice, .outside = outside_}).first->second;
   }
 
-  /// A run that has recursed too deep has not used up its budget, and so bounds no other.
+  /// A run that has recursed too deep has not used up its budget, so it sets no bound on the output's run.
   bool can_use_start() const {
     return pair_.comparison.reach == Reach::ControlFlow && endless_used_ < max_endless_used &&
            before_.machine.budget_left() > original_budget && !before_.machine.forks->were_met();
@@ -149,7 +150,7 @@ private:
       tally.left_out = before_.machine.outcome(stop);
   }
 
-  /// A store that the caller cannot see is all that such a function does, so it counts too.
+  /// A store that the caller cannot see counts too, since it is all that some functions do.
   search::Observation observe() {
     Memory& memory = before_.machine.memory;
     search::Observation seen = watch_.observation([&](ObjectId object, uint32_t offset) {

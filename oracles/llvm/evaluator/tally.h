@@ -11,7 +11,7 @@ namespace ravel::llvm_ir {
 struct FunctionPair {
   const llvm::Function& original;
   const llvm::Function& changed;
-  /// As `Comparison::function` has it.
+  /// The function's name, as `Comparison::function` has it.
   const std::string& name;
   const Outline& outline;
   const Trials& trials;
@@ -23,9 +23,9 @@ struct Tally {
   uint32_t used = 0;
   uint32_t undefined = 0;
   uint32_t endless = 0;
-  /// What the used inputs ran.
+  /// The blocks that the used inputs ran.
   Blocks blocks;
-  /// Whether the function has an effect or a result, and none of them gave one that could be compared.
+  /// Whether the function has an effect or a result, and no input gave one that could be compared.
   bool lacks_effect = false;
   /// Why the first input was left out.
   std::optional<oracles::Outcome> left_out;
@@ -36,7 +36,8 @@ struct Tally {
   void add(const Tally& other);
 };
 
-/// Compares them on the fixed trials, and then on those of a search under coverage of the original.
+/// Compares the two functions on the fixed trials, and then on those of a search that is guided by coverage of the
+/// original.
 Tally compare_function(const FunctionPair& pair);
 
 } // namespace ravel::llvm_ir

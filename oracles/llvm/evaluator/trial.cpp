@@ -21,7 +21,7 @@ constexpr uint32_t many_trials = 256;
 constexpr uint64_t usual_buffer_bytes = 4096;
 constexpr uint64_t max_buffer_bytes = 65'536;
 constexpr uint32_t answer_words = 256;
-/// So that a function of very many pointers still fits the evaluator's memory.
+/// This limit lets a function of very many pointers still fit the evaluator's memory.
 constexpr size_t max_scalars = 8192;
 
 std::optional<llvm::APInt> parse_integer(llvm::StringRef word, uint32_t width) {

@@ -67,7 +67,7 @@ bool scalar_constant(Machine& machine, const llvm::Constant& constant, uint32_t 
                   make_taint(llvm::isa<llvm::PoisonValue>(constant) ? Level::Poison : Level::Undef, place));
   } else if (const auto* address = llvm::dyn_cast<llvm::PtrToIntOperator>(&constant);
              address && machine.rules.in_step && !machine.rules.original && width <= 64) {
-    // A callee finds its variables in a table of these, once LDS has been lowered.
+    // A callee finds its variables in a table of such addresses, once LDS has been lowered.
     const auto pointer = pointer_constant(machine, *llvm::cast<llvm::Constant>(address->getPointerOperand()), place);
     *cells = {pointer.value_or(Cell{}).bits & low_mask(width), make_taint(Level::Open, place)};
     return pointer.has_value();

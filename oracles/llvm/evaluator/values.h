@@ -17,7 +17,7 @@ namespace ravel::llvm_ir {
 struct Leaf {
   llvm::Type* type = nullptr;
   uint32_t width = 0;
-  /// Its first cell within the value, and its place in memory.
+  /// The scalar's first cell within the value, and its place in memory.
   uint32_t cell = 0;
   uint32_t bit_offset = 0;
 
@@ -29,22 +29,22 @@ struct Shape {
   llvm::SmallVector<Leaf, 1> leaves;
   uint32_t cells = 0;
 
-  /// False for a vector of elements that share bytes.
+  /// This is false for a vector of elements that share bytes.
   bool addressable() const {
     return std::ranges::all_of(leaves, [](const Leaf& leaf) { return leaf.bit_offset % 8 == 0; });
   }
 };
 
-/// None for a type that the evaluator lacks, or one of more than a few thousand cells.
+/// The shape of a type. It is absent for a type that the evaluator lacks, or one of more than a few thousand cells.
 std::optional<Shape> shape_of(llvm::Type* root, const llvm::DataLayout& layout);
-/// Appends a constant's cells. `undef` and poison in it are born at `place`. False if it cannot be evaluated.
+/// Appends a constant's cells. `undef` and poison in it are born at `place`. Returns false if it cannot be evaluated.
 bool append_constant(Machine& machine, const llvm::Constant& constant, uint32_t place, std::vector<Cell>& cells);
-/// Fills an object from a global's initializer. False if that cannot be evaluated.
+/// Fills an object from a global's initializer. Returns false if that cannot be evaluated.
 bool initialize(Machine& machine, Object& object, const llvm::Constant& constant, uint32_t place);
 
 llvm::APInt read_integer(const Cell* cells, uint32_t width);
 void write_integer(Cell* cells, const llvm::APInt& value, Taint taint = Taint::None);
-/// Between one scalar's cells and an object. The bytes must be in range.
+/// These move one scalar between its cells and an object. The bytes must be in range.
 void load_scalar(const Object& object, size_t offset, uint32_t width, Cell* cells);
 void store_scalar(Machine& machine, Object& object, size_t offset, uint32_t width, const Cell* cells, uint32_t place);
 
@@ -59,7 +59,7 @@ bool is_uniform_by_origin(const llvm::Value& value);
 
 /// A small number more often than not, so that made-up values end loops and meet comparisons.
 uint64_t plausible_bits(uint64_t hash);
-/// Gives a scalar the value of a signed number: a float gets half of it.
+/// Gives a scalar the value of a signed number. A float gets half of that number.
 void write_plausible(Cell* cells, const Leaf& leaf, uint64_t number);
 
 } // namespace ravel::llvm_ir

@@ -36,7 +36,7 @@ const Step* run_enter_block(Machine& machine, const Step& step, Cell*) {
              : machine.stop(step, Stop::Reason::Endless, "the program does not end");
 }
 
-/// An operand of `step.width` bits, as the scalar that `step.immediate` gives the bytes of.
+/// Sign-extends an operand of `step.width` bits to a scalar of `step.immediate` bytes.
 uint64_t widened(const Step& step, uint64_t bits) {
   const uint64_t mask = low_mask(8 * static_cast<uint32_t>(step.immediate));
   return step.width == 1 ? bits : static_cast<uint64_t>(llvm::SignExtend64(bits, step.width)) & mask;

@@ -24,31 +24,32 @@ public:
   /// Whether a byte is compared, and the run has left it the same value that every correct compiler must.
   using IsSettled = std::function<bool(ObjectId, uint32_t offset)>;
 
-  /// Forgets the last run. `buffers` has an object for each value of the search's input, or none if it is no buffer.
+  /// Forgets the last run. `buffers` has an object for each value of the search's input, or none if that value is not a
+  /// buffer.
   void start(std::vector<ObjectId> buffers);
   /// The position of the value whose buffer an object is.
   std::optional<uint32_t> position(ObjectId object) const;
-  /// There is no `is_settled` for a run that is not usable.
+  /// What the search needs to know of the last run. For a run that is not usable, `is_settled` is empty.
   search::Observation observation(const IsSettled& is_settled) const;
-  /// The instructions that wrote outside the stack and LDS.
+  /// The number of instructions that wrote outside the stack and LDS.
   size_t writers() const { return writes_.size(); }
-  /// Those of them whose values were compared.
+  /// The number of those instructions whose values were compared.
   size_t settled_writers(const IsSettled& is_settled) const;
 
-  /// The instructions that all lanes together may run, before the run counts as endless.
+  /// How many instructions all lanes together may run, before the run counts as endless.
   uint64_t max_instructions = UINT64_MAX;
   /// Whether stores to LDS count as others do, since the caller can see them.
   bool counts_lds = false;
   uint64_t instructions = 0;
   Blocks blocks;
 
-  // For steps.
+  // The members below are for steps.
 
   void branch(const llvm::Instruction& instruction, uint64_t way);
   void compare(const search::Comparison& comparison);
-  /// For a declared function's result, which is made from this word of the input's last value.
+  /// Notes a declared function's result, which is made from this word of the input's last value.
   void answer(uint32_t word);
-  /// Before the access is checked.
+  /// Notes an access, before it is checked.
   void access(const llvm::Instruction& instruction, const Object& object, const Reaching& access);
 
 private:
@@ -71,7 +72,7 @@ private:
 // These add the steps that tell the machine's watch, if it has one.
 
 void watch_block(Decoder& decoder, const llvm::BasicBlock& block);
-/// Before the instruction's own steps, once its operands are known to have shapes.
+/// Call this before the instruction's own steps are added, once its operands are known to have shapes.
 void watch_instruction(Decoder& decoder, const llvm::Instruction& instruction);
 
 } // namespace ravel::llvm_ir

@@ -1,4 +1,5 @@
-// Lane reads, permutes and DPP. What comes from an inactive lane is open, except in DPP, which says what it gives then.
+// Lane reads, permutes and DPP. What comes from an inactive lane is open, except in DPP, whose operands say what a lane
+// then gets.
 
 #include "oracles/llvm/evaluator/wave_rows.h"
 
@@ -39,7 +40,7 @@ void require_uniform(const Meeting& meeting, size_t position) {
       leave_open(meeting, lane);
 }
 
-/// The same for one that each lane has for itself.
+/// Makes each lane's result depend on an operand that the lane has for itself.
 bool select_by(const Meeting& meeting, size_t position) {
   for (const uint32_t lane : meeting.active)
     depend_on(meeting, lane, meeting.operand(lane, position)->taint);
@@ -87,7 +88,7 @@ bool permute_backward(const Meeting& meeting) {
   return fetch_each(meeting, 1, [&](uint32_t lane) { return addressed_lane(meeting, lane); }) && select_by(meeting, 0);
 }
 
-/// A lane to which none sends gets zero, and one to which several send gets any of their values.
+/// A lane to which no lane sends gets zero, and one to which several send gets any of their values.
 bool permute_forward(const Meeting& meeting) {
   std::array<uint64_t, no_lane + 1> senders{};
   for (const uint32_t lane : meeting.active)
@@ -111,7 +112,7 @@ uint32_t selected(uint32_t lane, uint64_t selectors, uint32_t bits) {
   return (lane & ~mask) | (static_cast<uint32_t>(selectors >> (bits * (lane & mask))) & mask);
 }
 
-/// It lacks the modes that rotate and that serve an FFT.
+/// The evaluator lacks the modes of a swizzle that rotate and that serve an FFT.
 bool swizzle(const Meeting& meeting) {
   const uint64_t pattern = meeting.immediate(1);
   if (pattern >> 8 == 0x80)
@@ -123,10 +124,10 @@ bool swizzle(const Meeting& meeting) {
                                  });
 }
 
-/// What a DPP control names if the manuals leave in doubt what the lane gets.
+/// The source lane of a DPP control for which the manuals leave in doubt what the lane gets.
 constexpr uint32_t doubtful_lane = no_lane + 1;
 
-/// None for a control that does not exist.
+/// The lane that a lane reads under a DPP control. It is absent for a control that does not exist.
 std::optional<uint32_t> dpp_source(uint32_t lane, uint32_t control, uint32_t wave_size) {
   const uint32_t row = lane & ~15U;
   const uint32_t column = lane & 15;
@@ -222,7 +223,7 @@ std::span<const WaveOp> wave_moves() {
       {"permlane16.var", permute_row_by_lane<0>},
       {"permlanex16.var", permute_row_by_lane<16>},
       {"permlane64", swap_halves},
-      // What it gives the other lanes shows only through `meet_whole_wave`.
+      // What this gives the inactive lanes shows only through `meet_whole_wave`.
       {"set.inactive", copy},
   };
   return rows;

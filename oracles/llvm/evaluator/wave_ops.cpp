@@ -79,7 +79,7 @@ const Row* find_row(std::span<const Row> rows, unsigned id) {
 }
 
 bool can_run(Decoder& decoder, const llvm::CallInst& call, const WaveOp& op) {
-  // A token would say which lanes meet.
+  // A convergence token would say which lanes meet, and the evaluator does not follow tokens.
   if (call.hasOperandBundles())
     return false;
   // The barrier numbered -1 is the group's own.

@@ -16,7 +16,8 @@ void give_all(const Meeting& meeting, uint64_t bits, Taint taint) {
   }
 }
 
-/// False for a mask that is too narrow for the wave.
+/// Gives every lane the mask of the lanes for which `holds` is true. Returns false if the mask is too narrow for the
+/// wave.
 bool give_mask(const Meeting& meeting, Taint taint, auto&& holds) {
   uint64_t mask = 0;
   for (const uint32_t lane : meeting.active)

@@ -21,7 +21,7 @@ bool is_start(const Instruction& instruction) {
          llvm::isa<llvm::Constant>(instruction.getOperand(1));
 }
 
-/// Whether running it again can do nothing but give its result.
+/// Whether running the instruction again can do nothing but give its result.
 bool can_repeat(const Instruction& instruction) {
   constexpr unsigned moves[] = {intrinsic::amdgcn_update_dpp, intrinsic::amdgcn_permlanex16,
                                 intrinsic::amdgcn_permlane64, intrinsic::amdgcn_readlane, intrinsic::amdgcn_writelane};
@@ -32,7 +32,8 @@ bool can_repeat(const Instruction& instruction) {
          !instruction.isIntDivRem();
 }
 
-/// None if a part has no value in an inactive lane, as a phi or a load has not.
+/// The instructions that compute a value. The result is absent if one of them has no value in an inactive lane, as is
+/// so for a phi or a load.
 std::optional<Expression> expression_of(const llvm::Value* root) {
   Expression expression;
   llvm::SmallVector<std::pair<const llvm::Value*, bool>> pending{{root, false}};

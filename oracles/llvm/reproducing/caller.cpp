@@ -8,7 +8,7 @@
 namespace ravel::llvm_ir {
 namespace {
 
-/// As in `i32`. It is empty unless `printf` takes the type as it is.
+/// The name of a type, as in `i32`. It is empty unless `printf` takes the type as it is.
 std::string printable_type(const llvm::Type* type) {
   return type->isIntegerTy(32) ? "i32" : type->isIntegerTy(64) ? "i64" : "";
 }

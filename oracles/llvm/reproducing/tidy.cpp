@@ -102,7 +102,7 @@ std::optional<Standalone> after(std::span<const Step> some, const Standalone& or
   if (!parsed)
     return std::nullopt;
   Subject subject{(*parsed)->module(), std::string(entry), original.settings};
-  // Reading a module gives it its triple's layout.
+  // Reading a module gives it its triple's data layout, which is dropped again unless the text named one.
   if (!original.file.bytes.contains("target datalayout"))
     drop_layout(subject);
   for (const Step step : some)

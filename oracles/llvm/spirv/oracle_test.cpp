@@ -18,7 +18,8 @@ using oracles::testing::must;
 using spirv::testing::counting_loop;
 using ::testing::HasSubstr;
 
-/// Uses all that the flavour spells in its own way: ids, inputs, the array and several results, in nested loops.
+/// This case uses all that the shader flavour of IR spells in its own way: ids, inputs, the array and several results,
+/// in nested loops.
 constexpr std::string_view everything = R"(
 group_size 2 1 2
 group_count 1 2 1
@@ -102,7 +103,7 @@ TEST_F(LlvmSpirvOracle, EachLoopAndCallCarriesTheTokenOfTheLoopRoundIt) {
   EXPECT_THAT(module, ::testing::ContainsRegex("@f1\\([^\n]*token %loop1"));
 }
 
-/// The backend is left out, since it fails on so many of these.
+/// The backend is left out, since it fails on so many of these cases.
 TEST_F(LlvmSpirvOracle, WhatItGivesTheBackendIsValidAndRight) {
   for (uint64_t seed = 0; seed < 60; ++seed) {
     const Request job = spirv::testing::drawn_request(info, *oracle, seed, {{"blocks", "any"}, {"switches", "kept"}});

@@ -28,7 +28,8 @@ std::optional<Outcome> narrow(const llvm_ir::Toolchain& llvm, const spirv::Toolc
   };
   auto narrowed = narrow_codegen(llvm, module.bytes(), codegen, failure, judges);
   if (!narrowed && !failure.facts.rule.empty()) {
-    // No other pass writes a merge declaration, though a later one may yet spoil it.
+    // The structurizer is blamed because no other pass writes a merge declaration. The blame is not exact, since a
+    // later pass may spoil one.
     narrowed = failure;
     narrowed->blame = "spirv-structurizer";
     narrowed->exact_blame = false;

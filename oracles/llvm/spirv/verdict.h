@@ -9,7 +9,8 @@ namespace ravel::llvm_spirv {
 /// The Vulkan version of `llvm_ir::shader_triple`.
 constexpr std::string_view vulkan_version = "1.2";
 
-/// Both validators on the backend's output. The detail of a failure tells `narrow` whether control flow is at fault.
+/// Runs both validators on the backend's output. The detail of a failure tells `narrow` whether control flow is at
+/// fault.
 oracles::Outcome validate(const oracles::Artifact& output, const spirv::Toolchain& tools);
 
 /// The backend's pass to blame for a failure, given the IR that the backend got.

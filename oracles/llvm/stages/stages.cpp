@@ -57,7 +57,8 @@ oracles::SettingSpec waves_setting() {
           .only_for_cases = true};
 }
 
-// The integer reductions were declared before they could all be compiled, which they could by the time of this one.
+// The integer reductions were declared before they could all be compiled. So this asks for a later intrinsic, by whose
+// release they could.
 Result<> offers_wave_intrinsics(const Toolchain& toolchain) {
   return knows_convergent(toolchain, "declare float @llvm.amdgcn.wave.reduce.fmin.f32(float, i32)");
 }

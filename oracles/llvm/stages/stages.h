@@ -6,18 +6,19 @@
 
 namespace ravel::llvm_ir {
 
-/// `values=phis|slots`, and what it means for the emitter.
+/// The setting `values=phis|slots`, and what it means for the emitter.
 oracles::SettingSpec values_setting();
 Values chosen_values(const oracles::Settings& settings);
 
 /// Ravel's stage `llvm`, from a case without yields to verified IR. The input must outlive it.
 oracles::Stage emit_stage(const oracles::Input& input, EmitOptions options);
 
-/// `waves`, which says how reductions and scans are spelled.
+/// The setting `waves`, which says how reductions and scans are spelled.
 oracles::SettingSpec waves_setting();
 /// Refuses `waves=intrinsics` on a build that lacks them.
 Result<> offers_wave_intrinsics(const Toolchain& toolchain);
-/// What a build can take of cases in the AMDGPU flavour. `structured` says whether Ravel structurizes them first.
+/// The features of cases that a build can take in the AMDGPU flavour. `structured` says whether Ravel structurizes them
+/// first.
 ir::Features amdgpu_features(const Toolchain& toolchain, bool structured);
 
 } // namespace ravel::llvm_ir

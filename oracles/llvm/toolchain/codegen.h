@@ -9,13 +9,14 @@ struct Codegen {
   enum class Output : uint8_t { Object, Assembly };
 
   Target target;
-  /// 0 to 3.
+  /// The optimisation level, from 0 to 3.
   uint32_t level = 2;
   /// More of llc's options, each one word, as in `-global-isel` or `-amdgpu-enable-vopd=false`. The linked library
   /// knows those that LLVM's passes and targets define, but not llc's own.
   std::vector<std::string> flags;
   Output output = Output::Object;
-  /// The linked library verifies the output of each control-flow pass, and stops at one that is invalid. llc goes on.
+  /// Whether the linked library verifies the output of each control-flow pass, and stops at one that is invalid. llc
+  /// always goes on.
   bool verify_passes = true;
   /// If set, the backend starts at this pass over IR.
   std::string start_before;

@@ -19,7 +19,7 @@ using oracles::OrOutcome;
 using oracles::Outcome;
 using oracles::PassSeries;
 
-/// The text between two markers, searching back from the end. Empty if there is none.
+/// The text between two markers, searching back from the end. It is empty if there is none.
 std::string_view last_between(std::string_view text, std::string_view open, std::string_view close) {
   const size_t start = text.rfind(open);
   if (start == std::string_view::npos)
@@ -55,8 +55,8 @@ public:
     return toolchain_.linked() ? linked_optional_passes() : bisected_optional_passes();
   }
 
-  /// Ravel's name for a pass that this build reports. Descriptions change between releases, so llc is asked for its
-  /// own.
+  /// Ravel's name for a pass that this build reports. Descriptions change between releases, so llc is asked which
+  /// argument has this description.
   std::string name_of(std::string_view reported) const {
     if (toolchain_.linked() || !reported.contains(' '))
       return pass_name(reported);
@@ -99,7 +99,7 @@ private:
             }};
   }
 
-  /// A run that skips them all lists them too, and is the first that is judged.
+  /// A run that skips all the optional passes also lists them, and is the first run that is judged.
   PassSeries linked_optional_passes() const {
     in_process::Compiled bare = compile({.optional_passes = 0}).value_or(Partial{}).compiled;
     return {std::move(bare.optional_passes), [this, output = std::move(bare.output)](size_t count) {
@@ -158,7 +158,7 @@ private:
   const std::string& module_;
   const Codegen& codegen_;
   const CodegenJudges& judges_;
-  /// What llc prints after each pass of an empty function, once that has been needed.
+  /// What llc prints after each pass of an empty function, which is kept once it has been needed.
   mutable std::string listing_;
 };
 
@@ -167,7 +167,8 @@ private:
 std::optional<Outcome> narrow_codegen(const Toolchain& toolchain, const std::string& module, const Codegen& codegen,
                                       const Outcome& failure, const CodegenJudges& judges) {
   const Search search(toolchain, module, codegen, judges);
-  // A tool that is stopped for its time says where it was. Each step of a search would take as long again.
+  // A tool that is stopped for running too long says which pass it was in. That is used, since each step of a bisection
+  // would take as long again.
   if (failure.timed_out && !running_pass(failure.detail).empty()) {
     Outcome hang = failure;
     hang.blame = search.name_of(running_pass(failure.detail));

@@ -21,7 +21,8 @@ struct CodegenJudges {
 /// Names the pass that causes a failure of code generation, given its input as text or bitcode.
 ///
 /// It evaluates the IR between the backend's IR passes, and blames the first that makes it wrong. If they are all
-/// right, it bisects the machine passes that can be skipped. The pass so found may only expose another's fault.
+/// right, it bisects the machine passes that can be skipped. A pass that is found in that way may only expose another
+/// pass's fault.
 std::optional<oracles::Outcome> narrow_codegen(const Toolchain& toolchain, const std::string& module,
                                                const Codegen& codegen, const oracles::Outcome& failure,
                                                const CodegenJudges& judges);

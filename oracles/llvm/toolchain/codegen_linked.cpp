@@ -126,9 +126,9 @@ public:
     }
     if (llvm::Pass* rebuilt = rebuilt_legacy_pass(name))
       delete std::exchange(pass, rebuilt);
-    // Consecutive loop passes take turns on each loop, which a probe would change. A verifier speaks of the pass before
-    // it. The last pass only frees memory, and in LLVM 19 a module analysis parts the printer from its own probe, so a
-    // probe of the last would take the blame for the printer's later functions.
+    // Consecutive loop passes take turns on each loop, which a probe would change. A verifier's complaint belongs to
+    // the pass before it. The last pass only frees memory, and in LLVM 19 a module analysis parts the printer from its
+    // own probe, so a probe of the last would take the blame for the printer's later functions.
     const llvm::PassKind kind = pass->getPassKind();
     const bool continues = kind != llvm::PT_Function && kind == previous_kind_;
     if (kind <= llvm::PT_Function && !continues && name != "machineverifier" && name != "verify" &&
@@ -189,7 +189,8 @@ private:
 #endif
 
   bool may_run() const {
-    // Passes up to instruction selection always run. Some of their names recur after it, but none that can be skipped.
+    // Passes up to instruction selection always run. Some of their names recur after it, but never for a pass that can
+    // be skipped.
     const auto selection = std::ranges::find(compiled.passes, "finalize-isel");
     if (std::find(compiled.passes.begin(), selection, current_) != selection)
       return true;
@@ -238,7 +239,7 @@ oracles::OrOutcome<Compiled> compile_here(Parsed& parsed, const Codegen& codegen
 }
 
 oracles::OrOutcome<Compiled> compile_forked(Parsed& parsed, const Codegen& codegen, const PassLimits& limits) {
-  // Once made here, the machine is inherited.
+  // The machine is made before the fork, so that every later child inherits it.
   if (codegen.flags.empty())
     std::ignore = machine_for(codegen);
   const std::vector<std::string> parts = run_forked([&]() -> std::vector<std::string> {
@@ -259,7 +260,7 @@ oracles::OrOutcome<Compiled> compile_forked(Parsed& parsed, const Codegen& codeg
 } // namespace
 
 Result<> admit(const Codegen& codegen) {
-  // Given a processor or a feature that it does not know, LLVM only prints a warning.
+  // These are checked here because, given a processor or a feature that it does not know, LLVM only prints a warning.
   RAVEL_LET(machine, machine_for({.target = {codegen.target.triple}}));
   if (!codegen.target.cpu.empty() && !mc::subtarget(*machine).isCPUStringValid(codegen.target.cpu))
     return error("the linked LLVM has no processor '{}' for {}", codegen.target.cpu, codegen.target.triple);
@@ -273,7 +274,7 @@ Result<> admit(const Codegen& codegen) {
 
 oracles::OrOutcome<Compiled> compile(Parsed& parsed, const Codegen& codegen, const PassLimits& limits) {
   // The SPIR-V backend numbers its ids in a static table that it never wholly clears, and keeps its types in the
-  // subtarget. A second module in one process can so get the first one's ids.
+  // subtarget. A second module in one process can therefore get the first one's ids.
   const bool keeps_state = codegen.target.triple.starts_with("spirv") && !limits.passes;
   return keeps_state ? compile_forked(parsed, codegen, limits) : compile_here(parsed, codegen, limits);
 }

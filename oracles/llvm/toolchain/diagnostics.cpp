@@ -6,7 +6,7 @@
 namespace ravel::llvm_ir {
 namespace {
 
-/// With any of these beside it, an `error:` is about LLVM and not about the file.
+/// An `error:` that comes with any of these texts is about LLVM and not about the file.
 constexpr std::string_view signs_of_a_bug[] = {
     // The tool died after it had printed the error.
     "Stack dump",

@@ -12,7 +12,7 @@ namespace ravel::llvm_ir {
 /// copy dies, or uses up this process's profiling timer, this process ends in the same way.
 std::vector<std::string> run_forked(const std::function<std::vector<std::string>()>& work);
 
-/// The same, but gives nothing if the copy dies or takes more CPU time than this.
+/// Like `run_forked`, but gives nothing if the copy dies or takes more CPU time than `seconds`.
 std::optional<std::vector<std::string>> try_forked(const std::function<std::vector<std::string>()>& work,
                                                    uint32_t seconds);
 

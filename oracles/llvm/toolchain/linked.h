@@ -7,7 +7,7 @@
 namespace ravel::llvm_ir::in_process {
 
 Result<> admit(const Passes& passes);
-/// A pass, or the first failure. It does not verify the final module.
+/// Runs the passes, and gives the verdict `pass` or the first failure. It does not verify the final module.
 oracles::Outcome run(Parsed& parsed, const Passes& passes);
 oracles::Outcome link(Parsed& destination, std::string_view source);
 /// What a pipeline calls the pass of this class, as `early-cse` for `EarlyCSEPass`. Any other text comes back as it is.

@@ -5,7 +5,7 @@
 namespace ravel::llvm_ir {
 namespace {
 
-/// Longer ones would overflow the stack of std::regex.
+/// Longer commands would overflow the stack of std::regex.
 constexpr size_t max_command_bytes = 2000;
 
 } // namespace

@@ -42,7 +42,7 @@ public:
   explicit TextOrModule(std::string text) : text_(std::move(text)) {}
   explicit TextOrModule(std::shared_ptr<Parsed> module) : parsed_(std::move(module)) {}
 
-  // Text is kept as it came: an older LLVM could not read the linked one's print of it.
+  // Text is kept as it came: an older LLVM could not read the linked one's printout of it.
   std::string bytes() const override { return text_ ? *text_ : parsed_->text(); }
 
   OrOutcome<std::shared_ptr<Parsed>> parsed() const override {
@@ -73,7 +73,7 @@ Parsed::Parsed() : context_(std::make_unique<llvm::LLVMContext>()) {
   context_->setDiagnosticHandlerCallBack(collect_error, &errors_, /*RespectFilters=*/true);
 }
 
-// Analyses hold handles to the module's values.
+// The analyses go first, since they hold handles to the module's values.
 Parsed::~Parsed() { analyses.reset(); }
 
 Result<std::shared_ptr<Parsed>> Parsed::read(std::string_view bytes, std::string_view file_name) {

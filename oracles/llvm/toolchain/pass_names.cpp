@@ -12,7 +12,8 @@
 namespace ravel::llvm_ir {
 namespace {
 
-/// Another release's argument for a pass, and Ravel's name, which stays as it is once findings have been stored.
+/// Each row has the argument by which some release knows a pass, and Ravel's name for that pass. Ravel's name never
+/// changes, since stored findings hold it.
 constexpr std::pair<std::string_view, std::string_view> renamed[] = {
     {"lowerswitch", "lower-switch"},
     {"flattencfg", "flatten-cfg"},
@@ -37,8 +38,8 @@ struct Arguments final : llvm::PassRegistrationListener {
     enumeratePasses();
   }
   void passEnumerate(const llvm::PassInfo* pass) override {
-    // Some passes carry another's description, as X86's `x86-avoid-sfb` does "Machine code sinking". The right one
-    // starts with the same word.
+    // Some passes carry another's description: X86's `x86-avoid-sfb` has "Machine code sinking". The right pass is the
+    // one whose argument starts with the description's first word.
     llvm::StringRef& argument = by_description[pass->getPassName()];
     if (argument.empty() || pass->getPassArgument().starts_with_insensitive(pass->getPassName().split(' ').first))
       argument = pass->getPassArgument();

@@ -11,7 +11,8 @@ namespace ravel::llvm_ir {
 /// sinking`), by its class (`EarlyCSEPass`), or with parameters (`early-cse<memssa>`). Others keep their names.
 std::string pass_name(std::string_view reported);
 
-/// The innermost pass in the stack dump of a tool that died, as that tool reports it. Empty if the dump names none.
+/// The innermost pass in the stack dump of a tool that died, as that tool reports it. It is empty if the dump names
+/// none.
 std::string_view running_pass(std::string_view errors);
 
 } // namespace ravel::llvm_ir

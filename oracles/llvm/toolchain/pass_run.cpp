@@ -37,7 +37,7 @@ PassRun::PassRun(const Toolchain& toolchain, std::string source, std::vector<Ste
 }
 
 OrOutcome<Finished> PassRun::run(size_t count, std::span<const size_t> printed, std::string_view more) const {
-  // The first item makes it a pipeline of modules, which takes passes of every kind.
+  // The first item makes this a module pipeline, which takes passes of every kind.
   Passes passes = options_;
   passes.pipeline = "no-op-module";
   for (size_t n = 0; n < count; ++n) {
@@ -128,7 +128,7 @@ bool PassRun::has_stale_loops(size_t step) const {
       run(step + 1, {}, ",function(print<loops>),print,function(invalidate<all>),function(print<loops>)");
   if (!finished || !finished->succeeded())
     return false;
-  // The printed module only parts the two listings.
+  // The printed module only separates the two listings of loops.
   const PrintedModules printed = printed_modules(finished->errors);
   return printed.modules.size() == 1 && blocks_in_loops(printed.modules[0].before) != blocks_in_loops(printed.rest);
 }

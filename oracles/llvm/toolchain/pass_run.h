@@ -7,8 +7,8 @@ namespace ravel::llvm_ir {
 
 /// A list of passes in one run of a folder's `opt`, with the module as it stood after each.
 ///
-/// `opt` verifies after every pass, and prints the module after those that are watched. If another is asked for, as
-/// when a failure needs its blame, `opt` runs once more and prints them all. A wrapper may hide or alter what `opt`
+/// `opt` verifies after every pass, and prints the module after those that are watched. If another module is asked for,
+/// as when a failure needs its blame, `opt` runs once more and prints them all. A wrapper may hide or alter what `opt`
 /// prints, and then each module comes from a run of the passes up to it.
 class PassRun {
 public:
@@ -40,9 +40,9 @@ private:
   std::string source_;
   std::vector<Step> steps_;
   Passes options_;
-  /// By step. Null where it is not known.
+  /// The module after each step. An entry is null if that module is not known.
   std::vector<std::shared_ptr<const ModuleArtifact>> modules_;
-  /// So many steps are known to complete.
+  /// How many steps are known to complete.
   size_t completed_ = 0;
   /// How the first run of all the steps failed, and the step that it failed in, if the printed modules show that.
   std::optional<oracles::Outcome> failure_;

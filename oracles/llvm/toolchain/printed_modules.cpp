@@ -28,7 +28,7 @@ bool is_top_level(std::string_view line) {
   return std::ranges::any_of(starts, [&](std::string_view start) { return line.starts_with(start); });
 }
 
-/// The length of the module at the start of the text. Zero if the tool died within a function.
+/// The length of the module at the start of the text. It is zero if the tool died within a function.
 size_t module_length(std::string_view text) {
   const auto after = [&](std::string_view ending, size_t from) {
     const size_t found = text.find(ending, from);

@@ -13,7 +13,7 @@ struct PrintedModules {
     std::string_view text;
   };
   std::vector<Module> modules;
-  /// What follows the last.
+  /// What follows the last module.
   std::string_view rest;
 };
 

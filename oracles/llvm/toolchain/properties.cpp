@@ -16,7 +16,7 @@ class FunctionGraph {
 public:
   explicit FunctionGraph(const llvm::Function& subject) : function_(subject) {}
 
-  // Each gives a block that shows the property to be missing, or null.
+  // Each of these gives a block that shows the property to be missing, or null.
 
   const llvm::BasicBlock* other_terminator() {
     return find_block([](const llvm::Instruction& end) {
@@ -89,7 +89,7 @@ struct Check {
   std::string_view what;
 };
 
-/// In the order of `Property`.
+/// The checks are in the order of `Property`.
 constexpr Check checks[] = {
     {&FunctionGraph::other_terminator, "an exception edge, `indirectbr` or `callbr`"},
     {&FunctionGraph::any_switch, "a switch"},

@@ -7,21 +7,21 @@
 
 namespace ravel::llvm_ir {
 
-/// What a pass may need of every function's graph, or promise of it.
+/// A property of every function's graph, which a pass may need or may promise.
 enum class Property : uint8_t {
   /// Blocks end only in `br`, `switch`, `ret` and `unreachable`.
   PlainTerminators,
   NoSwitch,
   OneReturn,
   Reducible,
-  /// The edges that leave a loop all lead to one block. Asked only of reducible graphs.
+  /// The edges that leave a loop all lead to one block. This is asked only of reducible graphs.
   OneExitPerLoop,
 };
 
 struct Breach {
-  /// As in "an irreducible cycle".
+  /// What breaks the property, as in "an irreducible cycle".
   std::string_view what;
-  /// As in "at %a in @f".
+  /// Where the property is broken, as in "at %a in @f".
   std::string where;
 };
 

@@ -12,7 +12,8 @@ class PassBuilder;
 
 namespace ravel::llvm_ir {
 
-/// For a pipeline that is one rebuilt pass, the name that `register_rebuilt_passes` gives it. Any other stays as it is.
+/// For a pipeline that is one rebuilt pass, the name that `register_rebuilt_passes` gives it. Any other pipeline stays
+/// as it is.
 std::string with_rebuilt_passes(std::string pipeline);
 void register_rebuilt_passes(llvm::PassBuilder& builder);
 

@@ -88,10 +88,10 @@ private:
     return taken;
   }
 
-  /// The brackets that come next, with what they hold. Empty if there are none.
+  /// The brackets that come next, with what they hold. The result is empty if there are none.
   StringRef next_brackets() const { return rest_.starts_with("(") ? rest_.take_front(rest_.find(')') + 1) : ""; }
 
-  /// `module asm` now stands once before all its lines.
+  /// In the new syntax, `module asm` stands once before all its lines.
   void string() {
     if (in_module_asm_)
       out_ += "module asm ";
@@ -111,10 +111,10 @@ private:
       in_module_asm_ = true;
     } else if (llvm::is_contained(dropped_attributes, text)) {
       take(next_brackets().size());
-      // A group of attributes may not be empty.
+      // A stand-in takes the dropped attribute's place, since a group of attributes may not be empty.
       out_ += R"("ravel-dropped")";
     } else if (text == "dead_on_return") {
-      // Without its count of bytes, it covers the whole object.
+      // Without its count of bytes, the attribute covers the whole object.
       take(next_brackets().size());
       out_ += text;
     } else if (const auto value = type_ ? float_value(*type_, text, next_brackets()) : std::nullopt) {

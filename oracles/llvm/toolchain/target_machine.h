@@ -8,7 +8,7 @@ class TargetMachine;
 
 namespace ravel::llvm_ir {
 
-/// Registers every target of the linked library, with its printer, parser and disassembler. Cheap to repeat.
+/// Registers every target of the linked library, with its printer, parser and disassembler. It is cheap to call again.
 void initialize_targets();
 
 /// The linked library's machine for a target, at a code generation level from 0 to 3. Each call makes a new one.

@@ -30,7 +30,8 @@ bool reports_broken_module(std::string_view errors) {
          errors.contains("input module is broken");
 }
 
-/// A tool that lacks something says so, and exits with 1. One that dies on it has it, and a check must meet that bug.
+/// A tool that lacks something says so, and exits with 1. A tool that crashes on something does have it, and a check
+/// must get to meet that bug.
 bool is_refusal(const Finished& finished) {
   const std::string_view errors = finished.errors;
   return finished.end == Finished::End::Exited && finished.code == 1 && !trim(errors).empty() &&
@@ -39,7 +40,7 @@ bool is_refusal(const Finished& finished) {
              [&](std::string_view sign) { return errors.contains(sign); });
 }
 
-/// A tool's message about its standard input, as one about `file_name`.
+/// A tool's message about its standard input, reworded to name `file_name`.
 std::string about_file(std::string_view errors, std::string_view file_name) {
   constexpr std::string_view input = "<stdin>";
   const size_t position = errors.find(input);
@@ -140,7 +141,7 @@ Result<> Toolchain::ask_once(std::string key, const std::function<Result<>()>& a
 Result<> Toolchain::admit_command(const std::vector<std::string>& words) const {
   return ask_once(shell_command(words), [&]() -> Result<> {
     RAVEL_LET(finished, shared_->launcher.run({words}));
-    // The tools only warn of a processor or a feature that they do not know, and opt of a target too.
+    // The tools only warn of a processor or a feature that they do not know, and opt also only warns of such a target.
     for (const std::string& line : split(finished.errors, '\n'))
       if (line.contains("is not a recognized") || line.contains("failed to create target machine"))
         return error("{}", line);
@@ -238,7 +239,7 @@ OrOutcome<ArtifactPtr> Toolchain::run(ArtifactPtr module, const Passes& passes) 
     auto finished = run_tool({command(passes), contents(*module)});
     if (finished)
       return module_artifact(std::move(finished->output));
-    // For a pass on loops, the stack dump names only the list that it stands in.
+    // For a loop pass, the stack dump names only the list of passes that holds it.
     Outcome& failure = finished.error();
     if (const std::string_view pass = running_pass(failure.detail);
         !pass.contains('(') && (failure.kind == oracles::Kind::Crash || failure.timed_out))

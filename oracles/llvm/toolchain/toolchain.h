@@ -14,19 +14,19 @@ namespace ravel::llvm_ir {
 struct Target {
   std::string triple;
   std::string cpu;
-  /// As in `+wavefrontsize64,-xnack`.
+  /// The target features, as in `+wavefrontsize64,-xnack`.
   std::string features;
 
   auto operator<=>(const Target&) const = default;
 };
 
 struct Passes {
-  /// As `opt -passes=` reads it.
+  /// The pipeline, as `opt -passes=` reads it.
   std::string pipeline;
-  /// Left out, the passes see the target of the module's own triple, as under `opt`. Given, its processor and
-  /// features are stamped on each function that names none, as `opt -mcpu` does.
+  /// If this is left out, the passes see the target of the module's own triple, as under `opt`. If it is given, its
+  /// processor and features are stamped on each function that names none, as `opt -mcpu` does.
   std::optional<Target> target;
-  /// Verifies after every pass rather than once at the end.
+  /// Whether to verify after every pass rather than once at the end.
   bool verify_each = false;
 };
 
@@ -39,14 +39,14 @@ class Toolchain {
 public:
   /// The linked library.
   Toolchain();
-  /// The same if `folder` is empty.
+  /// Opens the programs in a folder, or the linked library if `folder` is empty.
   static Result<Toolchain> open(const std::string& folder);
 
   /// The same build, whose `opt` loads these libraries of passes and no others.
   Toolchain with_plugins(std::vector<std::string> libraries) const;
 
   bool linked() const { return folder_.empty(); }
-  /// As in `LLVM 22.1.8`.
+  /// The project and its version, as in `LLVM 22.1.8`.
   std::string version() const { return "LLVM " + number_; }
   oracles::Release release() const { return {"LLVM", number_}; }
   /// The linked library, or the programs that Ravel runs with their libraries.
@@ -63,11 +63,11 @@ public:
   /// Asks a question about this build only the first time that its key comes up.
   Result<> ask_once(std::string key, const std::function<Result<>()>& ask) const;
 
-  /// A pass, or `invalid-output` with the verifier's message.
+  /// Gives a pass, or `invalid-output` with the verifier's message.
   oracles::Outcome verify(const oracles::Artifact& module) const;
-  /// The output has been verified. The linked library renames the activity for each pass.
+  /// Runs the passes, and verifies their output. The linked library renames the activity for each pass.
   oracles::OrOutcome<oracles::ArtifactPtr> run(oracles::ArtifactPtr module, const Passes& passes) const;
-  /// As `llvm-link` does.
+  /// Links modules as `llvm-link` does.
   oracles::OrOutcome<oracles::ArtifactPtr> link(std::span<const oracles::Artifact* const> modules) const;
 
   /// The words that start `opt`, `llc` or another tool of this build, with the flags that it needs to read Ravel's
@@ -76,7 +76,8 @@ public:
   /// The words of the `opt` command that does what `run` does, from standard input to standard output.
   std::vector<std::string> command(const Passes& passes) const;
 
-  /// Where this build's programs lie. The linked release's follow, for a build without such helpers as FileCheck.
+  /// The folders of this build's programs. Those of the linked release come after them, for a build that lacks such
+  /// helpers as FileCheck.
   std::vector<std::string> tool_folders() const;
 
   /// Runs a tool, in the time that the current check has left. It is `undecided` if the tool cannot be started.
@@ -92,7 +93,7 @@ private:
 
   std::string folder_;
   std::string number_;
-  /// What every tool needs to read Ravel's IR.
+  /// The flags that every tool needs in order to read Ravel's IR.
   std::vector<std::string> flags_;
   std::vector<std::string> plugins_;
   std::shared_ptr<Shared> shared_;

@@ -13,7 +13,7 @@ namespace {
 
 using ::testing::HasSubstr;
 
-/// As the linked library prints it.
+/// The text as the linked library prints it after reading it.
 std::string reread(std::string text) {
   const auto parsed = parse(*module_artifact(std::move(text)));
   return parsed ? (*parsed)->text() : parsed.error().message;

@@ -7,7 +7,7 @@
 
 namespace ravel::llvm_ir::testing {
 
-/// What `scripts/get llvm-23` makes, from the project's root. Nothing if that could not be had.
+/// The folder that `scripts/get llvm-23` makes under the project's root. It is absent if that has not been fetched.
 inline std::optional<std::string> newest_tools() {
   const Path folder = std::filesystem::absolute(".targets/llvm-23/bin");
   return exists(folder / "opt") ? std::optional(folder.string()) : std::nullopt;

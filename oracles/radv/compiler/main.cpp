@@ -24,7 +24,7 @@
 
 namespace {
 
-/// The driver was not given the shader. Any other failure is the driver's own.
+/// The exit status if the driver was not given the shader. Any other failure is the driver's own.
 constexpr int cannot_start = 3;
 
 PFN_vkGetInstanceProcAddr find_function = nullptr;
@@ -48,7 +48,7 @@ void on_crash(int /*signal*/, siginfo_t* /*info*/, void* context) {
             counter - std::bit_cast<greg_t>(library.dli_fbase));
 }
 
-/// Calls a function that lists things, first for their number.
+/// Calls a Vulkan function that lists things: first for their number, and then for the things themselves.
 template <class Item, class Function, class... Arguments>
 std::vector<Item> list(Item blank, Function function, Arguments... arguments) {
   uint32_t count = 0;

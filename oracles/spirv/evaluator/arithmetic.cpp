@@ -51,7 +51,7 @@ Bits insert_field(In x) {
   return (x[0] & ~mask) | ((x[1] << x[2]) & mask);
 }
 
-/// -1 if no bit is set.
+/// The position of the highest bit that is set, or -1 if none is.
 uint64_t highest_bit(uint64_t bits) { return static_cast<uint64_t>(std::bit_width(bits)) - 1; }
 
 constexpr std::pair<Op, Arithmetic> core_rows[] = {

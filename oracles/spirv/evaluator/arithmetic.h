@@ -13,7 +13,7 @@ constexpr uint64_t ones(uint32_t width) { return ~uint64_t{0} >> (64 - width); }
 /// One component of each operand, zero-extended.
 struct Scalars {
   std::array<uint64_t, 4> bits{};
-  /// The first operand's.
+  /// The width of the first operand.
   uint32_t width = 32;
 
   uint64_t operator[](size_t n) const { return bits[n]; }
@@ -25,7 +25,7 @@ struct Arithmetic {
   /// The value of one operand that settles the result, so that the other may be undefined.
   enum class Absorbs : uint8_t { Nothing, Zero, Ones };
 
-  /// Nothing where SPIR-V leaves the result undefined. The caller masks it to the result's width.
+  /// Gives the result, or nothing where SPIR-V leaves it undefined. The caller masks the result to the result's width.
   std::optional<uint64_t> (*compute)(const Scalars&) = nullptr;
   Absorbs absorbs = Absorbs::Nothing;
 };
@@ -36,11 +36,11 @@ struct ExtendedArithmetic {
   Arithmetic high;
 };
 
-/// Null if the opcode is no such op, or the evaluator lacks it.
+/// The row of an opcode. It is null if the opcode is not such an op, or the evaluator lacks it.
 const Arithmetic* find_arithmetic(spv::Op opcode);
-/// The same for an instruction of GLSL.std.450.
+/// Like `find_arithmetic`, for an instruction of GLSL.std.450.
 const Arithmetic* find_glsl_arithmetic(uint32_t instruction);
-/// The same for the ops that also give a carry, a borrow or the high half of a product.
+/// Like `find_arithmetic`, for the ops that also give a carry, a borrow or the high half of a product.
 const ExtendedArithmetic* find_extended_arithmetic(spv::Op opcode);
 
 } // namespace ravel::spirv::evaluator

@@ -5,7 +5,7 @@
 
 namespace ravel::spirv::evaluator {
 
-/// What a built-in input holds for a lane. Empty if the evaluator lacks it.
+/// What a built-in input holds for a lane. The result is empty if the evaluator lacks that built-in.
 std::vector<uint32_t> builtin_words(spv::BuiltIn builtin, const ir::Launch& launch, uint32_t lane, const Seat& seat,
                                     uint32_t subgroup_size);
 

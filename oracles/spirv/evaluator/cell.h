@@ -32,10 +32,11 @@ constexpr Marks without(Marks marks, Marks unwanted) {
 /// The marks of something computed from a value's bits, where the sign of a zero can change any bit.
 constexpr Marks from_bits(Marks marks) { return has_any(marks, Marks::OpenSign) ? marks | Marks::Inexact : marks; }
 
-/// An inexact value does not count, since another rounding might have left it defined.
+/// Whether a value is certainly undefined. An inexact value does not count, since another rounding might have left it
+/// defined.
 constexpr bool is_undefined(Marks marks) { return has_any(marks, Marks::Undefined) && !has_any(marks, Marks::Inexact); }
 
-/// The marks of a result that floats leave open. An undefined one stays just that, whatever its junk happens to be.
+/// The marks of a result that floats leave open. An undefined result gains no mark, whatever its junk happens to be.
 constexpr Marks loosened(Marks marks) { return has_any(marks, Marks::Undefined) ? marks : marks | Marks::Inexact; }
 
 /// How to read a word that is known to hold floats.
@@ -50,13 +51,13 @@ struct Cell {
   /// For a float that sums and products gave: the exponents of its `Real::reach` and its `Real::grain`.
   int8_t reach = INT8_MIN;
   int8_t grain = INT8_MAX;
-  /// Unless this is unknown, the fields below are those of a `Real`. GCC 12 mishandles a default value here.
+  /// Unless this is `Unknown`, the fields below are those of a `Real`. GCC 12 mishandles a default value here.
   Holds holds : 3;
   uint8_t terms : 5 = 1;
   float mass = 0;
   float error = 0;
 
-  /// Adds the marks of whatever chose this word among others.
+  /// Adds the marks of the value that chose this word among others, such as a select's condition.
   void chosen_by(Marks choice) {
     marks |= choice;
     if (has_any(choice, Marks::Inexact))

@@ -9,7 +9,7 @@ namespace {
 
 /// A float that is further off than this share of its size, or of 1, has not been checked, whatever its error allows.
 constexpr double near_with_bound = 0x1p-6;
-/// The same share of its size alone, for one whose error has no bound.
+/// The limit for a float whose error has no bound, as a share of its size alone.
 constexpr double near_without_bound = 0x1p-10;
 
 bool is_inexact(const Cell& word) { return has_any(word.marks, Marks::Inexact); }
@@ -28,7 +28,7 @@ Closeness of_floats(uint32_t width, uint64_t expected_bits, uint64_t actual_bits
   return apart <= near && std::isfinite(apart) ? Closeness::Agree : Closeness::Open;
 }
 
-/// Nothing but an inexact word needs to say how it is read.
+/// How to read two words as floats. Only an inexact word needs to say how it is read.
 Holds common_reading(const Cell& a, const Cell& b) {
   if (is_inexact(a) && is_inexact(b))
     return a.holds == b.holds ? a.holds : Holds::Unknown;

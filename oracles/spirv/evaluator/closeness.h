@@ -16,13 +16,13 @@ enum class Closeness : uint8_t {
   Wrong,
 };
 
-/// Of the words at one position, which may be part of a double. Anything agrees with an undefined expectation.
+/// Compares the words at one position, which may be part of a double. Anything agrees with an undefined expectation.
 Closeness closeness(std::span<const Cell> expected, std::span<const Cell> actual, size_t position);
 
 /// Whether a word that differed by much would be called wrong.
 bool is_pinned_down(const Cell& word);
 
-/// `chosen`, if a choice with these marks could also have given `other`.
+/// The word `chosen`, with its marks and its error widened to allow for a choice that could also have given `other`.
 Cell either(Cell chosen, const Cell& other, Marks choice);
 
 } // namespace ravel::spirv::evaluator

@@ -7,7 +7,7 @@
 namespace ravel::spirv::evaluator {
 
 void Convergence::open(const Block& header, const Instruction& merge) {
-  // A loop's header comes round again.
+  // A loop's header is entered again on each iteration, and its level is then open already.
   const auto level = std::ranges::find(levels_, &merge, &Level::opener);
   if (level == levels_.end())
     levels_.push_back({&header, &merge, path_});

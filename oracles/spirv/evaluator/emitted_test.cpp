@@ -38,7 +38,7 @@ Outcome judge_as_returning_one(std::string_view body) {
 }
 
 TEST(Emitted, GeneratedCasesKeepTheirTraces) {
-  // Lanes meet only by a module's declarations, which these cases lack.
+  // Lanes may not interact here: they meet only where a module's declarations say, and these cases have none.
   const ir::Features features = emitted_features.without(ir::interactions);
   for (uint32_t seed = 0; seed < 200; ++seed) {
     Choices choices(seed);
@@ -178,7 +178,7 @@ func @main -> i32 {{
 }
 
 TEST(Evaluator, BarriersNeedGuaranteedUniformControlFlow) {
-  // After a merge block, and under a branch that all take alike.
+  // A barrier is allowed after a merge block, and under a branch that all lanes take alike.
   EXPECT_EQ(barrier_verdict("^a merge ^m:\n cond_br %odd, ^b, ^m\n^b:\n br ^m\n^m:\n yield %wide, ^end"),
             Verdict::Pass);
   EXPECT_EQ(barrier_verdict("^a merge ^end:\n cond_br %true, ^b, ^end\n^b:\n yield %id, ^end"), Verdict::Pass);

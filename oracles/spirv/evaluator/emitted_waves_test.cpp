@@ -62,10 +62,10 @@ struct Planted {
 
 TEST(EmittedWaves, PlantedFaultsFail) {
   const Planted faults[] = {
-      // Sunk into a branch, and hoisted out of one.
+      // A ballot is sunk into a branch, and hoisted out of one.
       {"uniform/ballot-used-in-arm", {{"call @show(%before)", "%sunk: i32 = ballot %true\ncall @show(%sunk)"}}},
       {"same-ballot-thrice", {{"call @show(%arm)", "call @show(%before)"}}},
-      // Taken for uniform after a divergent loop.
+      // A counter is wrongly taken for uniform after a divergent loop.
       {"uniform/counter-after-loop", {{"first_lane %i", "copy %i, 0"}}},
       {"uniform/barrier-after-loop", {{"  barrier\n", ""}}},
       // Only the barrier between a read and the next write is dropped.

@@ -11,7 +11,7 @@ namespace {
 
 using evaluator::Machine;
 
-/// Over the lanes that wait for each other.
+/// The most cells that all the lanes which wait for each other may hold together.
 constexpr size_t max_waiting_cells = size_t{1} << 26;
 
 bool is_for_sharing(const Instruction& global) {

@@ -15,9 +15,9 @@
 //
 // An undefined value (OpUndef, a variable that was never written, an oversized shift) has junk for its bits, and a mark
 // that follows it through ops and memory. So every evaluation is one that SPIR-V allows, and it also tells whether
-// another choice of junk could have given another. A second mark does the same for the freedom that Vulkan
-// gives to floats. Which lanes meet, and in what order they run, is chosen by a schedule, and an evaluation tells
-// which of those choices it depended on.
+// another choice of junk could have given another result. A second mark does the same for the freedom that Vulkan gives
+// to floats. Which lanes meet, and in what order they run, is chosen by a schedule, and an evaluation tells which of
+// those choices it depended on.
 
 namespace ravel::spirv {
 
@@ -35,11 +35,11 @@ struct Dispatch {
   std::map<Binding, std::vector<uint32_t>> buffers;
   /// What any other buffer of the module, and its push constants, hold at first.
   std::vector<uint32_t> other_buffers;
-  /// Instructions that one lane may run.
+  /// How many instructions one lane may run.
   uint64_t step_budget = 0;
   /// The bits of every undefined word.
   uint32_t junk = 0;
-  /// Whether a data race stops it, and the order of atomics is watched.
+  /// Whether a data race stops the dispatch, and the order of atomics is watched.
   bool finds_races = false;
   Schedule schedule;
   /// Optional. Called as a lane enters a block.
@@ -48,7 +48,7 @@ struct Dispatch {
   std::function<void(const Compared&)> on_comparison;
   /// Optional. Called with the first word of each scalar that a lane reads from a buffer.
   std::function<void(Binding, uint64_t word)> on_read;
-  /// Instructions that all lanes together may run.
+  /// How many instructions all lanes together may run.
   uint64_t total_budget = UINT64_MAX;
 };
 
@@ -70,16 +70,17 @@ struct Incident {
     InexactUse,
   };
   Reason reason = Reason::Unsupported;
-  /// With no figures from the module, apart from an opcode.
+  /// The message holds no figures from the module, apart from an opcode.
   std::string message;
   uint32_t lane = 0;
-  /// The label of its block.
+  /// The label of the block in which it happened.
   Id block = 0;
 };
 
 /// The parts of its schedule that an evaluation may have depended on.
 struct Freedoms {
-  /// The module has a subgroup instruction or built-in, so their size and seating may show.
+  /// The module has a subgroup instruction or built-in, so the size of subgroups, and which lanes are in each, may
+  /// show.
   bool subgroups = false;
   /// A subgroup instruction ran where the module does not say which lanes meet.
   bool meeting = false;
@@ -93,18 +94,18 @@ struct Evaluation {
   std::map<Binding, std::vector<Cell>> buffers;
   /// What ended the dispatch early.
   std::optional<Incident> stop;
-  /// The first one. It stops nothing.
+  /// The first use of an undefined value. It does not stop the dispatch.
   std::optional<Incident> undefined_use;
-  /// The first one. After it, another implementation may have done anything else, to any word.
+  /// The first use of an inexact value. After it, another implementation may have done anything else, to any word.
   std::optional<Incident> inexact_use;
   Freedoms freedoms;
-  /// Of all lanes.
+  /// The steps of all lanes together.
   uint64_t steps = 0;
-  /// For each of the module's buffers, the words up to the last that a lane has used.
+  /// For each of the module's buffers, the number of words up to the last that a lane has used.
   std::map<Binding, uint64_t> words_used;
   /// The buffer and the word at which a lane went past its end, if that is what stopped the dispatch.
   std::optional<std::pair<Binding, uint64_t>> overrun;
-  /// The words that end otherwise than they began, and that another implementation can be held to.
+  /// The number of words that the dispatch has changed, and that another implementation must match.
   uint64_t words_changed = 0;
 };
 
@@ -113,7 +114,8 @@ Evaluation evaluate(const Module& module, const Dispatch& dispatch);
 
 /// Whether a module has a subgroup instruction or an atomic, at which its lanes wait for each other.
 bool runs_in_step(const Module& module);
-/// Whether it has one of those, workgroup memory or a coherent buffer, so that its lanes may mean to share memory.
+/// Whether a module has a subgroup instruction, an atomic, workgroup memory or a coherent buffer, so that its lanes may
+/// mean to share memory.
 bool lanes_interact(const Module& module);
 
 } // namespace ravel::spirv

@@ -17,7 +17,7 @@ struct Construct {
   Id header = 0;
   bool repeats = false;
   uint32_t jumps = 0;
-  /// Of what it holds, at first only of its own blocks' callees.
+  /// The depth and the loops of what the construct holds. At first these count only the callees of its own blocks.
   uint32_t inner_nesting = 0;
   uint32_t inner_loops = 0;
 };
@@ -109,7 +109,7 @@ private:
 
   const Module& module_;
   const std::map<Id, Extent>& callees_;
-  /// Those not yet reached.
+  /// The blocks that have not been reached yet.
   std::map<Id, const Block*> blocks_;
   std::vector<std::pair<const Block*, size_t>> pending_;
   std::map<Id, size_t> declared_by_;
@@ -117,7 +117,7 @@ private:
   Extent extent_;
 };
 
-/// Positions in the module's functions.
+/// The module's functions by their positions, in groups, with callers before their callees.
 std::vector<std::vector<ir::BlockId>> callers_first(const Module& module) {
   std::map<Id, ir::BlockId> positions;
   for (const Function& function : module.functions())

@@ -29,7 +29,7 @@ Real compare(In x) {
   return by_order(x[0], x[1], (relation & relations) != 0 ? 1 : 0);
 }
 
-/// A float whose error has a bound is finite everywhere.
+/// A float whose error has a bound is finite in every implementation, so its class is certain.
 Real classify(const Real& x, bool holds) {
   const Real result = x.exact(holds ? 1 : 0);
   return std::isfinite(x.error) ? result.settled() : result;
@@ -74,7 +74,7 @@ Real mix(In x) {
 Real smooth_step(In x) {
   const Real t = clamp((x[2] - x[0]) / (x[1] - x[0]), x[0].constant(0), x[0].constant(1));
   const Real result = t * t * (t.constant(3) - (t.constant(2) * t));
-  // It is undefined unless its edges rise, but shaders rely on the formula.
+  // SmoothStep is undefined unless its edges rise, but shaders rely on the formula.
   return x[0].value < x[1].value ? result : result.approximate(result.value);
 }
 

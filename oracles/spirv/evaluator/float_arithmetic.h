@@ -13,9 +13,9 @@ using Reals = std::array<Real, 3>;
 /// An op on floats that works component by component. A comparison gives 0 or 1.
 using FloatArithmetic = Real (*)(const Reals&);
 
-/// Null if the opcode is no such op.
+/// The function of an opcode. It is null if the opcode is not such an op.
 FloatArithmetic find_float_arithmetic(spv::Op opcode);
-/// The same for an instruction of GLSL.std.450.
+/// Like `find_float_arithmetic`, for an instruction of GLSL.std.450.
 FloatArithmetic find_glsl_float_arithmetic(uint32_t instruction);
 
 } // namespace ravel::spirv::evaluator

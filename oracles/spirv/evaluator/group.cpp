@@ -11,9 +11,10 @@ namespace {
 
 using Reason = Incident::Reason;
 
-/// Lanes in step all use up their budgets before one is seen to hang. This many steps take a few seconds.
+/// Lanes that run in step would all use up their budgets before one is seen to hang, so they share a limit. This many
+/// steps take a few seconds.
 constexpr uint64_t max_steps_in_step = 100'000'000;
-/// A wait takes about as long as so many instructions.
+/// A wait takes about as long as this many instructions.
 constexpr uint64_t steps_per_wait = 8;
 
 bool share_a_path(std::span<Lane* const> lanes) {

@@ -10,8 +10,8 @@ std::vector<uint32_t> in_order(uint32_t count, uint32_t order);
 
 /// Runs the groups of a dispatch, one at a time.
 ///
-/// A lane runs alone until it comes to a barrier, a subgroup instruction or an atomic, and waits there. Those with the
-/// least progress then run their instruction together and go on. A workgroup barrier opens when all wait at it.
+/// A lane runs alone until it comes to a barrier, a subgroup instruction or an atomic, and waits there. The lanes with
+/// the least progress then run their instruction together and go on. A workgroup barrier opens when all wait at it.
 class GroupRunner {
 public:
   GroupRunner(Machine& machine, const Module& module, const ir::Launch& launch);
@@ -19,7 +19,7 @@ public:
   void run(uint32_t group);
 
 private:
-  /// In the order of their turns.
+  /// Some lanes, in the order of their turns.
   using Lanes = std::vector<Lane*>;
 
   void run_to_group_barrier(const Lanes& team);
@@ -28,7 +28,7 @@ private:
   void meet(const Lanes& arrived);
   void meet_in_subgroup(std::span<Lane*> lanes, bool group_is_uniform);
   void run_together(std::span<Lane*> tangle);
-  /// False if the group has ended.
+  /// Lets all the lanes pass a workgroup barrier. Returns false if the group has ended.
   bool pass_group_barrier(const Lanes& all);
   void order_memory(std::span<Lane* const> lanes, Reach reach);
 
@@ -41,7 +41,7 @@ private:
   const Schedule& schedule_;
   ir::Launch launch_;
   std::vector<uint32_t> turns_;
-  /// For each lane of a group, its subgroup times their size, plus its index there.
+  /// For each lane of a group: the number of its subgroup times the size of a subgroup, plus its index in the subgroup.
   std::vector<uint32_t> seating_;
   std::optional<ProgressMeter> meter_;
   std::vector<Progress> progress_;

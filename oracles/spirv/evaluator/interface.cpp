@@ -34,7 +34,7 @@ uint64_t add_fields(Resource& resource, const Type& type, Place place, std::vect
   return end;
 }
 
-/// Four scalars for each texel.
+/// Describes a storage image, which has four scalars for each texel.
 void add_texels(Resource& resource, const Type& scalar) {
   resource.stride = 4 * evaluator::texel_words;
   resource.fields.push_back({0, 32, scalar.is_float, {{0, resource.stride}, {evaluator::texel_words, 4}}});

@@ -12,7 +12,7 @@ namespace ravel::spirv {
 /// of a lone vector of integers is a field, since those are often sizes.
 struct Field {
   struct Repeat {
-    /// 0 for as many as there is room for.
+    /// The number of copies, or 0 for as many as there is room for.
     uint32_t count = 0;
     uint32_t stride = 0;
   };
@@ -30,7 +30,8 @@ struct Resource {
 
   Binding binding;
   Use use = Use::StorageBuffer;
-  /// The bytes before its runtime array, and those of each element of that. The second is 0 if it has none.
+  /// The bytes before its runtime array, and those of each element of that. The second number is 0 if it has no runtime
+  /// array.
   uint64_t fixed_bytes = 0;
   uint32_t stride = 0;
   std::vector<Field> fields;
@@ -43,21 +44,21 @@ struct Interface {
   std::string entry_point = "main";
   /// A vertex is a group by itself, and fragments come in quads.
   ir::Dimensions group_size{1, 1, 1};
-  /// Without padding.
+  /// The size of workgroup memory, without padding.
   uint64_t shared_bytes = 0;
-  /// In the order of their bindings.
+  /// The resources, in the order of their bindings.
   std::vector<Resource> resources;
-  /// Of each image and sampler, in any order.
+  /// The binding of each image and sampler, in any order.
   std::vector<Binding> images;
 
   bool is_compute() const { return model == spv::ExecutionModel::GLCompute; }
-  /// Null if it has no such resource.
+  /// The resource with this binding, or null.
   const Resource* find(Binding binding) const;
 };
 
-/// Of the entry point that the evaluator runs in a valid module. The error says what the evaluator lacks.
+/// The interface of the entry point that the evaluator runs in a valid module. The error says what the evaluator lacks.
 Result<Interface> interface_of(const Module& module);
-/// Of a case's module, whose group size is left out.
+/// The interface of a case's module, whose group size is left out.
 Interface case_interface();
 
 } // namespace ravel::spirv

@@ -17,10 +17,10 @@ using oracles::Outcome;
 
 constexpr Binding traces{0, trace_binding};
 
-/// For one lane. The evaluator takes about a second for so many.
+/// The most steps that one lane is given. The evaluator takes about a second for so many.
 constexpr uint64_t affordable_steps = 50'000'000;
 
-// For modules that come from no case.
+// The steps that one lane is given in a module that comes from no case.
 constexpr uint64_t original_step_budget = 1'000'000;
 /// A transformed module may take this many times the steps of its original.
 constexpr uint64_t step_growth = 20;
@@ -33,8 +33,8 @@ std::vector<Cell> cells_of(std::span<const uint32_t> words) {
 
 /// The steps after which a lane of a case's module is known to hang.
 uint64_t proof_of_hang(const Module& module, const oracles::Input& input) {
-  // No lowering makes one step of a case cost more than a pass over the whole module, and a word is less than a step.
-  // A waterfall may also go round once for each lane of its wave.
+  // No lowering makes one step of a case cost more than a pass over the whole module, and the module has more words
+  // than instructions. A waterfall may also go round once for each lane of its wave.
   constexpr uint64_t steps_per_round = 32;
   return (std::ranges::max(input.reference.steps) + 16) *
          (module.words().size() + (steps_per_round * input.subject.launch.wave_size));

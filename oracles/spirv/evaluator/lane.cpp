@@ -208,7 +208,7 @@ void Lane::enter(Id label) {
     machine_.dispatch.on_block(number_, block_->label);
 }
 
-/// The phis of a block all read before any writes.
+/// The phis of a block all read their values before any of them writes.
 void Lane::branch(Id label) {
   const Id from = block_->label;
   enter(label);

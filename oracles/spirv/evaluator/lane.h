@@ -16,11 +16,11 @@ struct Machine {
   const Dispatch& dispatch;
   Evaluation& evaluation;
   std::vector<Cell> group_cells;
-  /// In the order of the layout's buffers.
+  /// The cells of each buffer, in the order of the layout's buffers.
   std::vector<std::span<Cell>> buffers;
-  /// For each kind of memory.
+  /// The accesses to each kind of memory.
   std::array<Accesses, 2> accesses;
-  /// For each buffer, as in an `Evaluation`.
+  /// For each buffer, as in `Evaluation::words_used`.
   std::vector<uint64_t> words_used;
 };
 
@@ -29,7 +29,7 @@ struct Machine {
 class Lane {
 public:
   Lane(Machine& machine, const ir::Launch& launch, uint32_t number, const Seat& seat);
-  /// A copy would go on working in the cells of its original.
+  /// A lane can only be moved, since a copy would go on working in the cells of its original.
   Lane(Lane&&) = default;
 
   /// Runs until it must wait for other lanes, to the end, or until the evaluation has a stop.
@@ -39,7 +39,7 @@ public:
   bool waits_in_step() const { return waits_in_step_; }
   /// The instruction at which it waits.
   const Instruction& awaited() const { return next_[-1]; }
-  /// Whether both have finished, or wait at one instruction and have one path.
+  /// Whether both lanes have finished, or wait at one instruction and have one path.
   bool is_with(const Lane& other) const;
   void stop(Incident::Reason reason, std::string_view message);
 
@@ -81,7 +81,8 @@ private:
   void store(Id pointer, std::span<const Cell> value);
   /// The cells of a pointer that is about to be used.
   std::span<const Cell> follow(Id pointer);
-  /// Empty after a stop. For a store, `stored` is what it will leave in each word's bytes.
+  /// The words that an access reaches. The result is empty if the evaluation has stopped. For a store, `stored` is what
+  /// it will leave in each word's bytes.
   std::span<Cell> words_at(uint32_t region, uint64_t first, size_t count, const Access& access,
                            std::span<const Cell> stored = {});
   /// The words of a buffer that hold a scalar.
@@ -89,10 +90,10 @@ private:
                                   std::span<const Cell> stored = {});
   void store_scalar(uint32_t region, const Type& scalar, uint64_t byte, const Cell* value);
 
-  /// False if the instruction is not one on images, or the evaluator lacks it.
+  /// Runs an instruction on images. Returns false if the instruction is not of that kind, or the evaluator lacks it.
   bool use_image(const Instruction& instruction);
   void query_size(const Slot& result, Id image, std::optional<Id> level);
-  /// The byte at which a storage image has a texel, if that is within it.
+  /// The byte at which a storage image has a texel, if the coordinates are within the image.
   std::optional<uint32_t> texel_at(std::span<const Cell> handle, const Type& image, Id coordinates);
   bool use_texel(const Instruction& instruction);
 
@@ -119,11 +120,11 @@ private:
   std::vector<Frame> frames_;
   uint64_t steps_ = 0;
   bool waits_in_step_ = false;
-  /// A discarded fragment that runs on has no effects.
+  /// Whether the fragment has been discarded. It may run on, but then has no effects.
   bool is_discarded_ = false;
   Convergence convergence_;
   std::array<Reach, 2> fenced_{Reach::Device, Reach::Device};
-  /// Holds values on their way, as for phis and copies of memory.
+  /// Holds values while they are moved, as for phis and copies of memory.
   std::vector<Cell> in_transit_;
 };
 

@@ -12,7 +12,7 @@ namespace {
 
 using spv::Op;
 
-/// Of a texture.
+/// The made-up size, levels and samples of every texture.
 constexpr uint32_t texture_side = 64, texture_levels = 4, texture_samples = 4;
 
 uint32_t side_of(std::span<const Cell> memory, const Type& image) {

@@ -19,7 +19,7 @@ Place place_in(std::span<const Cell> pointer) {
 
 bool is_plain_word(const Type& type) { return type.kind == Type::Kind::Scalar && type.width == 32 && !type.is_float; }
 
-/// A word has one set of marks for all its bytes, and one error for both its halves.
+/// Replaces a part of a word. A word has one set of marks for all its bytes, and one error for both its halves.
 Cell with_part(const Cell& word, const Cell& part, uint32_t mask) {
   Cell made{(word.bits & ~mask) | part.bits, word.marks | part.marks};
   const auto fits = [](const Cell& cell) {

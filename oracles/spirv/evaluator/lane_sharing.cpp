@@ -14,7 +14,7 @@ constexpr std::pair<Op, Combination> combining_atomics[] = {
     {Op::OpAtomicOr, Combination::Or},     {Op::OpAtomicXor, Combination::Xor},
 };
 
-/// An atomic, with the ways to add and subtract made one.
+/// An atomic, with all the ways to add and subtract brought to one form.
 struct Update {
   Op opcode;
   Scalar operand{};
@@ -50,7 +50,7 @@ Scalar updated(const Update& update, uint32_t width, Scalar old) {
   return {chosen.bits, chosen.marks | from_bits(old.marks | update.comparator.marks)};
 }
 
-/// Whether a store leaves what is there already. Two inexact floats must also stand for one range.
+/// Whether a store leaves what is there already. Two inexact floats must also stand for the same range of values.
 bool leaves_alike(const Cell& word, const Cell& stored, uint8_t bytes) {
   uint32_t mask = 0;
   for (uint32_t n = 0; n < 4; ++n)

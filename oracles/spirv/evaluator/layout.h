@@ -26,27 +26,27 @@ struct Slot {
   }
 };
 
-/// A pointer holds its region, its offset there, and its `Place::matrix_stride` shifted left over `Place::row_major`.
-/// The offset counts bytes in a buffer, and cells elsewhere.
+/// A pointer holds its region, its offset there, and its `Place::matrix_stride` shifted left by one, with
+/// `Place::row_major` as the low bit. The offset counts bytes in a buffer, and cells elsewhere.
 constexpr uint32_t pointer_cells = 3;
 
 /// What a pointer's first cell holds. Buffer n is region `first_buffer + n`.
 constexpr uint32_t out_of_bounds = 0, lane_region = 1, group_region = 2, first_buffer = 3;
 
-/// In one type, one lane or one group.
+/// The most cells in one type, one lane or one group.
 constexpr uint64_t max_cells = uint64_t{1} << 23;
 
-/// In a vector, and the columns in a matrix.
+/// The most components in a vector, and the most columns in a matrix.
 constexpr uint32_t max_components = 4;
 
 inline std::unexpected<Error> too_large() { return error("the module needs more memory than the evaluator has"); }
 
 /// An image or a sampler holds the region of its texels if they can be written, a hash of the image's binding, and a
-/// hash of the sampler's if that is another.
+/// hash of the sampler's if that is a different binding.
 constexpr uint32_t handle_cells = 3;
 constexpr uint32_t texel_words = 4;
 
-/// What an array of descriptors has if the module does not say, and the most that it may say.
+/// The length of an array of descriptors if the module does not give one, and the greatest length that it may give.
 constexpr uint32_t usual_descriptors = 4, max_descriptors = 256;
 
 inline bool is_atomic(spv::Op opcode) { return opcode >= spv::Op::OpAtomicLoad && opcode <= spv::Op::OpAtomicXor; }
@@ -58,7 +58,8 @@ public:
   struct Buffer {
     Binding binding;
     Resource::Use use;
-    /// Of the first variable that is bound to it. Null for a vertex's or a fragment's inputs and outputs.
+    /// The type of the first variable that is bound to the buffer. It is null for a vertex's or a fragment's inputs and
+    /// outputs.
     const Type* type;
   };
   /// One scalar of an input or an output variable.
@@ -66,7 +67,7 @@ public:
     /// A position among the buffers, and one among a lane's words there.
     uint32_t buffer;
     uint32_t word;
-    /// Among the lane's cells.
+    /// The scalar's position among the lane's cells.
     uint32_t cell;
     const Type* scalar;
   };
@@ -79,7 +80,8 @@ public:
   /// The block that has this label, or the first block of this function.
   const Block* block(Id id) const { return blocks_.at(id); }
   const Function& function(Id id) const { return *functions_.at(id); }
-  /// Only if `lanes_wait`. A literal with the same number counts as a use.
+  /// Whether some instruction uses the id. This is known only if `lanes_wait` is set. A literal with the same number
+  /// counts as a use.
   bool is_used(Id id) const { return used_[id]; }
 
   Id entry_point = 0;
@@ -90,7 +92,7 @@ public:
   bool uses_subgroups = false;
   /// Whether there is a subgroup instruction or barrier, or an atomic.
   bool runs_in_step = false;
-  /// Whether there is one of those, or a workgroup barrier.
+  /// Whether `runs_in_step` is set, or there is a workgroup barrier.
   bool lanes_wait = false;
   /// The execution modes MaximallyReconvergesKHR and SubgroupUniformControlFlowKHR.
   bool reconverges_maximally = false;
@@ -99,7 +101,7 @@ public:
   bool relaxed = false;
   /// A lane's cells as it starts: constants, pointers to variables, and its own variables.
   std::vector<Cell> lane_cells;
-  /// The offset among them of room for any one vector.
+  /// The offset, among the lane's cells, of spare room for any one vector.
   uint32_t spare_cells = 0;
   std::vector<Cell> group_cells;
   uint64_t shared_bytes = 0;
@@ -111,7 +113,7 @@ public:
   uint32_t discards_buffer = 0;
   /// Each built-in input, and its offset among the lane's cells.
   std::vector<std::pair<spv::BuiltIn, uint32_t>> builtins;
-  /// The import of GLSL.std.450, and those of sets that mean nothing.
+  /// The import of GLSL.std.450, and those of instruction sets that have no effect.
   Id glsl_set = 0;
   std::vector<Id> ignored_sets;
 
@@ -129,13 +131,13 @@ private:
   Result<> choose_entry_point(const Module& module);
   Result<> find_group_size(const Module& module);
   Binding binding_of(Id variable) const;
-  /// Returns its position.
+  /// Adds a buffer, and returns its position.
   uint32_t add_buffer(const Buffer& buffer);
-  /// Returns the region of the first.
+  /// Adds the buffers of a variable, and returns the region of the first.
   Result<uint32_t> add_buffers(Id variable, spv::StorageClass storage);
   /// Fills in the handles of a variable that lies at `offset` among the lane's cells.
   Result<> add_handles(Id variable, uint32_t offset);
-  /// The same variable, as an input or an output.
+  /// Adds the ports of an input or an output variable that lies at `offset` among the lane's cells.
   Result<> add_ports(Id variable, uint32_t offset, bool is_output);
   /// `next` counts words from those of location 0, and moves on past the value.
   void add_ports(const Type& type, uint32_t offset, Binding where, uint32_t& next);
@@ -147,7 +149,7 @@ private:
   uint32_t junk_;
   /// The variables that the entry point lists.
   std::span<const Id> listed_;
-  /// A deque, since types and slots point into it.
+  /// This is a deque because types and slots point into it.
   std::deque<Type> types_;
   /// A type's own slot holds that type.
   std::vector<Slot> slots_;

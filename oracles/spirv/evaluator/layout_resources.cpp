@@ -10,7 +10,7 @@ using spv::Decoration;
 using Use = Resource::Use;
 
 constexpr uint32_t location_words = Binding::words_per_lane;
-/// No device has more.
+/// No device has more cells of inputs or outputs than this.
 constexpr uint32_t max_port_cells = 1024;
 
 std::unexpected<Error> too_many_descriptors() { return error("an array has more descriptors than the evaluator has"); }

@@ -28,7 +28,7 @@ uint32_t channels_of(spv::ImageFormat format) {
 
 } // namespace
 
-/// Of a vector, a matrix or an array.
+/// The type of a vector, a matrix or an array.
 Type Layout::array_type(const Instruction& instruction) const {
   const auto operands = instruction.operands;
   const Type& element = *slot(operands[0]).type;
@@ -70,7 +70,7 @@ Type Layout::struct_type(const Instruction& instruction) const {
   return type;
 }
 
-/// Of an image, a sampler, or both.
+/// The type of an image, a sampler, or both together.
 Result<Type> Layout::handle_type(const Instruction& instruction) const {
   const auto operands = instruction.operands;
   if (instruction.opcode == Op::OpTypeSampler)

@@ -16,7 +16,7 @@ Reach reach_of(uint64_t scope);
 struct Seat {
   uint32_t group = 0;
   uint32_t subgroup = 0;
-  /// Within the subgroup.
+  /// The lane's index within the subgroup.
   uint32_t index = 0;
 };
 
@@ -26,7 +26,8 @@ struct Access {
   spv::Op opcode = spv::Op::OpLoad;
   /// A bit for each byte of the word.
   uint8_t bytes = 0xf;
-  /// The rest is for an atomic: the lanes to which it is one, whether it has two words, and whether its result is used.
+  /// The other members are for an atomic: the lanes for which it is atomic, whether it has two words, and whether its
+  /// result is used.
   Reach reach = Reach::Lane;
   bool wide = false;
   bool observes = false;
@@ -34,7 +35,7 @@ struct Access {
   bool operator==(const Access&) const = default;
 };
 
-/// What it means that nothing orders an access and an earlier one of another lane. The worst comes last.
+/// What follows if nothing orders an access after an earlier one of another lane. The worst comes last.
 enum class Clash : uint8_t {
   None,
   /// Atomics of one group leave the same value in any order, but a lane uses what it found there.
@@ -48,7 +49,7 @@ enum class Clash : uint8_t {
 /// here, so lanes that synchronize through atomics are taken to race.
 class Accesses {
 public:
-  /// A store that `repeats` what the word holds does not race with other stores.
+  /// Records an access. A store that `repeats` what the word holds does not race with other stores.
   Clash record(const Cell& word, const Access& access, const Seat& seat, bool repeats);
   void pass_group_barrier() { ++group_phase_; }
   void pass_subgroup_barrier(uint32_t subgroup) { ++subgroup_phases_[subgroup]; }
@@ -57,7 +58,7 @@ public:
 private:
   /// The lanes that have made one kind of access since it was last ordered.
   struct Use {
-    /// Stands for a group, a subgroup or an index once there have been two.
+    /// This stands in for a group, a subgroup or an index once lanes with two different ones have made the access.
     static constexpr uint32_t several = UINT32_MAX;
 
     Access access;
@@ -65,7 +66,7 @@ private:
     uint32_t group_phase = 0;
     uint32_t subgroup_phase = 0;
 
-    /// The least scope that has `later`'s lane and all of these that no barrier orders before it.
+    /// The least scope that holds the lane of `later`, and all the lanes of this use that no barrier orders before it.
     Reach unordered_with(const Use& later) const;
     void add(const Use& later);
   };

@@ -30,13 +30,13 @@ double grain_of(double value) {
   return std::ldexp(1.0, exponent - 53 + std::countr_zero(significand));
 }
 
-/// An error has no bound if the result or one of its terms may overflow, or if it is no number.
+/// An error has no bound if the result or one of its terms may overflow, or if the result is a NaN.
 double checked(double error, const Real& x) {
   return std::max(std::fabs(x.value), x.mass) + error < x.format->too_large && !std::isnan(x.value) ? error : HUGE_VAL;
 }
 
-/// Rounds a result, whose `error` is so far that of its operands. If its terms fit in one significand, then it does
-/// too. Otherwise another implementation's roundings act on no more than `weight`, and it may flush a denormal.
+/// Rounds a result, whose `error` is so far that of its operands. If its terms fit in one significand, then the result
+/// does too. Otherwise another implementation's roundings act on no more than `weight`, and it may flush a denormal.
 Real rounded(Real x, double weight) {
   const FloatFormat& format = *x.format;
   x.reach = std::max(x.reach, std::fabs(x.value));
@@ -61,7 +61,7 @@ double spread(const Real& x, double (*function)(double)) {
   return std::isfinite(below + above) ? std::max(below, above) : HUGE_VAL;
 }
 
-/// `chosen` is the lesser or the greater.
+/// The result of a minimum or a maximum that has picked `chosen`.
 Real one_of(const Real& chosen, const Real& other) {
   if (has_one_order(chosen, other) && !has_any(other.marks, Marks::Undefined))
     return chosen;
@@ -94,7 +94,8 @@ Real Real::within(double bound) const {
 
 Real Real::from_bits(const FloatFormat& format, uint64_t bits, Marks marks) {
   const double value = decode(format.width, bits);
-  // A search for a least value often starts from the largest float. Only arithmetic on that is in doubt.
+  // A search for a least value often starts from the largest float. That float itself is exact, and only arithmetic on
+  // it is in doubt.
   if (const double size = std::fabs(value);
       &format == &single_format && marks == Marks::None && size >= format.too_large && std::isfinite(size))
     return {&format, value, marks, size, grain_of(value), 0, size};
@@ -129,7 +130,7 @@ Real operator*(const Real& x, const Real& y) {
       terms * (mass + error));
 }
 
-/// It may be a product with a reciprocal, which must not be flushed.
+/// An implementation may multiply by a reciprocal, so the error has a bound only if that reciprocal cannot be flushed.
 Real operator/(const Real& x, const Real& y) {
   const double least = std::fabs(y.value) - y.error;
   Real quotient = x.approximate(x.value / y.value, y.marks);

@@ -33,7 +33,8 @@ struct FloatFormat {
 
   /// What one op may add to a relative error: a whole last place for another implementation, and the evaluator's own.
   double rounding() const { return 4 / span; }
-  /// The same for an approximate instruction, which need be no better for doubles than for floats.
+  /// The relative size of a last place of an approximate instruction, which need be no better for doubles than for
+  /// floats.
   double last_place() const { return std::max(rounding(), 0x1p-22); }
 };
 
@@ -48,16 +49,16 @@ struct Real {
   Marks marks = Marks::None;
   /// The largest magnitude among its terms and partial results.
   double reach = 0;
-  /// A power of two that divides all of them. It is infinite if all are zero.
+  /// A power of two that divides all its terms and partial results. It is infinite if all are zero.
   double grain = 0;
-  /// No implementation's value is further from this one. It is 0 for an exact float, and may be infinite.
+  /// A bound on how far any implementation's value is from this one. It is 0 for an exact float, and may be infinite.
   double error = 0;
   /// The sum of the magnitudes of its terms, and their number.
   double mass = 0;
   uint32_t terms = 1;
 
   /// Rounds `value` to the format, and adds to `marks` if that changes it or if it is out of the format's bounds. If
-  /// they say that it is inexact already, its error has no bound.
+  /// the marks say that it is inexact already, its error has no bound.
   static Real of(const FloatFormat& format, double value, Marks marks = Marks::None);
   static Real from_bits(const FloatFormat& format, uint64_t bits, Marks marks);
   uint64_t bits() const;
@@ -75,11 +76,12 @@ struct Real {
   }
   /// The result of an op on this float that may be approximate, or that has no defined result.
   Real approximate(double result, Marks others = Marks::None) const { return exact(result, loosened(marks | others)); }
-  // The error of those two has no bound if they are inexact, until one of these says more.
+  // An inexact result of `exact` or `approximate` has no bound on its error, until one of the functions below gives it
+  // one.
 
-  /// The same float, if all that led to it leaves it no further off than `bound`.
+  /// The same float, for when the caller knows that all that led to it leaves it no further off than `bound`.
   Real within(double bound) const;
-  /// The same float, if it is known that the errors of its operands do not change it.
+  /// The same float, for when the caller knows that the errors of its operands do not change it.
   Real settled() const { return std::isfinite(value) && !has_any(marks, Marks::Undefined) ? constant(value) : *this; }
   /// This float, in another format.
   Real converted(const FloatFormat& to) const { return of(to, value, marks).within(error); }
@@ -94,14 +96,14 @@ Real square_root(const Real& x);
 Real minimum(const Real& x, const Real& y);
 Real maximum(const Real& x, const Real& y);
 Real clamp(const Real& x, const Real& low, const Real& high);
-/// A tie may go either way.
+/// Rounds to the nearest integer. A tie may go either way.
 Real nearest_integer(const Real& x);
 
 /// Whether every implementation finds the same order between the two.
 bool has_one_order(const Real& x, const Real& y);
-/// A function that rounds to whole numbers.
+/// Applies a function that rounds to whole numbers.
 Real whole_number(const Real& x, double (*round)(double));
-/// A function that only rises or only falls, and is itself accurate to so many last places.
+/// Applies a function that only rises or only falls, and is itself accurate to `places` units in the last place.
 Real monotonic(const Real& x, double (*function)(double), double places);
 
 /// The number that the bits of a float stand for.

@@ -7,11 +7,11 @@ namespace ravel::spirv {
 /// Which lanes run a subgroup instruction together, where the module does not say. Each way keeps every promise that
 /// the module has, so under `MaximallyReconvergesKHR` they differ only in the cases of a switch.
 enum class Meeting : uint8_t {
-  /// All that are in the same iterations of the same loops, and in the same calls.
+  /// All the lanes that are in the same iterations of the same loops, and in the same calls, meet.
   Maximal,
-  /// Those of them that came the same way, or have met again at a merge block.
+  /// Of the lanes that `Maximal` joins, only those meet that came the same way, or have met again at a merge block.
   AtMerges,
-  /// None, outside uniform control flow.
+  /// No lanes meet outside uniform control flow.
   Least,
   /// As `Maximal`, but a lane that is on its way out of a loop waits for those that leave in later iterations.
   AfterLoops,

@@ -156,7 +156,7 @@ bool compute_core(Op opcode, const Slot& result, Operands operands, const Tangle
     ballot(result, operands[0], tangle);
     return true;
   case Op::OpGroupNonUniformInverseBallot:
-    // All lanes must give it the same ballot.
+    // All lanes must give this instruction the same ballot.
     return give([&, is_defined = all_equal(tangle, operands[0]).bits != 0](const Member& lane) {
       return bit_of_ballot(lane, operands[0], {is_defined ? lane.index : no_lane}, tangle);
     });
@@ -186,7 +186,7 @@ bool compute_core(Op opcode, const Slot& result, Operands operands, const Tangle
 
 bool is_derivative(Op opcode) { return opcode >= Op::OpDPdx && opcode <= Op::OpFwidthCoarse; }
 
-/// The group of a fragment shader is one quad. A derivative that may be fine or coarse is fine.
+/// The group of a fragment shader is one quad. A derivative that may be fine or coarse is computed as a fine one.
 void differentiate(Op opcode, const Slot& result, Id value, const Tangle& tangle) {
   const uint32_t form = std::to_underlying(opcode) - std::to_underlying(Op::OpDPdx);
   const bool is_coarse = opcode >= Op::OpDPdxCoarse;

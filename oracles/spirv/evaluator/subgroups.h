@@ -8,7 +8,7 @@
 namespace ravel::spirv::evaluator {
 
 struct Member {
-  /// Within the subgroup.
+  /// The lane's index within the subgroup.
   uint32_t index;
   Values* values;
 };
@@ -16,7 +16,7 @@ struct Member {
 /// The lanes of one subgroup that run one instance of an instruction.
 struct Tangle {
   const Layout& layout;
-  /// By rising index. There is at least one.
+  /// The lanes, by rising index. There is at least one.
   std::span<const Member> lanes;
   uint32_t subgroup_size;
   uint32_t junk;
@@ -29,10 +29,11 @@ struct Tangle {
 /// Derivatives count too, since a quad of fragments computes them together.
 bool is_subgroup_instruction(spv::Op opcode);
 
-/// Gives each lane its result. False if the evaluator lacks the instruction, its scope or its group operation.
+/// Gives each lane its result. Returns false if the evaluator lacks the instruction, its scope or its group operation.
 bool compute_together(const Instruction& instruction, const Tangle& tangle);
 
-/// The same for an arithmetic instruction, which folds `value` within each cluster of so many lanes.
+/// Like `compute_together`, for an arithmetic instruction, which folds `value` within each cluster of `cluster_size`
+/// lanes.
 bool fold_together(spv::Op opcode, spv::GroupOperation operation, uint64_t cluster_size, const Slot& result, Id value,
                    const Tangle& tangle);
 

@@ -51,7 +51,7 @@ constexpr std::pair<Optional, Optional> optional_operands[] = {
 };
 constexpr uint32_t coordinate_role = 32, extra_role = 33;
 
-/// From 0 up to 1.
+/// Turns a hash into a number from 0 up to 1.
 double fraction(uint64_t hash) { return static_cast<double>(hash >> 11) * 0x1p-53; }
 
 /// A weighted sum of the operands, to which one that is zero adds nothing, as if it had been left out.

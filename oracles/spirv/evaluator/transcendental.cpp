@@ -12,7 +12,7 @@ namespace {
 using In = const Reals&;
 using std::numbers::pi;
 
-/// A half's bounds also hold for a relaxed float.
+/// Whether a float has only a half's precision. A half's bounds also hold for a relaxed float.
 bool is_coarse(const Real& x) { return x.format->span <= 0x1p11; }
 
 Real plus_error(const Real& x, double more) { return x.within(x.error + more); }

@@ -6,7 +6,7 @@
 
 namespace ravel::spirv::evaluator {
 
-/// Null if the instruction is not one of them.
+/// The function of an instruction. It is null if the instruction is not one of the approximate ones.
 FloatArithmetic find_transcendental(uint32_t instruction);
 
 /// The true `value` of an instruction whose precision Vulkan defines as that of a formula.

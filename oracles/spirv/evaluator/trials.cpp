@@ -12,12 +12,12 @@ namespace {
 using oracles::Kind;
 using oracles::Outcome;
 
-/// Both Booleans, each as a small and as a large number.
+/// The junk to try: both Booleans, each as a small and as a large number.
 constexpr uint32_t junk_words[] = {0xdeadbeef, 0, 1, 0x5a5a5a5a};
 
 constexpr Meeting other_meetings[] = {Meeting::AfterLoops, Meeting::AtMerges, Meeting::Least};
 constexpr uint32_t subgroup_sizes[] = {4, 8, 16, 32, 64, 128};
-/// Ascending, descending and four shuffles.
+/// The orders of lanes to try: ascending, descending and four shuffles.
 constexpr uint32_t orders = 6;
 
 Outcome at(Outcome outcome, const Incident& incident) {
@@ -38,7 +38,7 @@ Outcome outcome_of(const Incident& stop) {
   }
 }
 
-/// Words of which too little is known are accepted if so many times as many have been checked.
+/// Words of which too little is known are accepted if at least this many changed words have been checked for each.
 constexpr uint64_t changed_per_open_word = 4;
 
 std::string place_in_words(Binding binding, size_t word) {
@@ -136,7 +136,7 @@ public:
     return other.freedoms;
   }
 
-  /// Varies what an evaluation in the subgroups of `schedule` was free in.
+  /// Varies the choices that an evaluation in the subgroups of `schedule` may have depended on.
   oracles::OrOutcome<void> vary(Schedule schedule, const Freedoms& freedoms) {
     if (freedoms.order_decides)
       return std::unexpected(depends_on(order_of_atomics));

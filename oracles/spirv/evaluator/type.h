@@ -20,15 +20,15 @@ struct Type {
   enum class Kind : uint8_t { Other, Scalar, Vector, Matrix, Array, Struct };
   struct Member {
     const Type* type;
-    /// In cells.
+    /// The member's offset, in cells.
     uint32_t offset;
-    /// Relative to the start of the struct.
+    /// Its place in a buffer, relative to the start of the struct.
     Place place{};
   };
 
   /// What a lane needs to know of an image.
   struct Image {
-    /// With the layer, and as a sampling instruction gives them.
+    /// The number of coordinates that a sampling instruction gives, the layer included.
     uint32_t coordinates = 0;
     uint32_t channels = 4;
     bool is_storage = false;
@@ -38,18 +38,18 @@ struct Type {
   Kind kind = Kind::Other;
   /// This and the width describe a scalar, or the scalars of a vector or a matrix.
   bool is_float = false;
-  /// 1 for a Boolean, and 0 for a type that is none of the three.
+  /// The width in bits. It is 1 for a Boolean, and 0 for a type that is not a scalar, a vector or a matrix.
   uint32_t width = 0;
   uint32_t cells = 0;
-  /// The elements of a vector, a matrix or an array; 1 for a scalar, and 0 for a runtime array.
+  /// The number of elements of a vector, a matrix or an array. It is 1 for a scalar, and 0 for a runtime array.
   uint32_t count = 0;
-  /// The cells from one scalar to the next. It is 0 for a scalar, which so stands for every component.
+  /// The cells from one scalar to the next. It is 0 for a scalar, which therefore stands for every component.
   uint32_t step = 0;
   /// The bytes from one element of an array to the next in a buffer.
   uint32_t array_stride = 0;
-  /// How many composites lie within each other here.
+  /// How deeply composites are nested in this type.
   uint32_t depth = 0;
-  /// Or what a pointer points to, or the scalar of an image's texels.
+  /// The type of a composite's elements, or what a pointer points to, or the scalar of an image's texels.
   const Type* element = nullptr;
   std::vector<Member> members;
   /// Whether it is an array of blocks, each of which is a buffer of its own.

@@ -27,7 +27,7 @@ inline void write_scalar(Cell* cell, uint32_t width, Scalar scalar) {
     cell[1] = {static_cast<uint32_t>(scalar.bits >> 32), scalar.marks};
 }
 
-/// The ways in which atomics, reductions and scans make one integer of two.
+/// The ways in which atomics, reductions and scans combine two integers into one.
 enum class Combination : uint8_t { Add, Multiply, And, Or, Xor, SMin, UMin, SMax, UMax };
 Scalar combine(Combination combination, uint32_t width, Scalar a, Scalar b);
 
@@ -35,20 +35,20 @@ Scalar combine(Combination combination, uint32_t width, Scalar a, Scalar b);
 /// composites, values_floats.cpp has floats taken one at a time, and values_geometry.cpp has linear algebra.
 class Values {
 public:
-  /// It works in `cells`, which hold each value where `layout` says.
+  /// The values are kept in `cells`, each where `layout` says.
   Values(const Layout& layout, std::span<Cell> cells, uint32_t junk)
       : layout_(layout), cells_(cells.data()), junk_(junk) {}
 
-  /// False if the evaluator lacks the instruction.
+  /// Computes an instruction's result. Returns false if the evaluator lacks the instruction.
   bool compute(const Instruction& instruction);
-  /// The same for an instruction of GLSL.std.450.
+  /// Like `compute`, for an instruction of GLSL.std.450.
   bool compute_extended(uint32_t instruction, const Slot& result, std::span<const Id> operands);
   /// Modf and Frexp, which have two results.
   void split(bool by_exponent, Id operand, const Slot& first, const Slot& second);
 
   std::span<Cell> cells(const Slot& slot) const { return {cells_ + slot.offset, slot.cells()}; }
   std::span<Cell> cells(Id value) const { return cells(layout_.slot(value)); }
-  /// A scalar stands for all components.
+  /// Reads one component of a value. A scalar stands for all components.
   Scalar read(Id value, uint32_t component = 0) const {
     const Slot& slot = layout_.slot(value);
     return read_scalar(cell(slot, component), slot.type->width);
@@ -56,7 +56,7 @@ public:
   void write(const Slot& slot, uint32_t component, Scalar scalar) {
     write_scalar(cell(slot, component), slot.type->width, scalar);
   }
-  /// An integer is read as signed.
+  /// Reads one component as a float. An integer is read as signed.
   Real read_real(Id value, uint32_t component) const;
   /// An integer or a Boolean gets the value itself, which must be a small whole number.
   void write_real(const Slot& slot, uint32_t component, const Real& real);
@@ -68,7 +68,7 @@ private:
 
   void apply(const Arithmetic& arithmetic, const Slot& result, std::span<const Id> operands);
   void bitcast(const Slot& result, Id operand);
-  /// The same bits as another type keep what is known of them as a float.
+  /// A bitcast keeps what is known of its operand as a float, since the bits are the same.
   void keep_error(const Slot& result, uint32_t component, Id operand);
   void select(const Slot& result, std::span<const Id> operands);
   void fold_booleans(const Slot& result, Id operand, uint64_t settling);

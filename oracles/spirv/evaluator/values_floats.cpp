@@ -15,7 +15,7 @@ struct Packing {
   GLSLstd450 pack;
   GLSLstd450 unpack;
   uint32_t field_width;
-  /// The field that stands for 1, or 0 if the fields are halves.
+  /// The value of a field that stands for 1.0, or 0 if the fields are halves.
   double one;
   bool is_signed;
 };
@@ -196,7 +196,7 @@ void Values::convert_to_float(const Slot& result, Id operand, bool is_signed) {
   }
 }
 
-/// It rounds toward zero, and the result is undefined if that does not fit.
+/// The conversion rounds toward zero, and the result is undefined if that does not fit.
 void Values::convert_to_integer(const Slot& result, Id operand, bool is_signed) {
   const double too_large = std::ldexp(1.0, static_cast<int>(result.type->width) - (is_signed ? 1 : 0));
   for (uint32_t n = 0; n < result.type->count; ++n) {

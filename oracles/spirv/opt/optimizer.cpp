@@ -16,7 +16,7 @@ namespace {
 using namespace oracles;
 using Flags = std::vector<std::string>;
 
-/// The one of a preset's passes after which the module is wrong. Each try runs the passes so far in one optimizer, as
+/// Blames the pass of a preset after which the module is wrong. Each try runs the passes so far in one optimizer, as
 /// the preset does, since a pass may trip over an analysis that an earlier one left behind.
 Outcome blame_pass(const Toolchain& toolchain, std::span<const std::string> flags, const std::string& module,
                    const std::string& environment, const Judge& judge, const Outcome& failure) {
@@ -49,7 +49,7 @@ void note_pass(std::string_view flag, std::string_view before, std::string_view 
       note_feature(flag, opcode, std::clamp(count, -2, 2));
 }
 
-/// The flags themselves, unless they are one preset.
+/// The flags of the single passes. These are the given flags themselves, unless they are one preset.
 Flags passes_in(const Toolchain& toolchain, const Flags& flags) {
   return is_preset(flags[0]) ? toolchain.passes_of(flags[0]).value_or(flags) : flags;
 }

@@ -5,14 +5,14 @@
 
 namespace ravel::spirv {
 
-/// spirv-opt, as stages of a plan. The toolchain must outlive them.
+/// spirv-opt, as stages of a plan. The toolchain must outlive the stages.
 struct Optimizer {
   const Toolchain& toolchain;
   std::string environment;
   /// Whether a valid module does what the optimizer's input does.
   oracles::Judge evaluate;
 
-  /// A stage of the target's, whose output is validated.
+  /// A stage that the target owns, and whose output is validated.
   oracles::Stage stage(std::string name, decltype(oracles::Stage::transform) transform) const;
   /// The stages for one item of `passes`, which narrow a failure to its pass. Each item has an optimizer of its own, so
   /// that no pass is given another's invalid output.
@@ -21,7 +21,7 @@ struct Optimizer {
 
 /// Asks the second judge only if the first passes the module.
 oracles::Judge both(oracles::Judge first, oracles::Judge second);
-/// Also skips a valid module that is too large once its calls are inlined.
+/// A judge like `verify`, which also skips a valid module that is too large once its calls are inlined.
 oracles::Judge with_inlining_limit(oracles::Judge verify);
 
 } // namespace ravel::spirv

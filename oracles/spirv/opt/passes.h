@@ -12,7 +12,7 @@
 namespace ravel::spirv {
 
 std::string pass_flag(std::string_view item);
-/// What blame calls an item or a flag: its name, without dashes or argument. A preset keeps its dash.
+/// The name that a blame uses for an item or a flag: its name, without dashes or argument. A preset keeps its dash.
 std::string pass_name(std::string_view item);
 bool is_preset(std::string_view item);
 

@@ -13,13 +13,13 @@ constexpr uint64_t max_buffer_bytes = 1 << 20;
 /// A field with more copies is data, and one with fewer is an argument.
 constexpr uint64_t max_argument_copies = 16;
 constexpr uint64_t usual_elements = 1024;
-/// A storage block of at most so many words is never cut short.
+/// A storage block of at most this many words is never cut short.
 constexpr uint64_t small_block_words = 64;
 
 uint32_t bytes_of(const Field& field) { return std::max(field.width / 8, 1U); }
 bool is_open(const Field& field) { return !field.repeats.empty() && field.repeats[0].count == 0; }
 
-/// In all, or in each element of its runtime array.
+/// The number of copies of a field: in all, or in each element if it is in a runtime array.
 uint64_t copies_of(const Field& field) {
   uint64_t copies = 1;
   for (const Field::Repeat& repeat : field.repeats)
@@ -52,7 +52,7 @@ std::optional<uint64_t> copy_at(const Field& field, uint64_t byte) {
   return byte == 0 ? std::optional(copy) : std::nullopt;
 }
 
-/// Whether its copies fill a buffer, with nothing between them.
+/// Whether a field's copies fill a buffer, with nothing between them.
 bool fills_buffer(const Resource& resource, const Field& field) {
   return resource.fields.size() == 1 && field.byte == 0 &&
          copies_of(field) * bytes_of(field) == (is_open(field) ? resource.stride : resource.fixed_bytes);
@@ -65,7 +65,8 @@ search::Value tamed(search::Value value) {
   return value;
 }
 
-/// Leaves the value with just the copies that the words have room for.
+/// Writes a field's copies into a buffer's words, and cuts the value down to just the copies that the words have room
+/// for.
 void scatter(search::Value& value, const Field& field, std::vector<uint32_t>& words) {
   const uint32_t size = bytes_of(field);
   const uint64_t room = words.size() * 4;
@@ -105,7 +106,8 @@ uint64_t Blueprint::first_elements(const Resource& resource) const {
     return lanes;
   if (resource.use == Use::Image || !is_measured_)
     return usual_elements;
-  // Such a shader tests its lane against the length. A buffer grows if it does not.
+  // A shader that asks for an array's length usually tests its lane against it, so some lanes lie beyond the end. If
+  // the shader does not, the buffer grows.
   return lanes > 4 * idle_lanes ? lanes - idle_lanes : lanes + idle_lanes;
 }
 

@@ -16,11 +16,13 @@ struct MadeRun {
 /// given is a value of its own, so that an index and a weight in one struct can have different styles.
 class Blueprint {
 public:
-  /// It refers to both. With `is_measured`, the shader asks for the lengths of its arrays.
+  /// The interface and `given` must outlive the blueprint. With `is_measured`, the shader asks for the lengths of its
+  /// arrays.
   Blueprint(const Interface& interface, const Given& given, ir::Dimensions group_count, bool is_measured);
 
   const std::vector<search::Slot>& slots() const { return slots_; }
-  /// A buffer that is in `words_used` ends soon after those, unless its length can matter.
+  /// Makes the run for an input. A buffer that is in `words_used` ends soon after the words that were used, unless its
+  /// length can matter.
   MadeRun make(const search::Input& input, const std::map<Binding, uint64_t>& words_used = {}) const;
 
   /// The scalar that starts at a word of a buffer, if the search makes it.
@@ -41,7 +43,7 @@ private:
   const Given& given_;
   ir::Launch launch_;
   bool is_measured_;
-  /// These two run in parallel.
+  /// This vector and the next have one entry each for every value of the search.
   std::vector<Part> parts_;
   std::vector<search::Slot> slots_;
 };

@@ -10,9 +10,10 @@ namespace ravel::spirv {
 namespace {
 
 constexpr uint32_t max_runs = 200;
-/// The search ends after so many runs that show nothing new, or after fewer once every block has run.
+/// The search ends after `patience` runs that show nothing new, or after fewer once every block has run.
 constexpr uint32_t patience = 50, patience_when_covered = 6;
-/// In steps and in words of buffers, and as a multiple of what one run may take.
+/// The budget of the whole search, as a multiple of what one run may take. It is spent in steps and in words of
+/// buffers.
 constexpr uint64_t runs_in_budget = 3;
 /// A lane may take this share of a run's steps, so that an endless loop costs little.
 constexpr uint64_t lane_share = 16;
@@ -41,7 +42,7 @@ std::vector<search::Constant> constants_of(const Module& module) {
 
 /// How much a run can show of wrong code.
 enum class Worth : uint8_t {
-  /// Another implementation may take another course.
+  /// Another implementation may take another path through the shader.
   Doubtful,
   Sure,
   /// It also changes words that are pinned down, and has no floats that are mostly zero, which hide what they multiply.
@@ -81,7 +82,7 @@ public:
   }
   Watcher(const Watcher&) = delete;
 
-  /// An edge is a goal, and again for each sixteenfold of the times that it is taken, and for each higher worth.
+  /// Each edge is a goal. Taking it 16 or 256 times is a further goal, and so is taking it in a run of a higher worth.
   search::Observation observation(Worth worth) const {
     search::Observation seen{.reads = reads_};
     for (const auto& [edge, count] : edges_)

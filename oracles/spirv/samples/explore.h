@@ -10,27 +10,29 @@ struct Exploration {
   uint32_t subgroup_size = 32;
   /// Whether an input is of use although lanes race on it.
   bool allows_races = false;
-  /// The steps of all lanes in one run.
+  /// The most steps that all lanes together may take in one run.
   uint64_t run_budget = 0;
   /// The most inputs to keep.
   size_t limit = 0;
 };
 
 struct Explored {
-  /// Those on which the shader runs to its end, and is defined. The first ones reach all the edges that any does.
+  /// The inputs on which the shader runs to its end, and is defined. The first ones together reach all the edges that
+  /// any input does.
   std::vector<MadeRun> runs;
-  /// The first that was tried.
+  /// The first input that was tried.
   ShaderRun first;
   /// How many runs each incident has made useless, by its reason and message.
   std::map<std::pair<Incident::Reason, std::string>, uint32_t> incidents;
 };
 
-/// Runs a valid module on the inputs that oracles/search proposes, for a number of steps that no machine changes.
+/// Runs a valid module on the inputs that oracles/search proposes, for a number of steps that is the same on every
+/// machine.
 Explored explore(const Module& module, const Interface& interface, const Given& given, const Exploration& how);
 
-/// Whether an evaluation has left its buffers otherwise than its run began.
+/// Whether an evaluation has changed any of its run's buffers.
 bool has_effect(const Evaluation& evaluation, const ShaderRun& run);
-/// The blocks to which a path leads from the start of their function.
+/// The number of blocks that can be reached from the entry of their function.
 uint32_t reachable_blocks(const Module& module);
 
 } // namespace ravel::spirv

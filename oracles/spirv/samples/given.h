@@ -17,7 +17,8 @@ struct Given {
 std::vector<oracles::SettingSpec> run_setting_specs();
 Result<Given> read_given(const oracles::Settings& settings);
 
-/// The same settings, with those two for this run. A buffer that has an entry in `spellings` is written so.
+/// The same settings, with `groups` and `buffers` set for this run. A buffer that has an entry in `spellings` is
+/// written as that entry.
 oracles::Settings with_run(oracles::Settings settings, const ShaderRun& run,
                            const std::map<Binding, std::string>& spellings = {});
 

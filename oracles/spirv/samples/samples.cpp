@@ -16,7 +16,8 @@ using evaluator::Subgroups;
 using oracles::Outcome;
 using oracles::undecided;
 
-/// The evaluator takes about a tenth of a second for the first. The second is for a shader that never needs less.
+/// The evaluator takes about a tenth of a second for the usual budget. The long one is for a shader that needs more on
+/// every input.
 constexpr uint64_t usual_run_budget = 2'000'000, long_run_budget = 16'000'000;
 constexpr size_t samples_of_one_group = 6, samples_of_more_groups = 2;
 constexpr std::string_view repeating_words = "These settings repeat it: ";
@@ -32,7 +33,7 @@ bool reads_group_id(const Module& module) {
   });
 }
 
-/// The first is the plainest, in which the fewest lanes can race.
+/// The launches to try. The first is the plainest, in which the fewest lanes can race.
 std::vector<ir::Dimensions> launches_for(const Module& module, const Interface& interface, const Given& given) {
   if (given.group_count)
     return {*given.group_count};
@@ -79,7 +80,8 @@ oracles::OrOutcome<Sample> sample_of(const Module& module, MadeRun made, const S
     sample.doubt = std::move(checked);
   else if (expected.inexact_use)
     sample.doubt = left_to_floats(expected.inexact_use->message);
-  // On its own course a driver might never end, or leave its memory, through no bug of its own.
+  // If an inexact value steers an address, a driver might go another way, and then never end or leave its memory,
+  // through no bug of its own.
   if (subgrouping.is_driver && expected.inexact_use && expected.inexact_use->message.ends_with("address"))
     return std::unexpected(left_to_floats(expected.inexact_use->message));
   return sample;
@@ -121,7 +123,7 @@ bool is_rearranged(const Sample& sample, std::span<const std::vector<uint32_t>> 
   return true;
 }
 
-/// A pass may give each element of an array a binding of its own, and then the two take different inputs.
+/// A pass may give each element of an array a binding of its own, and then the two modules take different inputs.
 bool keeps_bindings(const Interface& made, const Interface& original) {
   const auto descriptors = [](const Interface& interface) {
     std::set<Binding> bindings(interface.images.begin(), interface.images.end());
@@ -260,7 +262,7 @@ Outcome Samples::judge(const std::function<Outcome(const Sample&)>& compare) con
       open = std::move(outcome);
     }
   }
-  // A tool's output runs on the same evaluator as its input, and has little excuse for a difference.
+  // A tool's output runs on the same evaluator as its input, so it may not have any undecided sample, as a driver may.
   if (effects_shown <= open_count || (open && (is_given_ || !is_for_driver_)))
     return open.value_or(lack_);
   Outcome passed = oracles::pass();

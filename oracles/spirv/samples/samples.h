@@ -7,12 +7,12 @@
 
 // The inputs on which a user's shader is checked, and what the evaluator makes of each.
 //
-// A sample is sure if the shader has one result on it. Only a sure sample can fail. One that is in doubt still passes a
-// target that gives the evaluator's result, which is one of the right ones.
+// A sample is sure if the shader has one result on it. Only a sure sample can fail. On a sample that is in doubt, a
+// target still passes if it gives the evaluator's result, which is one of the right ones.
 
 namespace ravel::spirv {
 
-/// What is to be held to the samples.
+/// What is known of the subgroups of whatever is to be compared with the samples.
 struct Subgrouping {
   /// A driver chooses its own subgroups, and is given no race. A tool's output runs on the evaluator.
   bool is_driver = false;
@@ -22,9 +22,9 @@ struct Subgrouping {
 };
 
 struct Sample {
-  /// It has all the shader's resources.
+  /// The run has all the shader's resources.
   ShaderRun run;
-  /// `groups` and `buffers`, for that run.
+  /// The settings `groups` and `buffers` that repeat the run.
   oracles::Settings settings;
   Evaluation expected;
   /// Why another result may be right too.
@@ -33,7 +33,7 @@ struct Sample {
   uint32_t subgroup_size = 32;
   std::set<Id> blocks;
 
-  /// The one that gave `expected`.
+  /// The dispatch that gave `expected`.
   Dispatch dispatch() const;
   /// Compares what a driver has left in the run's buffers.
   oracles::Outcome compare(std::span<const std::vector<uint32_t>> actual) const;
@@ -46,25 +46,26 @@ public:
   /// Makes up what is not given, for a valid module. The result depends on nothing but the arguments.
   static Samples find(const Module& module, const Given& given, const Subgrouping& subgrouping = {});
 
-  /// Nothing if the evaluator cannot read the module.
+  /// This is absent if the evaluator cannot read the module.
   const std::optional<Interface>& interface() const { return interface_; }
   std::span<const Sample> all() const { return samples_; }
-  /// Adds those for another given run of the same module.
+  /// Adds the samples for another given run of the same module.
   void append(Samples others);
 
   /// The first failure of a sure sample, with the settings that repeat it. Otherwise a pass, with its coverage, if a
-  /// sample with an effect passes and none is undecided. For a driver, it is enough that fewer are undecided.
+  /// sample with an effect passes and none is undecided. For a driver, it is enough that fewer samples are undecided
+  /// than pass with an effect.
   oracles::Outcome judge(const std::function<oracles::Outcome(const Sample&)>& compare) const;
-  /// The same for a valid module that a tool has made of this one.
+  /// Like `judge`, for a valid module that a tool has made from this one.
   oracles::Outcome judge_module(const Module& module) const;
 
   /// The verdict if no sample shows anything.
   const oracles::Outcome& lack() const { return lack_; }
-  /// Whether the user has given every buffer, and so answers for what the run shows.
+  /// Whether the user has given every buffer, and so is responsible for what the run shows.
   bool is_given() const { return is_given_; }
   /// The made-up sample that `judge` named in a failure, or null.
   const Sample* named_in(const oracles::Outcome& failure) const;
-  /// That one, or else the first. Null if there is none.
+  /// The sample that `named_in` gives, or else the first sample. It is null if there is none.
   const Sample* behind(const oracles::Outcome& failure) const;
   /// Buffers that fit the shader, even if it is not defined on them.
   const ShaderRun& any_run() const { return samples_.empty() ? first_tried_ : samples_.front().run; }
@@ -82,7 +83,7 @@ private:
 /// The run whose settings `Samples::judge` has put in a failure, for a reproducer that lacks those samples.
 std::optional<Given> run_behind(const oracles::Outcome& failure);
 
-/// A pipeline's layout has a place for each binding up to its highest.
+/// Bindings are limited because a pipeline's layout has a place for each binding up to its highest.
 constexpr uint32_t max_binding = 4095;
 /// Skips a shader that Ravel cannot give to a driver.
 oracles::OrOutcome<void> check_dispatchable(const Interface& interface);

@@ -34,7 +34,8 @@ constexpr Requirement requirements[] = {
      "VK_KHR_8bit_storage"},
 };
 
-/// How each driver's name starts, and how the name of its manifest does. The Vulkan loader picks drivers by that.
+/// How each driver's name starts, and how the name of its manifest does. The Vulkan loader picks drivers by their
+/// manifests.
 constexpr std::pair<std::string_view, std::string_view> manifests[] = {
     {"lavapipe", "lvp"},    {"swiftshader", "vk_swiftshader"},
     {"radv", "radeon"},     {"intel", "intel"},
@@ -63,7 +64,8 @@ std::string expectations(const std::string& buffer, Words words, size_t first_wo
   return text;
 }
 
-/// How far a word's bits may be from those expected, as a power of two. Nothing if no such range holds them.
+/// How far a word's bits may be from those expected, as a power of two. The result is absent if no such range holds
+/// them.
 std::optional<uint32_t> tolerance_of(const Cell& word) {
   constexpr double widest = 0x1p20;
   if (word.marks == Marks::None)
@@ -71,7 +73,7 @@ std::optional<uint32_t> tolerance_of(const Cell& word) {
   const float size = std::fabs(std::bit_cast<float>(word.bits));
   if (word.marks != Marks::Inexact || word.holds != Holds::Single || !(word.error < size))
     return std::nullopt;
-  // Floats lie closest on the side of zero.
+  // Floats lie closer together towards zero, so the error spans the most places on that side.
   const double places = std::bit_cast<uint32_t>(size) - std::bit_cast<uint32_t>(size - word.error) + 1;
   return places <= widest ? std::optional(std::bit_ceil(static_cast<uint32_t>(places))) : std::nullopt;
 }
@@ -104,7 +106,7 @@ std::string buffer_name(const ShaderRun& run, size_t n, std::string_view suffix)
   return fmt::format("{}{}", !is_pair ? fmt::format("buffer{}_", n) : n == 0 ? "input" : "output", suffix);
 }
 
-/// The first element of an array binds them all.
+/// The line for the first element of an array of descriptors binds all its elements.
 std::string binding_line(const ExpectedRun& expected, size_t position, std::string_view suffix) {
   const ShaderRun& run = expected.run;
   const Binding first = run.binding(position);
@@ -122,7 +124,7 @@ std::string binding_line(const ExpectedRun& expected, size_t position, std::stri
                      first.set, first.binding);
 }
 
-/// A stray store could spoil any storage buffer of a user's shader. A case writes only its last.
+/// A stray store could spoil any storage buffer of a user's shader. A case writes only its last buffer.
 bool may_be_wrong(const ExpectedRun& expected, size_t position) {
   if (expected.run.bindings.empty())
     return position + 1 == expected.buffers.size();

@@ -10,7 +10,7 @@ namespace ravel::spirv {
 oracles::ArtifactPtr make_module_artifact(std::string bytes);
 oracles::ArtifactPtr make_module_artifact(std::span<const uint32_t> words);
 
-/// The module in any artifact of format `Spirv`. One that cannot be read is invalid output.
+/// The module in any artifact of format `Spirv`. A module that cannot be read is invalid output.
 oracles::OrOutcome<Module> read_module(const oracles::Artifact& artifact);
 
 /// A user's `.spv` or `.spvasm` as a binary module in the host's byte order. The error names the file.

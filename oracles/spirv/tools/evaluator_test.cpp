@@ -164,7 +164,7 @@ TEST(EvaluatorFloats, AreMarkedJustWhereImplementationsMayDiffer) {
       {"%c = OpFOrdGreaterThanEqual %bool f32(-0.0) f32(0);%r = OpSelect %u32 %c u32(1) u32(0)", "0x1"},
       {"%z = OpFMul %f32 f32(-1) f32(0);%r = OpConvertFToS %u32 %z", "0x0"},
       {"%z = OpFMul %f32 f32(-1) f32(0);%w = OpBitcast %u32 %z;%r = OpShiftRightLogical %u32 %w u32(31)", "0x1~"},
-      // The error of a quotient changes a comparison or a conversion only if that is close.
+      // The error of a quotient changes a comparison or a conversion only if the quotient is close to a boundary.
       {"%q = OpFDiv %f32 f32(7) f32(3);%r = OpConvertFToU %u32 %q", "0x2"},
       {"%q = OpFDiv %f32 f32(6) f32(3);%r = OpConvertFToU %u32 %q", "0x2~"},
       {"%q = OpFDiv %f32 f32(7) f32(3);%c = OpFOrdLessThan %bool %q f32(3);%r = OpSelect %u32 %c u32(1) u32(0)", "0x1"},

@@ -24,12 +24,12 @@ std::string environment_of_file(std::string_view module, bool for_vulkan) {
 
 std::string vulkan_release(uint32_t minor_version) { return fmt::format("vulkan{}", oldest_vulkan(minor_version)); }
 
-/// A translator writes whichever version it likes, and is held to the rules of that one.
+/// A translator writes whichever version it likes, and is held to the rules of that version.
 std::string environment_of_output(std::string_view module, std::string_view of_input) {
   return of_input.starts_with("vulkan") ? vulkan_environment(module) : universal_environment(module);
 }
 
-/// Of the first entry point, as glslang names it.
+/// The kind of shader of the first entry point, as glslang names it.
 std::string stage_of(const Module& module) {
   constexpr const char* names[] = {"vert", "tesc", "tese", "geom", "frag"};
   const auto entry = std::ranges::find(module.globals(), spv::Op::OpEntryPoint, &Instruction::opcode);
@@ -40,7 +40,7 @@ struct Prepared {
   Subject subject;
   std::string environment;
   std::string vulkan;
-  /// For a file.
+  /// The samples of a user's file.
   LazySamples samples;
   std::string stage = "comp";
 };
@@ -84,7 +84,7 @@ OrOutcome<Prepared> from_file(const Request& request, const Toolchain& toolchain
 }
 
 struct Shown {
-  /// Wrong code can be shown only if there is one.
+  /// Wrong code can be shown only if there is an expected run.
   std::optional<ExpectedRun> expected;
   oracles::Settings settings;
 };

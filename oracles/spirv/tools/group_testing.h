@@ -77,7 +77,7 @@ inline Module GroupShader::module() const {
     code = replace_all(code, match.str(), fmt::format("%constant{}", n));
   }
   text = ';' + replace_all(text + replace_all(code, "Wave", "OpGroupNonUniform"), ";", "\n");
-  // The linked SPIRV-Tools may be too old to know the execution mode, so it validates the module without.
+  // The linked SPIRV-Tools may be too old to know the execution mode, so it validates the module without that mode.
   if (const auto complaint = must(Toolchain().validate(assemble(replace_all(text, "MODE", "")), "vulkan1.1")))
     ADD_FAILURE() << complaint->detail;
   return must(Module::read(assemble(replace_all(text, "MODE", maximal ? "OpExecutionMode %main !6023" : ""))));

@@ -17,7 +17,7 @@ std::string named(std::string text, const std::string& pattern, const std::strin
   std::smatch found;
   if (!std::regex_search(text, found, std::regex(pattern)) || std::regex_search(text, std::regex("%" + name + R"(\b)")))
     return text;
-  // A pointer's name ends in that of its structure.
+  // A pointer type's name ends in the name of its structure, so it is renamed too.
   const std::string id = found.str(1);
   if (id.starts_with('_'))
     text = std::regex_replace(text, std::regex("_" + id + R"(\b)"), "_" + name);

@@ -9,12 +9,13 @@ namespace ravel::spirv {
 using StagesFor = std::function<std::vector<oracles::Stage>(const EmitOptions&)>;
 
 /// A case's module with no stores, with plain stores, and with its trace. Each comes with the settings of a dispatch of
-/// each of `variations`, which differ from the case only in their inputs. With none, it comes once, and is not run.
+/// each of `variations`, which differ from the case only in their inputs. With no variations, each module comes once,
+/// and is not run.
 std::vector<oracles::Standalone> lean_modules(const oracles::Request& request, EmitOptions options,
                                               const StagesFor& stages, std::span<const oracles::Input> variations);
 
 /// A binary module as text, in which the types, the constants and the buffers have names. Other ids keep their numbers,
-/// by which messages call them. There is nothing for a file that is text already.
+/// which messages use. There is nothing for a file that is text already.
 std::vector<oracles::Standalone> tidier(const oracles::Request& request);
 
 /// A module as a reproducer has it: a file's own text, or else its disassembly, with numbers for ids.

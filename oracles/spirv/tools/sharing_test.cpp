@@ -61,7 +61,7 @@ TEST(EvaluatorBarriers, ADroppedOneIsCaughtInWhicheverOrderItShows) {
   };
   for (const std::string& barrier : {shared_barrier, buffer_barrier}) {
     EXPECT_EQ(judge(barrier, "", "OpBitwiseOr %u32 %id u32(1)").verdict, Verdict::Fail);
-    // Lanes that take rising turns hide this one, and a group in step hides the next.
+    // Lanes that take turns in ascending order hide this race, and a group in step hides the next.
     EXPECT_EQ(judge(barrier, "", "OpUDiv %u32 %id u32(2)").verdict, Verdict::Fail);
     EXPECT_EQ(judge(barrier, "%e = WaveElect %bool %sg", "OpUDiv %u32 %id u32(2)").verdict, Verdict::Fail);
     // No order shows a race within a subgroup that is in step.
@@ -96,7 +96,8 @@ TEST(EvaluatorAtomics, GiveWhatTheyFound) {
   EXPECT_EQ(results_of({"%w = OpAtomicIAdd %u64 %wide u32(2) u32(0) u64(1);%r = OpUConvert %u32 %w", 2}), "? ?");
 }
 
-/// Why the shader is no reference, if it is none. Its lanes store nothing of their own if there are several groups.
+/// Why the shader cannot be a reference, if it cannot. Its lanes store nothing of their own if there are several
+/// groups.
 std::string doubt(const std::string& code, uint32_t groups = 1) {
   ShaderRun run = zeroed_run();
   run.group_count[0] = groups;
@@ -112,7 +113,7 @@ TEST(EvaluatorAtomics, AreAReferenceOnlyIfTheirOrderDoesNotShow) {
   EXPECT_EQ(doubt("%r = OpAtomicIIncrement ATOMIC"), by_order);
   EXPECT_EQ(doubt("%a = OpAtomicExchange ATOMIC %id" + total), by_order);
   EXPECT_EQ(doubt("%a = OpAtomicIAdd ATOMIC %id;%b = OpAtomicXor ATOMIC %id" + total), by_order);
-  // It is 1 only if no other lane comes between.
+  // The difference is 1 only if no other lane comes between.
   EXPECT_EQ(doubt("%a = OpAtomicIIncrement ATOMIC;%b = OpAtomicIIncrement ATOMIC;%r = OpISub %u32 %b %a"), by_order);
 
   // The sum of all that the lanes found is the same in any order. Groups are not interleaved, so that proves nothing.

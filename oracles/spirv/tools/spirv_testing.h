@@ -42,7 +42,7 @@ inline std::string assemble(std::string_view text) {
   return must(Toolchain().assemble(text, environment_of_text(text)));
 }
 
-/// Holds a module to its original, on a run or else on made-up inputs. It leaves out the coverage.
+/// Compares a module with its original, on a run or else on made-up inputs. It leaves out the coverage.
 inline oracles::Outcome judge_against(const Module& module, const Module& original,
                                       const std::optional<ShaderRun>& run = {}) {
   oracles::Outcome outcome = Samples::find(original, run ? Given::of(*run) : Given()).judge_module(module);

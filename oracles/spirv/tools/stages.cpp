@@ -27,8 +27,8 @@ Outcome validate_in_tree(const Artifact& artifact) {
   return outcome;
 }
 
-/// Where the validators differ on control flow, that is for `spirv-val` to report. Any other complaint is the
-/// emitter's fault.
+/// Where the validators differ on control flow, that is for the oracle `spirv-val` to report. Any other complaint is
+/// the emitter's fault.
 Outcome validate_emitted(const Artifact& artifact, const Toolchain& toolchain) {
   if (Outcome own = validate_in_tree(artifact); !own.passed())
     return own;
@@ -45,7 +45,8 @@ Outcome validate_emitted(const Artifact& artifact, const Toolchain& toolchain) {
                             complaint ? (*complaint)->detail : complaint.error().message);
 }
 
-/// A case is checked by the rule that it names, but a shader has only what its declarations promise.
+/// Whether the lanes of a case still meet where they must in SPIR-V. A case is checked by the rule of reconvergence
+/// that it names, but a shader has only what its declarations promise.
 bool meets_by_merges(const ir::Case& subject) {
   if (subject.program.reconvergence == ir::Reconvergence::Maximal || !lanes_meet(subject.program))
     return true;
@@ -55,7 +56,7 @@ bool meets_by_merges(const ir::Case& subject) {
 }
 
 /// spirv-val rejects some valid declarations, and no maintainer would take a report about such a module. So that case
-/// gets the structurizer's instead.
+/// gets the structurizer's declarations instead.
 oracles::Stage undisputed(oracles::Stage emission, const oracles::Input& input) {
   emission.transform = [emit = emission.transform, &input](ArtifactPtr subject) -> OrOutcome<ArtifactPtr> {
     RAVEL_LET(module, emit(std::move(subject)));

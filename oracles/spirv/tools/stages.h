@@ -9,11 +9,11 @@
 
 namespace ravel::spirv {
 
-/// `spirv`, `values`, `order` and `hints`: what the emitter may vary.
+/// The settings `spirv`, `values`, `order` and `hints`: what the emitter may vary.
 std::vector<oracles::SettingSpec> emit_settings();
 EmitOptions emit_options(const oracles::Settings& settings);
 
-/// `input`: whether a campaign's cases get their structure from the structurizer or from their generator.
+/// The setting `input`: whether a campaign's cases get their structure from the structurizer or from their generator.
 oracles::SettingSpec input_setting();
 oracles::Source input_source(const oracles::Settings& settings);
 
@@ -23,22 +23,23 @@ constexpr ir::Limits emit_limits{.features = emitted_features,
                                  .indirect_calls = false,
                                  .recursive_yields = false,
                                  .subgroups = true};
-/// Those limits, for the version of SPIR-V that the settings name. `reconverges` says whether the target has maximal
-/// reconvergence.
+/// `limits`, narrowed for the version of SPIR-V that the settings name. `reconverges` says whether the target has
+/// maximal reconvergence.
 ir::Limits limits_for(const oracles::Settings& settings, bool reconverges, ir::Limits limits = emit_limits);
 
-/// Named `spirv`: from a case with declarations to a module. It neither verifies nor evaluates.
+/// The stage `spirv`, from a case with declarations to a module. It neither verifies nor evaluates.
 oracles::Stage emit_stage(const EmitOptions& options);
 
-/// From any case to a valid module: `resume`, `structured`, then `spirv`, verified and evaluated. A case whose
-/// declarations are valid needs only the last, which structures it afresh if the linked spirv-val disputes them. With
-/// barriers there is no `resume`.
+/// The stages from any case to a valid module: `resume`, `structured`, then `spirv`, verified and evaluated. A case
+/// whose declarations are valid needs only the last, which structures it afresh if the linked spirv-val disputes them.
+/// With barriers there is no `resume`.
 std::vector<oracles::Stage> stages_to_module(const oracles::Input& input, const EmitOptions& options,
                                              const Toolchain& toolchain,
                                              resume::Storage frame = resume::Storage::Values);
 
 /// Passes a compiler's output if both validators accept it. It is invalid output if either rejects it, but a complaint
-/// about control flow is undecided unless the in-tree validator is sure of one: spirv-val rejects some valid graphs.
+/// about control flow is undecided unless the in-tree validator is sure that a rule is broken: spirv-val rejects some
+/// valid graphs.
 oracles::Outcome validate_output(const oracles::Artifact& artifact, const Toolchain& toolchain,
                                  const std::string& environment);
 
@@ -49,10 +50,10 @@ oracles::Outcome evaluate_module(const oracles::Artifact& artifact, const oracle
 /// `judge_traces_for_driver` on a valid artifact.
 oracles::Outcome evaluate_for_driver(const oracles::Artifact& artifact, const oracles::Input& input);
 
-/// Named `spirv`: from a user's `.spv` or `.spvasm` to a module.
+/// The stage `spirv`, from a user's `.spv` or `.spvasm` to a module.
 oracles::Stage file_stage(const oracles::Input& input, const Toolchain& toolchain);
 
-/// Runs all the stages, without their checks: for a reproducer.
+/// Runs all the stages without their checks, as a reproducer needs.
 oracles::OrOutcome<oracles::ArtifactPtr> transform(std::span<const oracles::Stage> stages, const oracles::Input& input);
 
 } // namespace ravel::spirv

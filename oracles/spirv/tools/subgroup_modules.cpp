@@ -13,8 +13,8 @@ using Words = std::span<const uint32_t>;
 
 constexpr size_t header_words = 5;
 
-/// The first instruction before the functions that has this opcode and fits, with its opcode's word. Empty if none
-/// does.
+/// The first instruction before the functions that has this opcode and fits, with its opcode's word. The result is
+/// empty if there is none.
 template <class Fits>
 Words find_instruction(Words module, SpvOp opcode, Fits fits) {
   for (size_t at = header_words, size = 0; at < module.size(); at += size) {
@@ -61,7 +61,7 @@ void add_reconvergence(std::vector<uint32_t>& module) {
 bool remove_reconvergence(std::string& text) {
   if (!text.contains("MaximallyReconvergesKHR"))
     return false;
-  // The line stays, so that errors keep their places.
+  // An empty line stays, so that errors keep their line numbers.
   static const std::regex mode(R"((^|\n)[ \t]*OpExecutionMode[ \t]+%\w+[ \t]+MaximallyReconvergesKHR\b)");
   const size_t size = text.size();
   text = std::regex_replace(text, mode, "$1");

@@ -12,11 +12,12 @@ namespace ravel::spirv {
 /// Whether the module has subgroup operations, and each row of its group is whole subgroups of this size.
 bool fills_subgroups(std::span<const uint32_t> module, uint32_t size);
 
-// SPIRV-Tools before 2024.1 does not know SPV_KHR_maximal_reconvergence. These let such a build work on the rest.
+// SPIRV-Tools before 2024.1 does not know SPV_KHR_maximal_reconvergence. The functions below let such a build work on
+// the rest of a module.
 
 /// Removes the execution mode, and says whether there was one.
 bool remove_reconvergence(std::vector<uint32_t>& module);
-/// The same for assembly.
+/// Removes the execution mode from assembly text, and says whether there was one.
 bool remove_reconvergence(std::string& text);
 /// Each puts the mode after the first execution mode, for the same entry point.
 void add_reconvergence(std::vector<uint32_t>& module);

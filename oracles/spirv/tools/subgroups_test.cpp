@@ -208,9 +208,9 @@ TEST(EvaluatorMeeting, LeavesUndecidedWhatTheModuleLeavesOpen) {
   // The evaluator's own result is one of the right ones.
   EXPECT_EQ(judge(inside, inside, false), oracles::pass());
   EXPECT_EQ(judge(in_cases, in_cases, true), oracles::pass());
-  // A driver may well run the block before a break after the loop.
+  // A driver may well delay the block that comes before a break until the loop has ended.
   EXPECT_EQ(judge(before_break, after_loop, false).message, left_open);
-  // To lose a promise is no failure.
+  // A module that only drops a promise of reconvergence does not fail.
   EXPECT_EQ(judge_against(after_returns(false, who("r")).module(), GroupShader{who("r"), 4}.module()), oracles::pass());
 }
 

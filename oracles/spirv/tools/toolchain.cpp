@@ -101,7 +101,8 @@ constexpr std::string_view shared_rules[] = {
     "Control Flow nesting depth",
 };
 
-/// Only the host says whether blocks may have the scalar layout, so a module that gets this is validated again with it.
+/// Only the host says whether blocks may have the scalar layout, so a module that gets this complaint is validated
+/// again with that layout allowed.
 constexpr std::string_view layout_complaint = "layout rules";
 
 Complaint complaint_of(std::string message, std::string detail) {

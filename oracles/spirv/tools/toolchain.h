@@ -22,14 +22,14 @@ std::string vulkan_environment(uint32_t minor_version);
 /// The environment of this module's version that has only SPIR-V's own rules.
 std::string universal_environment(std::string_view module);
 
-/// By the linked library. With `names`, ids are named after their OpName, type or value.
+/// Disassembles with the linked library. With `names`, ids are named after their OpName, type or value.
 Result<std::string> disassemble(std::string_view module, bool names = true);
 
 /// Why the validator rejects a module.
 struct Complaint {
-  /// One line.
+  /// The complaint in one line.
   std::string message;
-  /// All that it said.
+  /// All that the validator said.
   std::string detail;
   /// Whether it is about a rule of control flow, which the in-tree validator has too.
   bool control_flow = false;
@@ -40,27 +40,28 @@ class Toolchain {
 public:
   /// The linked library.
   Toolchain();
-  /// The same if `folder` is empty.
+  /// Opens the programs in a folder, or the linked library if `folder` is empty.
   static Result<Toolchain> open(const std::string& folder);
 
   bool linked() const { return folder_.empty(); }
-  /// As in `SPIRV-Tools 2023.1`.
+  /// The project and its version, as in `SPIRV-Tools 2023.1`.
   std::string version() const { return "SPIRV-Tools " + number_; }
   oracles::Release release() const { return {"SPIRV-Tools", number_}; }
-  /// The path of one of its programs; only the name for the linked library.
+  /// The path of one of this build's programs. For the linked library it is only the program's name.
   std::string program(std::string_view name) const;
   /// Where its programs lie.
   std::string tool_folder() const;
   /// The linked library, or that program with its libraries.
   CodeFiles code(std::string_view name) const;
 
-  /// If the linked library does not, it still assembles, disassembles and validates all the rest of such a module.
+  /// Whether this build knows SPV_KHR_maximal_reconvergence. If the linked library does not, it still assembles,
+  /// disassembles and validates all the rest of such a module.
   bool knows_maximal_reconvergence() const;
 
   /// Ids that are numbers in the text keep those numbers. The error starts with `name:line:column:` where it can.
   Result<std::string> assemble(std::string_view text, const std::string& environment,
                                std::string_view name = "<text>") const;
-  /// Nothing if the module is valid. The outcome is a crash or a hang of the program.
+  /// The validator's complaint, which is absent if the module is valid. An error is a crash or a hang of the program.
   oracles::OrOutcome<std::optional<Complaint>> validate(std::string_view module, const std::string& environment) const;
   /// Runs spirv-opt's flags, such as `-O` and `--merge-return`, on a module that it does not validate first. A pass
   /// that declines the module with a message is a skip.

@@ -5,7 +5,7 @@
 namespace ravel::spirv {
 namespace {
 
-/// Without the ids, such as `'12[%main_b3]'`, so that one cause has one message.
+/// The message without its ids, such as `'12[%main_b3]'`, so that one cause has one message.
 std::string without_ids(std::string_view message) {
   std::string text;
   for (size_t open = message.find("[%"); open != std::string_view::npos; open = message.find("[%")) {

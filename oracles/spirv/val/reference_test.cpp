@@ -1,5 +1,5 @@
 // Outside evidence for the in-tree validator: modules from SPIRV-Tools' tests, and solutions of the formal model of
-// Klimis et al. They are not part of the project.
+// Klimis et al. Those files are not part of the project.
 
 #include "oracles/spirv/tools/toolchain.h"
 #include "pipeline/spirv/validator/environment.h"

@@ -11,7 +11,7 @@ using Features = vk::PhysicalDeviceFeatures;
 using Features11 = vk::PhysicalDeviceVulkan11Features;
 using Features12 = vk::PhysicalDeviceVulkan12Features;
 
-/// One that brings no capability names `Shader`.
+/// A feature of a device. One that brings no capability has `Shader` as its capability.
 template <class Structure>
 struct Feature {
   vk::Bool32 Structure::* member;
@@ -65,7 +65,7 @@ vk::DescriptorType type_of(const Resource& resource) {
                                                       : vk::DescriptorType::eStorageBuffer;
 }
 
-/// 0 if the shader has none.
+/// The size of the shader's push constants, or 0 if it has none.
 uint32_t push_bytes(const spirv::Interface& interface) {
   const Resource* const push = interface.find(spirv::push_constants);
   return push == nullptr ? 0 : static_cast<uint32_t>((push->fixed_bytes + 3) / 4 * 4);
@@ -101,7 +101,7 @@ Connection::Connection(vk::PhysicalDevice physical, DeviceInfo& info, bool valid
     newest = enabled(chain.get<Features12>(), features12, info);
     creation.setPNext(&newer.setPNext(&newest));
   }
-  // Vulkan 1.3 demands this one, which lets a group's size be a specialization constant.
+  // Vulkan 1.3 demands this feature, which lets a group's size be a specialization constant.
   vk::PhysicalDeviceMaintenance4Features sizes_by_id(VK_TRUE);
   if (api_of(physical) >= VK_API_VERSION_1_3)
     newest.setPNext(&sizes_by_id);

@@ -4,7 +4,7 @@
 
 #include <vulkan/vulkan.hpp>
 
-// Errors here are Vulkan's exceptions.
+// The functions here report errors by throwing Vulkan's exceptions.
 
 namespace ravel::vulkan {
 
@@ -33,7 +33,7 @@ public:
   Contents dispatch(const Pipeline& pipeline, const spirv::Interface& interface, const spirv::ShaderRun& run);
 
 private:
-  /// It stays mapped.
+  /// A buffer, whose memory stays mapped.
   struct Buffer {
     vk::UniqueDeviceMemory memory;
     vk::UniqueBuffer buffer;

@@ -13,7 +13,7 @@ namespace {
 
 using oracles::OrOutcome;
 
-/// By the minor version of the API.
+/// The newest minor version of SPIR-V that each minor version of Vulkan takes.
 constexpr uint32_t spirv_minor_versions[] = {0, 3, 5, 6};
 constexpr const char* validation_layer = "VK_LAYER_KHRONOS_validation";
 
@@ -186,7 +186,7 @@ private:
   VkDebugUtilsMessengerEXT messenger_ = VK_NULL_HANDLE;
   vk::PhysicalDevice physical_;
   DeviceInfo info_;
-  /// Absent after an error, until the next run.
+  /// This is absent after an error, until the next run.
   std::optional<Connection> connection_;
 };
 

@@ -9,23 +9,24 @@
 namespace ravel::vulkan {
 
 struct DeviceChoice {
-  /// A driver's manifest. Empty for the system's drivers.
+  /// A driver's manifest. It is empty for the system's drivers.
   std::string icd;
-  /// Part of the device's name or version, in either case. If empty, a GPU is preferred to a software device.
+  /// Part of the device's name or version, ignoring upper and lower case. If empty, a GPU is preferred to a software
+  /// device.
   std::string name;
-  /// Runs under the Khronos validation layer. Any message from it makes a check `internal`.
+  /// Whether to run under the Khronos validation layer. Any message from it makes a check `internal`.
   bool validation = false;
 };
 
-/// Beyond these a driver gives wrong results and no error. 0 stands for no limit.
+/// Beyond these limits a driver gives wrong results and no error. 0 stands for no limit.
 struct SilentLimits {
   uint32_t nesting = 0;
-  /// Shared by all the loops of a subgroup.
+  /// The number of iterations that all the loops of a subgroup share.
   uint32_t loop_iterations = 0;
 };
 
 struct DeviceInfo {
-  /// As in `lavapipe Mesa 22.3.6 (LLVM 15.0.6)`.
+  /// The driver and its version, as in `lavapipe Mesa 22.3.6 (LLVM 15.0.6)`.
   std::string version;
   oracles::Release release;
   /// The x of the newest SPIR-V 1.x that it takes.

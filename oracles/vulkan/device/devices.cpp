@@ -30,7 +30,8 @@ Result<Device*> Devices::get(const std::string& setting, bool validation) {
   device_.reset();
   asked_for_ = {setting, validation};
 
-  // These name a driver, so the user's own takes their place: a finding on one can be replayed on any other.
+  // These two values name a driver, so the user's own driver takes their place. A finding on one driver can then be
+  // replayed on any other.
   const bool names_driver = setting == "swiftshader" || setting == "mesa-latest";
   DeviceChoice choice{tools_.path("icd"), setting, validation};
   if (const Path manifest = Path(tools_.optional_targets) / setting / "icd.json";

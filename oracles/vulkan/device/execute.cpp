@@ -86,7 +86,8 @@ uint64_t loop_iterations(const spirv::Extent& extent, const Evaluate& evaluate, 
   return std::accumulate(by_lane.begin(), by_lane.end(), uint64_t{extent.loops});
 }
 
-/// The counter only ends loops early, which is safe to try, and the bound on it is far from tight.
+/// Excuses a failure if the driver's counter of loop iterations may have run out. The run is tried first, since the
+/// counter only ends loops early, which is safe, and the bound on it is far from tight.
 Outcome within_silent_limit(Outcome compared, const DeviceInfo& info, const spirv::Module& module,
                             const Evaluate& evaluate) {
   if (compared.passed() || info.silent.loop_iterations == 0 ||

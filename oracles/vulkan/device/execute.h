@@ -11,7 +11,7 @@ namespace ravel::vulkan {
 /// It does not ask whether the module is right: evaluate it first, since a wrong one may hang the driver.
 oracles::Outcome execute(Device& device, const oracles::Artifact& artifact, std::span<const oracles::Input> inputs);
 
-/// The same for a user's module and its samples. With none, it is still compiled.
+/// Runs a user's module on its samples. If there are none, the module is still compiled.
 oracles::Outcome execute(Device& device, const oracles::Artifact& artifact, const spirv::Samples& samples);
 
 } // namespace ravel::vulkan

@@ -20,7 +20,7 @@ constexpr std::pair<VkSubgroupFeatureFlagBits, SpvCapability> operations[] = {
     {VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT, SpvCapabilityGroupNonUniformShuffleRelative},
     {VK_SUBGROUP_FEATURE_CLUSTERED_BIT, SpvCapabilityGroupNonUniformClustered},
     {VK_SUBGROUP_FEATURE_QUAD_BIT, SpvCapabilityGroupNonUniformQuad}};
-/// The bits of those up to shuffles, which are the ones that cases use.
+/// The bits of the subgroup operations up to shuffles, which are the ones that cases use.
 constexpr VkSubgroupFeatureFlags used_operations = (VK_SUBGROUP_FEATURE_SHUFFLE_BIT << 1) - 1;
 
 bool has_extension(VkPhysicalDevice physical, std::string_view name) {
@@ -59,7 +59,8 @@ void Subgroups::describe(DeviceInfo& info) const {
       info.capabilities.push_back(capability);
 }
 
-// Vulkan 1.3 demands both features of size control, and the extension its one.
+// Vulkan 1.3 demands both features of size control, and the extension for maximal reconvergence demands its one
+// feature.
 void Subgroups::enable(VkDeviceCreateInfo& creation) {
   if (!has_waves_)
     return;

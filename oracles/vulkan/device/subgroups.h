@@ -14,12 +14,12 @@ public:
   Subgroups(VkPhysicalDevice physical, uint32_t api, bool validated);
   Subgroups(const Subgroups&) = delete;
 
-  /// Sets what it knows of the device, and adds the capabilities.
+  /// Fills in what this knows of the device, and adds the capabilities.
   void describe(DeviceInfo& info) const;
   /// Adds the features and the extension to a device's creation.
   void enable(VkDeviceCreateInfo& creation);
-  /// Asks for full subgroups of the device's usual size, if the module has subgroup operations and its group is whole
-  /// ones.
+  /// Asks for full subgroups of the device's usual size, if the module has subgroup operations and its group consists
+  /// of whole subgroups.
   void require_for(std::span<const uint32_t> module, VkPipelineShaderStageCreateInfo& stage) const;
 
 private:
