@@ -303,6 +303,14 @@ TEST_F(Amdgpu, BlamesTheToolsRefusalAsTheLibrarysWouldBe) {
   EXPECT_EQ(check(*must(info.open({.paths = {{"llvm", RAVEL_LLVM_TOOLS}}})), request).blame, "legalizer");
 }
 
+TEST_F(Amdgpu, DoesNotBlameThePaddingOfAShortVector) {
+  if (!oracle->version().starts_with("LLVM 22."))
+    GTEST_SKIP() << "needs the bug in LLVM 22";
+  const ir::Case subject =
+      must(ir::parse_case(must(read_file("corpus/regressions/llvm-fix-irreducible-latch-after-padding.rvl"))));
+  EXPECT_EQ(check(*oracle, testing::request(info, subject, subject.oracle->settings)).blame, "fix-irreducible");
+}
+
 TEST_F(Amdgpu, ReportsAKnownHang) {
   if (!oracle->version().starts_with("LLVM 22."))
     GTEST_SKIP() << "needs the bug in LLVM 22";
