@@ -72,8 +72,11 @@ std::optional<Outcome> blame_optimizer(const Compilation& compilation, const Uni
 }
 
 bool fails_outside_clang(const Compilation& compilation, const std::string& module) {
-  const auto object =
-      generate_code(compilation.build.toolchain, llvm_ir::module_artifact(module), compilation.options.backend.codegen);
+  // A crash in the linked library would end this process and give no answer, so that release's llc runs instead.
+  const llvm_ir::Toolchain& given = compilation.build.toolchain;
+  static const auto programs = llvm_ir::Toolchain::open(llvm_ir::Toolchain().tool_folders().front());
+  const auto object = generate_code(given.linked() && programs ? *programs : given, llvm_ir::module_artifact(module),
+                                    compilation.options.backend.codegen);
   const oracles::Activity activity(oracles::Owner::Ravel, "emulator");
   return (object ? compilation.reference.execute(*object, false) : object.error()).failed();
 }
