@@ -8,16 +8,22 @@ namespace ravel::cures {
 
 oracles::Cure array_as_vector();
 oracles::Cure extended_byte();
+oracles::Cure half_to_64_bits();
 oracles::Cure i1_on_stack();
 oracles::Cure lds_in_callee();
 oracles::Cure mask_before_branch();
 oracles::Cure narrow_quotient();
+oracles::Cure negative_literal();
 oracles::Cure negative_divisor();
+oracles::Cure or_into_high_half();
 oracles::Cure or_with_all_ones();
+oracles::Cure overflow_of_16_bit_product();
+oracles::Cure packed_conversion();
 oracles::Cure permute_across_halves();
 oracles::Cure scalar_phi();
 oracles::Cure scc_across_reduction();
 oracles::Cure shared_header();
+oracles::Cure signed_16_bit_conversion();
 oracles::Cure signed_shift_as_bytes();
 oracles::Cure spill_register_in_loop();
 oracles::Cure spill_with_no_lanes();
@@ -30,12 +36,32 @@ oracles::Cure wide_product_in_sum();
 /// With those of the passes over IR that the backend runs. A cure that also hides another's bug comes after that one.
 inline std::vector<oracles::Cure> of_amdgpu() {
   std::vector<oracles::Cure> all = of_llvm_passes();
-  all.insert(all.end(),
-             {wait_in_loop(),          permute_across_halves(),  scc_across_reduction(), lds_in_callee(),
-              array_as_vector(),       extended_byte(),          narrow_quotient(),      negative_divisor(),
-              signed_shift_as_bytes(), wide_product_in_sum(),    i1_on_stack(),          mask_before_branch(),
-              or_with_all_ones(),      spill_register_in_loop(), whole_wave_agpr(),      spill_with_no_lanes(),
-              shared_header(),         uniform_after_loop(),     uniform_condition(),    scalar_phi()});
+  all.insert(all.end(), {wait_in_loop(),
+                         permute_across_halves(),
+                         scc_across_reduction(),
+                         lds_in_callee(),
+                         signed_16_bit_conversion(),
+                         half_to_64_bits(),
+                         overflow_of_16_bit_product(),
+                         negative_literal(),
+                         packed_conversion(),
+                         or_into_high_half(),
+                         array_as_vector(),
+                         extended_byte(),
+                         narrow_quotient(),
+                         negative_divisor(),
+                         signed_shift_as_bytes(),
+                         wide_product_in_sum(),
+                         i1_on_stack(),
+                         mask_before_branch(),
+                         or_with_all_ones(),
+                         spill_register_in_loop(),
+                         whole_wave_agpr(),
+                         spill_with_no_lanes(),
+                         shared_header(),
+                         uniform_after_loop(),
+                         uniform_condition(),
+                         scalar_phi()});
   return all;
 }
 

@@ -23,5 +23,6 @@ inline bool add_flag(oracles::Request& request, std::string_view flag) {
 }
 
 constexpr std::string_view sgprs_spill_to_scratch = "-amdgpu-spill-sgpr-to-vgpr=false";
+constexpr std::string_view no_register_halves = "-mattr=-real-true16";
 
 } // namespace ravel::cures
