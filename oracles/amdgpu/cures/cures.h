@@ -7,14 +7,15 @@
 namespace ravel::cures {
 
 oracles::Cure array_as_vector();
+oracles::Cure callee_before_call();
 oracles::Cure extended_byte();
 oracles::Cure half_to_64_bits();
 oracles::Cure i1_on_stack();
 oracles::Cure lds_in_callee();
 oracles::Cure mask_before_branch();
 oracles::Cure narrow_quotient();
-oracles::Cure negative_literal();
 oracles::Cure negative_divisor();
+oracles::Cure negative_literal();
 oracles::Cure or_into_high_half();
 oracles::Cure or_with_all_ones();
 oracles::Cure overflow_of_16_bit_product();
@@ -46,6 +47,7 @@ inline std::vector<oracles::Cure> of_amdgpu() {
                          negative_literal(),
                          packed_conversion(),
                          or_into_high_half(),
+                         callee_before_call(),
                          array_as_vector(),
                          extended_byte(),
                          narrow_quotient(),
