@@ -68,8 +68,8 @@ Outcome tool_failure(const Finished& finished) {
 std::string crash_message(std::string_view errors) {
   // The markers that say most about a cause come first. The text before a marker is a program's name or a path.
   constexpr std::string_view markers[] = {
-      "ASSERTION FAILED:", "Assertion `",      "*** Bad machine code:", "LLVM ERROR:",      "UNREACHABLE ",
-      "AddressSanitizer:", "MemorySanitizer:", "runtime error:",        "terminate called", "error:"};
+      "ASSERTION FAILED:", "Assertion `",      "Assertion '",    "*** Bad machine code:", "LLVM ERROR:", "UNREACHABLE ",
+      "AddressSanitizer:", "MemorySanitizer:", "runtime error:", "terminate called",      "error:"};
   for (std::string_view marker : markers)
     if (const size_t start = errors.find(marker); start != std::string_view::npos)
       return first_line(errors.substr(start));

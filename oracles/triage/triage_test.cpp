@@ -34,6 +34,11 @@ TEST(Normalise, DropsWhatVariesAndKeepsWhatTellsCausesApart) {
   EXPECT_NE(normalise("Segmentation fault in libx.so+0x52a5"), normalise("Segmentation fault in libx.so+0x1134"));
 }
 
+TEST(Signature, AnAssertionOfTheStandardLibraryIsAMessage) {
+  EXPECT_EQ(oracles::crash_message("unique_ptr.h:7: T& operator[](size_t): Assertion 'get() != pointer()' failed.\n"),
+            "Assertion 'get() != pointer()' failed.");
+}
+
 TEST(Signature, OfAnAssertionIsTheSameInEveryPass) {
   const auto in_pass = [](const std::string& blame, std::string_view file) {
     oracles::Outcome outcome = oracles::tool_failure(
