@@ -94,6 +94,18 @@ private:
   bool is_collective_ = false;
 };
 
+/// The lanes in which a select takes its other source, so that this operand cannot change the result. Before a scan,
+/// ACO selects in all lanes from a register that the inactive ones may still be loading.
+LaneMask lanes_not_selected(const Wave& wave, const Operand& operand) {
+  const Instruction& instruction = *wave.current;
+  const std::vector<Operand>& operands = instruction.operands;
+  if (!operand.is_vector() || !instruction.text.starts_with("v_cndmask_") || instruction.pattern ||
+      operands.size() != 4 || &operand == operands.data())
+    return 0;
+  const Shadowed mask = wave.read(operands[3]);
+  return (&operand == &operands[1] ? mask.bits : ~mask.bits) & ~mask.undefined;
+}
+
 /// Faults if the instruction reads or overwrites a register that a load has yet to fill.
 void check_waits(Wave& wave) {
   const Instruction& instruction = *wave.current;
@@ -103,7 +115,10 @@ void check_waits(Wave& wave) {
                              : wave.exec;
   for (const Operand& operand : instruction.operands) {
     const LaneMask touched = operand.is_vector() ? lanes : ~LaneMask{0};
-    if (const LaneMask unready = wave.counters.unready_lanes(operand, touched, std::exchange(behind, std::nullopt)))
+    LaneMask unready = wave.counters.unready_lanes(operand, touched, std::exchange(behind, std::nullopt));
+    if (unready != 0)
+      unready &= ~lanes_not_selected(wave, operand);
+    if (unready != 0)
       return wave.fault("a loaded value is used before a sufficient wait",
                         operand.is_vector() ? std::countr_zero(unready) : wave.first_active(),
                         fmt::format("a load into {} may be in flight",

@@ -119,6 +119,19 @@ TEST(Waits, ReadingOneLaneNeedsOnlyThatLanesLoad) {
   EXPECT_EQ(ending(storing_v1(load + "s_mov_b32 exec_lo, 2\n v_readlane_b32 s2, v2, 0")), early_use);
 }
 
+TEST(Waits, ASelectNeedsOnlyTheLoadsOfWhatItTakes) {
+  const auto after_load_in_lane_0 = [](const std::string& select) {
+    return ending(storing_v1("v_mov_b32 v1, 0\n v_mov_b32 v2, 0\n s_mov_b32 s2, exec_lo\n s_mov_b32 exec_lo, 1\n "
+                             "global_load_b32 v2, v15, s[8:9]\n s_mov_b32 exec_lo, s2\n s_mov_b32 s3, -2\n " +
+                             select));
+  };
+  EXPECT_EQ(after_load_in_lane_0("v_cndmask_b32 v1, 0, v2, s3"), "ok");
+  EXPECT_EQ(after_load_in_lane_0("v_cndmask_b32 v1, v2, 0, s2"), "ok");
+  EXPECT_EQ(after_load_in_lane_0("v_cndmask_b32 v1, v2, 0, s3"), early_use);
+  EXPECT_EQ(after_load_in_lane_0("v_cndmask_b32 v1, 0, v2, s2"), early_use);
+  EXPECT_EQ(after_load_in_lane_0("v_cndmask_b32 v2, 0, v2, s3"), early_use);
+}
+
 TEST(Waits, StoresCountWithLoadsOnlyOnGfx9) {
   const std::string body = "global_load_b32 v1, v15, s[8:9]\n global_store_b32 v15, v0, s[8:9]\n s_waitcnt vmcnt(1)";
   EXPECT_EQ(ending(storing_v1(body, "gfx900")), "ok");
