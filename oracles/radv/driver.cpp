@@ -159,9 +159,9 @@ std::vector<std::string> Driver::environment(const Options& options) {
   std::ignore = knows(*options.family);
   std::vector<std::string> variables = environment_for(names_.at(options.family).value_or(""));
   if (options.validates || !options.schedules || options.forces_waits)
-    variables.push_back(
-        fmt::format("ACO_DEBUG={}{}", options.validates ? "validateir,validatera," : "",
-                    std::string(options.schedules ? "" : "nosched,") + (options.forces_waits ? "force-waitcnt" : "")));
+    variables.push_back(fmt::format("ACO_DEBUG={}{}", options.validates ? "validateir,validatera," : "",
+                                    std::string(options.schedules ? "" : "nosched,") +
+                                        (options.forces_waits ? "force-waitcnt,force-waitdeps" : "")));
   return variables;
 }
 
