@@ -9,5 +9,7 @@ namespace ravel::cures {
 oracles::Cure hoisted_load();
 oracles::Cure inlined_unreachable();
 oracles::Cure unrolled_last_check();
+oracles::Cure unrolled_after_merge();
+oracles::Cure unrolled_without_preheader();
 
 } // namespace ravel::cures

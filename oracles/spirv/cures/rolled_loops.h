@@ -1,0 +1,18 @@
+#pragma once
+
+// What the cures for SPIRV-Tools' unroller share.
+
+#include "oracles/oracle.h"
+#include "pipeline/spirv/validator/module.h"
+
+#include <set>
+
+namespace ravel::cures {
+
+/// The labels that `header` leads to without passing `merge`. If `up_to_exit`, no path goes on from a branch to that.
+std::set<spirv::Id> blocks_from(const spirv::Function& function, spirv::Id header, spirv::Id merge, bool up_to_exit);
+
+/// Before `loop-unroll`, takes the request to unroll from each loop that `picks`.
+oracles::PassEdit keep_rolled(bool (*picks)(const spirv::Function&, spirv::Id header, spirv::Id merge));
+
+} // namespace ravel::cures
