@@ -36,6 +36,8 @@ oracles::Cure merge_before_latch();
 oracles::Cure narrow_signed_division();
 oracles::Cure narrow_sign_extension();
 oracles::Cure narrow_signed_shift();
+oracles::Cure aggregate_select();
+oracles::Cure bitcast_to_other_width();
 
 /// All that apply to a case which is written as SPIR-V.
 std::vector<oracles::Cure> of_spirv();

@@ -48,8 +48,9 @@ TEST(Cures, KeepEveryTraceAndValidDeclarations) {
 }
 
 TEST(Cures, ForNarrowIntegersAndFloatsKeepEveryTrace) {
-  for (const oracles::Cure& cure : {double_round_even(), narrow_signed_division(), narrow_sign_extension(),
-                                    narrow_signed_shift(), signed_conversion()})
+  for (const oracles::Cure& cure :
+       {double_round_even(), narrow_signed_division(), narrow_sign_extension(), narrow_signed_shift(),
+        signed_conversion(), aggregate_select(), bitcast_to_other_width()})
     for_each_cured(
         cure,
         [&](const Input& input, const ir::Case& cured) {
