@@ -159,6 +159,12 @@ uint64_t push_words_needed(const spirv::Module& module, const spirv::Samples& sa
   return needed;
 }
 
+/// A hazard or a missing wait is in the code whatever its inputs are, so no wrong choice of them can have made it.
+bool lacks_a_wait(const Outcome& outcome) {
+  return outcome.failed() && outcome.kind == oracles::Kind::Fault &&
+         (outcome.message.starts_with("a hazard") || outcome.message.ends_with("a sufficient wait"));
+}
+
 /// `judge` is asked once for each choice of inputs, until one passes.
 Outcome with_fitting_inputs(const Compiled& code, const spirv::Interface& interface, uint64_t push_words_read,
                             const std::function<Outcome(const Attempt&)>& judge) {
@@ -194,6 +200,8 @@ Outcome with_fitting_inputs(const Compiled& code, const spirv::Interface& interf
     });
     if (outcome.passed())
       return outcome;
+    if (lacks_a_wait(outcome))
+      progress.second = 0;
     if (!first || (first->failed() && (!outcome.failed() || progress > best_progress)))
       first = std::move(outcome);
     best_progress = std::max(best_progress, progress);
