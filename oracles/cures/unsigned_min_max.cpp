@@ -4,12 +4,17 @@
 namespace ravel::cures {
 namespace {
 
+bool is_min_or_max(ir::Op op) { return op == ir::Op::SMin || op == ir::Op::SMax; }
+
 bool rewrite(ir::Case& subject) {
   const Results mixed = results_where(subject, [](ir::Op op, ir::Type type, uint64_t left, uint64_t right) {
-    return (op == ir::Op::SMin || op == ir::Op::SMax) && (is_vector(type) || ((left ^ right) & sign_bit(type)) != 0);
+    return is_min_or_max(op) && (is_vector(type) || ((left ^ right) & sign_bit(type)) != 0);
   });
+  // One that no lane runs may run on a variation of the inputs.
+  const Results run = results_where(subject, [](ir::Op op, ir::Type, uint64_t, uint64_t) { return is_min_or_max(op); });
   return rewrite_instructions(subject, [&](ir::FunctionId function, const Cursor& cursor, ir::Instruction& old) {
-    if (old.results.empty() || !mixed.contains({function, old.results[0]}))
+    if (!is_min_or_max(old.op) ||
+        (run.contains({function, old.results[0]}) && !mixed.contains({function, old.results[0]})))
       return false;
     const ir::ValueId less =
         cursor.add(ir::Op::SLt, with_element(cursor.function.type(old.results[0]), ir::Type::I1), old.operands);
@@ -22,7 +27,7 @@ bool rewrite(ir::Case& subject) {
 } // namespace
 
 /// SPIRV-Tools folds `SMin` and `SMax` as if their operands were unsigned. This spells them as a compare and a select,
-/// where that would make a difference.
+/// where that could make a difference.
 oracles::Cure unsigned_min_max() { return {"unsigned-min-max", rewrite}; }
 
 } // namespace ravel::cures
