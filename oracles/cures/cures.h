@@ -38,6 +38,8 @@ oracles::Cure narrow_sign_extension();
 oracles::Cure narrow_signed_shift();
 oracles::Cure aggregate_select();
 oracles::Cure bitcast_to_other_width();
+oracles::Cure vector_logic();
+oracles::Cure null_array();
 
 /// All that apply to a case which is written as SPIR-V.
 std::vector<oracles::Cure> of_spirv();
