@@ -4,12 +4,23 @@
 namespace ravel::cures {
 namespace {
 
+using ir::Op;
+
+bool is_narrow(const ir::Function& function, ir::ValueId value) {
+  const ir::Type type = element(function.type(value));
+  return type == ir::Type::I8 || type == ir::Type::I16;
+}
+
 bool rewrite(ir::Case& subject) {
-  return hide_operand(subject, 0, [](ir::FunctionId, const ir::Function& function, const ir::Instruction& extension) {
-    if (extension.op != ir::Op::SExt)
+  return rewrite_instructions(subject, [&](ir::FunctionId, const Cursor& cursor, ir::Instruction& instruction) {
+    // The formulas for the two products extend their operands.
+    const Op op = instruction.op;
+    if ((op != Op::SExt && op != Op::SMulHigh && op != Op::SMulOverflow) ||
+        !is_narrow(cursor.function, instruction.operands[0]))
       return false;
-    const ir::Type source = element(function.type(extension.operands[0]));
-    return source == ir::Type::I8 || source == ir::Type::I16;
+    for (ir::ValueId& operand : instruction.operands)
+      operand = cursor.hidden(operand, subject.inputs);
+    return true;
   });
 }
 
