@@ -42,8 +42,7 @@ OrOutcome<ArtifactPtr> ask_for_reconvergence(ArtifactPtr artifact) {
 class SpirvValOracle final : public Oracle {
 public:
   explicit SpirvValOracle(spirv::Toolchain toolchain)
-      : toolchain_(std::move(toolchain)),
-        knows_reconvergence_(toolchain_.assemble("OpExecutionMode %1 MaximallyReconvergesKHR", "spv1.0").has_value()) {}
+      : toolchain_(std::move(toolchain)), knows_reconvergence_(toolchain_.knows_maximal_reconvergence()) {}
 
   std::string version() const override { return toolchain_.version(); }
   Release release() const override { return toolchain_.release(); }
