@@ -12,9 +12,10 @@ std::string llvm_reduce(const ReducerOptions& options) {
   const Release& release = options.release;
   if (const Path folder = options.tools.path("llvm"); !folder.empty())
     return folder / "llvm-reduce";
-  // Debian adds a release's number to the names of its programs.
+  // A user's own test names no release. The linked one's reducer can read whatever Ravel has read.
   if (release.project != "LLVM" || release.number.empty())
-    return "llvm-reduce";
+    return Path(RAVEL_LINKED_LLVM_TOOLS) / "llvm-reduce";
+  // Debian adds a release's number to the names of its programs.
   return "llvm-reduce-" + release.number.substr(0, release.number.find('.'));
 }
 
