@@ -96,6 +96,11 @@ Result<> write_file(const Path& path, std::string_view bytes) {
   return failed;
 }
 
+bool is_file(const Path& path) {
+  std::error_code unreadable;
+  return is_regular_file(path, unreadable);
+}
+
 bool is_stream(const Path& path) {
   std::error_code absent;
   return std::filesystem::is_other(path, absent) || is_descriptor(link_target(path));

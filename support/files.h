@@ -18,6 +18,8 @@ Result<std::string> read_file(const Path& path);
 /// keeps its mode and owner. A stream is written to in place.
 Result<> write_file(const Path& path, std::string_view bytes);
 Result<> make_folders(const Path& path);
+/// Whether a regular file is there. One that cannot be looked at counts as absent.
+bool is_file(const Path& path);
 
 /// Whether the path is a device, a pipe or an open descriptor, as `/dev/stdout` is, and so has no contents to lose.
 bool is_stream(const Path& path);

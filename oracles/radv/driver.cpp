@@ -25,11 +25,6 @@ constexpr int cannot_start = 3;
 /// The first runs each start afresh, so a failure that a fresh worker confirms does not rest on a paused program.
 constexpr uint32_t runs_before_pausing = 4;
 
-bool is_file(const Path& path) {
-  std::error_code absent;
-  return is_regular_file(path, absent);
-}
-
 /// The driver's library that a manifest names. A path with a slash is taken from the manifest's folder, and a bare name
 /// is the loader's to find.
 Result<Path> library_of(const Path& manifest) {

@@ -7,14 +7,7 @@
 #include <algorithm>
 
 namespace ravel::vulkan {
-namespace {
-
-bool is_file(const Path& path) {
-  std::error_code unreadable;
-  return std::filesystem::is_regular_file(path, unreadable);
-}
-
-} // namespace
+namespace {} // namespace
 
 oracles::SettingSpec device_setting() {
   return {.name = "device",
