@@ -14,12 +14,12 @@ namespace ravel::oracles {
 /// What an oracle checks: a valid case with its reference run, or a file in another format.
 struct Input {
   Format format = Format::Case;
-  /// If the format is `Case`.
+  /// The case and its reference run are set only if the format is `Case`.
   ir::Case subject;
   ir::Run reference;
-  /// Otherwise.
+  /// The contents of a file in any other format.
   std::string bytes;
-  /// For messages.
+  /// What messages call the input.
   std::string name;
 
   /// Fails if a lane does not finish. The case must be verified.
@@ -43,7 +43,7 @@ struct PassEdit {
 
 struct Request {
   Input input;
-  /// Valid for the oracle. By the time that the oracle sees them, every one of its settings is present.
+  /// These are valid for the oracle, and by the time that it sees them every one of its settings is present.
   Settings settings;
   /// If set, the execution tells it what it does, a line at a time, for `ravel run --trace`.
   std::function<void(std::string_view)> log;
@@ -68,7 +68,7 @@ class Oracle {
 public:
   virtual ~Oracle() = default;
 
-  /// As in `LLVM 22.1.8`.
+  /// Names the build, as in `LLVM 22.1.8`.
   virtual std::string version() const = 0;
   virtual Release release() const { return {}; }
   /// The programs and libraries of the system under test, whose contents tell one build from another.
@@ -84,7 +84,7 @@ public:
   virtual ir::Limits limits(const Settings& /*settings*/) const { return {}; }
   /// Refuses a user's file that does not parse, or text settings that make no sense: bad input, not a verdict.
   virtual Result<> admit(const Request& /*request*/) { return {}; }
-  /// Cheap, and runs none of the target's code.
+  /// Lists the stages of a check. It must be cheap, and run none of the target's code.
   virtual OrOutcome<Plan> plan(const Request& request) = 0;
 
   /// How many requests are worth screening together. More than 1 where starting a tool costs more than a case.
@@ -114,7 +114,7 @@ struct Cure {
 
 /// Another oracle whose verdict on a finding says where the fault lies.
 struct SecondOpinion {
-  /// It takes the finding's settings too, where it has them.
+  /// The checks to make. Each also takes those of the finding's settings that its oracle has.
   std::vector<ir::OracleChoice> choices;
   /// The heading of the report's section, and what it concludes if any of them fails, or else if one passes.
   std::string title;
@@ -125,7 +125,7 @@ struct SecondOpinion {
 /// The settings that a user's file asks for.
 struct FileSettings {
   Settings settings;
-  /// As in `its RUN line's passes, gvn`.
+  /// Describes them for a message, as in `its RUN line's passes, gvn`.
   std::string in_words;
   /// Whether the check with these takes the place of the one with the usual settings. Otherwise it comes before it.
   bool replaces_usual = false;
@@ -144,20 +144,20 @@ struct OracleInfo {
   /// What a title calls a yield. Most oracles lower it before their target sees it.
   std::string yield_words = "a state machine in a loop";
   std::vector<SettingSpec> settings;
-  /// What it checks besides cases.
+  /// The formats that it checks besides cases.
   std::vector<Format> formats;
-  /// What it checks only when the user, or a reproducer's note, has chosen it.
+  /// The formats that it checks only when the user, or a reproducer's note, has chosen this oracle.
   std::vector<Format> formats_if_chosen;
   std::function<OrUnavailable<std::unique_ptr<Oracle>>(const Tools&)> open;
-  /// Its share of a timed campaign, against the other oracles'.
-  uint32_t time_share = 4;
-  /// The largest size that a campaign draws for it. Real compilers take quadratic time or worse: one case of 600 blocks
-  /// held LLVM's structurizer for as long as 10,000 usual ones.
-  uint32_t most_drawn_blocks = 128;
+  /// Its share of a timed campaign, against the other oracles'. Shares follow how many distinct causes each has met.
+  uint32_t time_share = 3;
+  /// The largest size that a campaign draws for it. Real compilers take quadratic time or worse, so larger cases meet
+  /// about half as many causes in a minute.
+  uint32_t most_drawn_blocks = 64;
   /// Says why a user's file in one of its formats is not for this oracle at all. It is asked only about a file that the
   /// oracle could not take. Left out, the oracle applies to every such file.
   Result<> (*applies)(const Input& file) = nullptr;
-  /// Those that known issues may name.
+  /// The cures that known issues may name for it.
   std::vector<Cure> cures;
   /// Whether a wrong result may come of a race, so that a check can pass by chance.
   bool may_race = false;

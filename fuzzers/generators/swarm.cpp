@@ -12,11 +12,15 @@ using ir::Shape;
 using ir::Type;
 
 constexpr uint32_t usual_most_yields = 4;
+/// A case of over 800 instructions meets about half as many causes in a minute as one of 200. So a case's statements
+/// are limited in all, and a large graph has few in each block.
+constexpr uint32_t most_statements = 56;
 
 uint32_t draw_blocks(Choices& choices) {
-  // Most bugs need few blocks, and a target's cost grows faster than their number.
+  // Cases of 9 to 24 blocks meet the most causes in a minute. Smaller ones pay a compiler's fixed costs for little
+  // code, and in larger ones its cost grows faster than the chance of a bug.
   constexpr std::array<uint32_t, 7> bounds{3, 9, 17, 33, 65, 257, 3001};
-  constexpr std::array<uint32_t, 6> weights{760, 620, 440, 150, 28, 2};
+  constexpr std::array<uint32_t, 6> weights{660, 860, 380, 80, 18, 2};
   const size_t band = choices.weighted(weights);
   return choices.between(bounds[band], bounds[band + 1] - 1);
 }
@@ -194,6 +198,7 @@ Swarm draw_swarm(Choices& choices, const GeneratorOptions& options) {
   draw_data(swarm, choices, options.sparse);
   draw_conditions(swarm, choices);
   draw_locals(swarm, choices);
+  swarm.statements = std::clamp(most_statements / swarm.blocks, 1U, swarm.statements);
   draw_recipes(swarm, choices);
   return swarm;
 }

@@ -46,7 +46,7 @@ struct Swarm {
   ir::Features features;
   /// The types of its variables, phis and arguments; `i32` comes first. A type is repeated to give it weight.
   std::vector<ir::Type> types;
-  /// By result type. A recipe is repeated to give it weight.
+  /// The ways to compute a value of each type. A recipe is repeated to give it weight.
   std::map<ir::Type, std::vector<Recipe>> recipes;
   /// How often an integer comes from an idiom.
   uint32_t idiom_percent = 0;
@@ -73,22 +73,23 @@ struct Swarm {
   std::array<uint32_t, condition_kinds> condition_weights{};
   std::array<uint32_t, guard_kinds> guard_weights{};
 
-  /// It reads like a person's code: few statements, most of them plain assignments, and many blocks with none.
+  /// Whether the case reads like a person's code: few statements, most of them plain assignments, and many blocks with
+  /// none.
   bool sparse = false;
   /// The most `Locals` that a function declares. With none, the case has no pattern that needs them.
   uint32_t locals = 0;
-  /// For numbers, flags and states.
+  /// How often a local is a number, a flag or a state.
   std::array<uint32_t, 3> local_weights{};
   std::array<uint32_t, 4> local_use_weights{};
-  /// Of the statements, those on locals.
+  /// The share of the statements that work on locals.
   uint32_t local_percent = 0;
-  /// Of the places that suit each pattern, those that get it.
+  /// For each pattern, the share of the places that suit it which get it.
   uint32_t counted_percent = 0;
   uint32_t flag_exit_percent = 0;
   uint32_t state_percent = 0;
   uint32_t short_circuit_percent = 0;
 
-  /// Raised when lanes do not finish. At 1 every guard is bounded and no counter restarts; at 2 no cycle repeats.
+  /// It is raised when lanes do not finish. At 1 every guard is bounded and no counter restarts; at 2 no cycle repeats.
   uint32_t caution = 0;
 
   bool allows(ir::Shape shape) const { return !avoid.contains(shape); }
@@ -107,7 +108,7 @@ Swarm draw_swarm(Choices& choices, const GeneratorOptions& options);
 /// Whether the options ask for a yield that runs, and leave room for one.
 bool wants_yield(const GeneratorOptions& options);
 
-/// 0 if the case leaves the feature off, else from `usual` to three times that.
+/// Draws a feature's weight: 0 if the case leaves it off, and otherwise from `usual` to three times that.
 uint32_t draw_weight(Choices& choices, uint32_t usual, uint32_t on_percent = 60);
 
 } // namespace ravel::fuzzers

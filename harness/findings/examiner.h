@@ -9,7 +9,7 @@ namespace ravel::harness {
 
 struct ReduceOptions {
   reducers::Width width = reducers::fixed_width(1);
-  /// Told of each smaller case.
+  /// This is called with each smaller case that still fails.
   std::function<void(const ir::Case&)> on_progress;
   /// Gives up on a case that stays large, as one that must spill does, so that it does not hold up a campaign.
   bool limit_work = false;
@@ -31,12 +31,14 @@ public:
   void compare_with_baseline(Failure& failure);
   Result<triage::Classification> classify(const Failure& failure) { return known_.classify(workers_, failure); }
 
-  /// For a failure that an issue has claimed. It shows that issue's reproducer, if that is for the same oracle.
+  /// Makes the finding for a failure that an issue has claimed. It shows that issue's reproducer, if that is for the
+  /// same oracle.
   FindingFiles known_finding(const Failure& failure, const triage::LiveIssues::Entry& claimant) const;
   /// Reduces the case of a confirmed failure, and classifies the result. Any other input is taken as it is.
   Result<FindingFiles> reduce(const Failure& failure, const triage::Classification& classified,
                               const ReduceOptions& options);
-  /// Classifies a failure that has been reduced by other means. Once stopping, it is what the original was.
+  /// Classifies a failure that has been reduced by other means. Once the workers are stopping, it keeps the original's
+  /// classification.
   Result<FindingFiles> conclude(const Failure& original, const triage::Classification& classified,
                                 const Failure& reduced);
 
@@ -48,7 +50,7 @@ public:
 
 private:
   struct Shrunk {
-    /// Absent if the result does not fail by itself.
+    /// The reduced case's failure, which is absent if that case does not fail by itself.
     std::optional<Failure> failure;
     reducers::Reduction reduction;
   };

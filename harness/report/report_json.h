@@ -4,7 +4,7 @@
 
 namespace ravel::harness::report {
 
-/// The file that makes a folder a report's. docs/nightly.md describes it.
+/// The file that makes a folder a report's. docs/reports.md describes it.
 constexpr const char* report_file = "report.json";
 
 std::string report_json(const Report& report);

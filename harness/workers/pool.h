@@ -30,12 +30,12 @@ public:
   Registry registry() const override { return service_.registry; }
   uint32_t jobs() const { return options_.jobs; }
   double timeout_seconds() const override { return options_.timeout_seconds; }
-  /// For `Fuzz` and `Generate` jobs. No job may be under way.
+  /// Sets what makes the cases of `Fuzz` and `Generate` jobs. No job may be under way.
   void set_case_maker(CaseMaker maker);
 
   /// Queues a job. Its replies arrive, in order, during later calls to `wait`.
   void submit(Job job, OnReply on_reply);
-  /// The submitted jobs that have not ended.
+  /// Counts the submitted jobs that have not ended.
   size_t pending() const { return queue_.size() + busy_.size(); }
   /// Waits a moment for replies, and delivers them.
   void wait();
@@ -47,12 +47,12 @@ public:
   /// Drops every pending job unanswered.
   std::vector<Abandoned> abandon();
 
-  /// No other job may be pending.
+  /// Runs the jobs, and waits for them all. No other job may be pending.
   std::vector<Reply> run_all(std::vector<Job> jobs) override;
   Reply finish(Job job) override;
   Result<TemporaryFolder> scratch_folder() override;
 
-  /// On the clock of `wall_seconds`.
+  /// The time, on the clock of `wall_seconds`, after which the pool is `stopping`.
   std::optional<double> deadline;
   bool stopping() const override;
 
@@ -68,7 +68,7 @@ private:
   struct Busy : Idle {
     Ticket ticket;
     double last_heard;
-    /// Of the current case.
+    /// Watches the time that the current case takes.
     Watch watch;
   };
 
@@ -86,7 +86,7 @@ private:
   std::optional<GuardedFolder> scratch_;
   std::deque<Ticket> queue_;
   std::list<Busy> busy_;
-  /// The most recently used first.
+  /// The workers that have no job, the most recently used first.
   std::list<Idle> idle_;
   double last_inspection_ = 0;
 };

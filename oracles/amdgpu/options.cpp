@@ -94,8 +94,9 @@ std::vector<SettingSpec> setting_specs() {
       std::move(cpu),
       choice("wave", "lanes in a wave; the gfx9 chips always have 64", {"32", "64"}),
       choice("opt", "the optimisation level", {"2", "1", "3", "0"}, {8, 3, 4, 3}),
-      // GlobalISel cannot compile about a third of all programs, and each of those costs a worker.
-      choice("isel", "SelectionDAG or GlobalISel", {"dag", "global"}, {9, 1}),
+      // GlobalISel is unfinished. It fails on about a third of all programs, and each failure costs a worker and
+      // triage.
+      choice("isel", "SelectionDAG or GlobalISel", {"dag", "global"}, {24, 1}),
       choice("pipeline", "what runs before the backend: nothing, default<On>, or link-time optimisation",
              {std::begin(pipeline_names), std::end(pipeline_names)}, {6, 2, 1, 1}),
       choice("graph", "the case's own graph, or the in-tree structurizer's output", {"raw", "structured"}, {3, 1}),

@@ -110,7 +110,7 @@ OracleInfo amdgpu_oracle() {
                       llvm_ir::open_with_backend(tools.path("llvm"), "AMDGPU", {.target = oldest, .level = 0}));
             return std::make_unique<amdgpu::AmdgpuOracle>(std::move(toolchain));
           },
-          .time_share = 8,
+          .time_share = 12,
           .applies = amdgpu::is_for_amdgpu,
           .cures = cures::of_amdgpu(),
           .shows_contrasts = true,

@@ -1,6 +1,6 @@
 #pragma once
 
-// What a target file says. docs/own-tools.md describes the format.
+// What a target file says. docs/target-files.md describes the format.
 
 #include "oracles/form.h"
 #include "oracles/plugin.h"

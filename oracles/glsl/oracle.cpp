@@ -167,6 +167,7 @@ OracleInfo glsl_oracle() {
           .settings = std::move(settings),
           .formats = {Format::Glsl},
           .open = open_glsl,
+          .time_share = 2,
           .cures = {cures::value_from_source_loop(), cures::endless_source_loop(), cures::partial_subgroup(),
                     cures::double_round_even(), cures::inlined_unreachable(), cures::narrow_signed_division(),
                     cures::narrow_signed_shift()},

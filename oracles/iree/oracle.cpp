@@ -219,7 +219,7 @@ OracleInfo iree_oracle() {
         RAVEL_LET(toolchain, iree::Toolchain::open(tools));
         return std::make_unique<IreeOracle>(std::move(toolchain));
       },
-      .time_share = 3,
+      .time_share = 2,
       .cures = {cures::constant_multiply_add()},
       .tools = common_tools({"iree"}),
       .emits_by_default = {"iree"}};

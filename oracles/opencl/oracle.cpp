@@ -129,7 +129,7 @@ OracleInfo opencl_oracle() {
           .settings = opencl::setting_specs(),
           .formats = {Format::OpenCl},
           .open = opencl::open,
-          .time_share = 6,
+          .time_share = 3,
           .cures = opencl::backend_cures(),
           .shows_contrasts = true,
           .tools = common_tools({"llvm"}),

@@ -165,6 +165,7 @@ OracleInfo radv_oracle() {
         RAVEL_LET(driver, radv::Driver::open(tools));
         return std::make_unique<RadvOracle>(std::move(driver));
       },
+      .time_share = 5,
       .cures = {cures::crossed_arms(), cures::endless_loop(), cures::both_edges_alike(), cures::undefined_values(),
                 cures::value_from_loop(), cures::continue_from_switches(), cures::narrow_signed_division(),
                 cures::narrow_signed_shift(), cures::unscheduled_spills()},

@@ -208,7 +208,7 @@ OracleInfo vulkan_oracle() {
                   .formats = {Format::Amber},
                   .formats_if_chosen = {Format::Spirv, Format::SpirvText},
                   .open = open_vulkan,
-                  .time_share = 6,
+                  .time_share = 4,
                   .cures = {cures::unsigned_min_max(), cures::crossed_arms(), cures::value_from_loop(),
                             cures::endless_loop(), cures::merge_heads_loop(), cures::partial_subgroup(),
                             cures::both_edges_alike(), cures::continue_from_switches(), cures::double_round_even(),

@@ -48,9 +48,10 @@ std::vector<SettingSpec> setting_specs(const std::vector<Plugin>& plugins) {
        .values = {"none", "amdgpu"},
        .fallback = "none",
        .weights = {3, 1}},
-      lanes_setting(),
-      waves_setting(),
   };
+  // Such a case costs twice as much, and `amdgpu` runs the passes that know of waves as well.
+  specs.emplace_back(lanes_setting()).weights = {9, 1};
+  specs.push_back(waves_setting());
   std::ranges::copy(form_settings(), std::back_inserter(specs));
   specs.push_back(completed_setting());
   return specs;

@@ -158,7 +158,7 @@ void draw_others(Choices& choices, uint32_t count, bool reshaping, std::vector<s
 }
 
 std::vector<std::string> draw_list(Choices& choices) {
-  if (choices.percent(15))
+  if (choices.percent(25))
     return oracles::list_items(structurizing_passes);
 
   std::vector<std::string> core{"lower-switch", "fix-irreducible", "unify-loop-exits", "structurizecfg"};
@@ -170,15 +170,15 @@ std::vector<std::string> draw_list(Choices& choices) {
     core.insert(core.begin() + choices.below(core.size() + 1), "mergereturn");
 
   std::vector<std::string> list;
-  // Making and judging a case costs as much as ten passes, so most lists are long. The length comes mostly after the
-  // five: an optimised graph trips them an eighth as often as a generated one.
-  const bool optimised_first = core.empty() || choices.percent(15);
-  draw_others(choices, optimised_first ? choices.between(8, 32) : choices.below(3), true, list);
+  // A pass is likeliest to go wrong on a graph that few others have tidied: an optimised one trips the five
+  // structurizing passes an eighth as often as a generated one. So lists are short.
+  const bool optimised_first = core.empty() || choices.percent(30);
+  draw_others(choices, optimised_first ? choices.between(2, 14) : choices.below(2), true, list);
   for (std::string& pass : core) {
     list.push_back(std::move(pass));
     draw_others(choices, choices.one_in(10) ? 1 : 0, false, list);
   }
-  draw_others(choices, choices.between(0, optimised_first ? 12 : 34), true, list);
+  draw_others(choices, choices.below(6), true, list);
   return list;
 }
 

@@ -223,7 +223,7 @@ OracleInfo llvm_coro_oracle() {
           .settings = coro::settings(),
 
           .open = coro::open,
-          .time_share = 2,
+          .time_share = 1,
           .cures = {cures::recursive_argument()},
           .tools = common_tools({"llvm"}),
           .emits = {"llvm"}};

@@ -157,6 +157,7 @@ OracleInfo spirv_opt_oracle() {
                   .settings = std::move(settings),
                   .formats = {Format::Spirv, Format::SpirvText},
                   .open = open_spirv_opt,
+                  .time_share = 6,
                   .applies =
                       [](const Input& file) {
                         return file.format == Format::Glsl ? Result<>() : spirv::admit_module(file, spirv::Toolchain());
