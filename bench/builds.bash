@@ -1,6 +1,9 @@
 #!/usr/bin/env bash
-# Sourced by the measurements that meet real bugs.
+# Sourced by the measurements that run campaigns.
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+ravel=${RAVEL:-$root/build/ravel}
+# shellcheck disable=SC2034 # The scripts that source this file use it.
+all_oracles=(vm structurizer spirv-val spirv-opt vulkan glsl spirv-cross naga radv llvm-cfg amdgpu opencl llvm-spirv llvm-coro iree)
 
 # campaign BUILD ORACLE FOLDER ARGS...: runs on one core. It knows the bugs' names, but steers round none.
 campaign() {
@@ -16,7 +19,7 @@ campaign() {
   mkdir -p "$(dirname "$3")"
   sed --regexp-extended "/^(avoid|cure_first) /d; s#\"(regressions|twins)/#\"$root/corpus/\\1/#g" \
     "$root/corpus/known-issues.toml" >"$3.toml"
-  "${RAVEL:-$root/build/ravel}" fuzz --oracle "$2" "${tools[@]}" --no-known --known "$3.toml" --jobs 1 --out "$3" "${@:4}" \
+  "$ravel" fuzz --oracle "$2" "${tools[@]}" --no-known --known "$3.toml" --jobs 1 --out "$3" "${@:4}" \
     >"$3.log" 2>&1 || [[ $? == 3 && -f $3/summary.json ]] || # Too short to decide a case.
     { cat "$3.log" >&2 && return 1; }
 }
