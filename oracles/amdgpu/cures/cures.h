@@ -7,6 +7,7 @@
 namespace ravel::cures {
 
 oracles::Cure array_as_vector();
+oracles::Cure byte_product_in_wide_sum();
 oracles::Cure callee_before_call();
 oracles::Cure extended_byte();
 oracles::Cure half_to_64_bits();
@@ -48,6 +49,7 @@ inline std::vector<oracles::Cure> of_amdgpu() {
                          packed_conversion(),
                          or_into_high_half(),
                          callee_before_call(),
+                         byte_product_in_wide_sum(),
                          array_as_vector(),
                          extended_byte(),
                          narrow_quotient(),
