@@ -1,4 +1,4 @@
-#include "harness/commands/oracle_options.h"
+#include "harness/commands/known_report.h"
 #include "harness/conformance/expectations.h"
 #include "harness/findings/finding_folder.h"
 #include "harness/findings/known_entry.h"
@@ -48,27 +48,35 @@ class Known final : public Subcommand {
 public:
   std::string name() const override { return "known"; }
   std::string summary() const override {
-    return "With 'add', write findings or whole runs into your list of known issues; with 'list', show the issues";
+    return "List the known issues, write the report of one, or add findings and whole runs to your own list";
   }
 
   std::vector<Option> options() override {
-    std::vector<Option> all = triage_.after(
-        {{"action", "add|list", "What to do", &action_},
-         {"findings", "FOLDER", "For 'add': a finding, a run, a report, or a folder of runs", &folders_, true},
-         {"--to", "FILE", "The list to add to (default: known-issues.toml)", &list_}});
+    std::vector<Option> all = triage_.after(oracles_.after(
+        {{"action", "add|list|report", "What to do", &action_},
+         {"what", "FOLDER|ID",
+          "For 'add': a finding, a run, a report, or a folder of runs. For 'report': an issue's id", &arguments_, true},
+         {"--to", "FILE", "For 'add': the list to add to (default: known-issues.toml)", &list_},
+         {"--out", "DIR", "For 'report': the folder, which must be new or empty (default: a new ravel-issue)",
+          &out_}}));
     std::erase_if(all, [](const Option& option) { return option.name == "--against"; });
     return all;
   }
 
   Result<Exit> run(const Invocation& invocation) override {
     json_ = invocation.json;
+    if (action_ == "report") {
+      if (arguments_.size() != 1)
+        return error("'ravel known report' takes the id of one issue; 'ravel known list' shows them");
+      return report_known_issue(arguments_[0], out_, oracles_, triage_, invocation);
+    }
     if (action_ != "add" && action_ != "list")
-      return error("'{}' is not an action of 'ravel known'; there are add and list", action_);
-    if (folders_.empty() == (action_ == "add"))
+      return error("'{}' is not an action of 'ravel known'; there are add, list and report", action_);
+    if (arguments_.empty() == (action_ == "add"))
       return error("'ravel known add' takes at least one folder, and 'ravel known list' takes none");
     if (action_ == "list")
       return list();
-    for (const Path folder : folders_) {
+    for (const Path folder : arguments_) {
       std::error_code status;
       const bool is_finding =
           std::filesystem::exists(folder / "finding.json", status) || !std::filesystem::is_directory(folder, status);
@@ -142,10 +150,12 @@ private:
     return {};
   }
 
+  OracleOptions oracles_;
   TriageOptions triage_;
   std::string action_;
-  std::vector<std::string> folders_;
+  std::vector<std::string> arguments_;
   std::string list_ = "known-issues.toml";
+  std::string out_;
 
   bool json_ = false;
   std::set<std::string> named_;

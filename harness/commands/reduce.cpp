@@ -1,44 +1,23 @@
 #include "harness/commands/file_settings.h"
 #include "harness/commands/forms.h"
 #include "harness/commands/fuzzer_input.h"
+#include "harness/commands/reduce_output.h"
 #include "harness/commands/terminal.h"
 #include "harness/commands/user_predicate.h"
 #include "harness/findings/confirm.h"
 #include "harness/findings/examiner.h"
-#include "harness/findings/finding_json.h"
 #include "harness/findings/outside_reducer.h"
 #include "harness/workers/interrupt.h"
 #include "oracles/triage/signature.h"
 #include "support/text.h"
-#include "support/user_files.h"
 
-#include <unistd.h>
-
-#include <cerrno>
 #include <cmath>
-#include <cstring>
 
 namespace ravel::harness {
 namespace {
 
 /// A user's test may well start a compiler with assertions, or a simulator.
 constexpr double user_test_time_factor = 6;
-
-/// Refuses to mix a finding into a folder that holds other things.
-Result<> check_destination(const Path& folder) {
-  if (std::error_code status; std::filesystem::exists(folder, status) && !is_unused_folder(folder))
-    return error("{}: already exists and is not an empty folder; choose another --out", folder.string());
-  return {};
-}
-
-/// Makes sure, before the work starts, that its result can be kept.
-Result<Descriptor> claim_destination(const Path& folder) {
-  RAVEL_LET(lock, lock_folder(folder));
-  RAVEL_TRY(check_destination(folder));
-  if (access(folder.c_str(), W_OK) != 0)
-    return error("{}: cannot write: {}", folder.string(), std::strerror(errno));
-  return std::move(lock);
-}
 
 class Reduce final : public Subcommand {
 public:
@@ -85,10 +64,8 @@ public:
     RAVEL_LET(failure, first_failure(pool, loaded, with_file_settings(selections, loaded, pool.registry())));
     if (!failure)
       return Exit::NothingDecided;
-    RAVEL_LET(folder, out_.empty() ? make_numbered_folder("ravel-reduced") : Path(out_));
-    const Result<Descriptor> lock = claim_destination(folder);
-    if (!lock)
-      return std::unexpected(lock.error());
+    RAVEL_LET(destination, claim_destination(out_, "ravel-reduced"));
+    const Path& folder = destination.folder;
     StatusLine status;
     status.note(fmt::format("Reducing {}: {}", failure->selection.choice.name, describe(failure->outcome)));
     const auto show = [&](const ir::Case& best) {
@@ -192,9 +169,7 @@ private:
 
   void print_result(const Finding& finding, const Path& folder, const Invocation& invocation) const {
     if (invocation.json) {
-      Json result = finding;
-      result.update({{"format", results_format_version}, {"path", folder.string()}});
-      fmt::print("{}", json_text(result));
+      print_finding_json(finding, folder);
       return;
     }
     fmt::print("{} ({}): {}\n", finding.id, novelty(finding), printable(finding.signature));

@@ -170,18 +170,7 @@ private:
     examiner_.complete(source, Examiner::Prove::Always);
     if (!source.reproducer)
       return std::nullopt;
-    source.finding.reduced_file = "source.rvl";
-    FromSource shown{.state = State::Shows,
-                     .why = std::move(evidence),
-                     .choice = source.finding.selection.choice,
-                     .version = source.finding.version,
-                     .case_file = source.finding.reduced_file,
-                     .reproducer_file = source.finding.reproducer_file,
-                     .command = source.reproducer->command};
-    for (const oracles::Attachment& attachment : source.reproducer->attachments)
-      shown.attachments.push_back(attachment.file_name);
-    files_.source = std::make_shared<const FindingFiles>(std::move(source));
-    return shown;
+    return attach_source(files_, std::move(source), std::move(evidence));
   }
 
   Workers& workers_;
@@ -197,6 +186,23 @@ private:
 };
 
 } // namespace
+
+FromSource attach_source(FindingFiles& files, FindingFiles source, std::string evidence) {
+  source.finding.reduced_file = fmt::format("source{}", extension(source.reduced.format));
+  FromSource shown{.state = State::Shows,
+                   .why = std::move(evidence),
+                   .choice = source.finding.selection.choice,
+                   .version = source.finding.version,
+                   .case_file = source.finding.reduced_file,
+                   .reproducer_file = source.finding.reproducer_file};
+  if (source.reproducer) {
+    shown.command = source.reproducer->command;
+    for (const oracles::Attachment& attachment : source.reproducer->attachments)
+      shown.attachments.push_back(attachment.file_name);
+  }
+  files.source = std::make_shared<const FindingFiles>(std::move(source));
+  return shown;
+}
 
 void try_from_source(Workers& workers, const KnownOnBuilds& known, FindingFiles& files) {
   const oracles::OracleInfo& info = *find_oracle(workers.registry(), files.finding.selection.choice.name).value();

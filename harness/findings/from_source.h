@@ -19,4 +19,8 @@ namespace ravel::harness {
 /// first failure that counts is reduced, within a campaign's limit on work, and is proved.
 void try_from_source(Workers& workers, const KnownOnBuilds& known, FindingFiles& files);
 
+/// Makes a proved finding from source a part of `files`, and returns the record of that. `evidence` is a clause that
+/// says why the two are one bug.
+FromSource attach_source(FindingFiles& files, FindingFiles source, std::string evidence);
+
 } // namespace ravel::harness

@@ -15,6 +15,8 @@ constexpr size_t max_reproducer_bytes = 16'000;
 constexpr size_t max_listing_bytes = 9'000;
 constexpr size_t max_output_bytes = 3'000;
 
+constexpr std::string_view flaky_note = "The failure is flaky: it shows in only some runs of the same input.\n\n";
+
 std::string excerpt(std::string_view text, size_t limit, std::string_view language = {}) {
   if (text.size() <= limit)
     return markdown::block(text, language);
@@ -31,6 +33,15 @@ std::string_view language_of(std::string_view file_name) {
   return {};
 }
 
+std::string quoted_file(std::string_view file_name, std::string_view text) {
+  const std::string name = markdown::text(file_name);
+  if (text.contains('\0'))
+    return fmt::format("It needs the binary file {}.\n", name);
+  if (text.size() > max_reproducer_bytes)
+    return fmt::format("It needs the attached file {}, which is too long to quote.\n", name);
+  return fmt::format("{}:\n\n{}", name, markdown::block(text, language_of(file_name)));
+}
+
 std::string notes(const FindingFiles& files) {
   const Finding& finding = files.finding;
   std::string text;
@@ -43,7 +54,7 @@ std::string notes(const FindingFiles& files) {
   for (const std::string& issue : finding.resembles)
     text += fmt::format("It resembles the known issue {}, but was not shown to be that.\n\n", markdown::text(issue));
   if (finding.flaky)
-    text += "The failure is flaky: it shows in only some runs of the same input.\n\n";
+    text += flaky_note;
   if (!finding.fully_reduced)
     text += "The input is not fully reduced.\n\n";
   constexpr std::string_view on_baseline[] = {"", "It passes on the baseline build.\n\n",
@@ -88,12 +99,7 @@ std::string to_reproduce(const oracles::Reproducer& reproducer) {
             (trim(run->output).empty() ? ".\n\n" : ":\n\n" + excerpt(run->output, max_output_bytes) + '\n');
   for (const oracles::Attachment& attachment : reproducer.attachments)
     text += fmt::format("Attached: {}.\n\n", markdown::text(attachment.file_name));
-  const std::string name = markdown::text(reproducer.file_name);
-  if (reproducer.text.contains('\0'))
-    return text + fmt::format("It needs the binary file {}.\n", name);
-  if (reproducer.text.size() > max_reproducer_bytes)
-    return text + fmt::format("It needs the attached file {}, which is too long to quote.\n", name);
-  return text + fmt::format("{}:\n\n{}", name, markdown::block(reproducer.text, language_of(reproducer.file_name)));
+  return text + quoted_file(reproducer.file_name, reproducer.text);
 }
 
 std::string expected_and_actual(const FindingFiles& files) {
@@ -206,6 +212,57 @@ std::string first_found(const Finding& finding) {
       markdown::text(file), markdown::text(as_found_file));
 }
 
+std::string source_trial(const Finding& finding) {
+  return finding.from_source ? markdown::text(finding.from_source->in_words()) : "";
+}
+
+/// All that follows the heading, for a finding that does not show from source.
+std::string body(const FindingFiles& files) {
+  const std::string tried = source_trial(files.finding);
+  return opening(files.finding) + (tried.empty() ? "" : '\n' + tried + '\n') + evidence(files) + ravels_own(files);
+}
+
+std::string body_from_source(const FindingFiles& files) {
+  const FindingFiles& source = *files.source;
+  return opening(source.finding) + evidence(source) + first_found(files.finding) + ravels_own(source);
+}
+
+bool is_source(const InputFile& file) {
+  return file.format == oracles::Format::OpenCl || file.format == oracles::Format::Glsl;
+}
+
+/// Says that a finding starts from source. It quotes that, if the reproducer is what a front end made of it.
+std::string source_note(const FindingFiles& files) {
+  std::string note = "It shows from ordinary source, through a default pipeline.\n\n";
+  if (!is_source(files.reduced) || files.finding.reproducer_file.ends_with(extension(files.reduced.format)))
+    return note;
+  return note + quoted_file(files.finding.reduced_file, files.reduced.bytes) + '\n';
+}
+
+std::string about(const triage::KnownIssue& issue, const std::string& key) {
+  return issue.about.contains(key) ? issue.about.at(key) : "";
+}
+
+/// The record's summary, and then a list of its other notes.
+std::string record(const triage::KnownIssue& issue) {
+  // Markdown's escapes would break a link, so one that needs none stands as it is.
+  const bool is_link = issue.upstream.starts_with("https://") && std::ranges::all_of(issue.upstream, [](char c) {
+                         return c > ' ' && c <= '~' && c != '<' && c != '>';
+                       });
+  const std::pair<std::string_view, std::string> items[] = {
+      {"Part", markdown::prose(about(issue, "part"))},
+      {"Symptom", markdown::prose(about(issue, "effect"))},
+      {"Seen on", markdown::prose(issue.versions)},
+      {"Evidence", markdown::prose(about(issue, "evidence"))},
+      {"Upstream", is_link ? '<' + issue.upstream + '>' : markdown::prose(issue.upstream)},
+      {"Name in Ravel's list", markdown::text(issue.id)}};
+  std::string text = markdown::prose(issue.summary);
+  for (const auto& [label, words] : items)
+    if (!trim(words).empty())
+      text += fmt::format("- {}: {}\n", label, trim(words));
+  return text + '\n';
+}
+
 } // namespace
 
 std::string write_up_as_found(const FindingFiles& files) {
@@ -213,15 +270,33 @@ std::string write_up_as_found(const FindingFiles& files) {
 }
 
 std::string write_up(const FindingFiles& files) {
-  const Finding& finding = files.finding;
-  if (!finding.from_source)
-    return write_up_as_found(files);
-  const std::string tried = markdown::text(finding.from_source->in_words());
-  if (!files.source)
-    return fmt::format("{}{}\n{}\n{}{}", heading(files), opening(finding), tried, evidence(files), ravels_own(files));
-  const FindingFiles& source = *files.source;
-  return fmt::format("{}{}\n\n{}{}{}{}", heading(files), tried, opening(source.finding), evidence(source),
-                     first_found(finding), ravels_own(source));
+  return heading(files) + (files.source ? source_trial(files.finding) + "\n\n" + body_from_source(files) : body(files));
+}
+
+std::string write_up_known(const FindingFiles& files, const triage::KnownIssue& issue) {
+  const FindingFiles& first = files.source ? *files.source : files;
+  std::string title = markdown::text(first.finding.title);
+  // Only a case has shapes, from which a title can say what the failure takes.
+  if (first.reduced.format != oracles::Format::Case)
+    title += ". " + first_line(markdown::prose(issue.summary.substr(0, issue.summary.find(". "))));
+  std::string text = fmt::format("# {}\n\n{}", title, record(issue));
+  if (issue.symptoms.empty())
+    text += "The record gives no way to recognise this bug, so any failure of its file was taken for it.\n\n";
+  if (first.finding.flaky)
+    text += flaky_note;
+  if (files.source)
+    return text + source_note(first) + body_from_source(files);
+  return text + (is_source(files.reduced) ? source_note(files) : "") + body(files);
+}
+
+std::string write_up_record(const triage::KnownIssue& issue, const std::optional<InputFile>& file,
+                            std::span<const std::string> tried) {
+  std::string text = fmt::format("# {}\n\n{}", markdown::text(issue.id), record(issue));
+  text += "This report comes from the record alone. The failure was not seen where it was written";
+  text += tried.empty() ? ", since the record has no file that Ravel can check.\n" : ":\n\n";
+  for (const std::string& line : tried)
+    text += fmt::format("- {}\n", markdown::text(line));
+  return file ? text + "\n## To reproduce\n\n" + quoted_file(file->name, file->bytes) : text;
 }
 
 } // namespace ravel::harness
