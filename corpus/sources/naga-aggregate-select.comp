@@ -1,5 +1,4 @@
-// naga 30 refuses the OpSelect of structs that glslang makes of this for SPIR-V 1.4 and later. Check it with --oracle
-// naga:spirv=1.4.
+// naga 30 refuses the OpSelect of structs that glslang makes of this for SPIR-V 1.4 and later.
 #version 450
 struct Range { uint low; uint high; };
 layout(binding = 0) buffer Data { uint words[]; };
@@ -9,3 +8,4 @@ void main() {
   Range chosen = words[4] != 0 ? first : second;
   words[5] = chosen.high - chosen.low;
 }
+// ravel-replay 1 naga:spirv=1.4
