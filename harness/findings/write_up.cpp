@@ -3,6 +3,7 @@
 #include "harness/findings/markdown.h"
 #include "harness/findings/title.h"
 #include "ir/oracle_choice.h"
+#include "oracles/triage/signature.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -276,8 +277,8 @@ std::string write_up(const FindingFiles& files) {
 std::string write_up_known(const FindingFiles& files, const triage::KnownIssue& issue) {
   const FindingFiles& first = files.source ? *files.source : files;
   std::string title = markdown::text(first.finding.title);
-  // Only a case has shapes, from which a title can say what the failure takes.
-  if (first.reduced.format != oracles::Format::Case)
+  // A title tells bugs apart by a tool's message or by a case's shapes. Wrong code from any other file has neither.
+  if (first.reduced.format != oracles::Format::Case && triage::is_wrong_code(first.finding.outcome))
     title += ". " + first_line(markdown::prose(issue.summary.substr(0, issue.summary.find(". "))));
   std::string text = fmt::format("# {}\n\n{}", title, record(issue));
   if (issue.symptoms.empty())
