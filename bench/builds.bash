@@ -5,7 +5,8 @@ ravel=${RAVEL:-$root/build/ravel}
 # shellcheck disable=SC2034 # The scripts that source this file use it.
 all_oracles=(vm structurizer spirv-val spirv-opt vulkan glsl spirv-cross naga radv llvm-cfg amdgpu opencl llvm-spirv llvm-coro iree)
 
-# campaign BUILD ORACLE FOLDER ARGS...: runs on one core. It knows the bugs' names, but steers round none.
+# campaign BUILD ORACLE FOLDER ARGS...: runs on one core. It recognises the known issues, but does not steer its cases
+# away from them.
 campaign() {
   local tools=()
   case $1 in
@@ -20,6 +21,6 @@ campaign() {
   sed --regexp-extended "/^(avoid|cure_first) /d; s#\"(regressions|twins)/#\"$root/corpus/\\1/#g" \
     "$root/corpus/known-issues.toml" >"$3.toml"
   "$ravel" fuzz --oracle "$2" "${tools[@]}" --no-known --known "$3.toml" --jobs 1 --out "$3" "${@:4}" \
-    >"$3.log" 2>&1 || [[ $? == 3 && -f $3/summary.json ]] || # Too short to decide a case.
+    >"$3.log" 2>&1 || [[ $? == 3 && -f $3/summary.json ]] || # Status 3 only means that the run decided too little.
     { cat "$3.log" >&2 && return 1; }
 }

@@ -55,7 +55,7 @@ def driver(name: str, usual_name: str, manifest: Path) -> Build:
 
 
 def builds_for(oracle: str) -> list[Build]:
-    """The newest comes first."""
+    """The builds to try for an oracle, the newest first."""
     if oracle == "iree":
         return [Build("iree", programs=TARGETS / "iree/bin")]
     if oracle == "vulkan":
@@ -86,7 +86,10 @@ def command_of(file: Path) -> str:
 
 
 def command_fails(file: Path, build: Build, affected: Build) -> bool | None:
-    """None if a program is missing. Any driver takes the place of the one that the command names."""
+    """Whether the reproducer's command fails on a build, or None if a program is missing.
+
+    The build's driver takes the place of the one that the command names.
+    """
     with tempfile.TemporaryDirectory() as folder:
         shutil.copy(file, folder)
         # Some releases come without FileCheck.
@@ -102,7 +105,7 @@ def command_fails(file: Path, build: Build, affected: Build) -> bool | None:
 
 
 def count_instructions(file: Path) -> int:
-    """In every function that the compiler is to get wrong. Labels do not count, and nor does a `@main` that prints."""
+    """Counts the instructions of a reproducer. Labels do not count, and nor does a `@main` that prints."""
     text = file.read_text()
     if file.suffix == ".mlir":
         return len(re.findall(r"^ +(%.* = |vm\.(?!func|module|export|import))", text, re.MULTILINE))

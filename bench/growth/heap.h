@@ -4,7 +4,8 @@
 
 namespace ravel::growth {
 
-/// The most bytes that `new` has held since this was made, above what it held then. One may exist at a time.
+/// Measures the most bytes that `new` has held since this object was made, above what it held then. Only one may exist
+/// at a time.
 class HeapPeak {
 public:
   HeapPeak();

@@ -1,4 +1,4 @@
-// Prints how many times the time and the memory each in-tree stage takes on ten times the blocks.
+// Prints by what factor each in-tree stage's time and memory grow when its input has ten times the blocks.
 #include "bench/growth/heap.h"
 #include "fuzzers/generators/generate.h"
 #include "ir/interpreter.h"
@@ -93,7 +93,7 @@ void compile(const std::vector<Case>& cases, resume::Storage storage, Bill& bill
 using Maker = std::function<std::vector<Case>(uint32_t blocks, uint32_t count, Bill&)>;
 using Costs = std::map<std::string_view, Cost>;
 
-/// Keeps each stage's least cost for one block.
+/// Runs every stage once, and keeps in `least` each stage's lowest cost per block so far.
 void measure(const Maker& make, resume::Storage storage, uint32_t size, uint32_t count, Costs& least) {
   Bill bill;
   const std::vector<Case> cases = make(size, count, bill);
@@ -137,7 +137,7 @@ Maker generated(bool yields) {
   };
 }
 
-/// With `yields`, every block of one edge suspends.
+/// Makes cases that are a chain of copies of one graph. With `yields`, every block that has one edge suspends.
 Maker chain_of(const graphs::Successors& piece, bool yields = false) {
   return [&piece, yields](uint32_t blocks, uint32_t count, Bill& /*bill*/) {
     Case subject = graphs::case_on(graphs::chain(piece, blocks));

@@ -19,7 +19,7 @@ constexpr Rewrite in_spirv{"OpShiftRightArithmetic", "OpShiftRightLogical"};
 constexpr Host hosts[] = {
     {"llvm-cfg", "", in_llvm},
     {"llvm-coro", "lowered", in_llvm},
-    // A shift by 31 is how an address is extended.
+    // Shifts by 31 are left alone, since that is how an address is sign-extended.
     {"amdgpu", "amdgpu", {R"(([sv]_)ashr((?:rev)?_)i32((?:_e\d+)? (?!\w+, 31,|.*, 31\n)))", "$1lshr$2b32$3"}},
     {"llvm-spirv", "spirv", in_spirv},
     {"spirv-opt", "", in_spirv},
@@ -49,7 +49,7 @@ std::vector<Fault> faults_beside(const triage::KnownList& known) {
   for (const triage::KnownIssue& issue : known.issues)
     for (const triage::Symptom& symptom : issue.symptoms)
       symptoms.push_back(&symptom);
-  // Where a pass has several bugs, wrong code is the one that looks most like the fault.
+  // Symptoms of wrong code go first. Where a pass has several bugs, such a symptom looks most like the planted fault.
   std::ranges::stable_partition(symptoms, [](const triage::Symptom* symptom) {
     return std::ranges::count(symptom->pattern.kinds, oracles::Kind::WrongResult) != 0;
   });

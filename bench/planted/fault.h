@@ -14,13 +14,13 @@ namespace ravel::planted {
 
 /// The classes of bug that Ravel is built to reach.
 enum class Theme : uint8_t {
-  /// What a yield moves, keeps and resumes at.
+  /// Which values a yield moves and keeps, and where it resumes.
   Yields,
   /// Injected set-up code, and calls with many arguments.
   SetUp,
   /// Merge and continue declarations.
   Declarations,
-  /// Poison that leaves the unused paths.
+  /// Poison that escapes from the paths on which it is never used.
   Poison,
   /// What a kernel asks the hardware to set up.
   Abi,
@@ -32,7 +32,7 @@ enum class Theme : uint8_t {
 struct Rewrite {
   const char* pattern;
   const char* replacement;
-  /// If given, only a text that has a match of this too is rewritten.
+  /// If this pattern is given, a text is rewritten only if it has a match of it too.
   const char* only_with = nullptr;
 };
 
@@ -42,33 +42,35 @@ using EditFunction = void (*)(ir::Function&);
 using Misjudge = std::optional<spirv::Complaint> (*)(const spirv::Module&, std::optional<spirv::Rule>,
                                                      std::optional<spirv::Complaint>);
 
-/// A bad address within the stage, on each case that has an arithmetic shift.
+/// A fault that raises a segmentation fault within the stage, on each case that has an arithmetic shift.
 struct Crash {};
 
-/// As a fault's stage: the first of the target's, whose input is altered. An oracle with no fault of its own gets one
-/// there.
+/// As a fault's `stage`, this means the target's first stage, whose input is then altered. An oracle with no fault of
+/// its own gets one there.
 constexpr std::string_view first_of_target = "(first)";
 
 struct Fault {
   std::string name;
   Theme theme;
   std::string oracle;
-  /// Its output is altered. A driver and IREE's compiler give nothing that can be edited, so their input is.
+  /// The stage whose output is altered. A driver and IREE's compiler give nothing that can be edited, so their input is
+  /// altered instead.
   std::string stage;
   std::variant<Rewrite, EditFunction, Misjudge, Crash> change;
-  /// If set, the fault is taken to lie in this pass, within the stage.
+  /// If this is set, the fault is blamed on this pass within the stage.
   std::string pass;
-  /// A known issue's case that meets another bug in that pass.
+  /// For a fault of `faults_beside`, the reproducer of the known issue in the same pass.
   Path beside;
 };
 
 std::vector<Fault> text_faults();
 std::vector<Fault> case_faults();
 std::vector<Fault> verdict_faults();
-/// For each pass or stage that has a known issue, a fault of another cause there: wrong code, and where the issue is a
-/// crash, a crash.
+/// A second, unrelated fault for each pass or stage that has a known issue. It is a crash for a symptom that is only
+/// ever a crash, and otherwise wrong code.
 std::vector<Fault> faults_beside(const triage::KnownList& known);
-/// The known issue's case, made to reach the fault's pass, and with an arithmetic shift first for it to get wrong.
+/// Changes a known issue's case so that it also triggers the fault. The case gets the fault's oracle and pass, and
+/// starts with an arithmetic shift for the fault to get wrong.
 ir::Case with_both_triggers(const Fault& fault, ir::Case subject);
 
 } // namespace ravel::planted

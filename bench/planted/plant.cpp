@@ -72,7 +72,7 @@ public:
     return plan;
   }
 
-  /// A batch runs the sound target, so a case that the fault may touch is left to its plan.
+  /// Screening runs the target without the fault, so a case that the fault may touch is left for a full check.
   std::vector<bool> screen(std::span<const Request* const> batch) override {
     std::vector<bool> passed = sound_->screen(batch);
     for (size_t n = 0; n < batch.size(); ++n)
@@ -125,8 +125,9 @@ private:
       RAVEL_LET(output, sound(std::move(input)));
       return altered(std::move(output));
     };
-    // The backend's stand-ins run without the fault, and so would each seem to cure it. A fault in a pass that cannot
-    // be left out shows in them all, and then only the stage is named.
+    // The search for a pass to blame compiles without the fault, so any pass that it left out would seem to cure the
+    // failure. Unless the case fails without the fault too, the blame is therefore the fault's own pass, or only the
+    // stage if it names none.
     if (stage.name == "amdgpu" || (!fault_.pass.empty() && fault_.pass != stage.name))
       stage.narrow = [this, &request, narrow = stage.narrow](ArtifactPtr input,
                                                              const Outcome& failure) -> std::optional<Outcome> {

@@ -37,7 +37,7 @@ TEST(Planted, FaultsCoverEveryOracleAndTheme) {
   EXPECT_EQ(themes.size(), std::to_underlying(Theme::Flow) + 1);
 }
 
-/// Otherwise the benchmark would count the trip through text as a find.
+/// A harmless rewrite must pass. Otherwise the benchmark would count the mere trip through text as a bug found.
 TEST(Planted, OnlyTheChangeItselfFails) {
   const struct {
     std::string oracle;

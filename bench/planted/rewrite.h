@@ -4,7 +4,7 @@
 
 namespace ravel::planted {
 
-/// An artifact of the same format, or null if nothing matches or the new text does not assemble.
+/// A rewriter gives an artifact of the same format, or null if nothing matches or the new text does not assemble.
 using Rewriter = std::function<oracles::ArtifactPtr(const oracles::Artifact&, const oracles::Settings&)>;
 Rewriter make_rewriter(const Rewrite& rewrite);
 

@@ -5,7 +5,7 @@ namespace {
 
 using enum Theme;
 
-/// The last two of eight parameters or more.
+/// Matches a list of eight parameters or more, and captures its last pair of adjacent 32-bit words.
 constexpr const char* many_parameters =
     R"(((?:%\w+ = OpFunctionParameter %\w+\n){6,})(%\w+)( = OpFunctionParameter %uint\n)(%\w+)\3)";
 

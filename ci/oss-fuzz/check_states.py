@@ -39,7 +39,7 @@ class Crash:
 
 
 def shipped_reproducers() -> Iterator[Reproducer]:
-    """Gives those whose oracle has a fuzz target."""
+    """Gives the shipped reproducers whose oracle has a fuzz target."""
     for issue in tomllib.loads((ROOT / "corpus/known-issues.toml").read_text())["issue"]:
         for own_keys in issue.get("symptom", [{}]):
             symptom = issue | own_keys

@@ -33,7 +33,7 @@ Family draw_family(Choices& choices, const GeneratorOptions& options) {
   return static_cast<Family>(choices.weighted(std::span(weights).first(allowed)));
 }
 
-/// Whether a case has a feature that leads to `shape`.
+/// Draws whether a case has a feature that leads to `shape`. It never has one whose shape is to be avoided.
 bool draw_feature(Choices& choices, const Swarm& swarm, Shape shape, uint32_t percent) {
   return choices.percent(percent) && swarm.allows(shape);
 }
@@ -82,7 +82,8 @@ void draw_recipes(Swarm& swarm, Choices& choices) {
       continue;
     if ((op.op == Op::Copy && swarm.copy_percent == 0) || (op.op == Op::Unbox && !swarm.uses(Type::Ref)))
       continue;
-    // These lose no bit of an operand, so errors get through them, and every type keeps a recipe.
+    // These ops lose no bit of an operand, so a wrong value gets through them. They always have a weight, so that every
+    // type keeps a recipe.
     const bool lossless = op.op == Op::Add || op.op == Op::Sub || op.op == Op::Xor || op.op == Op::Box;
     const uint32_t weight = lossless ? choices.between(2, 4) : draw_weight(choices, 1, 40);
     for (Type t : swarm.types) {
@@ -135,7 +136,7 @@ void draw_conditions(Swarm& swarm, Choices& choices) {
                          draw_weight(choices, 1, 30)};
 }
 
-/// Takes away most of what keeps a compiler from seeing through a case.
+/// Makes a case sparse, by taking away most of the data flow that keeps a compiler from analysing it.
 void thin_out(Swarm& swarm, Choices& choices) {
   swarm.observation = static_cast<Observation>(choices.weighted(std::array{55U, 15U, 25U, 5U}));
   swarm.hoist_constants = false;

@@ -11,7 +11,8 @@ using ir::Type;
 using ir::TypeKind;
 
 constexpr uint32_t rich_percent = 55;
-/// A rich case has one of these, and each other with the chance below.
+/// A rich case is one with more than the basic features. It has one of these themes, and each of the others with the
+/// chance below.
 constexpr auto themes = std::to_array<Feature>({Feature::I16, Feature::Vectors, Feature::Aggregates, Feature::Division,
                                                 Feature::Arithmetic, Feature::Bits, Feature::F32, Feature::Pointers});
 constexpr uint32_t further_theme_percent = 20;

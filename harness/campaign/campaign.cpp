@@ -8,14 +8,16 @@
 namespace ravel::harness {
 namespace {
 
-/// Enough that a job's round trip is small beside the cheapest oracle's cases.
+/// The fewest cases in a batch. It is enough that a job's round trip to a worker is small beside the cases of the
+/// cheapest oracle.
 constexpr uint32_t min_batch = 8;
 constexpr double save_interval = 5;
-/// Checking waits once this many cases are not recorded, or not examined, so memory stays bounded.
+/// Checking pauses once this many results wait to be recorded, or this many failures wait to be examined, so that
+/// memory stays bounded.
 constexpr uint64_t max_backlog = 4096;
-/// However short the campaign, a small case can be reduced in this long.
+/// Reductions get at least this many seconds after a campaign's time is up, which is enough for a small case.
 constexpr double least_reducing_grace = 2;
-/// How far, in seconds, checking or triage may get ahead of the other, and have that held against it.
+/// The bound on `triage_lead_`, in seconds, so that only recent time decides whether checking or triage goes first.
 constexpr double max_lead = 2;
 
 struct Arrival {
@@ -23,14 +25,15 @@ struct Arrival {
   double seconds;
 };
 
-/// One oracle's cases. Places count them within the shard, which takes whole batches in turn.
+/// One oracle's cases. A case's place is its position among this shard's cases, and `number` turns that into its number
+/// in the whole campaign. The shards take whole batches in turn.
 struct Stream {
   const Opened* oracle;
   Shard shard;
   uint32_t batch;
   uint64_t recorded;
   uint64_t submitted;
-  /// By place.
+  /// The results that have come back and are not yet recorded, by their cases' places.
   std::map<uint64_t, Arrival> arrived;
   /// The time that its cases have taken, with the part of their triage that counts against its share.
   double spent = 0;
@@ -41,7 +44,7 @@ struct Stream {
   uint64_t number(uint64_t place) const {
     return (((place / batch * shard.count) + shard.index - 1) * batch) + (place % batch);
   }
-  /// Lower for a stream that is further behind its share of the time.
+  /// The key by which streams take turns. It is lower for a stream that is further behind its share of the time.
   std::pair<double, uint32_t> turn() const {
     const double per_case = spent / static_cast<double>(std::max<uint64_t>(submitted - under_way, 1));
     return {(spent + (per_case * under_way)) / oracle->info->time_share, under_way};
@@ -84,7 +87,8 @@ public:
     Result<> ended = loop();
     for (const auto& [job, seconds] : pool_.abandon())
       note_if_stuck(job, seconds);
-    // These came after a case that has no verdict, so they are not counted. A later command checks them again.
+    // These failures came after a case that has no verdict yet, so they are not counted. A later command checks them
+    // again.
     for (const Stream& stream : streams_)
       for (const auto& [place, arrival] : stream.arrived)
         if (arrival.reply.outcome.is_fault())
@@ -126,7 +130,8 @@ private:
         ledger_.oracles[stream.oracle->label].unfinished.insert(job.first);
   }
 
-  /// Gives each idle worker a batch. Batches also get their half of the workers, ahead of triage.
+  /// Gives each idle worker a batch. Even if none is idle, it submits enough batches for half of the workers, so that
+  /// triage cannot starve checking.
   void keep_checking() {
     for (Stream& stream : streams_)
       stream.spent += queue_.take_charge(*stream.oracle);
@@ -144,7 +149,7 @@ private:
     }
   }
 
-  /// In its next batch.
+  /// The number of cases in a stream's next batch. It is zero once the stream has reached the limit on cases.
   uint32_t cases_left(const Stream& stream) const {
     const uint64_t first = stream.number(stream.submitted);
     const uint64_t end = std::min(first + stream.batch - (first % stream.batch), limits_.count.value_or(~uint64_t{0}));
@@ -160,7 +165,8 @@ private:
             .screen = stream.oracle->batch_size > 1};
     const uint64_t end = stream.submitted + count;
     pool_.submit(std::move(job), [this, &stream, place = stream.submitted, end](Reply reply) mutable {
-      // A stall takes no CPU time, and a worker that was stopped reports none.
+      // A case that timed out is charged at least the whole timeout, since a stall takes no CPU time, and a worker that
+      // was stopped reports none.
       stream.spent +=
           std::max(reply.target_seconds + reply.harness_seconds, reply.outcome.timed_out ? pool_.timeout_seconds() : 0);
       triage_lead_ = std::max(triage_lead_ - reply.seconds, -max_lead);
@@ -174,7 +180,7 @@ private:
     ++batches_;
   }
 
-  /// Records what is next in order, and queues the failures.
+  /// Records each stream's results in the order of their cases, as far as they have arrived, and queues the failures.
   Result<> record_arrivals() {
     for (Stream& stream : streams_)
       for (; stream.arrived.contains(stream.recorded); ++stream.recorded) {
@@ -189,7 +195,7 @@ private:
     return {};
   }
 
-  /// A finding is announced only once a summary lists it.
+  /// Writes the run's state to its folder. A new finding is announced only once the summary on disk lists it.
   Result<> save() {
     last_save_ = wall_seconds();
     ledger_.seconds = last_save_ - began_;

@@ -9,17 +9,17 @@ namespace ravel::harness {
 struct CampaignLimits {
   /// Each oracle checks the case numbers below this, as far as they belong to the shard.
   std::optional<uint64_t> count;
-  /// Of wall-clock time, with what an interrupted command has already spent.
+  /// The limit on wall-clock time. What an interrupted command has already spent counts towards it.
   std::optional<double> seconds;
-  /// How long after that it still waits for the batches under way, and classifies their failures. Reductions go on for
-  /// a tenth of `seconds`, within this.
+  /// How long a campaign whose time is up still waits for the batches under way, and classifies their failures.
+  /// Reductions go on for a tenth of `seconds` or two seconds, whichever is more, but never beyond this.
   double grace_seconds = 20;
 };
 
 struct CampaignEvents {
-  /// A few times a second. `activity` is empty unless a failure is being examined.
+  /// This is called a few times a second or more. `activity` is empty unless a failure is being reduced.
   std::function<void(const Ledger&, std::string_view activity)> on_progress;
-  /// The finding's folder, and a summary that lists it, are on disk.
+  /// This is called for each finding, once its folder and a summary that lists it are on disk.
   std::function<void(const Finding&)> on_finding;
 };
 

@@ -13,12 +13,15 @@ namespace {
 
 using oracles::Source;
 
-/// The rest keep the known issues' shapes, since other bugs may need them too.
+/// The share of cases that avoid the known issues. The rest keep those issues' shapes, since other bugs may need them
+/// too.
 constexpr uint32_t avoiding_percent = 90;
 constexpr uint32_t crossover_percent = 20;
-/// Every oracle gets some cases that were generated as bytecode and lifted.
+/// One case in this many is generated as bytecode and lifted, if the oracle takes any graph and the user has not fixed
+/// the size or family.
 constexpr uint64_t lifted_every = 32;
-/// About 1 case in 500 has more. It takes a compiler seconds, and at O0 outgrows an AMDGPU lane's 128 KiB of scratch.
+/// A case is drawn again if lowering its yields gives more phis than this, as about 1 in 500 does. Such a case takes a
+/// compiler seconds, and at O0 outgrows an AMDGPU lane's 128 KiB of scratch.
 constexpr size_t most_lowered_phis = 1500;
 
 size_t phis_once_lowered(const ir::Case& subject) {

@@ -11,8 +11,9 @@
 namespace ravel::harness {
 namespace {
 
-/// Of a case's text, at about 30 bytes a line. A larger one that runs out of time more likely met a slow algorithm than
-/// an endless loop, and finding out would cost minutes. A real hang shows on small cases too.
+/// A case that runs out of CPU time is left undecided if its text, at about 30 bytes a line, is longer than this. It
+/// more likely met a slow algorithm than an endless loop, and finding out would cost minutes. A real hang shows on
+/// small cases too.
 constexpr size_t max_timed_out_bytes = 20'000;
 
 void take_case(Reply reply, Failure& failure) {
@@ -66,13 +67,14 @@ Result<> Examination::recover(Workers& workers, const Path& run) {
   if (reply.refusal)
     return error("{}: {}", id_.oracle->label, reply.refusal->message);
   failure_.outcome = reply.outcome;
-  // It has failed once, so one pass does not clear it.
+  // The case failed for an earlier command, so one pass does not clear it.
   if (reply.outcome.passed()) {
     confirm(workers, failure_);
     failure_.flaky = failure_.outcome.is_fault();
   }
   checked_ = !workers.stopping();
-  // The file may have been edited, so it gives only settings that the case has, or that may come from a file.
+  // The saved file may have been edited. So it is used only if each of its settings is one that the failure has
+  // already, or is safe to take from a file.
   if (auto kept = ir::parse_valid_case(read_file(file(run)).value_or("")); kept && kept->oracle) {
     const auto& specs = id_.oracle->info->settings;
     if (kept->oracle->name == selection.choice.name && validate(*kept->oracle, specs) &&
@@ -118,13 +120,13 @@ Result<> Examination::classify(Workers& workers, Examiner examiner, Recorder& re
 }
 
 Result<> Examination::try_as_hit(Recorder& recorder) {
-  // A case that ran out of CPU time may only be slow.
+  // A case that ran out of CPU time may only be slow, so it does not count as a hit until it has been confirmed.
   const bool may_be_slow = failure_.outcome.timed_out && !failure_.outcome.stalled;
   return !may_be_slow && recorder.count_as_hit(id_, failure_, symptom_, ingredients_) ? finish(recorder) : Result<>();
 }
 
 Result<> Examination::reduce(Workers& workers, Examiner examiner, Recorder& recorder, reducers::Width width) {
-  // With no case, it is the generator that died, and there is nothing to check again.
+  // If the failure has no case, it is the generator that died, and there is nothing to check again.
   Failure confirmed = failure_;
   if (!confirmed.input.bytes.empty())
     confirm(workers, confirmed);
@@ -146,7 +148,8 @@ Result<> Examination::reduce(Workers& workers, Examiner examiner, Recorder& reco
     saved_ = false;
   };
   RAVEL_LET(files, examiner.reduce(failure_, classified_, {std::move(width), keep, true, smallest_}));
-  // Until it is reduced, a failure that a known issue may yet claim is only unexamined.
+  // If the reduction was cut short and a known issue may yet claim the failure, it stays unexamined and no finding is
+  // filed.
   if (workers.stopping() && classified_.reduction_may_tell)
     return {};
   const bool is_first = !recorder.has(files.finding.id);

@@ -9,32 +9,33 @@ namespace ravel::harness {
 class Examination {
 public:
   enum class Step : uint8_t {
-    /// It is yet to be set against the known issues, which takes a check or two.
+    /// The failure is yet to be compared with the known issues, which takes a check or two.
     Classify,
-    /// No known issue has claimed it.
+    /// No known issue has claimed the failure, so it is to be reduced.
     Reduce,
     Done,
   };
 
-  /// `first` is the reply of its check. A failure that an earlier command left has none, and is checked again.
+  /// `first` is the reply of the check that failed. A failure that an earlier command left has none, and is checked
+  /// again.
   Examination(CaseId id, std::optional<Reply> first, double seen_seconds);
 
   CaseId id() const { return id_; }
   Step step() const { return step_; }
-  /// Of its case's text.
+  /// The length of the case's text, in bytes.
   size_t size() const { return failure_.input.bytes.size(); }
-  /// The key that groups it with like failures, once it has been classified.
+  /// The key that groups the failure with others like it. It is empty until the failure has been classified.
   const std::string& symptom() const { return symptom_; }
   /// Whether its reduction gave a finding that is neither known nor in the run already.
   bool found_new_cause() const { return found_new_cause_; }
 
-  /// A step that is cut short stays to be done. An error means that the run cannot go on.
+  /// These run the two steps. One that is cut short stays to be done. An error means that the run cannot go on.
   Result<> classify(Workers& workers, Examiner examiner, Recorder& recorder);
   Result<> reduce(Workers& workers, Examiner examiner, Recorder& recorder, reducers::Width width);
-  /// Settles it without reduction, if a finding is likely to have its cause.
+  /// Settles the failure without reducing it, if a finding that is filed already is likely to have the same cause.
   Result<> try_as_hit(Recorder& recorder);
 
-  /// Keeps its smallest case so far in the run's folder, or removes that file once it is done.
+  /// Keeps the smallest failing case so far in the run's folder, or removes that file once the examination is done.
   Result<> save(const Path& run);
 
 private:
@@ -46,13 +47,14 @@ private:
   CaseId id_;
   double seen_seconds_;
   Step step_ = Step::Classify;
-  /// Its input is empty until the case has been made again, if its worker died or it is from an earlier command.
+  /// If the worker died, or the failure is from an earlier command, its input is empty until the case has been
+  /// generated again.
   Failure failure_;
   bool checked_;
   triage::Classification classified_;
   std::string symptom_;
   std::set<std::string> ingredients_;
-  /// With its `oracle` line.
+  /// The smallest failing case that a reduction has reached, with its `oracle` line.
   std::optional<ir::Case> smallest_;
   bool saved_ = false;
   bool found_new_cause_ = false;

@@ -8,7 +8,8 @@ namespace ravel::harness {
 /// What the replay of the known issues shows of a campaign's builds.
 struct KnownAtStart {
   std::vector<triage::Symptom> live;
-  /// The ids of the issues that have a live symptom, and of those that concern an oracle and have none.
+  /// The ids of the issues that still show on a build. `dropped_ids` are those that concern one of the oracles, and
+  /// show on none.
   std::set<std::string> live_ids;
   std::vector<std::string> dropped_ids;
 
@@ -22,7 +23,7 @@ struct KnownAtStart {
 
 Result<KnownAtStart> replay_known(Pool& pool, KnownOnBuilds& known, std::span<const Opened> oracles);
 
-/// Files each as a new finding, unless the run has it.
+/// Files each regression as a new finding, unless the run has that finding already.
 Result<> file_regressions(const KnownAtStart& start, Examiner& examiner, Registry registry, Recorder recorder);
 
 } // namespace ravel::harness

@@ -16,11 +16,11 @@ struct Tally {
   uint64_t decided() const { return (*this)[oracles::Verdict::Pass] + (*this)[oracles::Verdict::Fail]; }
 };
 
-/// The failures of one known issue, or those that reduce to one signature. Only a few of a new one's are reduced: its
-/// samples.
+/// The failures of one known issue, or those that reduce to one signature. Only a few failures of a new finding are
+/// reduced, and they are called its samples.
 ///
-/// A case is sampled if it is among the first `quota`, or if its number draws a lot that is both rare and the lowest so
-/// far. So n failures cost about log n reductions.
+/// A case is sampled if it is among the first `quota`, or if the hash of its number is in the lowest sixteenth and
+/// lower than that of every sample so far. So n failures cost about log n reductions.
 struct Bucket {
   struct Sample {
     uint64_t number = 0;
@@ -30,7 +30,8 @@ struct Bucket {
   uint64_t hits = 0;
   uint32_t quota = 1;
   std::vector<Sample> samples;
-  /// For a new finding: a failure with this `symptom_key`, whose case has all these `ingredients`, may count as a hit.
+  /// These two are set for a new finding. A failure may count as a hit if its `symptom_key` is `symptom`, and its
+  /// `ingredients` include all the `needs`.
   std::string symptom;
   std::set<std::string> needs;
 
@@ -43,35 +44,36 @@ struct OracleLedger {
   double target_seconds = 0;
   double harness_seconds = 0;
   double triage_seconds = 0;
-  /// The part of the first two that went into finding blames.
+  /// The part of `target_seconds` and `harness_seconds` that went into finding which pass to blame.
   double blame_seconds = 0;
   /// How many cases were skipped, or left undecided, for each reason.
   std::map<std::string, uint64_t> skip_reasons;
   std::map<std::string, uint64_t> undecided_reasons;
-  /// By choice, as in `cpu=gfx900`.
+  /// A tally for each value of each setting that is a choice, under a key such as `cpu=gfx900`.
   std::map<std::string, Tally> by_setting;
   std::map<std::string, Bucket> buckets;
-  /// By number, the failures that wait in the queue. The tally counts them as `fail` until they are examined.
+  /// The case numbers of the failures that wait in the queue. The tally counts them as `fail` until they are examined.
   std::set<uint64_t> unexamined;
-  /// By number, the cases that a worker was stuck on at the end, and the failures behind them. None is in the tally,
-  /// and a later command checks each.
+  /// The numbers of the cases that a worker was stuck on at the end, and of the failures that came after a case with no
+  /// verdict. None is in the tally, and a later command checks each.
   std::set<uint64_t> unfinished;
-  /// Whether `--count` leaves this shard no case for it.
+  /// Whether `--count` leaves this shard no case for the oracle.
   bool idle = false;
 };
 
 struct FiledFinding {
   Finding finding;
-  /// The sample that its folder shows.
+  /// The number of the case that the finding was made from, and the label of its oracle.
   uint64_t number = 0;
   std::string label;
   double first_seen_seconds = 0;
-  /// Its reduction or its trials were cut short. Its case stays in the queue, and a later command carries on.
+  /// Whether its reduction or its trials were cut short. Its case then stays in the queue, and a later command carries
+  /// on.
   bool provisional = false;
 };
 
 struct Shard {
-  /// From 1.
+  /// Shards are numbered from 1.
   uint32_t index = 1;
   uint32_t count = 1;
 
@@ -90,9 +92,9 @@ struct Ledger {
   /// The part of `seconds` that earlier, completed commands spent.
   double earlier_seconds = 0;
   bool completed = false;
-  /// By label: the oracle's name, with its settings if it was selected more than once.
+  /// Each oracle's counts, by its label. That is its name, with its settings if it was selected more than once.
   std::map<std::string, OracleLedger> oracles;
-  /// By id. Ravel's own faults are among them, but are stored apart.
+  /// The findings, by id. Ravel's own faults are among them, but the summary lists those apart.
   std::map<std::string, FiledFinding> findings;
   /// Known issues that do not show on the tools under test, and those of them that do on the baseline.
   std::vector<std::string> dropped_known_issues;
@@ -101,13 +103,14 @@ struct Ledger {
   /// How many case numbers were used. Each oracle has its own case of each number.
   uint64_t programs() const;
   Tally tally() const;
-  /// By finding. A failure that was not sampled counts for its bucket's first sample.
+  /// How many failures each finding has, by its id. A failure that was not sampled counts for its bucket's first
+  /// sample.
   std::map<std::string, uint64_t> hits() const;
 };
 
 /// The text of `summary.json`.
 std::string summary_json(const Ledger& ledger);
-/// Both take the run's folder.
+/// These write and read the `summary.json` of a run's folder.
 Result<> write_ledger(const Ledger& ledger, const Path& folder);
 Result<Ledger> read_ledger(const Path& folder);
 

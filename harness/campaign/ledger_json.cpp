@@ -114,7 +114,7 @@ std::string summary_json(const Ledger& ledger) {
   std::map<std::string, uint64_t> hits = ledger.hits();
   for (const auto& [id, filed] : ledger.findings) {
     Json entry = filed.finding;
-    // These can be long, and the finding's own file has them.
+    // These keys are left out, since they can be long and the finding's own file has them.
     for (const char* key : {"detail", "facts", "variants", "failures"})
       entry.erase(key);
     entry.update({{"hits", hits[id]},

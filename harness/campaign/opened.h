@@ -15,14 +15,14 @@ struct Opened {
   uint32_t batch_size = 1;
   oracles::Release release;
 
-  /// A check on this oracle, with each setting that was left out at its default.
+  /// Makes the record of a check on this oracle, with each setting that was left out at its default.
   Failure failure(InputFile input, oracles::Outcome outcome) const;
 };
 
 struct Missing {
   std::string name;
   std::string reason;
-  /// Whether it is there and does not work, so that the run cannot be green.
+  /// Whether the target is installed but does not work, so that the run cannot be green.
   bool broken = false;
 };
 
@@ -37,7 +37,8 @@ Opening open_oracles(Workers& workers, std::span<const Selection> selections);
 /// The values that a campaign would draw for an oracle, and that its build lacks, as in `cpu=gfx950`.
 std::vector<std::string> lacking_values(Pool& pool, const Opened& oracle);
 
-/// Opens one selection, and also has its oracle admit the settings for a case. The reply's text is the version.
+/// Opens one selection, and also asks its oracle whether it accepts the settings for a case. The reply's text is the
+/// version.
 oracles::OrUnavailable<Reply> probe(Pool& pool, const Selection& selection);
 
 } // namespace ravel::harness

@@ -22,7 +22,7 @@ public:
 
   /// Counts a case's first check. A failure is then unexamined, until it is settled.
   void count(CaseId id, const Reply& reply);
-  /// Gives an examined failure its last verdict, and drops a provisional finding of it.
+  /// Gives an examined failure its final verdict, and removes any provisional finding that was filed for it.
   Result<> settle(CaseId id, const Failure& failure);
   void add_triage_seconds(const Opened& oracle, double seconds) {
     ledger_.oracles[oracle.label].triage_seconds += seconds;
@@ -30,12 +30,15 @@ public:
 
   /// Whether a finding with this id is filed, and not provisional.
   bool has(const std::string& finding) const;
-  /// Counts a failure for a new finding that it may well be another case of. False if it should be reduced instead.
+  /// Counts a failure as a hit of a new finding that is likely to have the same cause. Returns false if the failure
+  /// should be reduced instead.
   bool count_as_hit(CaseId id, const Failure& failure, const std::string& symptom,
                     const std::set<std::string>& ingredients);
-  /// Counts a failure for its finding. That is written unless it is there, or another has the same cause.
+  /// Counts a failure for its finding, and writes that finding unless it is filed already or another has the same
+  /// cause.
   Result<> file(CaseId id, const FindingFiles& files, double seen_seconds);
-  /// Writes what a reduction had got to when it was cut short, unless a finding has its symptom.
+  /// Files the result of a reduction that was cut short, unless a finding with that id or a new one with that symptom
+  /// is filed already.
   Result<> file_provisionally(CaseId id, const FindingFiles& files, double seen_seconds);
 
   /// Notes, in each finding's folder, the failures that have been counted for it since the last call.
@@ -53,7 +56,7 @@ private:
   Ledger& ledger_;
   Path folder_;
   std::vector<Finding> fresh_;
-  /// By finding.
+  /// The digests of the failures that `save_failures` has yet to write, by their finding's id.
   std::map<std::string, std::set<std::string>> unsaved_failures_;
 };
 

@@ -8,11 +8,11 @@ namespace ravel::harness {
 /// A run's folder, which this process alone writes to for as long as the object lives.
 class RunFolder {
 public:
-  /// Creates it if need be. Refuses a folder that is in use, or that holds something other than a run.
+  /// Locks the folder, and creates it if need be. Refuses one that is in use, or that holds something other than a run.
   static Result<RunFolder> claim(const Path& path);
 
   const Path& path() const { return path_; }
-  /// What an earlier command left there.
+  /// The ledger that an earlier command left in the folder, if there is one.
   const std::optional<Ledger>& earlier() const { return earlier_; }
 
 private:

@@ -90,7 +90,7 @@ Result<bool> TriageQueue::collect() {
 }
 
 Result<> TriageQueue::advance() {
-  // A task may end with no job at all, and so make room for another.
+  // This repeats, since a task may end without waiting for any job, and so make room for another.
   for (bool moved = true; moved;) {
     RAVEL_LET(ended, collect());
     moved = start_next() || ended;

@@ -9,8 +9,8 @@ namespace ravel::harness {
 
 /// A campaign's failures that are yet to be examined. It works on several side by side, and never waits for one.
 ///
-/// Classification is quick and goes first. Of the failures that it leaves, the smallest is reduced first, and only one
-/// of a symptom at a time: the finding that it gives may settle the others.
+/// Classification is quick and goes first. Of the failures that no known issue claims, the smallest is reduced first.
+/// Only one failure with each symptom is reduced at a time, since its finding may settle the others.
 class TriageQueue {
 public:
   TriageQueue(Pool& pool, const Examiner& examiner, Recorder& recorder)
@@ -20,7 +20,7 @@ public:
   size_t size() const { return waiting_.size() + running_.size(); }
   /// Whether a task is under way.
   bool busy() const { return !running_.empty(); }
-  /// As in `reducing amdgpu case 7`, or empty.
+  /// What is being reduced, as in `reducing amdgpu case 7`. It is empty if nothing is.
   std::string activity() const;
   /// How long workers have been busy with failures since the last call.
   double take_seconds() { return std::exchange(seconds_, 0); }
@@ -34,13 +34,13 @@ public:
   void stop_reducing();
   /// Winds up every task. The pool must have abandoned its jobs.
   Result<> stop();
-  /// Writes the cases of what is left into the run's folder.
+  /// Writes the cases of the failures that are still in the queue into the run's folder.
   Result<> save();
 
 private:
   using Examinations = std::list<Examination>;
   struct Running {
-    /// Holds one.
+    /// The one examination that the task works on. It is in a list so that it can be spliced from and to `waiting_`.
     Examinations own;
     Examination::Step step;
     Result<> result;

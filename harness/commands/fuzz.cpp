@@ -35,7 +35,8 @@ Result<std::vector<ir::Case>> read_corpus(const Path& folder) {
   return corpus;
 }
 
-/// All that decides which cases are made and how they are judged, the seed and shard aside.
+/// Describes, as sorted lines, all that decides which cases are made and how they are judged, apart from the seed and
+/// the shard.
 Result<std::vector<std::string>> configuration_of(std::span<const Opened> oracles, const CaseSource& source,
                                                   const std::set<std::string>& live_issues,
                                                   const std::optional<oracles::Tools>& baseline, Builds& builds) {
@@ -63,7 +64,8 @@ Result<std::vector<std::string>> configuration_of(std::span<const Opened> oracle
   return lines;
 }
 
-/// The earlier ledger, if this is the same campaign.
+/// The ledger to go on with: the folder's own if it has one, and otherwise `fresh`. A ledger of a different campaign is
+/// an error.
 Result<Ledger> carry_on(const RunFolder& folder, Ledger fresh) {
   if (!folder.earlier())
     return fresh;
@@ -237,7 +239,7 @@ private:
     return limits;
   }
 
-  /// Those of the dropped issues that still show on the baseline.
+  /// The known issues that do not show on the builds under test, but still do on the baseline.
   static Result<std::vector<std::string>> fixed_since(Pool& pool, const std::optional<oracles::Tools>& baseline,
                                                       KnownOnBuilds& known, const std::vector<std::string>& dropped,
                                                       std::vector<Selection> selections) {
@@ -260,7 +262,7 @@ private:
                 status.show(progress(ledger, activity));
             },
             [&status, folder](const Finding& finding) {
-              // The status line counts the known causes, and the end lists them.
+              // A known cause is not announced, since the status line counts those, and the final report lists them.
               if (finding.is_new() || finding.internal() || finding.on_baseline == OnBaseline::Passes)
                 status.note(fmt::format("Found {} ({}): {}", (folder / finding.folder()).string(), novelty(finding),
                                         report::finding_name(finding)));

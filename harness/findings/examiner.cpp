@@ -11,9 +11,9 @@
 namespace ravel::harness {
 namespace {
 
-/// A limited reduction may try this many instructions, and the whole case 40 times besides. LLVM's AMDGPU backend takes
-/// about a minute for that, and most of its failures need a third. Each candidate that runs out of time costs a second,
-/// so such a failure gets far less.
+/// The most instructions, summed over its candidates, that a limited reduction may try. It is a fixed amount plus 40
+/// times the whole case. LLVM's AMDGPU backend takes about a minute for that, and most of its failures need a third of
+/// it. A failure that timed out gets far less, since each candidate that times out too costs a second.
 uint64_t work_limit(const oracles::Outcome& failure, const ir::Case& subject) {
   const uint64_t size = instruction_count(subject.program);
   return failure.timed_out ? 2'500 + (10 * size) : 50'000 + (40 * size);
@@ -63,7 +63,8 @@ Examiner::Shrunk Examiner::shrink_and_confirm(const Failure& failure, const Redu
   Failure confirmed = reduced;
   confirm(workers_, confirmed);
   if (workers_.stopping()) {
-    // Nothing more can be run, and the best case so far has the original's outcome to show.
+    // Nothing more can be run, so the best case so far is shown with the original's outcome. That outcome's lane may no
+    // longer exist.
     reduced.outcome.lane.reset();
     shrunk.reduction.finished = false;
     shrunk.failure = std::move(reduced);
@@ -82,7 +83,8 @@ Result<FindingFiles> Examiner::reduce(const Failure& failure, const triage::Clas
   if (subject && !failure.flaky && ir::run(*subject)) {
     const Failure rest = classified.known != nullptr ? failure : with_observed(failure, classified.rest);
     shrunk = shrink_and_confirm(rest, options);
-    // What is left may fail only because a cure has changed the program.
+    // The failure that the cures leave may come only from how they changed the program. If it did not survive
+    // reduction, the uncured failure is reduced instead.
     if (!shrunk.failure && !rest.cures.empty())
       shrunk = shrink_and_confirm(failure, options);
   }
@@ -91,7 +93,7 @@ Result<FindingFiles> Examiner::reduce(const Failure& failure, const triage::Clas
   files.finding.fully_reduced = shrunk.failure && shrunk.reduction.finished;
   files.finding.tries = shrunk.reduction.tries;
   if (const auto& passing = shrunk.reduction.passing; passing && shrunk.failure) {
-    // It may have passed only with a cure, or with other settings.
+    // The nearest passing case is checked again, since it may have passed only with a cure, or with other settings.
     Job twin{.selection = reduced.selection, .input = InputFile::of(*passing), .blame = oracles::Blame::Skip};
     if (workers_.run(twin).outcome.passed()) {
       files.passing = std::move(twin.input);
@@ -104,7 +106,7 @@ Result<FindingFiles> Examiner::reduce(const Failure& failure, const triage::Clas
 Result<FindingFiles> Examiner::conclude(const Failure& original, const triage::Classification& classified,
                                         const Failure& reduced) {
   FindingFiles files = new_finding(original, reduced, workers_.registry());
-  // A flaky failure can pass with any cure, by chance.
+  // A flaky failure is not classified again, since it can pass with any cure by chance.
   RAVEL_LET(again, files.finding.flaky ? Result<triage::Classification>(classified) : classify(reduced));
   const triage::Classification& last = workers_.stopping() ? classified : again;
   files.finding.resembles = last.resembles;

@@ -12,12 +12,14 @@ using oracles::SettingSpec;
 using reducers::Answer;
 using reducers::Reduction;
 
-/// Each candidate that still times out costs its whole limit. The result is confirmed with the full one.
+/// The share of the time limit that each candidate gets when a timeout is reduced, since one that still times out costs
+/// its whole limit. The result is confirmed with the full limit.
 constexpr double timeout_time_factor = 0.1;
-/// Candidates of any other failure are smaller than it, so one that takes this many times as long has begun to hang.
+/// For any other failure, a candidate may take this many times as long as the original. It is smaller, so one that
+/// takes longer has begun to hang.
 constexpr double most_slowdown = 40;
 
-/// Every choice at its simplest, and then one change at a time.
+/// Simpler settings to try: first every choice at its simplest value, and then one change at a time.
 std::vector<ir::Settings> simpler_settings(const ir::Settings& settings, std::span<const SettingSpec> specs) {
   std::vector<ir::Settings> simpler{settings};
   for (const SettingSpec& spec : specs)
@@ -32,7 +34,8 @@ std::vector<ir::Settings> simpler_settings(const ir::Settings& settings, std::sp
       for (auto value = spec.values.begin(); value != spec.values.end() && *value != used->second; ++value)
         simpler.emplace_back(settings)[spec.name] = *value;
     const std::vector<std::string> items = oracles::list_items(used->second);
-    // Halves, then single items. An empty list would mean the oracle's default one.
+    // A list loses halves, then shorter runs, down to single items. It is never emptied, since that would mean the
+    // oracle's default list.
     for (size_t run = items.size() / 2; spec.type == SettingSpec::Type::List && run > 0; run /= 2)
       for (size_t end = items.size(); end >= run; end -= run) {
         std::vector<std::string> fewer = items;
@@ -45,9 +48,10 @@ std::vector<ir::Settings> simpler_settings(const ir::Settings& settings, std::sp
 
 size_t weight(const ir::Case& subject) { return block_count(subject.program) + instruction_count(subject.program); }
 
-/// Finding the blame can cost ten compilations, where seeing the failure costs one. So candidates are first judged by
-/// how the failure shows, and the blame is checked each time that the case has halved, and at the end. If it has
-/// slipped, the reduction goes back to the last case checked, and from there asks for every candidate's blame.
+/// Finding the blame can cost ten compilations, where seeing the failure costs one. So candidates are first judged only
+/// by how the failure shows, and the blame is checked each time that the case has halved, and at the end. If the blame
+/// has changed (`slipped_`), the reduction goes back to the last case checked, and from there asks for every
+/// candidate's blame.
 class Shrinker {
 public:
   Shrinker(Workers& workers, const Failure& original, const ShrinkOptions& options)
@@ -109,7 +113,7 @@ private:
   Job job(const ir::Case& candidate, bool blamed) const {
     Job made = replay(with_case(original_, candidate));
     made.blame = blamed ? oracles::Blame::Find : oracles::Blame::Skip;
-    // Finding a blame that the failure does not show takes many runs.
+    // A blame that the failure does not show by itself takes many runs to find, so such a job gets the full time limit.
     made.time_factor = blamed && shown_.failed() && shown_.blame != original_.outcome.blame ? 1 : time_factor_;
     return made;
   }

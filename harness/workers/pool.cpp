@@ -13,8 +13,8 @@ namespace {
 
 /// A worker that has grown past this is replaced between jobs, so that a target's leaks do not add up.
 constexpr size_t recycle_megabytes = 400;
-/// A worker limits its own CPU time, and that of each tool. This many times the limit, in all, catches a target that
-/// has disarmed the worker's timer.
+/// A worker limits its own CPU time, and that of each tool. In case a target has disarmed the worker's timer, the pool
+/// also ends a worker that has used this many times the limit in all.
 constexpr double runaway_factor = 60;
 
 Reply broken_machine(const Error& reason) {
@@ -29,7 +29,7 @@ Pool::Pool(Registry registry, PoolOptions options)
 void Pool::set_case_maker(CaseMaker maker) {
   RAVEL_ASSERT(pending() == 0);
   service_.make_case = std::move(maker);
-  idle_.clear(); // They were forked without it.
+  idle_.clear(); // The idle workers were forked without this case maker.
 }
 
 void Pool::submit(Job job, OnReply on_reply) { queue_.push_back({std::move(job), std::move(on_reply)}); }
@@ -146,7 +146,8 @@ void Pool::bury(std::list<Busy>::iterator busy, Worker::Cause cause) {
   reply.seconds = wall_seconds() - busy->last_heard;
   Ticket ticket = std::move(busy->ticket);
   busy_.erase(busy);
-  // A death while screening belongs to no one case, so all of them are tried again, each alone.
+  // A worker that dies while it screens a whole batch shows no one case to be at fault, so each case is tried again
+  // alone.
   if (!std::exchange(ticket.job.screen, false)) {
     ++ticket.job.first;
     --ticket.job.count;
@@ -166,7 +167,7 @@ void Pool::enforce_limits() {
     const Worker& worker = *busy->worker;
     if (now > busy->last_heard + watch_interval)
       busy->watch.sample(worker.waits_for_tool());
-    // A job with little time still gives the oracle its usual time to open.
+    // A job with a shortened time limit still gives the oracle its usual time to open.
     const double time_factor =
         worker.runs_target() ? busy->ticket.job.time_factor : std::max(busy->ticket.job.time_factor, 1.0);
     const double limit = std::max(options_.timeout_seconds * time_factor, least_waiting_limit);

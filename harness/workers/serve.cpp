@@ -23,7 +23,7 @@ using oracles::Format;
 using oracles::Owner;
 using oracles::Request;
 
-/// The time limit doubles at this size.
+/// An input's time limit grows with its size, and is doubled at this many instructions and blocks, or bytes.
 constexpr double instructions_per_timeout = 1000;
 constexpr double bytes_per_timeout = 50'000;
 
@@ -93,13 +93,14 @@ private:
     RAVEL_LET(oracle, open_oracle(*info, selection.tools));
     info_ = info;
     oracle_ = std::move(oracle);
-    // Starting up is no case's time.
+    // The time that opening the oracle took is not charged to any case.
     cpu_mark_ = cpu_seconds();
     target_mark_ = oracles::target_cpu_seconds();
     return {};
   }
 
-  /// A command belongs to the oracle's project, but has no release that Ravel could name.
+  /// The release under test. A user's command that replaces the target counts as the oracle's project, with no release
+  /// number.
   oracles::Release release(const ir::Settings& settings) const {
     const oracles::Release own = oracle_->release();
     return {printable(own.project), replacing_command(settings, info_->settings).empty() ? own.number : ""};
@@ -150,7 +151,8 @@ private:
   Reply examine(const Job& job, Request& request) {
     Reply result{.settings = oracles::without_empty(request.settings)};
     if (!job.cures.empty() && job.task != Job::Task::Contrast) {
-      // A cure may compile the case to look for its signs, and to see whether it applies.
+      // The time is doubled, since a cure may compile the case to look for signs of its bug, and so to see whether it
+      // applies.
       allow_time(size_factor(request.input) * 2);
       const std::string& fuzzer = job.selection.tools.fuzzer;
       auto [outcome, applied] =
@@ -207,7 +209,7 @@ private:
     return passed;
   }
 
-  /// Zero lifts the limit.
+  /// Restarts the time limit, at `factor` times the job's own. A factor of zero lifts the limit.
   void allow_time(double factor) const {
     const double seconds = service_.timeout_seconds * time_factor_ * factor;
     limit_waiting(seconds);

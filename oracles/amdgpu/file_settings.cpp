@@ -15,13 +15,14 @@ namespace {
 using oracles::FileSettings;
 using oracles::Settings;
 
-/// LLVM's tests have up to dozens of `RUN:` lines, most of which differ little.
+/// The most ways of compiling one file that are checked. LLVM's tests have up to dozens of `RUN:` lines, most of which
+/// differ little.
 constexpr size_t max_ways = 4;
 constexpr uint32_t reading_seconds = 60;
 
 /// The checks for one way to compile the file.
 struct Way {
-  /// Left out if the other check compiles the file as it is.
+  /// The check that only compiles the file. It is left out if the check that runs the file compiles it as it is.
   std::optional<FileSettings> compiling;
   FileSettings running;
 
@@ -31,7 +32,8 @@ struct Way {
   }
 };
 
-/// llc only warns of a feature that it no longer has, and old tests are full of those.
+/// Drops the features and flags that the linked LLVM does not know. llc only warns of a feature that it no longer has,
+/// and old tests are full of those.
 void drop_unknown(RunLine& line, const std::string& triple) {
   const llvm_ir::Toolchain linked;
   const auto is_unknown = [&](const std::string& word, const llvm_ir::Codegen& trial) {
@@ -64,7 +66,8 @@ public:
     std::vector<Way> ways;
     for (const RunLine& line : lines_)
       for (const std::string& cpu : own_.cpus)
-        // Functions for which nothing names a chip go along with the others.
+        // Functions for which nothing names a chip get no way of their own, unless no function names one. They are
+        // checked with the others.
         if (!cpu.empty() || !line.cpu.empty() || own_.cpus.size() == 1)
           if (Way way = make_way(line, cpu); std::ranges::count(ways, way) == 0)
             ways.push_back(std::move(way));
@@ -96,7 +99,7 @@ private:
            std::ranges::any_of(lines_, [&](const RunLine& line) { return !line.triple.empty() || is_chip(line.cpu); });
   }
 
-  /// Those with a chip or a selector of their own come first.
+  /// Keeps at most `max_ways`. It prefers the first way for each pair of a chip and an instruction selector.
   static void keep_most_varied(std::vector<Way>& ways) {
     std::set<Settings> seen;
     std::vector<Way> repeats;
@@ -119,14 +122,15 @@ private:
     return usual_triple(own_);
   }
 
-  /// Empty if nothing names one. An attribute overrides `-mcpu`.
+  /// The chip to compile for, which is empty if nothing names one. A function's attribute overrides `-mcpu`.
   static std::string chip_of(const RunLine& line, const std::string& attribute, const std::string& triple) {
     std::string cpu = !attribute.empty() ? attribute : line.cpu;
     if (const std::string prefix = chip_prefix_in_triple(triple); cpu.empty() && !prefix.empty()) {
       const auto* chip = std::ranges::find_if(chips, [&](const Chip& one) { return one.name.starts_with(prefix); });
       cpu = chip != chips.end() ? std::string(chip->name) : prefix;
     }
-    // LLVM has dropped these two in favour of the third. An attribute stays in the module, so it cannot be renamed.
+    // LLVM has dropped gfx940 and gfx941 in favour of gfx942. An attribute stays in the module, so a chip that it names
+    // cannot be renamed.
     if (attribute.empty() && (cpu == "gfx940" || cpu == "gfx941"))
       return "gfx942";
     if (!cpu.empty() && (is_unnumbered_chip(cpu) || cpu.starts_with("gfx")))
@@ -137,7 +141,7 @@ private:
     return line.triple.empty() ? "" : is_for_hsa(triple) ? "generic-hsa" : "generic";
   }
 
-  /// Without the settings that are empty, or that the user has chosen.
+  /// Makes a check of these settings, without those that are empty or that the user has chosen.
   FileSettings make_check(Settings settings, std::string_view purpose, std::span<const std::string> left_out) const {
     std::erase_if(settings,
                   [&](const auto& setting) { return setting.second.empty() || chosen_.contains(setting.first); });
@@ -186,7 +190,8 @@ private:
     const bool has_other_chips =
         !chosen_.contains("cpu") &&
         std::ranges::any_of(own_.cpus, [&](const std::string& other) { return !other.empty() && other != cpu; });
-    // The user's own choice of a chip gets no stand-in.
+    // One check both compiles and runs the file if nothing has to change for it to run. The same goes for a chip that
+    // the user has chosen and the emulator lacks, since no other chip may stand in for that.
     if (stands_in ? chosen_.contains("cpu")
                   : !is_tuned && !has_other_chips && is_for_hsa(triple) && !needs_adapting(running)) {
       running["verify"] = line.verifies ? "on" : "";
@@ -196,7 +201,8 @@ private:
 
     as_written["only"] = "compile";
     as_written["verify"] = line.verifies && triple.starts_with("r600") ? "on" : "";
-    // What GlobalISel cannot do for this chip, or in a wrapper, is not what the file is about.
+    // In the check that runs the file, GlobalISel may fall back. What it cannot do for a stand-in chip, or in Ravel's
+    // wrapper, is not what the file tests.
     std::erase_if(line.flags, [](const std::string& flag) { return flag.starts_with("-global-isel-abort"); });
     if (line.global_isel)
       line.flags.emplace_back("-global-isel-abort=0");
@@ -210,7 +216,7 @@ private:
                        {})};
   }
 
-  /// Whether the code that is run would not be simply the file's.
+  /// Whether the module has to be adapted before it can run, so that the code which runs is not simply the file's.
   bool needs_adapting(Settings settings) {
     if (own_.has_shaders)
       return true;
@@ -233,11 +239,12 @@ private:
   std::optional<bool> needs_adapting_;
 };
 
-/// Each check is its words, and then a line for each setting.
+/// Encodes checks for the way back from a child process. Each is a line with its description, and then a line for each
+/// setting.
 std::vector<std::string> encode(std::span<const FileSettings> checks) {
   std::vector<std::string> parts;
   for (const FileSettings& check : checks) {
-    // A string of the file's may hold a newline, which must not start a setting of its own.
+    // A string from the file may hold a newline, which must not start a setting of its own.
     parts.push_back(replace_all(check.in_words, "\n", "?"));
     for (const auto& [key, value] : check.settings)
       parts.back() += fmt::format("\n{}={}", key, replace_all(value, "\n", "?"));
@@ -259,7 +266,7 @@ Result<std::vector<FileSettings>> settings_in_file(const oracles::InputFile& fil
   if ((file.format != oracles::Format::LlvmText && file.format != oracles::Format::LlvmBitcode) ||
       (chosen.contains("only") && chosen.contains("cpu")))
     return {};
-  // LLVM may die in reading a file, which only a worker may do.
+  // The file is read in a child process, since LLVM may crash on it, and the main process must not.
   const auto parts = llvm_ir::try_forked([&] { return encode(Reader(file, chosen).checks()); }, reading_seconds);
   std::vector<FileSettings> checks;
   for (const std::string& part : parts.value_or(std::vector<std::string>()))

@@ -19,7 +19,8 @@ namespace {
 using namespace oracles;
 
 Result<> is_for_amdgpu(const Input& file) {
-  // Text that is too new for the linked library can still be searched, but such bitcode might hold anything.
+  // Text that is too new for the linked library can still be searched. Bitcode that it cannot read is accepted, since
+  // it might hold anything.
   const ArtifactPtr module = file.artifact();
   const auto parsed = llvm_ir::parse(*module);
   if (!parsed && file.format == Format::LlvmBitcode)
@@ -52,7 +53,8 @@ public:
     const Chip* chip = find_chip(settings.at("cpu"));
     ir::Limits limits{.features = llvm_ir::amdgpu_features(toolchain_, settings.at("graph") == "structured"),
                       .wave_size = settings.at("wave") == "32" && (!chip || chip->has_wave32()) ? 32U : 64U};
-    // Ravel cannot know how wide such a chip's waves are.
+    // Ravel cannot know how wide the waves are on a chip that is not in its table, so cases for one have no wave
+    // operations.
     if (!chip)
       limits.features = limits.features.without({ir::Feature::Waves, ir::Feature::ExactWaves});
     return with_chosen_lanes(with_lowered_yields(limits, settings), settings);

@@ -58,7 +58,7 @@ public:
   ir::Limits limits(const Settings& settings) const override {
     ir::Limits limits = form_->limits(settings);
     limits.features = limits.features.without(ir::all_features.without(chain_->features));
-    // Nothing says how large a runner's waves are.
+    // Nothing says how large a runner's waves are, so cases for one have no wave operations.
     if (route_of(settings).judged == Judged::ByRunner)
       limits.features = limits.features.without({ir::Feature::Waves, ir::Feature::ExactWaves});
     return limits;
@@ -119,7 +119,8 @@ private:
     return known->second;
   }
 
-  /// A command that refuses the simplest case too has been mistyped for these settings, and has found no bug.
+  /// Makes a stage's failure undecided if the simplest case fails too. A command has then been mistyped for these
+  /// settings, and has found no bug.
   void guard(Stage& stage, const Settings& settings) {
     stage.transform = [this, &settings, run = std::move(stage.transform)](ArtifactPtr input) -> OrOutcome<ArtifactPtr> {
       auto output = run(std::move(input));

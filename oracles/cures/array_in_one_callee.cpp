@@ -24,8 +24,8 @@ bool rewrite(ir::Case& subject) {
 
 } // namespace
 
-/// `private-to-local` moves a variable into the one function that uses it, even if that is called twice. This has the
-/// first function use the array too.
+/// `private-to-local` moves a variable into the one function that uses it, even if that is called twice. This makes the
+/// entry function use the array too.
 oracles::Cure array_in_one_callee() { return {"array-in-one-callee", rewrite}; }
 
 } // namespace ravel::cures

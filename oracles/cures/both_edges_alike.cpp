@@ -17,7 +17,7 @@ bool rewrite(const ir::Launch& launch, ir::Function& function) {
     for (size_t n = 0; n < only.arguments.size(); ++n)
       only.arguments[n] = cursor.add(ir::Op::Select, function.type(only.arguments[n]),
                                      {branch.operands[0], only.arguments[n], branch.edges[1].arguments[n]});
-    // A selection's header must still choose.
+    // A selection's header must keep a conditional branch, so it gets an edge to its merge block that no lane takes.
     function.blocks[id].terminator = merge
                                          ? ir::Terminator::cond_br(cursor.never(), cursor.edge_with_zeros(*merge), only)
                                          : ir::Terminator::br(only);
@@ -28,8 +28,8 @@ bool rewrite(const ir::Launch& launch, ir::Function& function) {
 
 } // namespace
 
-/// lavapipe 22 goes on to the merge block after a return or a break, if both labels of the branch name that block. This
-/// leaves such a branch one edge to it.
+/// If both labels of a branch name one block, and that block returns or breaks, lavapipe 22 still goes on to the merge
+/// block. This leaves such a branch with only one edge to its target.
 oracles::Cure both_edges_alike() { return before_spirv("both-edges-alike", rewrite); }
 
 } // namespace ravel::cures

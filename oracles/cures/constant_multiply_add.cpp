@@ -24,8 +24,8 @@ bool rewrite(ir::Case& subject) {
 
 } // namespace
 
-/// IREE folds a multiply-add of constants to a number that a later zero-extension takes for signed. This hides the
-/// product, where the sum has its top bit set.
+/// IREE folds a multiply-add of constants to a number that a later zero-extension treats as signed. Where the sum has
+/// its top bit set, this hides the product from the compiler.
 oracles::Cure constant_multiply_add() { return {"constant-multiply-add", rewrite}; }
 
 } // namespace ravel::cures

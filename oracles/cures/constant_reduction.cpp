@@ -20,8 +20,8 @@ bool rewrite(ir::Case& subject) {
 
 } // namespace
 
-/// LLVM folds a wave's sum or xor of a constant to that constant. This hides each such operand, and gives the one idiom
-/// that has such a sum a minimum in its place.
+/// LLVM folds a wave's sum or xor of a constant to that constant. This hides the operand of each such reduction from
+/// the compiler. It also replaces the idiom `Count`, which has such a sum, by `Uniform`, which has a minimum.
 oracles::Cure constant_reduction() { return {"constant-reduction", rewrite}; }
 
 } // namespace ravel::cures

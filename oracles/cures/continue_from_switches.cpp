@@ -5,7 +5,7 @@
 namespace ravel::cures {
 namespace {
 
-/// How many switches lie round a block within its loop.
+/// The number of switches that enclose a block within its loop.
 uint32_t switches_round(ir::BlockId block, ir::BlockId loop, const ir::Function& function,
                         const ir::Dominators& dominators) {
   uint32_t count = 0;
@@ -30,7 +30,7 @@ bool rewrite(const ir::Launch& /*launch*/, ir::Function& function) {
 } // namespace
 
 /// lavapipe 26 leaves a loop at a continue from within three nested switches. This restructures a function that has
-/// one.
+/// such a continue.
 oracles::Cure continue_from_switches() { return before_spirv("continue-from-switches", rewrite); }
 
 } // namespace ravel::cures

@@ -8,7 +8,8 @@ namespace ravel::cures {
 namespace {
 
 bool rewrite(const ir::Launch& /*launch*/, ir::Function& function) {
-  // A block that only a declaration leads to can cross the arms too.
+  // Declarations count as edges here, since a block that only a declaration leads to can also branch from one arm to
+  // the other.
   const ir::Graph graph = ir::structural_graph(function);
   const ir::Dominators dominators(graph);
   for (const ir::BlockId block : dominators.preorder()) {

@@ -16,8 +16,8 @@ bool rewrite(const ir::Launch& /*launch*/, ir::Function& function) {
 
 } // namespace
 
-/// naga places a block that no edge leads to by where it stands in the module, even a merge block or a continue target.
-/// This restructures a function that has one, unless that only says `unreachable`.
+/// naga places a block that no edge leads to by its position in the module, even if it is a merge block or a continue
+/// target. This restructures a function that has such a block, unless the block holds only `unreachable`.
 oracles::Cure dead_blocks() { return before_spirv("dead-blocks", rewrite); }
 
 } // namespace ravel::cures

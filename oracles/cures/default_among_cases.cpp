@@ -17,7 +17,8 @@ bool default_falls_through(const ir::Function& function, const ir::Dominators& d
   });
 }
 
-/// The default takes the place of a label that leads to its block, and chooses that label's arguments for that value.
+/// Removes a label that leads to the default's block. The default's edge then selects that label's arguments when the
+/// selector has the label's value.
 void drop_label(const Cursor& cursor, size_t label) {
   ir::Terminator& end = cursor.function.blocks[cursor.block].terminator;
   const ir::ValueId value = ir::append_constant(cursor.function, cursor.block, ir::Type::I32, end.case_values[label]);
@@ -54,8 +55,8 @@ bool rewrite(const ir::Launch& launch, ir::Function& function) {
 
 } // namespace
 
-/// naga puts a switch's default last, apart from the cases. This drops the labels that share its block, and
-/// restructures a function in which it takes part in a fallthrough.
+/// naga puts a switch's default last, apart from the cases. This drops the labels that share the default's block, and
+/// restructures a function in which the default takes part in a fallthrough.
 oracles::Cure default_among_cases() { return before_spirv("default-among-cases", rewrite); }
 
 } // namespace ravel::cures

@@ -27,7 +27,7 @@ bool has_fallthrough(const ir::Function& function) {
     const auto falls = [&](const ir::Edge& edge) {
       return falls_through_to(function, dominators, header, edge.target).has_value();
     };
-    // One that the default takes part in is another bug's.
+    // A fallthrough to or from the default is left to the cure `default-among-cases`.
     const auto of_default = [&](const ir::Edge& edge) {
       return falls_through_to(function, dominators, header, edge.target) == end.edges[0].target;
     };
@@ -62,9 +62,9 @@ bool rewrite(const ir::Launch& launch, ir::Function& function) {
 
 } // namespace
 
-/// naga sends a fallthrough to the wrong case once two labels have shared a block. It also sees one wherever a case's
-/// last statement is no plain jump. This restructures a function that has a real one, and puts each such case in a
-/// selection with a break after it.
+/// naga sends a fallthrough to the wrong case once two labels have shared a block. It also assumes a fallthrough
+/// wherever a case's last statement is not a plain jump. This restructures a function that has a real fallthrough, and
+/// wraps each case that ends unclearly in a selection with a break after it.
 oracles::Cure fallthrough() { return before_spirv("fallthrough", rewrite); }
 
 } // namespace ravel::cures

@@ -26,8 +26,8 @@ bool rewrite(const ir::Launch& /*launch*/, ir::Function& function) {
 
 } // namespace
 
-/// naga knows a conditional back edge only if the loop's merge block has not come before it. This puts the blocks of
-/// such a function in the order of their constructs.
+/// naga recognises a conditional back edge only if the loop's merge block has not come before it in the module. This
+/// puts the blocks of such a function in the order of their constructs.
 oracles::Cure merge_before_latch() { return before_spirv("merge-before-latch", rewrite); }
 
 } // namespace ravel::cures

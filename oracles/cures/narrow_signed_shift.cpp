@@ -12,7 +12,8 @@ bool rewrite(ir::Case& subject) {
 
 } // namespace
 
-/// Mesa takes the arithmetic shift of a narrow word by a constant for a small unsigned number. This hides the count.
+/// Mesa assumes that the arithmetic shift of a narrow word by a constant gives a small unsigned number. This hides the
+/// shift's count from the compiler.
 oracles::Cure narrow_signed_shift() { return {"narrow-signed-shift", rewrite}; }
 
 } // namespace ravel::cures

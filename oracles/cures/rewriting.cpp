@@ -50,14 +50,15 @@ private:
 } // namespace
 
 ir::ValueId Cursor::never() const {
-  // Each block compares with another number, so that no test settles a later one.
+  // No group's id reaches the number of groups. Each block compares with a different number, so that a compiler cannot
+  // deduce one test from an earlier one.
   return add(ir::Op::Eq, ir::Type::I1,
              {add(ir::Op::GroupId, ir::Type::I32),
               ir::append_constant(function, block, ir::Type::I32, launch.group_count[0] + index(block))});
 }
 
 ir::ValueId Cursor::hidden(ir::ValueId value, ir::Inputs& inputs) const {
-  // Some targets are compiled for one launch, but none for its inputs.
+  // The value is made to depend on an input word. Some targets are compiled for one launch, but none knows the inputs.
   if (inputs.uniform.empty())
     inputs.uniform = {0};
   const ir::ValueId changed =
@@ -199,7 +200,8 @@ bool add_unused_break(const ir::Launch& launch, ir::Function& function, ir::Bloc
   separate_merge(function, header);
   const ir::Block& old = function.blocks[header];
   const ir::BlockId merge = *old.merge;
-  // Only a header may choose between two blocks of the body without a merge block of its own.
+  // The header's old branch moves to a block with no merge declaration. That is not valid if it chooses between two
+  // blocks of the body.
   const auto leaves_body = [&](const ir::Edge& edge) {
     return edge.target == merge || edge.target == old.continue_target;
   };

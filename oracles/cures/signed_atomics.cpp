@@ -18,8 +18,8 @@ bool rewrite(ir::Case& subject) {
 
 } // namespace
 
-/// SPIRV-Cross takes the sign of an atomic minimum or maximum from its word's type. This makes each one unsigned, which
-/// changes the traces, since no other op can stand for an atomic.
+/// SPIRV-Cross takes the signedness of an atomic minimum or maximum from its word's type. This makes each one unsigned.
+/// That changes the traces, but no other op can stand in for an atomic.
 oracles::Cure signed_atomics() { return {"signed-atomics", rewrite}; }
 
 } // namespace ravel::cures

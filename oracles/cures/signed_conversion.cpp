@@ -12,8 +12,8 @@ bool rewrite(ir::Case& subject) {
 
 } // namespace
 
-/// SPIRV-Tools folds a conversion between integers and floats by the sign of the type, and not of the opcode. This
-/// hides the operand of each signed one.
+/// SPIRV-Tools folds a conversion between integers and floats by the signedness of the type, and not of the opcode.
+/// This hides the operand of each signed conversion from the compiler.
 oracles::Cure signed_conversion() { return {"signed-conversion", rewrite}; }
 
 } // namespace ravel::cures

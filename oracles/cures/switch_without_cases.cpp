@@ -34,8 +34,8 @@ bool rewrite(const ir::Launch& launch, ir::Function& function) {
 
 } // namespace
 
-/// SPIRV-Cross writes a switch with no cases as a loop that runs once, which then takes a continue for its own. This
-/// gives such a switch a case that no lane takes.
+/// SPIRV-Cross writes a switch with no cases as a loop that runs once, which then captures a `continue` that was meant
+/// for the loop outside. This gives such a switch a case that no lane takes.
 oracles::Cure switch_without_cases() { return before_spirv("switch-without-cases", rewrite); }
 
 } // namespace ravel::cures

@@ -17,7 +17,7 @@ bool rewrite(const ir::Launch& /*launch*/, ir::Function& function) {
 
 } // namespace
 
-/// Mesa 22 takes a loop's phi for uniform, if a divergent continue gives it a value and the other back edge an
+/// Mesa 22 treats a loop's phi as uniform if a divergent continue gives it a value, and the other back edge gives it an
 /// undefined one. This makes each undefined value zero.
 oracles::Cure undefined_values() { return before_spirv("undefined-values", rewrite); }
 

@@ -10,7 +10,8 @@ bool rewrite(const ir::Launch& launch, ir::Function& function) {
   for (const ir::BlockId header : function.blocks.ids())
     if (launch.lanes_per_group() > 1 && function.blocks[header].continue_target)
       changed |= add_unused_break(launch, function, header);
-  // The emitter writes a waterfall's loop later, so that is left out instead.
+  // The loop of a waterfall idiom exists only once it is emitted, and so cannot get a break. A plain shuffle replaces
+  // the idiom instead.
   for (ir::Block& block : function.blocks)
     for (ir::Instruction& instruction : block.instructions)
       if (instruction.op == ir::Op::WaveEcho && has_loop(static_cast<ir::Idiom>(instruction.immediate))) {
@@ -22,8 +23,9 @@ bool rewrite(const ir::Launch& launch, ir::Function& function) {
 
 } // namespace
 
-/// SwiftShader and lavapipe 22 let a later round of a loop overwrite a value for a lane that has left. With a break at
-/// the start of the loop, each value leaves it through a phi, which they do mask.
+/// SwiftShader and lavapipe 22 let a later iteration of a loop overwrite a value for a lane that has left. This adds a
+/// break that no lane takes at the start of each loop. Each value then leaves the loop through a phi, which those
+/// drivers do mask.
 oracles::Cure value_from_loop() { return before_spirv("value-from-loop", rewrite); }
 
 } // namespace ravel::cures

@@ -21,7 +21,7 @@ public:
   GlslOracle(Tools tools, std::unique_ptr<Glslang> glslang, spirv::Toolchain toolchain)
       : tools_(std::move(tools)), glslang_(std::move(glslang)), toolchain_(std::move(toolchain)) {}
 
-  /// The last project of the route stands first, and has the failures for which no stage names another.
+  /// The last project of the route is named first. It is blamed for a failure unless a stage names another project.
   std::string version() const override {
     if (!latest_)
       return {};
@@ -45,7 +45,7 @@ public:
   Settings draw(Choices& choices, Settings given) const override {
     if (const Driver* chosen = driver(given).value_or(nullptr))
       return chosen->draw(choices, std::move(given));
-    // glslang's module is evaluated on every check, so without a driver `none` would add nothing.
+    // glslang's module is evaluated on every check, so without a driver `passes=none` would add nothing.
     given.try_emplace("passes", choices.one_in(2) ? "O" : "Os");
     return given;
   }
@@ -88,7 +88,8 @@ public:
   }
 
 private:
-  /// Null for the evaluator. Settings name the driver, so it opens at their first sight.
+  /// The driver that the settings name, or null if the evaluator runs the shader. A driver is opened the first time
+  /// that it is named.
   Result<Driver*> driver(const Settings& settings) const {
     latest_.reset();
     const std::string name = Driver::chosen(settings, tools_);
@@ -102,14 +103,15 @@ private:
     return latest_.emplace(drivers_[name].get());
   }
 
-  /// The same release, as programs. A crash of this process is put down to the driver, so spirv-opt must not run in it.
+  /// The same release of SPIRV-Tools, run as separate programs. A crash of this process is blamed on the driver, so
+  /// spirv-opt must not run in it.
   const spirv::Toolchain& toolchain_apart() {
     if (!apart_)
       apart_ = toolchain_.linked() ? spirv::Toolchain::open(toolchain_.tool_folder()).value_or(toolchain_) : toolchain_;
     return *apart_;
   }
 
-  /// The one from `scripts/get` and the one in PATH, unless they are under test.
+  /// The builds of glslang to compare with: the one from `scripts/get` and the one in PATH, except the one under test.
   std::span<const std::unique_ptr<Glslang>> other_glslangs() {
     if (others_)
       return *others_;
@@ -128,9 +130,9 @@ private:
   std::optional<std::vector<std::unique_ptr<Glslang>>> others_;
   spirv::Toolchain toolchain_;
   std::optional<spirv::Toolchain> apart_;
-  /// By their oracles' names.
+  /// The drivers that are open, by the names of their oracles.
   mutable std::map<std::string, std::unique_ptr<Driver>> drivers_;
-  /// The one that was last asked for. It is absent if that did not open.
+  /// The driver that was last asked for. It is null for the evaluator, and absent if the driver did not open.
   mutable std::optional<Driver*> latest_{nullptr};
 };
 
@@ -156,7 +158,8 @@ OracleInfo glsl_oracle() {
        .only_for_cases = true},
       spirv::emit_settings().front()};
   settings.back().only_for_cases = false;
-  // GLSL has only the barriers of such cases, and a few in a hundred of them are skipped.
+  // Cases whose lanes interact are drawn seldom. In GLSL they have only shared memory and barriers, and a few in a
+  // hundred of them are skipped.
   settings.emplace_back(lanes_setting()).weights = {9, 1};
   std::ranges::copy(glsl::driver_settings(), std::back_inserter(settings));
   std::ranges::copy(spirv::run_setting_specs(), std::back_inserter(settings));

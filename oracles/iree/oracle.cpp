@@ -53,14 +53,16 @@ Outcome compare(const Input& input, const OrOutcome<iree::Returned>& returned) {
   uint64_t yields = 0;
   for (const ir::Trace& trace : traces)
     yields += static_cast<uint64_t>(std::ranges::count(trace, ir::Tag::Yield, &ir::TraceEntry::tag));
-  // A yield's entry in the trace comes from a call before it, so only this shows that it suspended.
+  // A yield's entry in the trace comes from a call before it, so only the count of suspensions shows that it really
+  // suspended.
   if (outcome.passed() && returned->suspensions.value_or(yields) != yields)
     return fail(Kind::WrongResult, fmt::format("expected {} suspensions, got {}", yields, *returned->suspensions));
   return outcome;
 }
 
 Outcome evaluate_mlir(const Artifact& mlir, const Input& input) {
-  // The longest step is a popcount, or a switch at four ops for each of its values.
+  // The evaluator's budget allows for the step of a case that takes the most VM ops. That is a popcount, or a switch at
+  // four ops for each of its values.
   size_t widest = 0;
   for (const ir::Function& function : input.subject.program.functions)
     for (const ir::Block& block : function.blocks)
@@ -72,7 +74,8 @@ Reproducer reproducer(const Request& request, const iree::Toolchain& toolchain, 
   const std::string compile = "iree-compile --compile-mode=vm %s";
   std::vector lines{fmt::format("{}{} -o %t.vmfb", patience(failure), compile)};
   std::string text = '\n' + emit_alone(request);
-  // Wrong registers are looked for only once a run has failed.
+  // The reproducer runs the module even for an invalid output, since a wrong allocation of registers is looked for only
+  // once a run has failed.
   const bool is_run =
       shows_in_running(failure) || failure.kind == Kind::InvalidOutput || failure.blame == "iree-run-module";
   if (is_run) {
@@ -110,7 +113,7 @@ public:
   Release release() const override { return toolchain_.release(); }
   CodeFiles code() const override { return toolchain_.code(); }
 
-  /// Larger cases could pass for a hang of the compiler.
+  /// Cases are limited in size, since the time to compile a larger one could be mistaken for a hang.
   ir::Limits limits(const Settings& /*settings*/) const override {
     return {.prefer_yields = true, .blocks = 1000, .lanes = 1024};
   }
@@ -146,8 +149,8 @@ public:
 
   size_t batch_size() const override { return 16; }
 
-  /// One compilation for all. Each export runs in a process of its own, which is cheap, so that one fault costs one
-  /// case.
+  /// Compiles the whole batch as one module. Each export runs in a process of its own, which is cheap, so that one
+  /// fault costs one case.
   std::vector<bool> screen(std::span<const Request* const> batch) override {
     std::vector<bool> passed(batch.size(), false);
     std::vector<size_t> places;
@@ -168,7 +171,8 @@ public:
   }
 
 private:
-  /// The allocator's faults have many symptoms, so this names them by their cause.
+  /// Checks the registers that IREE has allocated. The allocator's faults have many symptoms, and this names them by
+  /// their cause.
   Outcome inspect_registers(const Request& request) const {
     const auto annotated = [&, mlir = emit_alone(request)] {
       const Activity activity(Owner::Target, "iree-compile");
@@ -192,7 +196,8 @@ SettingSpec choice(const char* name, const char* help, const char* simpler, cons
   return {.name = name, .help = help, .values = {simpler, other}, .fallback = simpler};
 }
 
-/// For a value that hangs IREE 3.14 on a large share of all cases. A campaign would find little else.
+/// Keeps a campaign from drawing a setting's second value. That value hangs IREE 3.14 on a large share of all cases, so
+/// a campaign would find little else.
 SettingSpec never_drawn(SettingSpec spec) {
   spec.weights = {1, 0};
   return spec;

@@ -17,11 +17,13 @@ namespace {
 
 using namespace oracles;
 
-/// It needs the newest of the builtins of Clang's that Ravel's own functions are made of.
+/// The kernel on which a Clang is tried. It needs the newest of the Clang builtins that Ravel's own OpenCL functions
+/// are made of.
 constexpr std::string_view trial_kernel =
     "kernel void test(global uint *out) { out[get_global_id(0)] = add_sat(*out, 1u); }";
 
-/// The others are for GlobalISel, wave intrinsics or a limit on registers, none of which this oracle asks for.
+/// The cures of `amdgpu` that can apply here. The others are for GlobalISel, wave intrinsics or a limit on registers,
+/// none of which this oracle asks for.
 std::vector<Cure> backend_cures() {
   constexpr std::string_view unused[] = {"constant-reduction", "lds-in-callee",        "permute-across-halves",
                                          "scalar-phi",         "scc-across-reduction", "spill-with-no-lanes",

@@ -35,7 +35,7 @@ radv::Options options_of(const Settings& settings) {
           settings.at("validation") == "on", settings.at("scheduler") == "on", settings.at("waits") == "forced"};
 }
 
-/// A case has these defaults.
+/// The interface of a user's shader, and the inputs to run it on. For a case, the defaults apply.
 struct UserShader {
   spirv::Interface interface = spirv::case_interface();
   spirv::LazySamples samples;
@@ -75,7 +75,7 @@ public:
     const radv::Options options = options_of(request.settings);
     const bool is_case = request.input.format == Format::Case;
     RAVEL_LET(file, is_case ? UserShader() : read_user_shader(request, options));
-    // The execution needs the module too, and is given only the code.
+    // The module is kept here, since the execution needs it too, and is given only the driver's listing.
     const auto compiled = std::make_shared<ArtifactPtr>();
 
     Plan plan{.stages = subject.stages, .leaner = subject.leaner, .vet = subject.vet};

@@ -86,7 +86,7 @@ std::vector<Expectation> expect_of_compiled(const Input& input, uint32_t largest
 std::vector<Expectation> expect_of_lifted(const ir::Case& lifted) {
   using Reason = ir::Stop::Reason;
   const Activity activity(Owner::Ravel, "interpreter");
-  // The interpreter looks at its budget only where a block ends.
+  // The interpreter looks at its budget only where a block ends, so the VM is given room to run that much further.
   constexpr uint64_t enough = ir::max_steps + (uint64_t{ir::max_call_depth} * vm::max_instructions);
   constexpr uint64_t too_few = (ir::max_steps - 1) / 2;
   std::vector<Expectation> lanes;

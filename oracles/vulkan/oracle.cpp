@@ -29,7 +29,8 @@ constexpr void (*input_variations[])(ir::Inputs&) = {
 /// The input, then each variation of it that is new and in which every lane finishes.
 std::vector<Input> with_variations(const Input& input) {
   std::vector<Input> inputs{input};
-  // Only the case's own inputs have been run by the rule of merge blocks.
+  // A case whose lanes meet at post-dominators gets no variations. Only its own inputs have been checked under SPIR-V's
+  // rule, by which lanes meet at merge blocks.
   if (const ir::Program& program = input.subject.program;
       lanes_meet(program) && program.reconvergence == ir::Reconvergence::PostDominators)
     return inputs;
@@ -78,7 +79,7 @@ public:
       });
       given["spirv"] = choices.pick(versions);
     }
-    // Where a yield is a barrier, lanes could not meet anywhere else.
+    // A case whose lanes interact has its yields lowered. If they were barriers, lanes could not meet anywhere else.
     if (draw_interacting(choices, given))
       given.try_emplace("yield", "resume");
     return given;
@@ -154,9 +155,9 @@ public:
 private:
   spirv::Toolchain toolchain_;
   CodeFiles before_drivers_ = loaded_libraries();
-  /// Settings name the device, so it opens at their first sight.
+  /// The devices, each of which is opened the first time that settings name it.
   mutable vulkan::Devices devices_;
-  /// Of the device that was last asked for.
+  /// The version and release of the device that was last asked for.
   mutable std::string version_;
   mutable Release release_;
 };

@@ -16,8 +16,8 @@ bool adjust(oracles::Oracle& oracle, oracles::Request& request) {
 
 } // namespace
 
-/// `si-peephole-sdwa` takes a shift of 16 bits by 8 for a byte that is extended to 32. This turns the pass off where it
-/// has extended the second byte.
+/// `si-peephole-sdwa` mistakes an arithmetic shift of 16 bits by 8 for a byte that is sign-extended to 32 bits. Where
+/// the assembly sign-extends a second byte, this turns the pass off.
 oracles::Cure extended_byte() { return {.name = "extended-byte", .adjust = adjust}; }
 
 } // namespace ravel::cures

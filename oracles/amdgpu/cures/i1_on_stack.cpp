@@ -4,7 +4,8 @@
 namespace ravel::cures {
 namespace {
 
-/// The backend passes 31 words in registers, and the emitter adds some of its own.
+/// Arguments after this many words may go on the stack. The backend passes 31 words in registers, and Ravel's emitter
+/// adds some arguments of its own.
 constexpr size_t register_words = 20;
 
 size_t most_words(ir::Type type) {
@@ -33,7 +34,7 @@ bool has_bit(ir::Type type) {
   return found;
 }
 
-/// From a type to its widened one, or back.
+/// Converts a value from a type to its widened one, or back.
 ir::ValueId convert(const Cursor& cursor, ir::ValueId value, ir::Type to) {
   const ir::Type from = cursor.function.type(value);
   if (!is_aggregate(to))
@@ -45,7 +46,7 @@ ir::ValueId convert(const Cursor& cursor, ir::ValueId value, ir::Type to) {
   return cursor.add(ir::Op::Compose, to, std::move(members));
 }
 
-/// The positions of the values with an `i1` that may not get a register.
+/// The positions of the arguments or parameters that hold an `i1`, and come so late that they may not get a register.
 std::vector<size_t> late_bits(const ir::Function& function, std::span<const ir::ValueId> values) {
   std::vector<size_t> positions;
   for (size_t n = 0, words = 0; n < values.size(); ++n) {

@@ -15,7 +15,8 @@ bool rewrite(ir::Case& subject) {
 
 } // namespace
 
-/// GlobalISel makes a trap of a callee's use of LDS that belongs to one kernel. This moves such memory to a buffer.
+/// GlobalISel compiles a callee's use of LDS to a trap, if that memory belongs to one kernel. This moves such memory to
+/// a buffer.
 oracles::Cure lds_in_callee() { return {"lds-in-callee", rewrite}; }
 
 } // namespace ravel::cures

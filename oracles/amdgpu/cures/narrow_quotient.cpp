@@ -18,7 +18,7 @@ bool rewrite(ir::Case& subject) {
     const ir::Term dividend{cursor.function, cursor.block, division.operands[0]};
     const ir::Term ones{cursor.function, cursor.block,
                         cursor.hidden(dividend.constant(~uint64_t{0}).id, subject.inputs)};
-    // This is zero, but might have a bit set just below the sign.
+    // The value is zero, but for all that the compiler knows it has a bit set just below the sign.
     const ir::Term zero = ~ones & (sign_bit(dividend.type()) / 2);
     division.operands[0] = (dividend ^ zero).id;
     return true;
@@ -27,8 +27,8 @@ bool rewrite(ir::Case& subject) {
 
 } // namespace
 
-/// A signed quotient of numbers that are known to be narrow is cut to their width, which the least of them divided by
-/// -1 does not fit. This hides the range of each such dividend.
+/// A signed quotient of numbers that are known to be narrow is cut to their width, but the most negative of them
+/// divided by -1 does not fit in that. This hides the range of each such dividend from the compiler.
 oracles::Cure narrow_quotient() { return {"narrow-quotient", rewrite}; }
 
 } // namespace ravel::cures

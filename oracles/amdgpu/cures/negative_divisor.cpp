@@ -11,7 +11,7 @@ bool rewrite(ir::Case& subject) {
   return rewrite_instructions(subject, [&](ir::FunctionId function, const Cursor& cursor, ir::Instruction& division) {
     if (division.results.empty() || !met.contains({function, division.results[0]}))
       return false;
-    // This is zero, but might have a bit set just below the sign.
+    // `zero` is always zero, but for all that the compiler knows it has a bit set just below the sign.
     const ir::Type type = cursor.function.type(division.results[0]);
     const ir::ValueId ones =
         cursor.hidden(ir::append_constant(cursor.function, cursor.block, type, ~uint64_t{0}), subject.inputs);
@@ -24,8 +24,8 @@ bool rewrite(ir::Case& subject) {
 
 } // namespace
 
-/// An unsigned division is done in 24 bits if its operands have many sign bits. This hides the range of each dividend
-/// where an operand's top bit is set.
+/// An unsigned division is done in 24 bits if its operands have many sign bits, even if those are ones. Where an
+/// operand's top bit is set, this hides the range of the dividend from the compiler.
 oracles::Cure negative_divisor() { return {"negative-divisor", rewrite}; }
 
 } // namespace ravel::cures

@@ -22,8 +22,8 @@ bool rewrite(ir::Case& subject) {
 
 } // namespace
 
-/// `si-fold-operands` folds an `or` with -1 to its other operand. This hides the operands of each `or` that meets a
-/// word of ones.
+/// `si-fold-operands` folds an `or` with -1 to its other operand. This hides the operands from the compiler, in each
+/// `or` that is run with 32 ones in either half of an operand.
 oracles::Cure or_with_all_ones() { return {"or-with-all-ones", rewrite}; }
 
 } // namespace ravel::cures

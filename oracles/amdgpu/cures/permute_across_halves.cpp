@@ -17,8 +17,8 @@ bool adjust(oracles::Oracle& oracle, oracles::Request& request) {
 
 } // namespace
 
-/// `llvm.amdgcn.wave.reduce` joins the halves of a wave with `ds_permute_b32`, which on gfx10 and gfx11 stays within
-/// each. Where the assembly has that, this spells reductions without the intrinsic.
+/// `llvm.amdgcn.wave.reduce` joins the halves of a wave with `ds_permute_b32`, which on gfx10 and gfx11 moves data only
+/// within each half. Where the assembly has that instruction, this spells reductions without the intrinsic.
 oracles::Cure permute_across_halves() { return {.name = "permute-across-halves", .adjust = adjust}; }
 
 } // namespace ravel::cures

@@ -6,7 +6,8 @@
 namespace ravel::cures {
 namespace {
 
-/// The same value of any of the types that Ravel's phis come to have.
+/// Gives the same value, after a trip through a VGPR. It takes any type that a phi of Ravel's may have after
+/// optimisation.
 llvm::Value* through_vgpr(llvm::Value* value, llvm::Instruction* place) {
   llvm::IRBuilder<> builder(place);
   llvm::Type* type = value->getType();
@@ -15,7 +16,7 @@ llvm::Value* through_vgpr(llvm::Value* value, llvm::Instruction* place) {
       value = builder.CreateInsertValue(value, through_vgpr(builder.CreateExtractValue(value, n), place), n);
     return value;
   }
-  // One element is enough to draw a vector after it.
+  // If one element of a vector is in a VGPR, the backend puts the whole vector in VGPRs.
   llvm::Value* scalar = type->isVectorTy() ? builder.CreateExtractElement(value, uint64_t{0}) : value;
   llvm::Type* own = scalar->getType();
   if (own->isPointerTy())
@@ -44,8 +45,8 @@ bool rewrite(llvm::Function& function) {
 
 } // namespace
 
-/// Up to LLVM 22, GlobalISel keeps a phi in an SGPR if its values are, even after a divergent branch. This gives each
-/// phi its values in VGPRs.
+/// Up to LLVM 22, GlobalISel keeps a phi in an SGPR if its incoming values are in SGPRs, even after a divergent branch.
+/// This gives each phi its values in VGPRs.
 oracles::Cure scalar_phi() { return before_pass("scalar-phi", "amdgpu-annotate-uniform", rewrite); }
 
 } // namespace ravel::cures

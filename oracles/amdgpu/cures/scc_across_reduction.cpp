@@ -8,8 +8,9 @@ bool starts_with_any(const std::string& line, std::initializer_list<std::string_
   return std::ranges::any_of(starts, [&](std::string_view start) { return line.starts_with(start); });
 }
 
-/// The loop of a reduction clears one bit of a mask each time round, and ends with a branch on SCC. The sum
-/// of a uniform value needs no loop, and counts the lanes.
+/// Whether the code reads SCC after a reduction, before a compare or an addition has set it again. The loop of a
+/// reduction clears one bit of a mask each time round, and ends with a branch on SCC. The sum of a uniform value needs
+/// no loop, and counts the lanes.
 bool reads_scc_of_reduction(const std::vector<std::string>& lines) {
   enum class Place : uint8_t { Elsewhere, InLoop, AfterReduction } place = Place::Elsewhere;
   for (const std::string& line : lines) {

@@ -30,9 +30,9 @@ bool adjust(oracles::Oracle& oracle, oracles::Request& request) {
 
 } // namespace
 
-/// Instruction selection makes a `v_perm_b32` of bytes that are joined by `or`, and takes those that an arithmetic
-/// shift brings in for zeros. Where the code has that instruction, this hides the count of each shift that moves a
-/// negative number by whole bytes.
+/// Instruction selection turns bytes that are joined by `or` into a `v_perm_b32`, and assumes that the bytes which an
+/// arithmetic shift brings in are zero. Where the code has that instruction, this hides the count of each shift that
+/// moves a negative number by whole bytes.
 oracles::Cure signed_shift_as_bytes() { return {.name = "signed-shift-as-bytes", .adjust = adjust}; }
 
 } // namespace ravel::cures

@@ -7,8 +7,9 @@
 namespace ravel::cures {
 namespace {
 
-/// Whether a loop spills to a VGPR that is not marked as undefined before any loop. LLVM marks it within one, and once
-/// the register has been split it no longer says what the mark is for.
+/// Whether a loop spills to a VGPR that has no `implicit-def` outside all loops. This looks for the missing mark and
+/// not for the one within a loop, since after a register has been split, the assembly no longer says what that mark is
+/// for.
 bool defines_spill_register_in_loop(const std::vector<std::string>& lines) {
   std::set<std::string> defined_outside;
   std::set<std::string> written_inside;

@@ -7,7 +7,8 @@ namespace {
 bool spills_with_no_lanes(const std::vector<std::string>& lines) {
   bool no_lanes = false;
   for (const std::string& line : lines) {
-    // Other branches lead to a label.
+    // Each of these ends a stretch with no active lanes, and only `s_cbranch_execnz` starts one. Other branches need no
+    // test, since they lead to a label.
     if (line.contains("exec") || line.starts_with(".LBB") || line.starts_with("s_branch") ||
         line.starts_with("s_endpgm") || line.starts_with("s_setpc"))
       no_lanes = line.starts_with("s_cbranch_execnz");
@@ -26,8 +27,8 @@ bool adjust(oracles::Oracle& oracle, oracles::Request& request) {
 
 } // namespace
 
-/// No lane is on where `s_cbranch_execnz` falls through, so a VGPR that is spilled there is lost. Where the assembly
-/// shows that, this lifts the limit on registers.
+/// No lane is active where `s_cbranch_execnz` falls through, so a VGPR that is spilled there is lost. Where the
+/// assembly shows that, this lifts the limit on registers.
 oracles::Cure spill_with_no_lanes() { return {.name = "spill-with-no-lanes", .adjust = adjust}; }
 
 } // namespace ravel::cures

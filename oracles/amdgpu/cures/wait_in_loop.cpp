@@ -22,8 +22,8 @@ bool adjust(oracles::Oracle& oracle, oracles::Request& request) {
 
 } // namespace
 
-/// A fence's wait is deleted if nothing is in flight when a loop is entered, though a store may be when it comes round.
-/// Where the assembly has a barrier in a loop, this waits after every access.
+/// A fence's wait is deleted if nothing is in flight when a loop is entered, though a store may be in flight in a later
+/// iteration. Where the assembly has a barrier in a loop, this waits after every access.
 oracles::Cure wait_in_loop() { return {.name = "wait-in-loop", .adjust = adjust}; }
 
 } // namespace ravel::cures

@@ -29,8 +29,9 @@ bool adjust(oracles::Oracle& oracle, oracles::Request& request) {
 
 } // namespace
 
-/// A function writes one AGPR both with every lane forced on, for the sake of SGPR spills, and under EXEC. The first
-/// overwrites what waiting lanes hold. Where the assembly shows that, this spills SGPRs to scratch.
+/// A function writes one AGPR both with every lane forced on, for the sake of SGPR spills, and under the usual EXEC.
+/// The first kind of write destroys what inactive lanes hold there. Where the assembly shows that, this spills SGPRs to
+/// scratch.
 oracles::Cure whole_wave_agpr() { return {.name = "whole-wave-agpr", .adjust = adjust}; }
 
 } // namespace ravel::cures

@@ -10,7 +10,8 @@
 namespace ravel::cures {
 namespace {
 
-/// A narrower factor keeps its mask, and a sum of such products has a bug of its own.
+/// The cure applies only to factors of this width. A narrower one keeps its mask, and a sum of such products has a bug
+/// of its own.
 constexpr unsigned factor_bits = 24;
 
 bool is_wide_product(const llvm::Value& value) {
@@ -37,8 +38,9 @@ bool rewrite(llvm::Function& function) {
 
 } // namespace
 
-/// A product of 24-bit operands ignores their upper bits, so their masks are dropped. Selection then joins it with a
-/// sum into a multiply-add that reads all 32. This keeps each such product of 64 bits apart from its sum.
+/// A product of 24-bit operands ignores their upper bits, so their masks are dropped. Instruction selection then joins
+/// it with a sum into a multiply-add that reads all 32 bits. This keeps each such product of 64 bits apart from its
+/// sum.
 oracles::Cure wide_product_in_sum() { return before_pass("wide-product-in-sum", "amdgpu-annotate-uniform", rewrite); }
 
 } // namespace ravel::cures

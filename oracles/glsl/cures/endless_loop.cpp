@@ -18,7 +18,7 @@ std::string_view first_statement(std::string_view text) {
 oracles::ArtifactPtr add_unused_breaks(const oracles::Artifact& source) {
   std::string text = source.bytes();
   const size_t length = text.size();
-  // An outer loop comes first, before the break of an inner one could be taken for its own.
+  // An outer loop is handled first, so that a break which is added to an inner loop is not mistaken for its own.
   for (size_t at = text.find(head); at != std::string::npos; at = text.find(head, at + 1)) {
     const size_t start = at + head.size();
     if (const std::string body(first_statement(std::string_view(text).substr(start))); !body.contains("break;"))
@@ -29,8 +29,8 @@ oracles::ArtifactPtr add_unused_breaks(const oracles::Artifact& source) {
 
 } // namespace
 
-/// Several drivers mishandle a loop that nothing leaves, though no lane enters it. This gives a break to each loop that
-/// has no condition and holds none.
+/// Several drivers mishandle a loop that nothing leaves, even if no lane enters it. This gives a break to each loop
+/// that has neither a condition nor a break.
 oracles::Cure endless_source_loop() { return {.name = "endless-loop", .edit = {"glslang", add_unused_breaks}}; }
 
 } // namespace ravel::cures

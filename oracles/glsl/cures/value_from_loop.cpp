@@ -21,8 +21,9 @@ oracles::ArtifactPtr add_unused_breaks(const oracles::Artifact& source) {
 
 } // namespace
 
-/// SwiftShader and lavapipe 22 let a later round of a loop overwrite a value for a lane that has left. With a break at
-/// the start of the loop, each value leaves it through a phi, which they do mask.
+/// SwiftShader and lavapipe 22 let a later iteration of a loop overwrite a value for a lane that has left. This adds a
+/// break that no lane takes at the start of each loop. Each value then leaves the loop through a phi, which those
+/// drivers do mask.
 oracles::Cure value_from_source_loop() { return {.name = "value-from-loop", .edit = {"glslang", add_unused_breaks}}; }
 
 } // namespace ravel::cures

@@ -49,7 +49,8 @@ std::vector<SettingSpec> setting_specs(const std::vector<Plugin>& plugins) {
        .fallback = "none",
        .weights = {3, 1}},
   };
-  // Such a case costs twice as much, and `amdgpu` runs the passes that know of waves as well.
+  // Cases whose lanes interact are drawn seldom. They cost twice as much, and `amdgpu` also runs the passes that know
+  // of waves.
   specs.emplace_back(lanes_setting()).weights = {9, 1};
   specs.push_back(waves_setting());
   std::ranges::copy(form_settings(), std::back_inserter(specs));
@@ -107,7 +108,7 @@ public:
   CodeFiles code() const override { return toolchain_.code(); }
   ir::Limits limits(const Settings& settings) const override {
     ir::Limits limits = form_limits(settings);
-    // Only a kernel has waves, and those of its chip have 32 lanes.
+    // Only a kernel for AMDGPU has waves. On the chip that this oracle uses they have 32 lanes.
     if (target_of(settings)) {
       limits.features = amdgpu_features(toolchain_, settings.at("form") == "structured");
       limits.wave_size = 32;
@@ -176,7 +177,7 @@ private:
     return plan;
   }
 
-  /// The build must offer them.
+  /// The passes that the settings list. The build must offer all of them.
   std::vector<Pass> passes(const Settings& settings) const { return catalog_.read(settings.at("passes")).value(); }
 
   Reach reach(const Settings& settings) const {
@@ -201,7 +202,8 @@ private:
 };
 
 OrUnavailable<std::unique_ptr<Oracle>> open(const Tools& tools, const std::vector<Plugin>& plugins) {
-  // A plugin is loaded by `opt`, as it is for its users.
+  // A plugin is loaded by `opt`, as it is for its users. So with one, the linked release's programs take the place of
+  // its library.
   const std::string folder = tools.path("llvm");
   RAVEL_LET(toolchain,
             Toolchain::open(folder.empty() && !plugins.empty() ? Toolchain().tool_folders().front() : folder));

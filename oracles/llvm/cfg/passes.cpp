@@ -19,11 +19,11 @@ constexpr Property one_exit[] = {OneExitPerLoop};
 
 /// Where a drawn list may put a pass.
 enum class Role : uint8_t {
-  /// In its place among the five.
+  /// One of the five structurizing passes, which has its own place among them.
   Structurizing,
-  /// Anywhere, since it keeps every property.
+  /// A pass that may go anywhere, since it keeps every property that the five need.
   Keeping,
-  /// Only before or after the five.
+  /// A pass that may go only before or after the five.
   Reshaping,
 };
 using enum Role;
@@ -32,11 +32,11 @@ struct Row {
   std::string_view name;
   Role role;
   uint32_t weight = 0;
-  /// For a pass on loops, what runs it on a function's.
+  /// For a pass on loops, the adaptor that runs it on each loop of a function.
   std::string_view adaptor{};
-  /// Half of all draws give the pass these.
+  /// The parameters that the pass gets in half of all draws.
   std::string_view parameters{};
-  /// To try in turn, if the name alone will not do for every release.
+  /// The spellings to try in turn, if the name alone will not do for every release.
   std::array<std::string_view, 2> spellings{};
   std::span<const Property> needs{};
   std::span<const Property> promises{};
@@ -51,13 +51,14 @@ constexpr Row rows[] = {
     {.name = "fix-irreducible", .role = Structurizing, .needs = only_branches, .promises = reducible},
     {.name = "unify-loop-exits", .role = Structurizing, .needs = only_branches, .promises = one_exit},
     {.name = "structurizecfg", .role = Structurizing, .needs = simple_loops, .promises = reducible},
-    // Run by name, newer releases stop with an error unless one round reaches a fixed point, which is not promised.
+    // If `instcombine` is run by name, newer releases stop with an error unless one round reaches a fixed point, which
+    // the pass does not promise.
     {"instcombine", Keeping, 8, {}, {}, {"instcombine<no-verify-fixpoint>", "instcombine"}},
     {"sroa", Keeping, 5},
     {"early-cse", Keeping, 2},
     {"sink", Keeping, 2},
     {"lcssa", Keeping, 1},
-    // Branches.
+    // Passes on branches.
     {"simplifycfg",
      Reshaping,
      10,
@@ -71,7 +72,7 @@ constexpr Row rows[] = {
     {"tailcallelim", Reshaping, 1},
     {"speculative-execution", Reshaping, 1},
     {"adce", Reshaping, 2},
-    // Loops.
+    // Passes on loops.
     {"loop-simplify", Reshaping, 1},
     {"loop-rotate", Reshaping, 6, "loop"},
     {"loop-simplifycfg", Reshaping, 3, "loop"},
@@ -85,7 +86,7 @@ constexpr Row rows[] = {
     {"licm", Reshaping, 4, "loop-mssa"},
     {"irce", Reshaping, 1},
     {"loop-vectorize", Reshaping, 1},
-    // Values, by what the graph says of them.
+    // Passes on values, most of which use what the control flow says of them.
     {"correlated-propagation", Reshaping, 4},
     {"constraint-elimination", Reshaping, 3},
     {"sccp", Reshaping, 2},
@@ -129,7 +130,7 @@ std::vector<std::string> opened_items(std::string_view list) {
   return opened;
 }
 
-/// What releases call an item, the newest first.
+/// The spellings that releases have for an item of a list, the newest first.
 std::vector<std::string> spellings_of(const std::string& item, bool of_plugin) {
   // `opt` finds the level of its own passes by their names, but not that of a plugin's.
   if (of_plugin)
@@ -182,7 +183,8 @@ std::vector<std::string> draw_list(Choices& choices) {
   return list;
 }
 
-/// Nothing is known of what these passes keep, so they stay out of the stretch in which others have preconditions.
+/// Adds some of the plugins' passes to a list. Nothing is known of what they preserve, so they stay out of the stretch
+/// of structurizing passes, which have preconditions.
 void add_plugins_passes(Choices& choices, std::span<const oracles::Plugin> plugins, std::vector<std::string>& list) {
   if (choices.one_in(4))
     list.clear();
@@ -216,7 +218,7 @@ void PassCatalog::ask_about(std::span<const std::string> items) const {
       unknown.push_back(item);
       pipeline += "," + spellings_of(item, !plugin_of(item).empty())[0];
     }
-  // A build has nearly all of them, so they are tried together, and in halves if that fails.
+  // A build has nearly all of the passes, so they are tried together, and in halves if that fails.
   if (unknown.size() > 1 && !toolchain_.admit(Passes{pipeline})) {
     ask_about(std::span(unknown).first(unknown.size() / 2));
     ask_about(std::span(unknown).subspan(unknown.size() / 2));
@@ -280,7 +282,8 @@ std::string with_preparing_passes(std::string_view list) {
 
 std::string pipeline_text(std::span<const Pass> passes) {
   std::vector<std::string> items;
-  // `opt` reads a pipeline at the level of its first pass, and only that of modules takes every kind.
+  // `opt` reads a pipeline at the level of its first pass, and only a pipeline on modules takes every kind of pass. So
+  // `verify` goes first.
   if (passes.size() > 1 && widest_reach(passes) == Reach::Module)
     items.emplace_back("verify");
   for (const Pass& pass : passes)

@@ -9,7 +9,8 @@
 namespace ravel::llvm_ir {
 namespace {
 
-/// Besides those that a campaign draws: what nests passes, the standard pipelines, and common transformations.
+/// The names that are safe besides those that a campaign draws: the adaptors that nest passes, the standard pipelines,
+/// and common transformations.
 constexpr std::string_view other_names =
     "module cgscc function loop loop-mssa default thinlto thinlto-pre-link lto lto-pre-link verify "
     "aggressive-instcombine always-inline argpromotion bdce consthoist dce deadargelim div-rem-pairs flattencfg "
@@ -30,8 +31,8 @@ std::set<std::string> safe_names() {
 
 bool is_safe_pipeline(std::string_view pipeline) {
   static const std::set<std::string> names = safe_names();
-  // LLVM cuts a pipeline at these three characters, even within a pass's angle brackets. None of these passes has a
-  // parameter that names a file.
+  // LLVM cuts a pipeline at each comma and parenthesis, even within a pass's angle brackets. None of the safe passes
+  // has a parameter that names a file.
   std::string items(pipeline);
   std::ranges::replace_if(items, [](char c) { return c == '(' || c == ')'; }, ',');
   return std::ranges::all_of(split(items, ','),

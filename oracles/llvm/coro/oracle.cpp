@@ -27,7 +27,7 @@ using oracles::Outcome;
 /// A reproducer's `timeout` counts wall-clock time, so it allows this many times the CPU time.
 constexpr uint32_t wall_clock_factor = 15;
 
-/// In the order of `llvm_ir::Lowering`.
+/// The values of the setting `lowering`, in the order of `llvm_ir::Lowering`.
 constexpr std::string_view lowering_names[] = {"switch", "elidable", "annotated", "retcon"};
 
 std::vector<oracles::SettingSpec> settings() {
@@ -87,7 +87,8 @@ struct Job {
   Script script;
 };
 
-/// The runtime stands in comments, so that the passes see only the module that they saw here.
+/// Makes the reproducer. The runtime's IR stands in its comments, so that the passes see only the module that they saw
+/// in the check.
 oracles::Reproducer reproducer(const Job& job, const Toolchain& toolchain, const Outcome& failure) {
   using oracles::tool_line;
   constexpr auto format = oracles::Format::LlvmText;
@@ -96,7 +97,7 @@ oracles::Reproducer reproducer(const Job& job, const Toolchain& toolchain, const
       fmt::format("{}{} > %t.lowered.ll", patience(failure), lower),
       fmt::format("{}{} < %t.lowered.ll > case.o", patience(failure), tool_line(llc_command(toolchain, job.codegen)))};
   std::string text = '\n' + job.module();
-  // A compiled program that crashes has that kind too.
+  // The program is linked and run even for a crash, since that may be the compiled program's and not the compiler's.
   if (!failure.timed_out) {
     const std::string objects[] = {"case.o", "runtime.o"};
     lines.insert(lines.end(),
@@ -157,7 +158,8 @@ public:
         .evaluate = evaluate,
         .narrow =
             [this, job, evaluate](ArtifactPtr module, const Outcome& failure) {
-              // The backend dies on an intrinsic that a half-lowered module has kept.
+              // A half-lowered module that still calls a coroutine intrinsic is not run, since the backend would die on
+              // it.
               const auto evaluate_lowered = [&](const Artifact& finished) {
                 return calls_coroutine_intrinsic(finished.bytes()) ? oracles::undecided("a coroutine is not lowered")
                                                                    : evaluate(finished);

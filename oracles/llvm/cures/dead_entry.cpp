@@ -21,8 +21,8 @@ bool rewrite(llvm::Function& function) {
 
 } // namespace
 
-/// `fix-irreducible` takes the target of an unreachable block for an entry of its cycle. This removes the unreachable
-/// blocks of a function where one leads into a cycle.
+/// `fix-irreducible` mistakes the target of an unreachable block for an entry of its cycle. If such a block leads into
+/// a cycle, this removes all of the function's unreachable blocks.
 oracles::Cure dead_entry() { return before_pass("dead-entry", "fix-irreducible", rewrite); }
 
 } // namespace ravel::cures

@@ -20,8 +20,8 @@ bool rewrite(llvm::Function& function) {
 
 } // namespace
 
-/// `fix-irreducible` takes the two edges of a branch to have different targets. This splits both, where they lead to
-/// one entry.
+/// `fix-irreducible` assumes that the two edges of a branch have different targets. This splits both edges where they
+/// lead to the same entry of an irreducible cycle.
 oracles::Cure duplicate_edge() { return before_pass("duplicate-edge", "fix-irreducible", rewrite); }
 
 } // namespace ravel::cures

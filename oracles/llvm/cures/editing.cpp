@@ -24,7 +24,8 @@ oracles::Cure before_pass(std::string name, std::string pass, bool (*rewrite)(ll
     bool changed = false;
     for (llvm::Function& function : (*copy)->module())
       changed |= !function.isDeclaration() && rewrite(function);
-    // Each release gives intrinsics its own attributes as it reads them, and an older one cannot read these.
+    // Intrinsics lose their attributes here. Each release gives them its own as it reads them, and an older one cannot
+    // read those of the linked release.
     for (llvm::Function& function : (*copy)->module())
       if (function.isIntrinsic())
         function.setAttributes({});

@@ -19,8 +19,9 @@ bool rewrite(llvm::Function& function) {
 
 } // namespace
 
-/// `fix-irreducible` moves all of an entry's phi to its guard block, though an edge from within the cycle stays. That
-/// takes a branch to both the header and another entry, or an entry that branches to itself. This splits one such edge.
+/// `fix-irreducible` moves all of an entry's phi to its guard block, though an edge from within the cycle still leads
+/// to the entry. That happens with a branch to both the header and another entry, or with an entry that branches to
+/// itself. This splits the edge to the header, or the self-loop.
 oracles::Cure latch_to_two_entries() { return before_pass("latch-to-two-entries", "fix-irreducible", rewrite); }
 
 } // namespace ravel::cures

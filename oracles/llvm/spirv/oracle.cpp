@@ -54,7 +54,8 @@ llvm_ir::Codegen codegen(const oracles::Request& request) {
   return {.target = {std::string(llvm_ir::shader_triple)}, .level = request.settings.at("opt") == "0" ? 0U : 2U};
 }
 
-/// The backend's structurizer asks for a reducible graph, so any other function gets the in-tree one's output.
+/// The backend's structurizer asks for a reducible graph, so each irreducible function goes through Ravel's own
+/// structurizer first.
 oracles::Stage reducible_stage(const oracles::Input& input) {
   return {
       .name = "reducible",
@@ -163,7 +164,8 @@ public:
   }
 
 private:
-  /// The command stops where the failure shows. Only wrong code needs Amber, whose script stands in comments.
+  /// Makes a reproducer whose command stops at the step where the failure shows. Only wrong code needs Amber, whose
+  /// script stands in the file's comments.
   OrOutcome<oracles::Reproducer> reproducer(const oracles::Request& request, const Reference& reference,
                                             const oracles::Circumstances& circumstances) const {
     const Outcome& failure = circumstances.failure;
@@ -185,7 +187,7 @@ private:
       lines.push_back(fmt::format("spirv-val --target-env vulkan{} %t.spv", vulkan_version));
     const spirv::ExpectedRun expected = reference.expected();
     if (shows_in_running(failure)) {
-      // The backend spells the name of each resource in bytes.
+      // Every module needs `Int8`, since the backend spells the name of each resource in bytes.
       std::vector capabilities{spv::Capability::Int8};
       if (text.contains(" i64 "))
         capabilities.push_back(spv::Capability::Int64);

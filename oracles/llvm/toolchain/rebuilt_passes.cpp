@@ -33,7 +33,7 @@ constexpr Row rows[] = {
      []() -> llvm::Pass* { return llvm::createFixIrreduciblePass(); }},
     {"unify-loop-exits", add<llvm::UnifyLoopExitsPass>,
      []() -> llvm::Pass* { return llvm::createUnifyLoopExitsPass(); }},
-    // Other legacy passes know this one by an id, which a second copy would not share.
+    // This pass has no legacy form here. Other legacy passes know it by an id, which a second copy would not share.
     {"lower-switch", add<llvm::LowerSwitchPass>, nullptr},
 };
 
@@ -42,7 +42,8 @@ const Row* find_row(std::string_view name) {
   return rebuilt && row != std::end(rows) ? row : nullptr;
 }
 
-/// LLVM aborts if two options have one name. This runs after the library has made its own, and before the copies do.
+/// Removes the library's options that the rebuilt passes define again, since LLVM aborts if two options have one name.
+/// This runs after the library has made its options, and before the rebuilt passes make theirs.
 [[gnu::constructor(101)]] void remove_library_options() {
   for (const std::string& name : split(RAVEL_REBUILT_OPTIONS, ' '))
     if (llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup(name))

@@ -4,7 +4,8 @@
 namespace ravel::cures {
 namespace {
 
-/// The pass reads neither the scope nor the ordering, so the pointer stands for both.
+/// Turns a load into an atomic load. The pass reads neither its scope nor its ordering, so the pointer stands in for
+/// both.
 std::optional<Replacement> disguise(const spirv::Instruction& load) {
   if (load.opcode != spv::Op::OpLoad || load.operands.size() != 1)
     return std::nullopt;

@@ -12,7 +12,7 @@ std::optional<Replacement> respell(const spirv::Instruction& terminator) {
 } // namespace
 
 /// SPIRV-Tools inlines a function that has `OpUnreachable` into a continue construct, which must reach its back edge.
-/// It knows not to do that with `OpKill`, so this shows it one in each such place.
+/// It knows not to do that with `OpKill`, so this turns each `OpUnreachable` into an `OpKill` while the pass runs.
 oracles::Cure inlined_unreachable() {
   return {.name = "inlined-unreachable",
           .edit = {"inline-entry-points-exhaustive",

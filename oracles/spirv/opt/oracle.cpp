@@ -15,7 +15,8 @@
 namespace ravel::oracles {
 namespace {
 
-/// A filter may use its standard input and output instead.
+/// Runs the user's command, which reads a module from the file `$1` and writes one to `$2`. It may use its standard
+/// input and output instead.
 OrOutcome<ArtifactPtr> run_user_command(const std::string& command, const std::string& module) {
   const auto run = [&]() -> Result<Finished> {
     RAVEL_LET(folder, TemporaryFolder::create());
@@ -125,7 +126,8 @@ Result<std::unique_ptr<Oracle>> open_spirv_opt(const Tools& tools) {
   return std::make_unique<SpirvOptOracle>(std::move(toolchain));
 }
 
-/// People run only the presets, so a pass that is in neither is out of the reach of source.
+/// The checks that try a failure from GLSL source. People run only `-O` and `-Os`, so source does not reach a pass that
+/// is in neither.
 std::vector<ir::OracleChoice> from_source(const Settings& settings) {
   if (!settings.at("command").empty())
     return {};

@@ -11,11 +11,12 @@ namespace {
 struct Pass {
   std::string_view item;
   uint32_t weight;
-  /// Goes before it. Either a precondition, or what gives it something to work on.
+  /// The pass that is put before this one. It either establishes a precondition, or gives this one something to work
+  /// on.
   std::string_view after = {};
 };
 
-/// Only passes that must preserve what a compute shader does.
+/// The passes that a campaign draws. Each of them must preserve what a compute shader does.
 constexpr Pass passes[] = {
     {"inline-entry-points-exhaustive", 8},
     {"merge-return", 6, "eliminate-dead-branches"},

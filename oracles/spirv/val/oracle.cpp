@@ -94,13 +94,14 @@ public:
   }
 
 private:
-  /// The command expects the in-tree validator's verdict.
+  /// Makes a reproducer whose command expects spirv-val to give the in-tree validator's verdict.
   Reproducer reproducer(const Input& input, const std::string& bytes, const Outcome& failure) const {
     const auto module = spirv::Module::read(bytes);
     const auto breach = module && failure.kind != Kind::Crash ? spirv::validate(*module) : std::nullopt;
     const std::string validate = fmt::format("{}{}spirv-val --target-env {} ", breach ? "! " : "", patience(failure),
                                              spirv::universal_environment(bytes));
-    // The linked disassembler may be older than the module.
+    // There may be no text, since the linked disassembler may be older than the module. The reproducer is then the
+    // binary.
     const auto text = spirv::reproducer_text(input, bytes);
     Reproducer made =
         text ? scripted(Format::SpirvText, std::array{spirv::assembling_line(bytes), validate + "%t.spv"}, '\n' + *text)
