@@ -88,8 +88,9 @@ Result<> Judge::settle(TestResult& test, const NamedCase& named, Failure run) {
 Result<> Judge::explain(TestResult& test, const Failure& failure) {
   const oracles::Outcome& outcome = failure.outcome;
   const triage::Expectation* expectation = expected(test, failure);
-  // An expectation matches only by the message, so it cannot tell apart crashes whose message lacks their place. Such a
-  // crash is classified first, and a known issue's reproducer that crashes elsewhere overrules the expectation.
+  // An expectation does not record a crash's stack frame, so it cannot tell apart crashes whose message lacks their
+  // place. Such a crash is classified first, and a known issue's reproducer that crashes elsewhere overrules the
+  // expectation.
   if (expectation != nullptr && outcome.message.contains(outcome.facts.frame)) {
     test.known_issue = expectation->id;
     return {};
