@@ -19,7 +19,7 @@ struct BytecodeStyle {
   std::vector<uint32_t> weights;
   uint32_t move_percent = 50;
   uint32_t backward_percent = 25;
-  /// The percentage of backward jumps that have no countdown, so that only the data can stop them.
+  /// The percentage of conditional backward jumps that have no countdown, so that only the data can stop them.
   uint32_t unguarded_percent = 0;
   bool recursion = false;
   /// Whether values may differ within a group.

@@ -26,7 +26,8 @@ struct InputPlan {
   /// Whether some branches depend on uniform words alone, which makes those worth a search.
   bool uniform_branches = false;
 
-  /// Returns the position of an input word with this constraint, which it adds if need be.
+  /// Returns the position of an input word with this constraint. It adds a new word until there are `most_alike` such
+  /// words, or one if the word is fixed, and from then on picks one of them.
   uint32_t reserve(bool is_uniform, Word word, Choices& choices);
 };
 
