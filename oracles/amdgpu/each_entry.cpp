@@ -45,7 +45,8 @@ std::string reason_in(const Outcome& outcome) {
              : outcome.message;
 }
 
-/// Counts the reasons of the outcomes that do not pass, as in `3: REASON; 1: REASON`, the commonest first.
+/// Counts the reasons of the outcomes that do not pass, and lists the commonest few, as in
+/// `for 3, REASON; for 1, REASON`.
 std::string ranked_reasons(std::span<const Outcome> outcomes) {
   std::vector<std::pair<std::string, size_t>> counts;
   for (const Outcome& outcome : outcomes) {

@@ -59,7 +59,8 @@ std::optional<LoadedCode> load(const Compilation& compilation, const std::string
   return LoadedCode{*std::move(loaded), decoder};
 }
 
-/// The contrasts with only their `code_lines`, sorted so that the one most like `code` comes first.
+/// The contrasts with only their `code_lines`, sorted so that the one most like `code` comes first. Those with no code,
+/// or with the same code, are dropped.
 std::vector<Contrast> nearest_first(const std::string& code, std::vector<Contrast> contrasts) {
   std::multimap<size_t, Contrast> by_distance;
   for (Contrast& contrast : contrasts) {
