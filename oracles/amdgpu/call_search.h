@@ -35,7 +35,8 @@ public:
   llvm_ir::Blocks blocks;
   bool has_writes = false;
   bool has_effects = false;
-  /// How many calls could not be used. `doubt` is the reason for the first such call of the latest search that had one.
+  /// How many calls could not be used. `doubt` is the reason for the first such call of the latest search that had one,
+  /// except that it is not replaced once any call has been kept.
   uint32_t left_out = 0;
   std::optional<oracles::Outcome> doubt;
   /// The outcome of the first call that the evaluator could not run. If there is one, the kernel cannot pass.

@@ -9,7 +9,7 @@ namespace ravel::llvm_spirv {
 /// The Vulkan version of `llvm_ir::shader_triple`.
 constexpr std::string_view vulkan_version = "1.2";
 
-/// Runs both validators on the backend's output. The detail of a failure tells `narrow` whether control flow is at
+/// Runs both validators on the backend's output. A failure's `facts.rule` tells `narrow` whether control flow is at
 /// fault.
 oracles::Outcome validate(const oracles::Artifact& output, const spirv::Toolchain& tools);
 
