@@ -28,7 +28,8 @@ def mistakes:
   (select([ranked[].about.rank | tonumber] != [range(1; 11)]) | "the ranks must be 1 to 10, each given once");
 
 def link($text): "[\($text)](../corpus/\(sub(".*/corpus/"; "")))";
-def name: "`\(.id)`" + if .upstream == "" then "" else " ([upstream](\(.upstream)))" end;
+def name: "`\(.id)`" +
+  if .upstream != "" then " ([upstream](\(.upstream)))" elif .about.related then " ([related](\(.about.related)))" else "" end;
 def reach: .about | .reach as $reach | if .source then .source | link($reach) else $reach end;
 def cases: [(.reproducers | unique) + [.about.file | values] | to_entries[] | .key as $n | .value | link($n + 1)] | join(" ");
 def row: "| " + (map(. // "" | tostring | gsub("\\|"; "\\|")) | join(" | ")) + " |";
@@ -61,7 +62,8 @@ if $mistakes then $mistakes | halt_error(1) else . end |
 # Bugs found
 
 These are the bugs that Ravel has found in other projects. `ravel known report ID` replays any of them on the builds at hand, and
-writes a report that is ready to file. Ravel's authors have reported none upstream, so each link is to what others wrote.
+writes a report that is ready to file. Ravel's authors have reported none upstream, so each link is to what others wrote:
+\"upstream\" is a report or a fix of the same bug, and \"related\" a near one. The trackers of Mesa and SwiftShader were not searched.
 
 ## The ten that most deserve a fix
 

@@ -244,18 +244,19 @@ std::string about(const triage::KnownIssue& issue, const std::string& key) {
   return issue.about.contains(key) ? issue.about.at(key) : "";
 }
 
+/// Markdown's escapes would break a link, so one that needs none stands as it is.
+std::string link_or_prose(const std::string& words) {
+  const auto is_plain = [](char c) { return c > ' ' && c <= '~' && c != '<' && c != '>'; };
+  return words.starts_with("https://") && std::ranges::all_of(words, is_plain) ? '<' + words + '>'
+                                                                               : markdown::prose(words);
+}
+
 /// The record's summary, and then a list of its other notes.
 std::string record(const triage::KnownIssue& issue) {
-  // Markdown's escapes would break a link, so one that needs none stands as it is.
-  const bool is_link = issue.upstream.starts_with("https://") && std::ranges::all_of(issue.upstream, [](char c) {
-                         return c > ' ' && c <= '~' && c != '<' && c != '>';
-                       });
   const std::pair<std::string_view, std::string> items[] = {
-      {"Part", markdown::prose(about(issue, "part"))},
-      {"Symptom", markdown::prose(about(issue, "effect"))},
-      {"Seen on", markdown::prose(issue.versions)},
-      {"Evidence", markdown::prose(about(issue, "evidence"))},
-      {"Upstream", is_link ? '<' + issue.upstream + '>' : markdown::prose(issue.upstream)},
+      {"Part", markdown::prose(about(issue, "part"))},   {"Symptom", markdown::prose(about(issue, "effect"))},
+      {"Seen on", markdown::prose(issue.versions)},      {"Evidence", markdown::prose(about(issue, "evidence"))},
+      {"Upstream", link_or_prose(issue.upstream)},       {"A related thread", link_or_prose(about(issue, "related"))},
       {"Name in Ravel's list", markdown::text(issue.id)}};
   std::string text = markdown::prose(issue.summary);
   for (const auto& [label, words] : items)
