@@ -17,7 +17,8 @@ constexpr double save_interval = 5;
 constexpr uint64_t max_backlog = 4096;
 /// Reductions get at least this many seconds after a campaign's time is up, which is enough for a small case.
 constexpr double least_reducing_grace = 2;
-/// The bound on `triage_lead_`, in seconds, so that only recent time decides whether checking or triage goes first.
+/// How far, in seconds, checking or triage may get ahead of the other. Beyond it checking earns triage no more time, and
+/// in a timed campaign triage waits.
 constexpr double max_lead = 2;
 
 struct Arrival {
@@ -108,7 +109,7 @@ private:
       RAVEL_TRY(record_arrivals());
       if (stop_reducing_ && wall_seconds() > *stop_reducing_)
         queue_.stop_reducing();
-      RAVEL_TRY(queue_.advance());
+            RAVEL_TRY(must_triage_wait() ? Result<>() : queue_.advance());
       keep_checking();
       if (wall_seconds() > last_save_ + save_interval || recorder_.has_fresh())
         RAVEL_TRY(save());
@@ -124,6 +125,15 @@ private:
 
   bool out_of_time() const { return time_up_ && wall_seconds() > *time_up_; }
 
+    /// One step of a reduction can take far longer than a batch, so taking turns would not give checking its half of the
+  /// time. A campaign with no time limit does all of both anyway, and ends sooner if its reductions start early.
+  bool must_triage_wait() {
+    if (!time_up_ || triage_lead_ <= max_lead)
+      return false;
+    keep_checking();
+    return batches_ > 0;
+  }
+
   void note_if_stuck(const Job& job, double seconds) {
     for (const Stream& stream : streams_)
       if (job.task == Job::Task::Fuzz && job.selection == stream.oracle->selection && seconds >= limits_.grace_seconds)
@@ -135,7 +145,7 @@ private:
   void keep_checking() {
     for (Stream& stream : streams_)
       stream.spent += queue_.take_charge(*stream.oracle);
-    triage_lead_ = std::min(triage_lead_ + queue_.take_seconds(), max_lead);
+    triage_lead_ += queue_.take_seconds();
     const uint32_t share = (pool_.jobs() + (triage_lead_ > 0 ? 1 : 0)) / 2;
     while ((batches_ < share || pool_.pending() < pool_.jobs()) && queue_.size() < max_backlog) {
       Stream* next = nullptr;
