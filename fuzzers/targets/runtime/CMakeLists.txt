@@ -6,7 +6,7 @@ file(GLOB shipped CONFIGURE_DEPENDS RELATIVE ${corpus} ${corpus}/known-issues.to
      ${corpus}/twins/*.rvl)
 foreach(path IN LISTS shipped)
   file(READ ${corpus}/${path} text)
-  string(APPEND rows "{\"${path}\", R\"shipped(${text})shipped\"},\n")
+  string(APPEND rows "{\"${path}\", R\"shipped(${text})shipped\"sv},\n")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${corpus}/${path})
 endforeach()
 file(CONFIGURE OUTPUT shipped_files.inc CONTENT "@rows@" @ONLY)

@@ -5,6 +5,9 @@
 namespace ravel::fuzzers {
 namespace {
 
+// The table's texts carry their lengths, since counting them would exceed the compiler's limit on constant evaluation.
+using std::string_view_literals::operator""sv;
+
 struct ShippedFile {
   std::string_view path;
   std::string_view text;
