@@ -11,5 +11,6 @@ oracles::Cure inlined_unreachable();
 oracles::Cure unrolled_last_check();
 oracles::Cure unrolled_after_merge();
 oracles::Cure unrolled_without_preheader();
+oracles::Cure partly_unrolled_phi();
 
 } // namespace ravel::cures

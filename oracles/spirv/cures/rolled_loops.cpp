@@ -24,7 +24,7 @@ std::set<Id> blocks_from(const spirv::Function& function, Id header, Id merge, b
   return found;
 }
 
-oracles::PassEdit keep_rolled(bool (*picks)(const spirv::Function&, Id header, Id merge)) {
+oracles::PassEdit keep_rolled(std::string pass, bool (*picks)(const spirv::Function&, Id header, Id merge)) {
   const auto without_request = [picks](const spirv::Function& function, const spirv::Block& header,
                                        const spirv::Instruction& declaration) -> std::optional<Replacement> {
     constexpr uint32_t unroll = std::to_underlying(spv::LoopControlMask::Unroll);
@@ -33,7 +33,7 @@ oracles::PassEdit keep_rolled(bool (*picks)(const spirv::Function&, Id header, I
       return std::nullopt;
     return {{spv::Op::OpLoopMerge, {declaration.operands[0], declaration.operands[1], 0}}};
   };
-  return {"loop-unroll", replace_in_context(without_request)};
+  return {std::move(pass), replace_in_context(without_request)};
 }
 
 } // namespace ravel::cures

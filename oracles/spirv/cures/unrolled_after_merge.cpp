@@ -17,7 +17,7 @@ bool goes_on_after_merge(const spirv::Function& function, spirv::Id header, spir
 /// SPIRV-Tools' unroller leaves a loop's blocks where they stand, though they then dominate its merge block. This takes
 /// the request to unroll from each loop with a block that stands after that.
 oracles::Cure unrolled_after_merge() {
-  return {.name = "unrolled-after-merge", .edit = keep_rolled(goes_on_after_merge)};
+  return {.name = "unrolled-after-merge", .edit = keep_rolled("loop-unroll", goes_on_after_merge)};
 }
 
 } // namespace ravel::cures

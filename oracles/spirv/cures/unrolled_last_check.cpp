@@ -37,6 +37,8 @@ bool last_test_matters(const spirv::Function& function, Id header, Id merge) {
 
 /// A loop of n trips runs the code up to its exit n + 1 times, and SPIRV-Tools' unroller makes n copies. This takes the
 /// request to unroll from each loop in which that shows.
-oracles::Cure unrolled_last_check() { return {.name = "unrolled-last-check", .edit = keep_rolled(last_test_matters)}; }
+oracles::Cure unrolled_last_check() {
+  return {.name = "unrolled-last-check", .edit = keep_rolled("loop-unroll", last_test_matters)};
+}
 
 } // namespace ravel::cures

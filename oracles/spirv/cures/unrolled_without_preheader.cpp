@@ -20,7 +20,7 @@ bool lacks_preheader(const spirv::Function& function, spirv::Id header, spirv::I
 /// SPIRV-Tools' unroller reads a loop's preheader without asking whether it has one. This takes the request to unroll
 /// from each loop that is entered in any other way than by one plain branch.
 oracles::Cure unrolled_without_preheader() {
-  return {.name = "unrolled-without-preheader", .edit = keep_rolled(lacks_preheader)};
+  return {.name = "unrolled-without-preheader", .edit = keep_rolled("loop-unroll", lacks_preheader)};
 }
 
 } // namespace ravel::cures

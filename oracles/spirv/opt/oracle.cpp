@@ -168,7 +168,7 @@ OracleInfo spirv_opt_oracle() {
                             cures::inlined_unreachable(), cures::narrow_sign_extension(), cures::array_in_one_callee(),
                             cures::signed_conversion(), cures::unrolled_last_check(),
                             cures::unrolled_without_preheader(), cures::unrolled_after_merge(),
-                            cures::merge_heads_loop(), cures::null_array()},
+                            cures::merge_heads_loop(), cures::null_array(), cures::partly_unrolled_phi()},
                   .tools = common_tools({"spirv-tools"}),
                   .from_source = from_source,
                   .emits_by_default = {"spirv"},
