@@ -68,7 +68,7 @@ writes a report that is ready to file. Ravel's authors have reported none upstre
 ## The ten that most deserve a fix
 
 Wrong code comes first, and so does a bug that a common construct in ordinary source reaches. The ten are also spread over the
-projects. The ranks are model-labelled.
+projects. A bug whose fix upstream has merged is left out. The ranks are model-labelled.
 ",
 top_ten,
 "
