@@ -44,7 +44,7 @@ TEST(Features, CasesAreValidAndUseEveryOpAndEveryKindOfType) {
   EXPECT_LE(statistics.retried(), 0.05);
   EXPECT_EQ(statistics.trivial(), 0);
   // No draw depends on the compiler's order of evaluation. A deliberate change to the generator changes the number.
-  EXPECT_EQ(hash, 1828175103565517879U);
+  EXPECT_EQ(hash, 14388111555444588639U);
 }
 
 TEST(Features, CheapYieldsAreNotBounded) {

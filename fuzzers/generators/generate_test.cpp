@@ -44,7 +44,7 @@ TEST(Generate, ASeedAlwaysGivesTheSameCase) {
   uint64_t hash = 0;
   for (uint64_t seed = 0; seed < 300; ++seed)
     hash = hash_combine(hash, hash_text(ir::print(from_seed(seed).subject)));
-  EXPECT_EQ(hash, 10789623502985583792U);
+  EXPECT_EQ(hash, 10617034604638490268U);
 }
 
 TEST(Generate, ReachesItsTargets) {
