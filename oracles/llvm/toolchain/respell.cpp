@@ -6,6 +6,7 @@
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/Support/Error.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <optional>
@@ -100,6 +101,15 @@ private:
     in_module_asm_ &= rest_.ltrim().starts_with("\"");
   }
 
+  /// Release 23 allows fast-math flags on a conversion from an integer, and its expansion of a division has them. They
+  /// are dropped only where no infinity can result, since they would make that poison.
+  void drop_flags_of_conversion() {
+    static const llvm::Regex flagged("^(( (fast|nnan|ninf|nsz|arcp|contract|afn|reassoc))+)( nneg)? (<[0-9]+ x )?"
+                                     "i(1|8|16|32|64)>? .* to (<[0-9]+ x )?(float|double)");
+    if (llvm::SmallVector<StringRef> groups; flagged.match(rest_.take_front(rest_.find('\n')), &groups))
+      take(groups[1].size());
+  }
+
   void word(StringRef text) {
     if (text == "target_mem" && rest_.starts_with(": ")) {
       const StringRef access = rest_.take_front(rest_.find_first_of(",)"));
@@ -113,6 +123,9 @@ private:
       take(next_brackets().size());
       // A stand-in takes the dropped attribute's place, since a group of attributes may not be empty.
       out_ += R"("ravel-dropped")";
+    } else if (text == "uitofp" || text == "sitofp") {
+      out_ += text;
+      drop_flags_of_conversion();
     } else if (text == "dead_on_return") {
       // Without its count of bytes, the attribute covers the whole object.
       take(next_brackets().size());

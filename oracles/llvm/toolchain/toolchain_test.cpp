@@ -45,6 +45,14 @@ TEST(Respell, LeavesNamesLabelsStringsAndCommentsAlone) {
   EXPECT_EQ(respell_for_linked(text), text);
 }
 
+TEST(Respell, DropsTheFlagsOfAConversionThatCannotOverflow) {
+  EXPECT_EQ(respell_for_linked("uitofp fast i32 %x to float"), "uitofp i32 %x to float");
+  EXPECT_EQ(respell_for_linked("uitofp nnan ninf nneg <2 x i64> %x to <2 x double>"),
+            "uitofp nneg <2 x i64> %x to <2 x double>");
+  for (const std::string_view text : {"sitofp ninf i32 %x to half", "uitofp fast i128 %x to float"})
+    EXPECT_EQ(respell_for_linked(text), text);
+}
+
 TEST(Respell, DropsNoPromise) {
   EXPECT_EQ(respell_for_linked("ptr dead_on_return(4) %p"), "ptr dead_on_return %p");
   constexpr std::string_view promises =
