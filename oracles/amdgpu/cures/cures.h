@@ -22,6 +22,7 @@ oracles::Cure or_with_all_ones();
 oracles::Cure overflow_of_16_bit_product();
 oracles::Cure packed_conversion();
 oracles::Cure permute_across_halves();
+oracles::Cure reload_in_whole_wave();
 oracles::Cure scalar_phi();
 oracles::Cure scc_across_reduction();
 oracles::Cure shared_header();
@@ -50,6 +51,7 @@ inline std::vector<oracles::Cure> of_amdgpu() {
                          or_into_high_half(),
                          callee_before_call(),
                          byte_product_in_wide_sum(),
+                         reload_in_whole_wave(),
                          array_as_vector(),
                          extended_byte(),
                          narrow_quotient(),
