@@ -8,7 +8,7 @@ std::vector<oracles::Cure> of_spirv() {
           merge_before_latch(),  switch_without_cases(),   both_edges_to_merge(),   undefined_values(),
           dead_blocks(),         signed_operations(),      unreachable_as_return(), fallthrough(),
           default_among_cases(), break_from_switch(),      header_in_two_roles(),   signed_atomics(),
-          aggregate_select(),    bitcast_to_other_width(), vector_logic()};
+          aggregate_select(),    bitcast_to_other_width(), vector_logic(),          callee_not_pure()};
 }
 
 } // namespace ravel::cures

@@ -40,6 +40,7 @@ oracles::Cure aggregate_select();
 oracles::Cure bitcast_to_other_width();
 oracles::Cure vector_logic();
 oracles::Cure null_array();
+oracles::Cure callee_not_pure();
 
 /// All that apply to a case which is written as SPIR-V.
 std::vector<oracles::Cure> of_spirv();
