@@ -17,8 +17,8 @@ constexpr double save_interval = 5;
 constexpr uint64_t max_backlog = 4096;
 /// Reductions get at least this many seconds after a campaign's time is up, which is enough for a small case.
 constexpr double least_reducing_grace = 2;
-/// How far, in seconds, checking or triage may get ahead of the other. Beyond it checking earns triage no more time, and
-/// in a timed campaign triage waits.
+/// How far, in seconds, checking or triage may get ahead of the other. Beyond it checking earns triage no more time,
+/// and in a timed campaign triage waits.
 constexpr double max_lead = 2;
 
 struct Arrival {
@@ -109,7 +109,7 @@ private:
       RAVEL_TRY(record_arrivals());
       if (stop_reducing_ && wall_seconds() > *stop_reducing_)
         queue_.stop_reducing();
-            RAVEL_TRY(must_triage_wait() ? Result<>() : queue_.advance());
+      RAVEL_TRY(must_triage_wait() ? Result<>() : queue_.advance());
       keep_checking();
       if (wall_seconds() > last_save_ + save_interval || recorder_.has_fresh())
         RAVEL_TRY(save());
@@ -125,7 +125,7 @@ private:
 
   bool out_of_time() const { return time_up_ && wall_seconds() > *time_up_; }
 
-    /// One step of a reduction can take far longer than a batch, so taking turns would not give checking its half of the
+  /// One step of a reduction can take far longer than a batch, so taking turns would not give checking its half of the
   /// time. A campaign with no time limit does all of both anyway, and ends sooner if its reductions start early.
   bool must_triage_wait() {
     if (!time_up_ || triage_lead_ <= max_lead)

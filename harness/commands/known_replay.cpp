@@ -162,18 +162,31 @@ bool lists_kind(const triage::KnownIssue& issue, oracles::Kind kind) {
          });
 }
 
+/// The file that one of a record's notes names, or an empty path if it has no such note. A report quotes that file, so
+/// a stranger's list must not be able to name one outside its own folder.
+Result<Path> noted_file(const triage::KnownIssue& issue, const Path& list, const std::string& key) {
+  if (!issue.about.contains(key))
+    return Path();
+  const Path file = list.parent_path() / issue.about.at(key);
+  std::error_code status;
+  const Path from_folder = relative(file, absolute(list).parent_path(), status);
+  if (!is_file(file) || from_folder.empty() || *from_folder.begin() == "..")
+    return error("{}: the about.{} of '{}' must name a file within the list's folder, and '{}' does not", list.string(),
+                 key, issue.id, issue.about.at(key));
+  return file;
+}
+
 } // namespace
 
-IssueFiles files_of(const triage::KnownIssue& issue, const Path& list) {
-  const auto named = [&](const char* key) {
-    return issue.about.contains(key) ? list.parent_path() / issue.about.at(key) : Path();
-  };
-  IssueFiles files{.source = named("source")};
+Result<IssueFiles> files_of(const triage::KnownIssue& issue, const Path& list) {
+  RAVEL_LET(source, noted_file(issue, list, "source"));
+  RAVEL_LET(shown_by, noted_file(issue, list, "file"));
+  IssueFiles files{.source = source};
   for (const triage::Symptom& symptom : issue.symptoms)
     for (const Path& file : symptom.reproducers)
       if (std::ranges::count(files.reproducers, file) == 0)
         files.reproducers.push_back(file);
-  for (const Path& file : {named("file"), files.source})
+  for (const Path& file : {shown_by, source})
     if (files.reproducers.empty() && !file.empty())
       files.reproducers.push_back(file);
   return files;

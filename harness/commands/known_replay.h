@@ -15,7 +15,7 @@ struct IssueFiles {
 };
 
 /// `list` is the file that holds the record, to which its paths are relative.
-IssueFiles files_of(const triage::KnownIssue& issue, const Path& list);
+Result<IssueFiles> files_of(const triage::KnownIssue& issue, const Path& list);
 
 struct IssueReplay {
   /// The confirmed failure of a reproducer, if one shows the issue.

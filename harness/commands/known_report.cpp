@@ -140,7 +140,7 @@ Result<Exit> report_known_issue(const std::string& id, const Path& out, const Or
   RAVEL_TRY(check_destination(out));
 
   Pool pool(invocation.registry, pool_options);
-  const IssueFiles inputs = files_of(issue, list_with(id, triage));
+  RAVEL_LET(inputs, files_of(issue, list_with(id, triage)));
   RAVEL_LET(replayed, replay_issue(pool, issue, inputs, oracles));
   const bool is_missed = !replayed.failure && !replayed.tried.empty();
   if (is_missed)

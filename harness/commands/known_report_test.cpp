@@ -88,6 +88,20 @@ TEST_F(KnownReport, ReplaysTheFileOfARecordWithNoSymptom) {
                                        HasSubstr("switch %x")));
 }
 
+TEST_F(KnownReport, QuotesNoFileFromOutsideTheListsFolder) {
+  write("private.ll", "a secret");
+  know("symptom = []\n");
+  std::filesystem::create_symlink("../private.ll", "lists/link.ll");
+  const std::string whole_path = std::filesystem::absolute("private.ll");
+  for (const std::string& path : std::vector<std::string>{"../private.ll", whole_path, "link.ll", "", "absent.ll"}) {
+    know(fmt::format("about.file = '{}'\nsymptom = []\n", path));
+    const Printed printed = report();
+    EXPECT_EQ(printed.status, Exit::BadInput) << path;
+    EXPECT_THAT(printed.errors, HasSubstr("must name a file within the list's folder")) << path;
+  }
+  EXPECT_FALSE(std::filesystem::exists("ravel-issue"));
+}
+
 TEST_F(KnownReport, WritesARecordWithNoFileAsItIs) {
   know("symptom = []\n");
   ASSERT_EQ(report().status, Exit::Success);
@@ -140,7 +154,7 @@ TEST_F(ShippedReports, EachSourceFailsOnTheNewestBuildThatHasItsIssue) {
   Pool pool(registry, {.jobs = 2});
   size_t shown = 0;
   for (const triage::KnownIssue& issue : shipped.issues) {
-    const IssueFiles files = files_of(issue, list);
+    const IssueFiles files = files_of(issue, list).value();
     if (files.source.empty())
       continue;
     // A later release may fix the issue.
