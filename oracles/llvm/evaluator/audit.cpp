@@ -110,7 +110,7 @@ const List fast_math_strings{{Unchecked, "approx-func-fp-math less-precise-fpmad
                                          "no-signed-zeros-fp-math unsafe-fp-math"}};
 
 const List metadata{
-    {Harmless, "DIAssignID alloc_token annotation associated callsite dbg exclude func_sanitize heapallocsite "
+    {Harmless, "DIAssignID alloc_token annotation associated callsite dbg exclude func_sanitize guid heapallocsite "
                "hlsl.controlflow.hint implicit.ref inline_history irce.loop.clone irr_loop kcfi_type kernel_arg_* "
                "loop_constrainer.loop.clone make.implicit memprof mmra nofree nontemporal nosanitize pcsections prof "
                "section_prefix srcloc stack-protector type unpredictable vec_type_hint work_group_size_hint"},

@@ -232,6 +232,7 @@ TEST(Audit, NamesWhatIsNotModelled) {
 TEST(Audit, LetsAPassAddOnlyWhatIsKnown) {
   constexpr std::string_view text = R"(define void @f() "no-nans-fp-math"="false" { ret void })";
   EXPECT_TRUE(after_edit(text, "{", "speculatable {").passed());
+  EXPECT_TRUE(after_edit(text, "{", "!guid !{i64 7} {").passed());
   EXPECT_EQ(after_edit(text, "{", R"("new-promise" {)").verdict, Verdict::Undecided);
 }
 
