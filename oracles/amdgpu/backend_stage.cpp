@@ -2,7 +2,7 @@
 
 #include "oracles/activity.h"
 #include "oracles/amdgpu/backend_blame.h"
-#include "oracles/amdgpu/padding.h"
+#include "oracles/amdgpu/refining.h"
 #include "oracles/llvm/toolchain/module.h"
 
 #include <algorithm>
@@ -108,7 +108,7 @@ Stage backend_stage(const Toolchain& toolchain, const Options& options, const Re
                     std::span<const oracles::PassEdit> edits, Telling telling) {
   // From `si-annotate-control-flow` on, the IR uses the whole wave's lane masks, which no single lane can evaluate.
   const llvm_ir::CodegenJudges judges{
-      with_zero_padding(reference.evaluate), "si-annotate-control-flow",
+      with_refinements(reference.evaluate), "si-annotate-control-flow",
       [execute = reference.execute](const std::string& object) { return execute(object, false); }};
   return {
       .name = "amdgpu",

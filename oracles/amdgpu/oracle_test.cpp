@@ -311,6 +311,13 @@ TEST_F(Amdgpu, DoesNotBlameThePaddingOfAShortVector) {
   EXPECT_EQ(check(*oracle, testing::request(info, subject, subject.oracle->settings)).blame, "fix-irreducible");
 }
 
+TEST_F(Amdgpu, JudgesTheIrOfAnExpandedDivision) {
+  if (!oracle->version().starts_with("LLVM 22."))
+    GTEST_SKIP() << "needs the bug in LLVM 22";
+  const ir::Case subject = must(ir::parse_case(must(read_file("corpus/regressions/amdgpu-divide-24.rvl"))));
+  EXPECT_EQ(check(*oracle, testing::request(info, subject, subject.oracle->settings)).blame, "amdgpu-codegenprepare");
+}
+
 TEST_F(Amdgpu, ReportsAKnownHang) {
   if (!oracle->version().starts_with("LLVM 22."))
     GTEST_SKIP() << "needs the bug in LLVM 22";
