@@ -13,4 +13,8 @@ oracles::Cure unrolled_after_merge();
 oracles::Cure unrolled_without_preheader();
 oracles::Cure partly_unrolled_phi();
 
+/// The same cure for `loop-unroll-partial`, which shares most of its code with `loop-unroll`. Its name starts
+/// `partly-`.
+oracles::Cure partly(oracles::Cure for_full_unrolling);
+
 } // namespace ravel::cures

@@ -1,5 +1,6 @@
 #include "oracles/spirv/cures/rolled_loops.h"
 
+#include "oracles/spirv/cures/cures.h"
 #include "oracles/spirv/cures/editing.h"
 
 #include <algorithm>
@@ -34,6 +35,12 @@ oracles::PassEdit keep_rolled(std::string pass, bool (*picks)(const spirv::Funct
     return {{spv::Op::OpLoopMerge, {declaration.operands[0], declaration.operands[1], 0}}};
   };
   return {std::move(pass), replace_in_context(without_request)};
+}
+
+oracles::Cure partly(oracles::Cure for_full_unrolling) {
+  for_full_unrolling.name.insert(0, "partly-");
+  for_full_unrolling.edit.pass = "loop-unroll-partial";
+  return for_full_unrolling;
 }
 
 } // namespace ravel::cures
