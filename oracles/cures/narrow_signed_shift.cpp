@@ -6,7 +6,8 @@ namespace {
 
 bool rewrite(ir::Case& subject) {
   return hide_operand(subject, 1, [](ir::FunctionId, const ir::Function& function, const ir::Instruction& shift) {
-    return shift.op == ir::Op::AShr && bit_width(function.type(shift.results[0])) < 32;
+    // The formula for a signed field starts with such a shift.
+    return (shift.op == ir::Op::AShr || shift.op == ir::Op::SField) && bit_width(function.type(shift.results[0])) < 32;
   });
 }
 
