@@ -30,6 +30,7 @@ oracles::Cure signed_16_bit_conversion();
 oracles::Cure signed_shift_as_bytes();
 oracles::Cure spill_register_in_loop();
 oracles::Cure spill_with_no_lanes();
+oracles::Cure swap_before_call();
 oracles::Cure uniform_after_loop();
 oracles::Cure uniform_condition();
 oracles::Cure wait_in_loop();
@@ -52,6 +53,7 @@ inline std::vector<oracles::Cure> of_amdgpu() {
                          callee_before_call(),
                          byte_product_in_wide_sum(),
                          reload_in_whole_wave(),
+                         swap_before_call(),
                          array_as_vector(),
                          extended_byte(),
                          narrow_quotient(),
