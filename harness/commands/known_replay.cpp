@@ -167,7 +167,7 @@ bool lists_kind(const triage::KnownIssue& issue, oracles::Kind kind) {
 Result<Path> noted_file(const triage::KnownIssue& issue, const Path& list, const std::string& key) {
   if (!issue.about.contains(key))
     return Path();
-  const Path file = list.parent_path() / issue.about.at(key);
+  Path file = list.parent_path() / issue.about.at(key);
   std::error_code status;
   const Path from_folder = relative(file, absolute(list).parent_path(), status);
   if (!is_file(file) || from_folder.empty() || *from_folder.begin() == "..")
