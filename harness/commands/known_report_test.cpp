@@ -151,6 +151,10 @@ TEST_F(ShippedReports, EachSourceFailsOnTheNewestBuildThatHasItsIssue) {
   // Several sources show their issues only on the newest release.
   if (!has_fetched({"glslang", "llvm-23", "mesa-latest", "radv", "spirv-tools-latest", "swiftshader"}))
     GTEST_SKIP() << "needs the builds that scripts/test fetches";
+  for (const char* oracle : {"amdgpu", "spirv-opt", "vulkan"})
+    if (find_oracle(registry, oracle).value()->summary.empty())
+      GTEST_SKIP() << "needs a Ravel that was built with the oracle " << oracle;
+
   Pool pool(registry, {.jobs = 2});
   size_t shown = 0;
   for (const triage::KnownIssue& issue : shipped.issues) {
