@@ -67,6 +67,13 @@ TEST(Settings, AMistakeIsNamedWithTheValidOnes) {
   EXPECT_EQ(list_items("a, loop(b,c),d<e,f>"), (std::vector<std::string>{"a", "loop(b,c)", "d<e,f>"}));
 }
 
+TEST(ToolFailure, IsNoCrashIfTheToolWasKilled) {
+  EXPECT_EQ(tool_failure(run_command({{"sh", "-c", "kill -KILL $$"}}).value()).verdict, Verdict::Undecided);
+  EXPECT_EQ(tool_failure(run_command({{"sh", "-c", "sh -c 'kill -KILL $$'; exit"}}).value()).verdict,
+            Verdict::Undecided);
+  EXPECT_EQ(tool_failure(run_command({{"sh", "-c", "kill -SEGV $$"}}).value()).verdict, Verdict::Fail);
+}
+
 TEST(ToolFailure, IsNoCrashIfTheToolNeverStarted) {
   EXPECT_EQ(tool_failure(run_command({{"sh", "-c", "/no/such/opt"}}).value()).verdict, Verdict::Undecided);
   EXPECT_EQ(tool_failure(run_command({{"sh", "-c", "exit 2"}}).value()).verdict, Verdict::Fail);

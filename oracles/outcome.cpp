@@ -4,6 +4,7 @@
 #include "support/text.h"
 
 #include <algorithm>
+#include <csignal>
 #include <cstring>
 
 namespace ravel::oracles {
@@ -56,6 +57,10 @@ Outcome tool_failure(const Finished& finished) {
   if (finished.end == Finished::End::Exited && (finished.code == 126 || finished.code == 127))
     return undecided("a tool could not be started: " + first_line(finished.errors), finished.errors);
   std::string message = crash_message(finished.errors);
+  // No fault of a program's own raises this signal. The kernel sends it when the machine or container is out of memory.
+  // A shell that wraps the program reports it as 128 plus its number.
+  if (message.empty() && finished.code == (finished.end == Finished::End::Signalled ? SIGKILL : 128 + SIGKILL))
+    return undecided("a process was killed from outside, perhaps for lack of memory", finished.errors);
   if (message.empty() && finished.end == Finished::End::Signalled)
     message = strsignal(finished.code);
   if (message.empty())

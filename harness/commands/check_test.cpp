@@ -27,7 +27,8 @@ TEST_F(Commands, CheckSurvivesACrashAHangAndGreed) {
   EXPECT_EQ(check("none").output, "a case.rvl: toy: pass\n");
   EXPECT_THAT(check("crash").output, HasSubstr("toy: fail (crash) in lower: error: cannot lower"));
   EXPECT_THAT(check("spin", {"--timeout", "0.05"}).output, HasSubstr("fail (hang) in lower: did not finish"));
-  EXPECT_THAT(check("hoard", {"--memory", "300"}).output, HasSubstr("fail (crash) in lower: out of memory"));
+  for (const char* bug : {"hoard", "hoard-in-child"})
+    EXPECT_THAT(check(bug, {"--memory", "300"}).output, HasSubstr("fail (crash) in lower: out of memory")) << bug;
 }
 
 TEST_F(Commands, CheckExitsAsDocumented) {
@@ -35,6 +36,7 @@ TEST_F(Commands, CheckExitsAsDocumented) {
   EXPECT_EQ(check("crash").status, Exit::FailedCheck);
   EXPECT_EQ(check("crash", {"missing.rvl"}).status, Exit::BadInput);
   EXPECT_EQ(check("own").status, Exit::NothingDecided);
+  EXPECT_EQ(check("killed").status, Exit::NothingDecided);
   EXPECT_EQ(check("none", {"--oracle", "absent"}).status, Exit::NothingDecided);
   EXPECT_EQ(check("crash", {"--bisect"}).status, Exit::FailedCheck);
   EXPECT_EQ(check("own", {"--bisect"}).status, Exit::BisectSkip);

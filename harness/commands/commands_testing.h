@@ -8,6 +8,7 @@
 #include "support/json.h"
 
 #include <gtest/gtest.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -86,11 +87,16 @@ private:
       return;
     while (bug.starts_with("stall"))
       pause();
+    if (bug == "killed")
+      std::raise(SIGKILL);
     if (bug == "garble")
       std::fputs("error: \x1b[2J \xff \xc2\x9b garbled\n", stderr);
     for (volatile bool spinning = bug == "spin"; spinning;) {
     }
-    for (const std::string hoard(bug == "hoard" ? size_t{400} << 20 : 0, 'x'); hoard.contains('x');)
+    // A process that the worker starts stands for a tool.
+    if (bug == "hoard-in-child" && fork() != 0)
+      wait(nullptr);
+    for (const std::string hoard(bug.starts_with("hoard") ? size_t{400} << 20 : 0, 'x'); hoard.contains('x');)
       pause();
     fmt::print(stderr, "toyc: error: cannot lower %{}\n", getpid());
     std::abort();

@@ -67,7 +67,7 @@ std::vector<Option> OracleOptions::after(std::vector<Option> own) {
        {target_option, "FILE", "Test the commands or the plugin that this TOML file describes", &target_files_},
        {"--jobs", "N", "Workers to run at once (default: one for each core)", &jobs_},
        {"--timeout", "TIME", "CPU time for a small case; larger ones get more (default: 10s)", &timeout_},
-       {"--memory", "MB", "Memory that a worker may hold (default: 2560)", &memory_}});
+       {"--memory", "MB", "Memory that a worker or a tool may hold (default: 2560)", &memory_}});
   return own;
 }
 

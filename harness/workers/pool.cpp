@@ -171,7 +171,7 @@ void Pool::enforce_limits() {
     const double time_factor =
         worker.runs_target() ? busy->ticket.job.time_factor : std::max(busy->ticket.job.time_factor, 1.0);
     const double limit = std::max(options_.timeout_seconds * time_factor, least_waiting_limit);
-    if (worker.resident_megabytes() > options_.memory_megabytes)
+    if (worker.largest_megabytes() > options_.memory_megabytes)
       bury(busy, Worker::Cause::OutOfMemory);
     else if (busy->watch.waiting_seconds() > limit)
       bury(busy, Worker::Cause::Stalled);

@@ -47,6 +47,13 @@ Descriptor detach(pid_t parent, int socket, int errors, const Path& scratch) {
   return Descriptor(own_socket);
 }
 
+size_t megabytes_of(pid_t process) {
+  size_t total_pages = 0;
+  size_t resident_pages = 0;
+  std::ifstream(fmt::format("/proc/{}/statm", process)) >> total_pages >> resident_pages;
+  return (resident_pages * getpagesize()) >> 20;
+}
+
 } // namespace
 
 Worker::Worker(const Service& service, TemporaryFolder scratch)
@@ -92,11 +99,13 @@ int Worker::end() {
   return status;
 }
 
-size_t Worker::resident_megabytes() const {
-  size_t total_pages = 0;
-  size_t resident_pages = 0;
-  std::ifstream(fmt::format("/proc/{}/statm", process_)) >> total_pages >> resident_pages;
-  return (resident_pages * getpagesize()) >> 20;
+size_t Worker::resident_megabytes() const { return megabytes_of(process_); }
+
+size_t Worker::largest_megabytes() const {
+  size_t largest = 0;
+  for (const pid_t process : process_tree(process_))
+    largest = std::max(largest, megabytes_of(process));
+  return largest;
 }
 
 Reply Worker::autopsy(Cause cause) {
@@ -112,7 +121,9 @@ Reply Worker::autopsy(Cause cause) {
   Reply reply{.outcome = oracles::tool_failure(finished)};
   oracles::Outcome& outcome = reply.outcome;
   if (cause == Cause::OutOfMemory)
-    outcome.message = "out of memory";
+    outcome = oracles::fail(oracles::Kind::Crash, "out of memory", errors);
+  else if (!outcome.failed())
+    return reply;
   else if (const std::string function = crashed_function(errors);
            !function.empty() && oracles::crash_message(errors).empty())
     outcome.facts.frame = function;

@@ -23,6 +23,9 @@ public:
   bool waits_for_tool() const { return shared_->waits_for_tool; }
   bool runs_target() const { return shared_->activity.owner == oracles::Owner::Target; }
   size_t resident_megabytes() const;
+  /// The most memory that any one process holds, of the worker and the programs that it has started. A sum would count
+  /// the libraries that they share many times.
+  size_t largest_megabytes() const;
 
   enum class Cause : uint8_t { ItsOwn, OutOfTime, Stalled, OutOfMemory };
   /// Ends the process, and says what that means for the case that it was on.
