@@ -23,6 +23,14 @@ std::string value_of(std::string_view type, std::string_view instruction) {
   return outcome.kind == Kind::Poison ? "poison" : outcome.message.substr(outcome.message.rfind(' ') + 1);
 }
 
+TEST(InternalGlobals, AreComparedOrAreNoEffect) {
+  const char* const text = "@g = internal global i32 0\n define void @f() {\n store i32 7, ptr @g\n ret void\n}";
+  EXPECT_TRUE(unchanged(text, {Reach::Function}).passed());
+  EXPECT_EQ(after_edit(text, "i32 7", "i32 8", {Reach::Function}).message,
+            "the word at byte 0 of @g should be 7, but is 8");
+  EXPECT_EQ(after_edit(text, "i32 7", "i32 8", {Reach::Module}).verdict, Verdict::Undecided);
+}
+
 TEST(Flags, GivePoisonExactlyWhenBroken) {
   constexpr std::string_view rows[][3] = {
       {"i8", "add nsw i8 127, 1", "poison"},

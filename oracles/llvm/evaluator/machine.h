@@ -127,6 +127,8 @@ struct Rules {
   /// Whether lanes pause at wave operations and barriers. If not, wave operations cannot be run, and barriers are
   /// events.
   bool in_step = false;
+  /// Whether internal globals are compared too, since no pass may change what the module as a whole does with them.
+  bool compares_internals = false;
 };
 
 struct Event {

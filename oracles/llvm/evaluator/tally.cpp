@@ -85,9 +85,7 @@ Outcome judge_by_any_path(Side& before, Side& after, const Trials& trials, const
 class Comparer {
 public:
   explicit Comparer(const FunctionPair& pair)
-      : pair_(pair), trials_(pair.trials),
-        outside_(pair.comparison.reach == Reach::ControlFlow ? Outside::Events : Outside::EventsExceptLibrary),
-        before_(pair.original, {.reference = true, .original = true, .outside = outside_}) {
+      : pair_(pair), trials_(pair.trials), before_(pair.original, rules({.reference = true, .original = true})) {
     before_.machine.forks.emplace();
     before_.machine.watch = &watch_;
     watch_.counts_lds = true;
@@ -130,8 +128,15 @@ public:
 private:
   bool has_run_all() const { return pair_.outline.is_covered_by(tally.blocks); }
 
+  /// Adds the rules that follow from how much the passes may change.
+  Rules rules(Rules own) const {
+    own.outside = pair_.comparison.reach == Reach::ControlFlow ? Outside::Events : Outside::EventsExceptLibrary;
+    own.compares_internals = pair_.comparison.reach != Reach::Module;
+    return own;
+  }
+
   Side& after(Choice choice) {
-    return afters_.try_emplace(choice, pair_.changed, Rules{.choice = choice, .outside = outside_}).first->second;
+    return afters_.try_emplace(choice, pair_.changed, rules({.choice = choice})).first->second;
   }
 
   /// A run that has recursed too deep has not used up its budget, so it sets no bound on the output's run.
@@ -150,11 +155,10 @@ private:
       tally.left_out = before_.machine.outcome(stop);
   }
 
-  /// A store that the caller cannot see counts too, since it is all that some functions do.
   search::Observation observe() {
     Memory& memory = before_.machine.memory;
     search::Observation seen = watch_.observation([&](ObjectId object, uint32_t offset) {
-      return before_.result && (!memory[object].visible || level(memory[object].taint(offset)) <= Level::Frozen);
+      return before_.result && memory[object].visible && level(memory[object].taint(offset)) <= Level::Frozen;
     });
     seen.effects += before_.machine.events.size();
     if (before_.result)
@@ -197,7 +201,7 @@ private:
   const FunctionPair& pair_;
   const Trials& trials_;
   const std::vector<std::string> buffers_ = trials_.buffer_names();
-  Outside outside_;
+
   Watch watch_;
   Side before_;
   std::map<Choice, Side> afters_;
