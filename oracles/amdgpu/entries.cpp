@@ -24,6 +24,18 @@ bool is_used_by_others(const llvm::Function& function) {
   });
 }
 
+/// Functions that only call each other are all used, though no entry reaches them. The first of them becomes an entry.
+void add_unreached(llvm::Module& module, std::vector<llvm::Function*>& entries) {
+  Globals reached;
+  for (const llvm::Function* entry : entries)
+    reached.merge(reached_from(*entry));
+  for (llvm::Function& function : module)
+    if (!function.isDeclaration() && !reached.contains(&function)) {
+      entries.push_back(&function);
+      reached.merge(reached_from(function));
+    }
+}
+
 std::string list_names(std::span<llvm::Function* const> functions) {
   std::vector<std::string> names;
   for (const llvm::Function* function : functions.first(std::min(functions.size(), max_listed_names)))
@@ -47,6 +59,8 @@ Result<std::vector<llvm::Function*>> choose_entries(llvm::Module& module, const 
     if (llvm_ir::is_amdgpu_kernel(function) || !is_used_by_others(function))
       entries.push_back(&function);
   }
+  if (with_functions)
+    add_unreached(module, entries);
   if (entries.empty())
     return error("the module defines no {}", with_functions ? "function to run" : "amdgpu_kernel function");
   const auto is_kernel = [](const llvm::Function* entry) { return llvm_ir::is_amdgpu_kernel(*entry); };

@@ -161,6 +161,18 @@ ret i32 %y })"})
     expect_checked(function, "only=run");
 }
 
+TEST(Wrapper, CallsOneOfFunctionsThatOnlyCallEachOther) {
+  expect_checked(R"(define i32 @f(i32 %x) { %y = xor i32 %x, 85
+%again = icmp eq i32 %x, 123456789
+br i1 %again, label %call, label %end
+call: %z = call i32 @g()
+ret i32 %z
+end: ret i32 %y }
+define i32 @g() { %r = call i32 @f(i32 0)
+ret i32 %r })",
+                 "only=run");
+}
+
 TEST(Arguments, MayBeAggregatesWithPointers) {
   expect_checked(kernel("i8 %pad, {i16, ptr addrspace(1), [2 x i32]} %s, <4 x i1> %bits", R"(
 %out = extractvalue {i16, ptr addrspace(1), [2 x i32]} %s, 1

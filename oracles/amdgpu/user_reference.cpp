@@ -124,8 +124,11 @@ private:
     if (!actual)
       return actual.error();
     return compare(expected, [&](size_t buffer, size_t offset) {
-      return actual->defined[buffer][offset] ? actual->buffers[buffer][offset]
-                                             : ~expected.result.buffers[buffer][offset];
+      const uint8_t wanted = expected.result.buffers[buffer][offset];
+      if (actual->spoiled[buffer][offset])
+        return static_cast<uint8_t>(~wanted);
+      // The evaluator only guesses at a byte that is frozen or open, so no pass is blamed for one.
+      return actual->defined[buffer][offset] ? actual->buffers[buffer][offset] : wanted;
     });
   }
 

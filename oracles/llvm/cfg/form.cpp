@@ -3,6 +3,7 @@
 #include "oracles/check.h"
 #include "oracles/llvm/cfg/trace_checker.h"
 #include "oracles/llvm/completion/plan.h"
+#include "oracles/llvm/evaluator/audit.h"
 #include "oracles/llvm/evaluator/launch.h"
 #include "oracles/llvm/reproducing/caller.h"
 #include "oracles/llvm/reproducing/tidy.h"
@@ -165,6 +166,10 @@ Subject subject_of(const Request& request, const Toolchain& toolchain, Reach rea
   }
   subject.vet = [&request, reach] { return vet(request, reach); };
   subject.evaluate = [&request, &toolchain, reach](const Artifact& module) {
+    // A command gets the user's own text, with any lifetime markers that the linked library drops as it parses.
+    if (const auto parsed = parse(*request.input.artifact());
+        reach == Reach::Module && parsed && lost_lifetime_markers(request.input.bytes, (*parsed)->module()))
+      return undecided("a lifetime marker is not for a whole `alloca`");
     // `opt` gives a module its target's data layout, so the original must be read through it too.
     const auto original = toolchain.run(request.input.artifact(), {"verify", target_of(request.settings)});
     if (!original)

@@ -202,6 +202,28 @@ define void @f() {
   EXPECT_THAT(wrong.detail, HasSubstr("with completed=only,function=f"));
 }
 
+TEST(LlvmCfg, ReproducesACrashWithTheModuleThatCrashed) {
+  Request request = file("define void @f() {\nbr i1 undef, label %a, label %b\na:\nbr label %b\nb:\nret void\n}");
+  for (const auto& [crashing, keeps_undef] : {std::pair{"br i1 undef", true}, {"br i1 %", false}}) {
+    request.settings["command"] = fmt::format("sed '/{}/q3'", crashing);
+    const Outcome crash = check(linked(), request);
+    ASSERT_EQ(summary(crash), "crash in command");
+    const Plan plan = oracles::testing::must(make_plan(linked(), request));
+    const std::string text = oracles::testing::must(plan.reproducer({crash})).contents;
+    EXPECT_EQ(text.contains("br i1 undef, label"), keeps_undef) << text;
+  }
+}
+
+TEST(LlvmCfg, DoesNotJudgeACommandByLifetimesThatItCannotRead) {
+  const std::string text = R"(declare void @llvm.lifetime.end.p0(i64, ptr)
+define void @f(ptr %p) {
+  store i32 7, ptr %p
+  call void @llvm.lifetime.end.p0(i64 4, ptr %p)
+  ret void
+})";
+  EXPECT_FALSE(check_edited(text, "/store/d").failed());
+}
+
 TEST(LlvmCfg, ComparesThePathOfAFunctionWithNoEffect) {
   const std::string text = "define void @f(i1 %c) {\nbr i1 %c, label %a, label %b\na:\nbr label %b\nb:\nret void\n}";
   EXPECT_TRUE(check_edited(text, "").passed());

@@ -39,6 +39,11 @@ TEST(RunLine, EachThatDiffersIsTakenWithoutItsOtherFlags) {
   EXPECT_EQ(lines[1].settings.at("passes"), "licm");
 }
 
+TEST(RunLine, IsNeverCutShortOrRunOn) {
+  EXPECT_TRUE(settings_in("; RUN: opt -passes=gvn " + std::string(3000, ' ') + "-O2").value().empty());
+  EXPECT_TRUE(settings_in("; RUN:\nopt -passes=gvn").value().empty());
+}
+
 TEST(RunLine, IsOnlyOneOfOpt) {
   for (const char* module : {"", "; RUN:", "; RUN: llc -passes=gvn", "; opt -passes=gvn"})
     EXPECT_TRUE(settings_in(module).value().empty()) << module;

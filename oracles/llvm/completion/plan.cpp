@@ -1,7 +1,9 @@
 #include "oracles/llvm/completion/plan.h"
 
 #include "oracles/check.h"
+#include "oracles/llvm/toolchain/forked.h"
 #include "oracles/reproducing/script.h"
+#include "support/launcher.h"
 
 namespace ravel::llvm_ir {
 namespace {
@@ -61,12 +63,22 @@ Outcome follow_up(Oracle& oracle, const Request& request, Use use, Outcome writt
   return outcome;
 }
 
+/// Whether a check is sure not to fail. One that may crash or hang runs in a copy of this process.
+bool holds(Oracle& oracle, const Request& request, const Outcome& feared) {
+  if (shows_in_running(feared) || feared.kind == Kind::InvalidOutput)
+    return !check(oracle, request).failed();
+  constexpr uint32_t seconds = 5;
+  const auto check_apart = [&] {
+    const Launcher::Afresh afresh;
+    return std::vector<std::string>{check(oracle, request).failed() ? "fails" : "holds"};
+  };
+  return try_forked(check_apart, seconds) == std::vector<std::string>{"holds"};
+}
+
 /// The failure may have been that of the module as written, or of the completed one.
 OrOutcome<Reproducer> reproduce(Oracle& oracle, const Request& request, Use use, const Circumstances& asked) {
-  const bool is_safe_to_run =
-      asked.failure.failed() && (shows_in_running(asked.failure) || asked.failure.kind == Kind::InvalidOutput);
   Request chosen = with_setting(request, "no");
-  if (is_safe_to_run && complete(*request.input.artifact(), use) && !check(oracle, chosen).failed())
+  if (asked.failure.failed() && complete(*request.input.artifact(), use) && holds(oracle, chosen, asked.failure))
     chosen = with_setting(request, "only");
   RAVEL_LET(plan, make_plan(oracle, chosen));
   return plan.reproducer(asked);

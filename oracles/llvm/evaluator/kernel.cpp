@@ -90,8 +90,11 @@ public:
       const Object& object = machine_.memory[buffer];
       result.buffers.push_back(object.bytes);
       std::vector<bool>& defined = result.defined.emplace_back(object.bytes.size());
-      for (size_t n = 0; n < defined.size(); ++n)
+      std::vector<bool>& spoiled = result.spoiled.emplace_back(object.bytes.size());
+      for (size_t n = 0; n < defined.size(); ++n) {
         defined[n] = object.taint(n) == Taint::None;
+        spoiled[n] = level(object.taint(n)) == Level::Undef || level(object.taint(n)) == Level::Poison;
+      }
     }
     return result;
   }

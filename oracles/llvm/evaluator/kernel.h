@@ -96,6 +96,8 @@ struct KernelResult {
   std::vector<Bytes> buffers;
   /// For each of those bytes, whether every correct compiler must leave that value.
   std::vector<std::vector<bool>> defined;
+  /// For each of those bytes, whether it is `undef` or poison.
+  std::vector<std::vector<bool>> spoiled;
   /// For each lane, an upper bound on the number of instructions that it ran.
   std::vector<uint64_t> steps;
   /// Whether an original's lanes race, so that none of the results above is determined.

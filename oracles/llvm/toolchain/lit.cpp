@@ -21,7 +21,10 @@ std::vector<std::string> run_lines(std::string_view module) {
       lines.emplace_back();
     else
       lines.back().back() = ' ';
-    lines.back() += first_line(module.substr(at + marker.size(), max_command_bytes));
+    std::string_view line = module.substr(at + marker.size(), max_command_bytes + 1);
+    line = line.substr(0, line.find('\n'));
+    // A line that was cut short keeps its length, so that it is left out.
+    lines.back() += line.size() > max_command_bytes ? line : trim(line);
   }
   std::erase_if(lines, [](const std::string& line) { return line.size() > max_command_bytes; });
   return lines;
