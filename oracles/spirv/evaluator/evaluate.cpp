@@ -47,14 +47,21 @@ Evaluation evaluate(const Module& module, const Dispatch& dispatch) {
     if (added)
       std::ranges::transform(words, entry->second.begin(), [](uint32_t bits) { return Cell{bits}; });
   };
-  for (const auto& [binding, words] : dispatch.buffers)
+  const auto give_each_lane_words = [&](std::vector<Cell>& cells) {
+    cells.resize(std::max(cells.size(), size_t{launch.lanes()} * Binding::words_per_lane));
+  };
+  for (const auto& [binding, words] : dispatch.buffers) {
     add_buffer(binding, words);
+    // An optimizer may remove an input from the module, and its buffer must still compare with the original's.
+    if (binding.set == Binding::inputs)
+      give_each_lane_words(evaluation.buffers.at(binding));
+  }
   Machine machine{*layout, dispatch, evaluation};
   for (const auto& [binding, use, type] : layout->buffers) {
     add_buffer(binding, dispatch.other_buffers);
     std::vector<Cell>& cells = evaluation.buffers.at(binding);
     if (type == nullptr)
-      cells.resize(std::max(cells.size(), size_t{launch.lanes()} * Binding::words_per_lane));
+      give_each_lane_words(cells);
     machine.buffers.emplace_back(cells);
   }
   machine.words_used.resize(machine.buffers.size());

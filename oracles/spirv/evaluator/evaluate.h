@@ -98,6 +98,8 @@ struct Evaluation {
   std::optional<Incident> undefined_use;
   /// The first use of an inexact value. After it, another implementation may have done anything else, to any word.
   std::optional<Incident> inexact_use;
+  /// Whether any inexact value was an address, be it the first use or a later one.
+  bool has_inexact_address = false;
   Freedoms freedoms;
   /// The steps of all lanes together.
   uint64_t steps = 0;

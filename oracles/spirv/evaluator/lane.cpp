@@ -49,6 +49,11 @@ void Lane::depend_on(Marks marks, std::string_view how) {
              fmt::format("an {} value {}", undefined ? "undefined" : "inexact", how), number_, block_->label};
 }
 
+void Lane::use_as_address(Marks marks) {
+  depend_on(marks, "is an address");
+  machine_.evaluation.has_inexact_address |= !is_undefined(marks);
+}
+
 void Lane::lacks(const Instruction& instruction) {
   stop(Reason::Unsupported, fmt::format("the evaluator lacks {}", spell(instruction.opcode)));
 }

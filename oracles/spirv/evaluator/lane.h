@@ -107,6 +107,7 @@ private:
   uint64_t steer(Id value);
   /// Notes that the run depends on a value with these marks, of which there is at least one.
   void depend_on(Marks marks, std::string_view how);
+  void use_as_address(Marks marks);
   void lacks(const Instruction& instruction);
 
   Machine& machine_;

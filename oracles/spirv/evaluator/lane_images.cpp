@@ -75,7 +75,7 @@ std::optional<uint32_t> Lane::texel_at(std::span<const Cell> handle, const Type&
   for (uint32_t n = std::min(image.image.coordinates, layout_.slot(coordinates).type->count); n-- > 0;) {
     const Scalar coordinate = values_.read(coordinates, n);
     if (coordinate.marks != Marks::None)
-      depend_on(coordinate.marks, "is an address");
+      use_as_address(coordinate.marks);
     is_within &= coordinate.bits < side;
     texel = (texel * side) + static_cast<uint32_t>(coordinate.bits);
   }

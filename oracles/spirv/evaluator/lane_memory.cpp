@@ -83,7 +83,7 @@ void Lane::array_length(const Instruction& instruction) {
 std::span<const Cell> Lane::follow(Id pointer) {
   const auto address = cells(pointer);
   if (const Marks marks = address[0].marks | address[1].marks | address[2].marks; marks != Marks::None)
-    depend_on(marks, "is an address");
+    use_as_address(marks);
   return address;
 }
 

@@ -80,7 +80,8 @@ Result<> Layout::add_global(const Instruction& instruction) {
   } else if (instruction.type != 0) {
     return add_constant(instruction);
   } else if ((instruction.result != 0 && instruction.opcode != Op::OpString) ||
-             instruction.opcode == Op::OpTypeForwardPointer) {
+             instruction.opcode == Op::OpTypeForwardPointer || !spell(instruction.opcode).starts_with("Op")) {
+    // An opcode that is newer than the headers has no name, and may define a constant unseen.
     return lacks(instruction);
   }
   return {};

@@ -219,8 +219,10 @@ bool is_subgroup_instruction(Op opcode) {
 bool compute_together(const Instruction& instruction, const Tangle& tangle) {
   const Slot& result = tangle.layout.slot(instruction.result);
   if (is_derivative(instruction.opcode)) {
+    if (tangle.layout.model != spv::ExecutionModel::Fragment)
+      return false;
     differentiate(instruction.opcode, result, instruction.operands[0], tangle);
-    return tangle.layout.model == spv::ExecutionModel::Fragment;
+    return true;
   }
   for (const auto& [older, core] : older_forms)
     if (instruction.opcode == older)

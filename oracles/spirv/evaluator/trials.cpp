@@ -133,6 +133,7 @@ public:
       }
     if (!first_.inexact_use)
       first_.inexact_use = other.inexact_use;
+    first_.has_inexact_address |= other.has_inexact_address;
     return other.freedoms;
   }
 

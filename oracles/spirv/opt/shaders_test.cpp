@@ -47,6 +47,31 @@ TEST_F(OptimizedShaders, NeverFailWhereLanesRace) {
   EXPECT_TRUE(check_changed(request(compute("words[0] = n + 5;")), "OpIAdd", "OpISub").failed());
 }
 
+TEST_F(OptimizedShaders, MayAskForWhatTheOptimizerLacks) {
+  const Outcome reconverging =
+      check("#extension GL_EXT_maximal_reconvergence : require\n"
+            "layout(binding = 0) buffer B { uint word; }; void main() [[maximally_reconverges]] { word += 1; }");
+  EXPECT_TRUE(reconverging.passed() || reconverging.verdict == Verdict::Skipped) << reconverging;
+  const Outcome unsized =
+      check("#extension GL_EXT_nonuniform_qualifier : require\n"
+            "layout(binding = 0) buffer B { uint word; } b[]; void main() { b[b[0].word].word = 1; }",
+            {{"passes", "graphics-robust-access"}});
+  EXPECT_THAT(unsized.message, HasSubstr("a pass declines the module"));
+}
+
+TEST_F(OptimizedShaders, MayLoseAnInputThatWasGiven) {
+  const Outcome outcome = check("#pragma shader_stage(fragment)\nlayout(location = 0) in vec4 unused;\n"
+                                "layout(location = 0) out vec4 colour; void main() { colour = vec4(2); }",
+                                {{"buffers", "in.0:[1.0 2.0 3.0 4.0]"}});
+  EXPECT_TRUE(outcome.passed()) << outcome;
+}
+
+TEST_F(OptimizedShaders, MayLoadAnyWordOfAFixedBlock) {
+  const Request asked = request("layout(binding = 0) buffer B { uint a[1000]; };\n"
+                                "void main() { uint spare = a[7]; a[0] = a[1] + 1; }");
+  EXPECT_TRUE(check_changed(asked, "%int 7", "%int 700").passed());
+}
+
 TEST_F(OptimizedShaders, MayHaveOtherBindings) {
   const char* const source = R"(layout(binding = 0) buffer B { uint word; } b[2];
                                 void main() { b[1].word = b[0].word + 1; })";

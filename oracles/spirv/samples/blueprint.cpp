@@ -13,8 +13,6 @@ constexpr uint64_t max_buffer_bytes = 1 << 20;
 /// A field with more copies is data, and one with fewer is an argument.
 constexpr uint64_t max_argument_copies = 16;
 constexpr uint64_t usual_elements = 1024;
-/// A storage block of at most this many words is never cut short.
-constexpr uint64_t small_block_words = 64;
 
 uint32_t bytes_of(const Field& field) { return std::max(field.width / 8, 1U); }
 bool is_open(const Field& field) { return !field.repeats.empty() && field.repeats[0].count == 0; }
@@ -130,8 +128,7 @@ MadeRun Blueprint::make(const search::Input& input, const std::map<Binding, uint
     uint64_t words = words_of(resource, input);
     if (const auto used = words_used.find(resource.binding);
         used != words_used.end() && resource.use == Use::StorageBuffer && !is_measured_)
-      words =
-          std::min(words, std::max((used->second + 4) / 4 * 4, std::min(resource.fixed_bytes / 4, small_block_words)));
+      words = std::min(words, std::max((used->second + 4) / 4 * 4, (resource.fixed_bytes + 3) / 4));
     entry->second.resize(words);
   }
   for (size_t n = 0; n < parts_.size(); ++n) {

@@ -22,7 +22,7 @@ public:
 
   const std::vector<search::Slot>& slots() const { return slots_; }
   /// Makes the run for an input. A buffer that is in `words_used` ends soon after the words that were used, unless its
-  /// length can matter.
+  /// length can matter. It always holds its block's fixed part, any word of which a compiler may load early.
   MadeRun make(const search::Input& input, const std::map<Binding, uint64_t>& words_used = {}) const;
 
   /// The scalar that starts at a word of a buffer, if the search makes it.

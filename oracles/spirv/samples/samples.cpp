@@ -82,8 +82,8 @@ oracles::OrOutcome<Sample> sample_of(const Module& module, MadeRun made, const S
     sample.doubt = left_to_floats(expected.inexact_use->message);
   // If an inexact value steers an address, a driver might go another way, and then never end or leave its memory,
   // through no bug of its own.
-  if (subgrouping.is_driver && expected.inexact_use && expected.inexact_use->message.ends_with("address"))
-    return std::unexpected(left_to_floats(expected.inexact_use->message));
+  if (subgrouping.is_driver && expected.has_inexact_address)
+    return std::unexpected(left_to_floats("an inexact value is an address"));
   return sample;
 }
 

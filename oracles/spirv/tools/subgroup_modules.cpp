@@ -5,6 +5,7 @@
 #include <spirv/unified1/spirv.h>
 
 #include <regex>
+#include <utility>
 
 namespace ravel::spirv {
 namespace {
@@ -27,9 +28,24 @@ Words find_instruction(Words module, SpvOp opcode, Fits fits) {
   return {};
 }
 
-Words find_mode(Words module, std::optional<uint32_t> mode) {
+Words find_mode(Words module, uint32_t mode) {
   return find_instruction(module, SpvOpExecutionMode,
-                          [&](Words words) { return words.size() > 2 && words[2] == mode.value_or(words[2]); });
+                          [&](Words words) { return words.size() > 2 && words[2] == mode; });
+}
+
+bool replace_mode(std::vector<uint32_t>& module, uint32_t from, uint32_t to) {
+  bool found = false;
+  for (Words mode; !(mode = find_mode(module, from)).empty(); found = true)
+    module[&mode[2] - module.data()] = to;
+  return found;
+}
+
+bool replace_mode(std::string& text, const std::string& from, const std::string& to) {
+  if (!text.contains(from))
+    return false;
+  const std::regex mode(R"(((?:^|\n)[ \t]*OpExecutionMode[ \t]+%\w+[ \t]+))" + from + R"(\b)");
+  const std::string before = std::exchange(text, std::regex_replace(text, mode, "$1" + to));
+  return text != before;
 }
 
 } // namespace
@@ -44,33 +60,26 @@ bool fills_subgroups(Words module, uint32_t size) {
 }
 
 bool remove_reconvergence(std::vector<uint32_t>& module) {
-  const Words mode = find_mode(module, maximally_reconverges);
-  if (mode.empty())
-    return false;
-  const auto start = module.begin() + (mode.data() - module.data());
-  module.erase(start, start + std::ssize(mode));
-  return true;
+  bool found = false;
+  for (Words mode; !(mode = find_mode(module, maximally_reconverges)).empty(); found = true) {
+    const auto start = module.begin() + (mode.data() - module.data());
+    module.erase(start, start + std::ssize(mode));
+  }
+  return found;
 }
 
-void add_reconvergence(std::vector<uint32_t>& module) {
-  if (const Words mode = find_mode(module, std::nullopt); !mode.empty())
-    module.insert(module.begin() + (mode.data() + mode.size() - module.data()),
-                  {(3 << SpvWordCountShift) | SpvOpExecutionMode, mode[1], maximally_reconverges});
+bool disguise_reconvergence(std::vector<uint32_t>& module) {
+  return replace_mode(module, maximally_reconverges, SpvExecutionModeContractionOff);
 }
 
-bool remove_reconvergence(std::string& text) {
-  if (!text.contains("MaximallyReconvergesKHR"))
-    return false;
-  // An empty line stays, so that errors keep their line numbers.
-  static const std::regex mode(R"((^|\n)[ \t]*OpExecutionMode[ \t]+%\w+[ \t]+MaximallyReconvergesKHR\b)");
-  const size_t size = text.size();
-  text = std::regex_replace(text, mode, "$1");
-  return text.size() != size;
+bool disguise_reconvergence(std::string& text) {
+  return replace_mode(text, "MaximallyReconvergesKHR", "ContractionOff");
 }
 
-void add_reconvergence(std::string& text) {
-  static const std::regex mode(R"(( *OpExecutionMode %\w+) .*\n)");
-  text = std::regex_replace(text, mode, "$&$1 MaximallyReconvergesKHR\n", std::regex_constants::format_first_only);
+void restore_reconvergence(std::vector<uint32_t>& module) {
+  replace_mode(module, SpvExecutionModeContractionOff, maximally_reconverges);
 }
+
+void restore_reconvergence(std::string& text) { replace_mode(text, "ContractionOff", "MaximallyReconvergesKHR"); }
 
 } // namespace ravel::spirv

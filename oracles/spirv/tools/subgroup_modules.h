@@ -15,12 +15,13 @@ bool fills_subgroups(std::span<const uint32_t> module, uint32_t size);
 // SPIRV-Tools before 2024.1 does not know SPV_KHR_maximal_reconvergence. The functions below let such a build work on
 // the rest of a module.
 
-/// Removes the execution mode, and says whether there was one.
+/// Removes the execution mode from every entry point, and says whether one had it.
 bool remove_reconvergence(std::vector<uint32_t>& module);
-/// Removes the execution mode from assembly text, and says whether there was one.
-bool remove_reconvergence(std::string& text);
-/// Each puts the mode after the first execution mode, for the same entry point.
-void add_reconvergence(std::vector<uint32_t>& module);
-void add_reconvergence(std::string& text);
+/// Each replaces the mode with one that every build knows and no shader may have, and says whether it was there.
+bool disguise_reconvergence(std::vector<uint32_t>& module);
+bool disguise_reconvergence(std::string& text);
+/// Each undoes that, in the module's other form.
+void restore_reconvergence(std::vector<uint32_t>& module);
+void restore_reconvergence(std::string& text);
 
 } // namespace ravel::spirv

@@ -3,6 +3,7 @@
 #include "oracles/activity.h"
 #include "oracles/spirv/tools/subgroup_modules.h"
 #include "pipeline/spirv/validator/module.h"
+#include "pipeline/spirv/validator/validate.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -116,6 +117,12 @@ Complaint complaint_of(std::string message, std::string detail) {
 oracles::Outcome optimizer_refusal(const std::string& errors) {
   if (errors.contains("unreachable blocks during merge return"))
     return oracles::skipped("merge-return declines a module with unreachable blocks");
+  for (const char* phrase : {"graphics-robust-access: Can't", "graphics-robust-access: Addressing model must",
+                             "Variable cannot be replaced"})
+    if (errors.contains(phrase))
+      return oracles::skipped("a pass declines the module: " + headline(errors));
+  if (errors.contains(fmt::format("Invalid execution mode operand: {}", maximally_reconverges)))
+    return oracles::skipped("this SPIRV-Tools lacks SPV_KHR_maximal_reconvergence");
   if (errors.contains("ID overflow"))
     return oracles::undecided("the optimizer runs out of ids");
   if (errors.contains("Unknown flag"))
@@ -156,12 +163,12 @@ Result<std::string> disassemble(std::string_view module, bool names) {
   tools.SetMessageConsumer(collect_errors(errors));
   std::string text;
   std::vector<uint32_t> words = words_of(module);
-  const bool reconverges = remove_reconvergence(words);
+  const bool reconverges = disguise_reconvergence(words);
   if (!tools.Disassemble(words, &text,
                          SPV_BINARY_TO_TEXT_OPTION_INDENT | (names ? SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES : 0)))
     return error("{}", first_line(errors));
   if (reconverges)
-    add_reconvergence(text);
+    restore_reconvergence(text);
   return text;
 }
 
@@ -217,11 +224,11 @@ Result<std::string> Toolchain::assemble(std::string_view text, const std::string
   });
   std::vector<uint32_t> words;
   std::string source(text);
-  const bool reconverges = remove_reconvergence(source);
+  const bool reconverges = disguise_reconvergence(source);
   if (!tools.Assemble(source, &words, SPV_TEXT_TO_BINARY_OPTION_PRESERVE_NUMERIC_IDS))
     return error("{}", failure);
   if (reconverges)
-    add_reconvergence(words);
+    restore_reconvergence(words);
   return bytes_of(words);
 }
 

@@ -204,6 +204,12 @@ TEST(Files, TakeEitherByteOrderAndTextAsPeopleSaveIt) {
   EXPECT_THAT(read(oracles::Format::Spirv, module.substr(0, 24)).error().message, StartsWith("x: "));
 }
 
+TEST(Toolchain, KeepsMaximalReconvergenceOnItsEntryPoints) {
+  const std::string modes = "OpExecutionMode %1 MaximallyReconvergesKHR\nOpExecutionMode %2 MaximallyReconvergesKHR\n";
+  EXPECT_THAT(must(disassemble(assemble(modes))),
+              ::testing::ContainsRegex("%1 MaximallyReconvergesKHR.*%2 MaximallyReconvergesKHR"));
+}
+
 TEST(Toolchain, ProgramsAgreeWithTheLinkedLibrary) {
   EXPECT_THAT(Toolchain::open("no/such/folder").error().message, HasSubstr("no/such/folder"));
   const Toolchain linked;

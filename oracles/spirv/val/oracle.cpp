@@ -4,6 +4,7 @@
 #include "oracles/glsl/front/taking_source.h"
 #include "oracles/reproducing/script.h"
 #include "oracles/spirv/tools/leaner.h"
+#include "oracles/spirv/tools/subgroup_modules.h"
 #include "oracles/spirv/val/compare.h"
 #include "pipeline/spirv/validator/validate.h"
 
@@ -70,8 +71,7 @@ public:
   OrOutcome<Plan> plan(const Request& request) override {
     const Input& input = request.input;
     const auto author = input.format == Format::Case ? spirv::Author::Ravel : spirv::Author::User;
-    if (author == spirv::Author::Ravel && request.settings.at("reconvergence") == "maximal" && !knows_reconvergence_)
-      return std::unexpected(skipped("this SPIRV-Tools lacks SPV_KHR_maximal_reconvergence"));
+
     const auto emission = [&request](const spirv::EmitOptions& options) {
       std::vector stages{spirv::emit_stage(options)};
       if (request.settings.at("reconvergence") == "maximal")
@@ -126,6 +126,9 @@ private:
       const auto module = spirv::Module::read(bytes);
       if (!module)
         return internal(module.error().message);
+      if (std::vector words(module->words().begin(), module->words().end());
+          !knows_reconvergence_ && spirv::remove_reconvergence(words))
+        return skipped("this SPIRV-Tools lacks SPV_KHR_maximal_reconvergence");
       breach = spirv::validate(*module);
     }
     const auto complaint = toolchain_.validate(bytes, spirv::universal_environment(bytes));

@@ -6,6 +6,7 @@
 #include "pipeline/spirv/validator/sketch_testing.h"
 #include "pipeline/spirv/validator/validate.h"
 #include "support/files.h"
+#include "support/replace.h"
 
 #include <gmock/gmock.h>
 
@@ -104,6 +105,15 @@ TEST_F(SpirvVal, MaximalReconvergenceAddsItsRules) {
     EXPECT_EQ(spirv::read_and_validate(module->bytes()).has_value(), valid) << graph;
     EXPECT_EQ(run_plan(plan, request.input), pass()) << graph;
   }
+}
+
+TEST_F(SpirvVal, IsNotBlamedForRulesThatItIsTooOldFor) {
+  const std::string text =
+      replace_all(module_text("OpBranchConditional %yes %end %end\n%end = OpLabel\nOpReturn",
+                              "OpCapability Shader\nOpExtension \"SPV_KHR_maximal_reconvergence\""),
+                  "%void = ", "OpExecutionMode %main MaximallyReconvergesKHR\n%void = ");
+  EXPECT_EQ(check_text(text).verdict,
+            spirv::Toolchain().knows_maximal_reconvergence() ? Verdict::Pass : Verdict::Skipped);
 }
 
 TEST_F(SpirvVal, WhatRavelCannotJudgeIsUndecided) {
