@@ -33,7 +33,7 @@ bool has_same_symptom(const Failure& found, const Failure& tried) {
 /// Why two failures of one case, with one symptom, are one bug. It is empty if their outcomes do not show that.
 std::string evidence_in_outcomes(const Failure& found, const Outcome& tried, bool is_reduced) {
   const Outcome& outcome = found.outcome;
-  if (triage::has_telling_message(outcome) && !outcome.timed_out)
+  if (triage::has_telling_message(outcome))
     return "it fails with the same message";
   // A blame that is the oracle's own name stands for a whole compiler.
   if (outcome.exact_blame && tried.exact_blame && outcome.blame != found.selection.choice.name)

@@ -134,8 +134,11 @@ TEST_F(Classify, ACrashIsKnownByItsFrame) {
 }
 
 TEST_F(Classify, WithNoCureAndNoTellingMessageOnlyTheSameCaseIsKnown) {
-  know("product", "mul", "kinds = ['wrong-result', 'crash']\nops = ['mul']");
-  for (const Outcome& failure : {wrong(), crash("")}) {
+  know("product", "mul", "kinds = ['wrong-result', 'crash', 'hang']\nops = ['mul']");
+  Outcome timeout = crash("");
+  timeout.kind = oracles::Kind::Hang;
+  timeout.timed_out = true;
+  for (const Outcome& failure : {wrong(), crash(""), timeout}) {
     bugs = {{ir::Op::Mul, failure}};
     EXPECT_EQ(verdict_on({"mul"}), "product");
     EXPECT_EQ(verdict_on({"mul", "sub"}), "new");

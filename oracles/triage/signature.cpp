@@ -69,8 +69,7 @@ bool fails_alike(const Outcome& original, const Outcome& candidate) {
 bool has_telling_message(const Outcome& outcome) {
   if (outcome.kind == Kind::Crash)
     return !outcome.facts.frame.empty() || !oracles::crash_message(outcome.detail).empty();
-  return outcome.kind == Kind::VerdictMismatch ||
-         (outcome.exact_blame && (outcome.kind == Kind::InvalidOutput || outcome.timed_out));
+  return outcome.kind == Kind::VerdictMismatch || (outcome.exact_blame && outcome.kind == Kind::InvalidOutput);
 }
 
 std::set<std::string> features(const ir::Case& subject) {

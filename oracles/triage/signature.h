@@ -27,7 +27,7 @@ std::string symptom(const oracles::Outcome& outcome);
 bool fails_alike(const oracles::Outcome& original, const oracles::Outcome& candidate);
 
 /// Whether the message says so much about a failure's cause that another failure with the same message has the same
-/// cause. A bare signal does not, nor does anything that the compiled program did.
+/// cause. A bare signal or a timeout does not, nor does anything that the compiled program did.
 bool has_telling_message(const oracles::Outcome& outcome);
 
 /// The kinds of control flow and of data that a case has, such as `loop` and `i64`.
