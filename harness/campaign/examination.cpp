@@ -90,8 +90,7 @@ Result<> Examination::finish(Recorder& recorder) {
 }
 
 Result<> Examination::place(Workers& workers, Examiner& examiner, Recorder& recorder) {
-  examiner.compare_with_baseline(failure_);
-  RAVEL_LET(classified, examiner.classify(failure_));
+  RAVEL_LET(classified, examiner.compare_and_classify(failure_));
   if (workers.stopping())
     return {};
   if (classified.known != nullptr) {

@@ -65,9 +65,11 @@ public:
                      return input;
                    }};
     };
-    const bool miscompiles = (bug == "wrong" || bug == "both") && shapes.contains(ir::Shape::Loop);
+    // With `-at-2` after its name, a bug crashes only at that level.
+    const bool is_spared = bug.ends_with("-at-2") && request.settings.at("opt") != "2";
+    const bool miscompiles = (bug == "wrong" || bug.starts_with("both")) && shapes.contains(ir::Shape::Loop);
     return Plan{{stage("emit", Owner::Ravel, bug == "own"),
-                 stage("lower", Owner::Target, bug != "none" && bug != "wrong" && bug != "often-unsure")},
+                 stage("lower", Owner::Target, !is_spared && bug != "none" && bug != "wrong" && bug != "often-unsure")},
                 {"run", Owner::Ravel,
                  [=](const Artifact&) { return miscompiles ? fail(Kind::WrongResult, "1 is not 2") : pass(); }},
                 [](const Circumstances&) { return Reproducer{"repro.toy", "toy text\n", "toyc repro.toy"}; }};

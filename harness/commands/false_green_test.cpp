@@ -107,6 +107,20 @@ TEST_F(FalseGreen, OnlyTheSameSymptomOnTheBaselineIsAlreadyThere) {
   EXPECT_EQ(fuzz({"--oracle", "toy", "--llvm", "old", "--against", "old"}).status, Exit::FailedCheck);
 }
 
+TEST_F(FalseGreen, AKnownBugOfBothBuildsHidesNoRegression) {
+  write("reproducer.rvl", std::string(switching) + "oracle toy\n");
+  write("known.toml", "format = 2\n[[issue]]\nid = 'a'\nsummary = 's'\noracles = ['toy']\nkinds = ['crash']\n"
+                      "blame = 'lower'\ncure = { opt = '1' }\nversions = '2'\nreproducer = 'reproducer.rvl'");
+  write("loop.rvl", "ravel 1\nfunc @main -> i32 {\n^a:\n%x: i32 = const 5\nbr ^b\n^b:\n"
+                    "switch %x, ^c, 1: ^b, 2: ^c\n^c:\nreturn %x\n}\n");
+  build("old", "crash-at-2");
+  build("new", "both-at-2");
+  const Printed reduced = ravel({"reduce", "loop.rvl", "--oracle", "toy", "--llvm", "new", "--against", "old",
+                                 "--no-known", "--known", "known.toml", "--out", "finding"});
+  ASSERT_EQ(reduced.status, Exit::Success) << reduced.errors;
+  EXPECT_EQ(Json::parse(read_file("finding/finding.json").value())["regressed"], true);
+}
+
 TEST_F(FalseGreen, ATestThatBrokeIsRedWhateverItResembles) {
   write("cases/b.rvl", switching);
   write("reproducer.rvl", std::string(switching) + "oracle toy\n");

@@ -74,8 +74,7 @@ public:
     };
     KnownOnBuilds issues(std::move(known.issues));
     Examiner examiner(pool, issues, baseline);
-    examiner.compare_with_baseline(*failure);
-    RAVEL_LET(classified, examiner.classify(*failure));
+    RAVEL_LET(classified, examiner.compare_and_classify(*failure));
     if (test_.empty())
       triage_.report_inert_issues(pool, issues);
     catch_interrupts();

@@ -6,6 +6,7 @@
 #include "harness/findings/proof.h"
 #include "harness/findings/shrink.h"
 #include "harness/findings/title.h"
+#include "ir/verify.h"
 #include "oracles/triage/signature.h"
 
 namespace ravel::harness {
@@ -27,6 +28,19 @@ void Examiner::compare_with_baseline(Failure& failure) {
   Job job = replay(failure);
   job.selection.tools = *baseline_;
   failure.on_baseline = compare_outcomes(failure.outcome, workers_.run(std::move(job)).outcome);
+}
+
+Result<triage::Classification> Examiner::compare_and_classify(Failure& failure) {
+  compare_with_baseline(failure);
+  RAVEL_LET(classified, classify(failure));
+  // A known bug that both builds have may hide a regression. It is then the cured case that tells the builds apart.
+  if (classified.known == nullptr && failure.on_baseline == OnBaseline::FailsAlike) {
+    Failure rest = with_observed(failure, classified.rest);
+    if (!rest.cures.empty() || rest.selection != failure.selection)
+      compare_with_baseline(rest);
+    failure.on_baseline = rest.on_baseline;
+  }
+  return std::move(classified);
 }
 
 FindingFiles Examiner::known_finding(const Failure& failure, const triage::LiveIssues::Entry& claimant) const {
@@ -80,7 +94,7 @@ Result<FindingFiles> Examiner::reduce(const Failure& failure, const triage::Clas
   // A flaky failure would lead the reducer astray, and a case that Ravel made wrongly cannot be run.
   const std::optional<ir::Case> subject = failure.input.parsed_case();
   Shrunk shrunk;
-  if (subject && !failure.flaky && ir::run(*subject)) {
+  if (subject && !failure.flaky && ir::verify(*subject) && ir::run(*subject)) {
     const Failure rest = classified.known != nullptr ? failure : with_observed(failure, classified.rest);
     shrunk = shrink_and_confirm(rest, options);
     // The failure that the cures leave may come only from how they changed the program. If it did not survive

@@ -17,8 +17,8 @@ struct ReduceOptions {
   std::optional<ir::Case> head_start;
 };
 
-/// Takes a failure to a finding. Its steps are `compare_with_baseline`, `classify`, then `known_finding` or `reduce`,
-/// and `complete`. Each task has an examiner of its own, and all share what is known of the builds.
+/// Takes a failure to a finding. Its steps are `compare_and_classify`, then `known_finding` or `reduce`, and
+/// `complete`. Each task has an examiner of its own, and all share what is known of the builds.
 class Examiner {
 public:
   /// A failure that passes on the baseline's tools is a regression. It stays one while it is reduced.
@@ -27,8 +27,8 @@ public:
   Examiner(Workers& workers, const Examiner& other)
       : workers_(workers), known_(other.known_), baseline_(other.baseline_), builds_(workers, other.builds_) {}
 
-  /// Sets `on_baseline`, if there is a baseline.
-  void compare_with_baseline(Failure& failure);
+  /// Classifies a failure, and sets its `on_baseline` if there is a baseline.
+  Result<triage::Classification> compare_and_classify(Failure& failure);
   Result<triage::Classification> classify(const Failure& failure) { return known_.classify(workers_, failure); }
 
   /// Makes the finding for a failure that an issue has claimed. It shows that issue's reproducer, if that is for the
@@ -54,6 +54,7 @@ private:
     std::optional<Failure> failure;
     reducers::Reduction reduction;
   };
+  void compare_with_baseline(Failure& failure);
   Shrunk shrink_and_confirm(const Failure& failure, const ReduceOptions& options);
 
   Workers& workers_;
