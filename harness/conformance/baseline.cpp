@@ -164,10 +164,15 @@ Change replay_finding(Pool& pool, const EarlierFinding& earlier, std::span<const
     if (!reply.outcome.passed())
       return change(NotReplayed, verdict_text(reply.outcome));
   }
-  for (const EarlierFinding& variant : earlier.variants)
-    if (Change other = replay_finding(pool, variant, selections); other.kind != Fixed && other.kind != NotReplayed)
+  Change result = change(Fixed, fmt::format("it was {} on {}", triage::symptom(finding.outcome), finding.version));
+  for (const EarlierFinding& variant : earlier.variants) {
+    Change other = replay_finding(pool, variant, selections);
+    if (other.kind == NotReplayed)
+      result = change(NotReplayed, "one of its variants: " + other.detail);
+    else if (other.kind != Fixed)
       return other;
-  return change(Fixed, fmt::format("it was {} on {}", triage::symptom(finding.outcome), finding.version));
+  }
+  return result;
 }
 
 } // namespace ravel::harness::conformance

@@ -25,7 +25,7 @@ Result<EarlierFinding> read_earlier_finding(const Path& folder);
 Result<std::vector<EarlierFinding>> read_findings(const Path& folder);
 
 /// Checks a finding's reduced input again, with its own settings, on the tools of the selection for its oracle. It is
-/// fixed only if every run passes, and none of its variants fails. A finding that needs a setting that can run a
+/// fixed only if every run passes, and so does each of its variants. A finding that needs a setting that can run a
 /// program is replayed only if a selection has the same setting.
 Change replay_finding(Pool& pool, const EarlierFinding& earlier, std::span<const Selection> selections);
 

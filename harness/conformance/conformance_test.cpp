@@ -174,6 +174,8 @@ TEST(Merge, RefusesWhatIsNotOneRun) {
   second.versions.clear();
   second.missing = {{"toy", "install it"}};
   EXPECT_FALSE(merge(std::vector{first, second}).value().green());
+  first.versions = {{"toy:opt=0", "Toy 2"}};
+  EXPECT_FALSE(merge(std::vector{first, second}).value().green());
 }
 
 TEST(Shortfalls, AnUndecidedConfigurationIsNotHiddenByOthers) {

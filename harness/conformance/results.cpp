@@ -27,6 +27,14 @@ Result<> check_same_run(const Results& whole, const Results& part) {
   return {};
 }
 
+/// Whether a shard ran this configuration, or any of this oracle's.
+bool has_run(const Results& part, const std::string& name) {
+  return std::ranges::count(part.missing, name, &Missing::name) == 0 &&
+         std::ranges::any_of(part.versions, [&](const auto& entry) {
+           return entry.first == name || entry.first.starts_with(name + ':');
+         });
+}
+
 template <class T>
 void append(std::vector<T>& to, const std::vector<T>& more) {
   to.insert(to.end(), more.begin(), more.end());
@@ -86,7 +94,7 @@ Result<Results> merge(std::span<const Results> parts) {
   }
   // An oracle that only some shards had is a problem, or the merged results would pass for a full run of it.
   for (const Missing& missing : whole.missing)
-    if (whole.versions.contains(missing.name))
+    if (std::ranges::any_of(parts, [&](const Results& part) { return has_run(part, missing.name); }))
       whole.problems.push_back(missing.name + " was missing in only some shards");
   std::ranges::sort(whole.shards);
   whole.sort();
