@@ -76,6 +76,8 @@ public:
       }
     }
     const auto removed = [](const Edit& edit) { return edit.end - edit.start - edit.replacement.size(); };
+    // An edit that removes nothing would succeed for ever.
+    std::erase_if(all, [&](const Edit& edit) { return removed(edit) == 0; });
     std::ranges::stable_sort(all, std::greater(), removed);
   }
 

@@ -59,5 +59,9 @@ TEST(ReduceSource, StopsWhenTheJudgeDoes) {
   EXPECT_EQ(reduce_source("a; b;", [](std::span<const std::string>) { return std::vector<bool>(); }, 1), "a; b;");
 }
 
+TEST(ReduceSource, EndsIfAnEmptyBlockMustStay) {
+  EXPECT_TRUE(keeping("void f(){ S s = { {}, 1 }; }", {"{}, 1"}).contains("{}, 1"));
+}
+
 } // namespace
 } // namespace ravel::reducers
