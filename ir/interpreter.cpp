@@ -67,7 +67,7 @@ Violation to_violation(const Stop& stop) {
       "does not finish within its step budget",
       "passes the limit on a trace's length",
       "passes the limit on call depth",
-      "uses poison at a branch, an index or a trace",
+      "uses poison where it needs a value; docs/case-format.md says where",
       "leaves the bounds of a memory, or makes an access that is not aligned as it says",
       "computes a float that has no one answer; docs/case-format.md has the rules",
       "comes to an exact wave op without the rest of its wave; docs/waves.md says where lanes are together",

@@ -72,7 +72,7 @@ TEST(Interpreter, MovesBlockArgumentsAllAtOnce) {
 
 TEST(Interpreter, StopsAtPoisonOnlyWhereItIsObserved) {
   const std::string start = "%p: i32 = poison\n%c: i1 = const 1\n%k: i32 = const 7\n%q: i32 = add %p, %k\n";
-  const std::string stopped = "lane 0 uses poison at a branch, an index or a trace";
+  const std::string stopped = "lane 0 uses poison where it needs a value; docs/case-format.md says where";
   EXPECT_EQ(outcome(start + "%r: i32 = select %c, %k, %q\nstore %k, %q\nbr ^n(%q)\n^n(%u: i32):\nreturn %r"),
             "result 7");
   EXPECT_EQ(outcome(start + "%r: i32 = select %c, %q, %k\nreturn %r"), stopped);

@@ -59,6 +59,13 @@ TEST_F(Validate, AnEnvironmentBoundsTheVersion) {
   EXPECT_EQ(ravel({"validate", "valid.spv", "--target-env", "vulcan"}).status, Exit::BadInput);
 }
 
+TEST_F(Validate, DrawsAModuleWithNoFunctionThatIsTooNew) {
+  // This is the header of SPIR-V 1.6, the capability Linkage, and a memory model.
+  const uint32_t words[] = {0x07230203, 0x10600, 0, 1, 0, 0x20011, 5, 0x3000e, 0, 1};
+  write("library.spv", {reinterpret_cast<const char*>(words), sizeof words});
+  EXPECT_THAT(ravel({"validate", "library.spv", "--dot", "--target-env", "vulkan1.0"}).output, StartsWith("digraph"));
+}
+
 TEST_F(Validate, TextIsAssembledForTheEnvironmentAndKeepsItsNames) {
   write("same.spvasm", R"(OpCapability Shader
 OpCapability Linkage

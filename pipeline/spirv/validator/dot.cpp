@@ -67,7 +67,9 @@ std::string to_dot(const Module& module, const std::optional<Breach>& breach) {
   std::string text = "digraph constructs {\n  node [shape=box];\n";
   if (breach)
     text += fmt::format("  label=\"{}\"; fontcolor=red;\n", to_string(*breach));
-  for (const Function& function : breach ? module.functions().subspan(breach->function, 1) : module.functions()) {
+  // A wrong version is the fault of no one function.
+  const bool in_function = breach && breach->rule != Rule::Version;
+  for (const Function& function : in_function ? module.functions().subspan(breach->function, 1) : module.functions()) {
     // A function whose operands name no blocks has no graph to draw.
     if (const auto skeleton = Skeleton::of(module, function); skeleton && !function.blocks.empty())
       text += draw_constructs(*skeleton, breach) + draw_edges(*skeleton, breach);
