@@ -47,6 +47,7 @@ void Recorder::count(CaseId id, const Reply& reply) {
 Result<> Recorder::settle(CaseId id, const Failure& failure) {
   OracleLedger& counts = ledger_.oracles[id.oracle->label];
   counts.unexamined.erase(id.number);
+  counts.unfinished.erase(id.number);
   --counts.tally[Verdict::Fail];
   count_verdict(*id.oracle, failure.selection.choice.settings, failure.outcome);
 

@@ -117,6 +117,7 @@ TEST_F(Commands, AMistakeIsNamedWithWhatIsValid) {
             "no oracle is called 'tyo'; there are toy, absent, vulkan\n");
   EXPECT_THAT(ravel({"fuzz", "--oracle", "toy:opt=9"}).errors, HasSubstr("use one of 0, 1, 2"));
   EXPECT_THAT(ravel({"fuzz", "--time", "soon"}).errors, HasSubstr("--time takes a time such as 90s"));
+  EXPECT_THAT(ravel({"fuzz", "--memory", "4"}).errors, HasSubstr("--memory takes megabytes, at least 100"));
   EXPECT_THAT(ravel({"fuzz", "--count", "-1"}).errors, HasSubstr("--count takes a whole number"));
   EXPECT_THAT(ravel({"fuzz", "--shard", "0/2"}).errors, HasSubstr("I from 1 to N"));
   EXPECT_THAT(ravel({"fuz"}).errors, HasSubstr("'fuz' is not a command"));

@@ -108,6 +108,9 @@ Result<PoolOptions> OracleOptions::pool() const {
   const uint64_t jobs = jobs_.value_or(std::min(usable_cores(), max_jobs));
   if (jobs == 0 || jobs > max_jobs)
     return error("--jobs takes 1 to {}; use --shard for more", max_jobs);
+  constexpr uint64_t least_megabytes = 100;
+  if (memory_ && *memory_ < least_megabytes)
+    return error("--memory takes megabytes, at least {}", least_megabytes);
   RAVEL_LET(timeout, parse_duration("--timeout", timeout_));
   return PoolOptions{static_cast<uint32_t>(jobs), timeout, memory_.value_or(PoolOptions().memory_megabytes)};
 }

@@ -105,8 +105,6 @@ Result<std::string> with_entry(std::string text, const Path& list, const Finding
 } // namespace
 
 Result<bool> add_known_issue(const Path& list, const Finding& finding, const Path& folder) {
-  if (finding.internal())
-    return error("{} is a fault in Ravel itself, and cannot be a known issue", finding.id);
   RAVEL_TRY(list.has_parent_path() ? make_folders(list.parent_path()) : Result<>());
   bool added = false;
   RAVEL_TRY(update_file(list, [&](const std::string& before) -> Result<std::string> {

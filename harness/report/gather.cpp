@@ -166,13 +166,9 @@ private:
       add_gap("Conformance: " + problem);
     std::ranges::sort(headers_, {}, [](const auto& header) { return header.second.shards; });
     for (const auto& [folder, header] : headers_)
-      for (const auto& [id, finding] : header.findings) {
-        const auto same = std::ranges::find(report_.entries, id, [](const Entry& entry) { return entry.finding.id; });
-        if (same == report_.entries.end())
+      for (const auto& [id, finding] : header.findings)
+        if (std::ranges::count(report_.entries, id, [](const Entry& entry) { return entry.finding.id; }) == 0)
           report_.entries.push_back({.finding = finding, .source = folder / finding.folder()});
-        else
-          same->origin = Entry::Origin::Counted;
-      }
     report_.conformance = std::move(merged);
     return {};
   }

@@ -171,7 +171,6 @@ MergedCampaigns add_up(std::span<const MergedCampaigns> campaigns) {
                std::pair(!other.finding.fully_reduced, other.finding.instructions);
       });
     }
-    sum.folders.insert(campaigns[n].folders.begin(), campaigns[n].folders.end());
   }
   return sum;
 }

@@ -7,7 +7,6 @@
 #include <algorithm>
 
 namespace ravel::vulkan {
-namespace {} // namespace
 
 oracles::SettingSpec device_setting() {
   return {.name = "device",
