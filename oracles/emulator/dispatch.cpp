@@ -106,6 +106,24 @@ LaneMask lanes_not_selected(const Wave& wave, const Operand& operand) {
   return (&operand == &operands[1] ? mask.bits : ~mask.bits) & ~mask.undefined;
 }
 
+/// To shuffle a wave of 64, ACO switches on every lane, or a whole half, and moves data through a scratch register. The
+/// lanes that were waiting may still be loading into a source, which does no harm unless a lane asks for their words.
+/// That is not followed here.
+bool may_be_in_wide_shuffle(const Wave& wave, const Operand& source) {
+  const Instruction& instruction = *wave.current;
+  const Operand& result = instruction.operands[0];
+  const Allocation& allocation = wave.device.kernel.allocation;
+  if (wave.lanes != 64 || wave.device.kernel.chip->generation < 10 || !source.is_vector() || &source == &result)
+    return false;
+  const bool is_widened = result.is_vector() && result.number >= allocation.vgprs - allocation.shared_vgprs
+                              ? wave.exec == low_bits(32) || wave.exec == ~low_bits(32)
+                              : wave.exec == ~LaneMask{0} && (instruction.text.starts_with("v_permlane64_") ||
+                                                              instruction.text.starts_with("ds_bpermute_"));
+  // The lanes that do shuffle are not among those that are loading.
+  const LaneMask launched = low_bits(wave.launched_lanes);
+  return is_widened && wave.counters.unready_lanes(source, launched, std::nullopt) != launched;
+}
+
 /// Faults if the instruction reads or overwrites a register that a load has yet to fill.
 void check_waits(Wave& wave) {
   const Instruction& instruction = *wave.current;
@@ -113,17 +131,23 @@ void check_waits(Wave& wave) {
   const LaneMask lanes = instruction.names_a_lane
                              ? LaneMask{1} << (wave.read(instruction.operands.back()).bits & (wave.lanes - 1))
                              : wave.exec;
+  bool is_doubtful = false;
   for (const Operand& operand : instruction.operands) {
     const LaneMask touched = operand.is_vector() ? lanes : ~LaneMask{0};
     LaneMask unready = wave.counters.unready_lanes(operand, touched, std::exchange(behind, std::nullopt));
     if (unready != 0)
       unready &= ~lanes_not_selected(wave, operand);
-    if (unready != 0)
+    if (unready != 0 && may_be_in_wide_shuffle(wave, operand))
+      is_doubtful = true;
+    else if (unready != 0)
       return wave.fault("a loaded value is used before a sufficient wait",
                         operand.is_vector() ? std::countr_zero(unready) : wave.first_active(),
                         fmt::format("a load into {} may be in flight",
                                     operand.is_vector() ? vector_name(operand.number) : scalar_name(operand.number)));
   }
+  if (is_doubtful)
+    wave.stop(Stop::Reason::Unsupported, "a shuffle reads a register that some lanes are still loading",
+              wave.first_active());
 }
 
 /// How many instructions a wave may run before it counts as hung. Summing the lanes' steps allows for lanes that never

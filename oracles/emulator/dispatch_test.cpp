@@ -132,6 +132,30 @@ TEST(Waits, ASelectNeedsOnlyTheLoadsOfWhatItTakes) {
   EXPECT_EQ(after_load_in_lane_0("v_cndmask_b32 v2, 0, v2, s3"), early_use);
 }
 
+TEST(Waits, AWideShuffleBesideLanesThatAreLoadingIsUndecided) {
+  const auto after_load = [](std::string_view loading, std::string_view exec, std::string_view move,
+                             std::string_view chip = "gfx1100") {
+    TextKernel text =
+        storing_v1(fmt::format("v_mov_b32 v1, 0\n v_mov_b32 v2, 0\n s_mov_b64 exec, {}\n global_load_b32 v2, v15, "
+                               "s[8:9]\n s_mov_b64 exec, {}\n {}\n s_mov_b64 exec, 15",
+                               loading, exec, move),
+                   chip);
+    text.kernel.allocation.wave_lanes = 64;
+    text.kernel.allocation.vgprs = 24;
+    text.kernel.allocation.shared_vgprs = chip == "gfx1030" ? 8 : 0;
+    const std::optional<Stop> stop = text.run().stop;
+    return !stop ? "ok" : stop->reason == Stop::Reason::Unsupported ? "undecided" : stop->message;
+  };
+  EXPECT_EQ(after_load("1", "-1", "v_permlane64_b32 v3, v2"), "undecided");
+  EXPECT_EQ(after_load("1", "-1", "ds_bpermute_b32 v3, v2, v1"), "undecided");
+  EXPECT_EQ(after_load("1", "-1\n s_mov_b32 exec_hi, 0", "v_mov_b32 v16, v2", "gfx1030"), "undecided");
+  EXPECT_EQ(after_load("1", "14", "v_permlane64_b32 v3, v2"), "ok");
+  EXPECT_EQ(after_load("15", "-1", "v_permlane64_b32 v3, v2"), early_use);
+  EXPECT_EQ(after_load("1", "15", "v_permlane64_b32 v3, v2"), early_use);
+  EXPECT_EQ(after_load("1", "-1", "v_permlane64_b32 v2, v1"), early_use);
+  EXPECT_EQ(after_load("1", "-1", "v_mov_b32 v3, v2"), early_use);
+}
+
 TEST(Waits, StoresCountWithLoadsOnlyOnGfx9) {
   const std::string body = "global_load_b32 v1, v15, s[8:9]\n global_store_b32 v15, v0, s[8:9]\n s_waitcnt vmcnt(1)";
   EXPECT_EQ(ending(storing_v1(body, "gfx900")), "ok");
