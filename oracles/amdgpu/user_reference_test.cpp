@@ -86,6 +86,15 @@ store i8 1, ptr addrspace(3) %local)"),
               HasSubstr("an open value born at `%local"));
 }
 
+TEST(UserKernel, MayCastAPointerThatIsNotNullAsTheBackendDoes) {
+  EXPECT_THAT(check_kernel(", i32 %x", R"(%slot = alloca i32, addrspace(5)
+store i32 %x, ptr addrspace(5) %slot
+%flat = call ptr @llvm.amdgcn.addrspacecast.nonnull.p0.p5(ptr addrspace(5) %slot)
+%n = load i32, ptr %flat
+store i32 %n, ptr addrspace(1) %out)"),
+              passes);
+}
+
 TEST(UserKernel, NullDiffersBetweenAddressSpaces) {
   EXPECT_THAT(check_kernel("", R"(%private = addrspacecast ptr null to ptr addrspace(5)
 store ptr addrspace(5) %private, ptr addrspace(1) %out)"),

@@ -126,15 +126,23 @@ bool decode_offset(Decoder& decoder, const llvm::GetElementPtrInst& offset) {
   return true;
 }
 
+/// The AMDGPU backend replaces a cast with an intrinsic where it knows that the pointer is not null. That is only done
+/// between spaces of two widths, where the result for null is open in any case.
+bool is_cast_between_spaces(const llvm::Instruction& instruction) {
+  const unsigned id = intrinsic_id(instruction);
+  return llvm::isa<llvm::AddrSpaceCastInst>(instruction) ||
+         (id != 0 && llvm::Intrinsic::getBaseName(id) == "llvm.amdgcn.addrspacecast.nonnull");
+}
+
 } // namespace
 
 bool decode_pointer(Decoder& decoder, const llvm::Instruction& instruction) {
   if (const auto* offset = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction))
     return decode_offset(decoder, *offset);
-  if (!llvm::isa<llvm::PtrToIntInst, llvm::IntToPtrInst, llvm::AddrSpaceCastInst>(instruction))
+  const bool changes_space = is_cast_between_spaces(instruction);
+  if (!changes_space && !llvm::isa<llvm::PtrToIntInst, llvm::IntToPtrInst>(instruction))
     return false;
-  const auto* cast = llvm::dyn_cast<llvm::AddrSpaceCastInst>(&instruction);
-  const auto to_pointer = cast ? run_to_other_space : run_to_pointer;
+  const auto to_pointer = changes_space ? run_to_other_space : run_to_pointer;
   const auto& sources = decoder.shape(instruction.getOperand(0)).leaves;
   for (size_t n = 0; const Leaf& leaf : decoder.shape(&instruction).leaves)
     decoder.add({leaf.type->isPointerTy() ? to_pointer : run_from_pointer,
@@ -142,7 +150,7 @@ bool decode_pointer(Decoder& decoder, const llvm::Instruction& instruction) {
                  {decoder.operand(0) + sources[n++].cell},
                  sources[0].width,
                  leaf.width,
-                 cast ? cast->getDestAddressSpace() : 0});
+                 changes_space ? instruction.getType()->getPointerAddressSpace() : 0});
   return true;
 }
 
