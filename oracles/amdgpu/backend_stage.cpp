@@ -2,8 +2,12 @@
 
 #include "oracles/activity.h"
 #include "oracles/amdgpu/backend_blame.h"
+#include "oracles/amdgpu/cures/assembly.h"
 #include "oracles/amdgpu/refining.h"
 #include "oracles/llvm/toolchain/module.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/raw_ostream.h>
 
 #include <algorithm>
 
@@ -77,8 +81,8 @@ struct Start {
 /// module.
 OrOutcome<Start> edited_start(const Toolchain& toolchain, Start start, std::span<const oracles::PassEdit> edits) {
   // The passes that cures edit, in the order in which they run.
-  for (const char* pass : {"amdgpu-unify-divergent-exit-nodes", "fix-irreducible", "structurizecfg",
-                           "amdgpu-annotate-uniform", "si-annotate-control-flow"}) {
+  for (const char* pass : {"amdgpu-promote-alloca", "amdgpu-unify-divergent-exit-nodes", "fix-irreducible",
+                           "structurizecfg", "amdgpu-annotate-uniform", "si-annotate-control-flow"}) {
     if (std::ranges::count(edits, pass, &oracles::PassEdit::pass) == 0)
       continue;
     RAVEL_LET(input, input_of_pass(toolchain, start.module->bytes(), start.codegen, pass));
@@ -91,6 +95,34 @@ OrOutcome<Start> edited_start(const Toolchain& toolchain, Start start, std::span
       }
   }
   return start;
+}
+
+/// Applies the edits to the assembly. If any changes it, the result is a module that holds only that assembly, so that
+/// the build under test assembles its own syntax.
+std::optional<Start> edited_assembly(const CodeObject& code, const llvm_ir::Codegen& codegen,
+                                     std::span<const oracles::PassEdit> edits) {
+  if (std::ranges::count(edits, cures::assembler_pass, &oracles::PassEdit::pass) == 0)
+    return std::nullopt;
+  const std::string original = code.text();
+  const oracles::Activity activity(Owner::Ravel, "cure");
+  ArtifactPtr assembly = oracles::make_artifact(oracles::Format::Object, original);
+  for (const oracles::PassEdit& edit : edits)
+    if (ArtifactPtr changed = edit.pass == cures::assembler_pass ? edit.before(*assembly) : nullptr)
+      assembly = std::move(changed);
+  if (assembly->bytes() == original)
+    return std::nullopt;
+  std::string escaped;
+  llvm::raw_string_ostream out(escaped);
+  llvm::printEscapedString(assembly->bytes(), out);
+  Start start{module_artifact(fmt::format("module asm \"{}\"\n", escaped)), codegen};
+  start.codegen.start_before.clear();
+  return start;
+}
+
+OrOutcome<std::unique_ptr<CodeObject>> compile(const Toolchain& toolchain, Start start) {
+  std::string source = start.module->bytes();
+  RAVEL_LET(object, llvm_ir::generate_code(toolchain, std::move(start.module), start.codegen));
+  return std::make_unique<CodeObject>(std::move(object), toolchain, std::move(source), std::move(start.codegen));
 }
 
 } // namespace
@@ -115,11 +147,14 @@ Stage backend_stage(const Toolchain& toolchain, const Options& options, const Re
       .owner = Owner::Target,
       .transform = [toolchain = &toolchain, options, edits](ArtifactPtr module) -> OrOutcome<ArtifactPtr> {
         RAVEL_LET(start, edited_start(*toolchain, {std::move(module), options.codegen}, edits));
-        std::string source = start.module->bytes();
-        auto object = llvm_ir::generate_code(*toolchain, std::move(start.module), start.codegen);
-        if (!object)
-          return std::unexpected(excuse_limits(blame_refusal(std::move(object).error()), options));
-        return std::make_unique<CodeObject>(*std::move(object), *toolchain, std::move(source), start.codegen);
+        auto code = compile(*toolchain, std::move(start));
+        if (!code)
+          return std::unexpected(excuse_limits(blame_refusal(std::move(code).error()), options));
+        if (auto edited = edited_assembly(**code, options.codegen, edits))
+          code = compile(*toolchain, *std::move(edited));
+        if (!code)
+          return std::unexpected(oracles::undecided("the edited assembly cannot be assembled", code.error().message));
+        return *std::move(code);
       },
       .narrow =
           [toolchain = &toolchain, codegen = options.codegen, judges, edits, telling](ArtifactPtr module,

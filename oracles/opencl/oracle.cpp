@@ -1,9 +1,12 @@
 #include "oracles/opencl/oracle.h"
 
 #include "oracles/amdgpu/cures/cures.h"
+#include "oracles/amdgpu/cures/pass_inputs.h"
 #include "oracles/amdgpu/each_entry.h"
+#include "oracles/check.h"
 #include "oracles/llvm/toolchain/backend.h"
 #include "oracles/llvm/toolchain/module.h"
+#include "oracles/llvm/toolchain/printed_modules.h"
 #include "oracles/opencl/stages.h"
 #include "oracles/reproducing/standing_alone.h"
 #include "oracles/stages/case_stages.h"
@@ -22,12 +25,12 @@ using namespace oracles;
 constexpr std::string_view trial_kernel =
     "kernel void test(global uint *out) { out[get_global_id(0)] = add_sat(*out, 1u); }";
 
-/// The cures of `amdgpu` that can apply here. The others are for GlobalISel, wave intrinsics or a limit on registers,
-/// none of which this oracle asks for.
+/// The cures of `amdgpu` that can apply here. The others are for GlobalISel, wave intrinsics, indirect calls or a limit
+/// on registers, none of which this oracle asks for.
 std::vector<Cure> backend_cures() {
-  constexpr std::string_view unused[] = {"constant-reduction", "lds-in-callee",        "permute-across-halves",
-                                         "scalar-phi",         "scc-across-reduction", "spill-with-no-lanes",
-                                         "uniform-condition"};
+  constexpr std::string_view unused[] = {"callee-before-call",    "constant-reduction", "lds-in-callee",
+                                         "permute-across-halves", "scalar-phi",         "scc-across-reduction",
+                                         "spill-with-no-lanes",   "uniform-condition"};
   std::vector<Cure> cures = cures::of_amdgpu();
   std::erase_if(cures, [&](const Cure& cure) { return std::ranges::count(unused, cure.name) != 0; });
   return cures;
@@ -35,7 +38,7 @@ std::vector<Cure> backend_cures() {
 
 Options options_with(Settings given) { return read_options(with_fallbacks(std::move(given), setting_specs())); }
 
-class OpenClOracle final : public Oracle {
+class OpenClOracle final : public Oracle, public cures::ShowsPassInputs {
 public:
   OpenClOracle(const Clang& clang, const llvm_ir::Toolchain& toolchain, Release release, const Tools& tools)
       : release_(std::move(release)),
@@ -90,6 +93,23 @@ public:
   }
 
   OrOutcome<Plan> plan(const Request& request) override { return make_plan(build_, request); }
+
+  std::vector<ArtifactPtr> inputs_of_pass(const Request& request, std::string_view pass) override {
+    const Compilation compilation(build_, request);
+    const OrOutcome<ArtifactPtr> source = compilation.is_case()
+                                              ? run_until(make_plan(build_, request), request.input, "opencl")
+                                              : request.input.artifact();
+    if (!source)
+      return {};
+    std::vector<std::string> words = compilation.options.words;
+    words.insert(words.end(), {"-mllvm", fmt::format("-print-before={}", pass), "-mllvm", "-print-module-scope"});
+    const auto run = build_.clang.run(compilation.unit((*source)->bytes()), std::move(words), Clang::Output::Optimized);
+    std::vector<ArtifactPtr> modules;
+    if (run)
+      for (const auto& printed : llvm_ir::printed_modules(run->errors).modules)
+        modules.push_back(llvm_ir::module_artifact(std::string(printed.text)));
+    return modules;
+  }
 
 private:
   Release release_;

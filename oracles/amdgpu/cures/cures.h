@@ -9,11 +9,13 @@ namespace ravel::cures {
 oracles::Cure array_as_vector();
 oracles::Cure byte_product_in_wide_sum();
 oracles::Cure callee_before_call();
+oracles::Cure copy_of_byte_pair();
 oracles::Cure extended_byte();
 oracles::Cure half_to_64_bits();
 oracles::Cure i1_on_stack();
 oracles::Cure lds_in_callee();
 oracles::Cure mask_before_branch();
+oracles::Cure move_after_call();
 oracles::Cure narrow_quotient();
 oracles::Cure negative_divisor();
 oracles::Cure negative_literal();
@@ -30,9 +32,10 @@ oracles::Cure signed_16_bit_conversion();
 oracles::Cure signed_shift_as_bytes();
 oracles::Cure spill_register_in_loop();
 oracles::Cure spill_with_no_lanes();
-oracles::Cure swap_before_call();
 oracles::Cure uniform_after_loop();
 oracles::Cure uniform_condition();
+oracles::Cure vector_stored_back();
+oracles::Cure wait_after_join();
 oracles::Cure wait_in_loop();
 oracles::Cure whole_wave_agpr();
 oracles::Cure wide_product_in_sum();
@@ -40,7 +43,11 @@ oracles::Cure wide_product_in_sum();
 /// With those of the passes over IR that the backend runs. A cure that also hides another's bug comes after that one.
 inline std::vector<oracles::Cure> of_amdgpu() {
   std::vector<oracles::Cure> all = of_llvm_passes();
-  all.insert(all.end(), {wait_in_loop(),
+  all.insert(all.end(), {wait_after_join(),
+                         move_after_call(),
+                         vector_stored_back(),
+                         copy_of_byte_pair(),
+                         wait_in_loop(),
                          permute_across_halves(),
                          scc_across_reduction(),
                          lds_in_callee(),
@@ -53,7 +60,6 @@ inline std::vector<oracles::Cure> of_amdgpu() {
                          callee_before_call(),
                          byte_product_in_wide_sum(),
                          reload_in_whole_wave(),
-                         swap_before_call(),
                          array_as_vector(),
                          extended_byte(),
                          narrow_quotient(),

@@ -1,5 +1,8 @@
 #include "oracles/amdgpu/cures/cures.h"
 #include "oracles/amdgpu/cures/replacing.h"
+#include "oracles/amdgpu/cures/vgpr.h"
+
+#include <llvm/IR/PatternMatch.h>
 
 namespace ravel::cures {
 namespace {
@@ -15,8 +18,31 @@ llvm::Value* through_32_bits(llvm::IRBuilder<>& builder, llvm::IntrinsicInst& ca
   return builder.CreateTrunc(value, call.getType());
 }
 
+/// Instruction selection makes the same conversion of an `fptosi` that is clamped to 16 bits. The expansion of a short
+/// division ends with an `fptosi`.
+bool hide_clamped_conversions(llvm::Function& function) {
+  namespace pattern = llvm::PatternMatch;
+  const auto is_bound = [](llvm::Value* value) {
+    const llvm::APInt* bound = nullptr;
+    return match(value, pattern::m_APInt(bound)) && (*bound == INT16_MAX || -*bound == -INT16_MIN);
+  };
+  const auto compares_with_bound = [&](llvm::User* user) {
+    return llvm::isa<llvm::MinMaxIntrinsic, llvm::ICmpInst>(user) && llvm::any_of(user->operand_values(), is_bound);
+  };
+  bool changed = false;
+  for (llvm::Instruction& value : llvm::instructions(function)) {
+    if (!llvm::isa<llvm::FPToSIInst>(value) || !fits_vgprs(value) || llvm::none_of(value.users(), compares_with_bound))
+      continue;
+    llvm::Instruction* hidden = in_vgpr(&value, value.getNextNode());
+    value.replaceUsesWithIf(hidden, [&](const llvm::Use& use) { return use.getUser() != hidden; });
+    changed = true;
+  }
+  return changed;
+}
+
 bool rewrite(llvm::Function& function) {
-  return replace_calls(function, {llvm::Intrinsic::fptosi_sat}, through_32_bits);
+  const bool hid = hide_clamped_conversions(function);
+  return replace_calls(function, {llvm::Intrinsic::fptosi_sat}, through_32_bits) || hid;
 }
 
 } // namespace

@@ -31,8 +31,8 @@ namespace {
 
 /// Passes whose invalid output later passes would crash on, or silently turn into wrong code.
 constexpr std::string_view verified_passes[] = {
-    "amdgpu-unify-divergent-exit-nodes", "fix-irreducible",   "unify-loop-exits", "structurizecfg",
-    "split-region-exit-blocks",          "spirv-structurizer"};
+    "amdgpu-promote-alloca", "amdgpu-unify-divergent-exit-nodes", "fix-irreducible",   "unify-loop-exits",
+    "structurizecfg",        "split-region-exit-blocks",          "spirv-structurizer"};
 
 /// Sets LLVM's global options for a scope.
 class ScopedFlags {
