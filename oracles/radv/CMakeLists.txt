@@ -1,7 +1,8 @@
 if(NOT TARGET ravel::llvm OR NOT TARGET ravel::spirv_tools OR NOT TARGET ravel::vulkan)
   return()
 endif()
-ravel_library(oracle_radv DEPS ravel_amdgpu_loader ravel_glsl_front nlohmann_json::nlohmann_json TEST_DEPS ravel_generators)
+ravel_library(oracle_radv DEPS ravel_amdgpu_loader ravel_glsl_front ravel_vulkan_cures nlohmann_json::nlohmann_json
+              TEST_DEPS ravel_generators)
 
 # This program runs beside other people's libraries, so it has no sanitizer.
 add_executable(radv_compiler compiler/main.cpp)

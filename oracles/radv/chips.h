@@ -22,4 +22,9 @@ inline constexpr std::array<Family, 6> families{{
     {{.name = "gfx1201", .generation = 12, .packed_ids = true, .architected_scratch = true}, "gfx1201"},
 }};
 
+/// The family of a value of the setting `chip`.
+inline const Family& family_of(std::string_view chip) {
+  return *std::ranges::find(families, chip, [](const Family& family) { return family.chip.name; });
+}
+
 } // namespace ravel::radv

@@ -3,15 +3,18 @@
 #include "oracles/cures/cures.h"
 #include "oracles/glsl/front/taking_source.h"
 #include "oracles/radv/execute.h"
+#include "oracles/radv/hazard_round_loop.h"
 #include "oracles/radv/reproducer.h"
 #include "oracles/radv/unscheduled_spills.h"
 #include "oracles/spirv/tools/form.h"
 #include "oracles/stages/source_choices.h"
+#include "oracles/vulkan/cures/cures.h"
 
 namespace ravel::oracles {
 namespace {
 
 using radv::Family;
+using radv::family_of;
 
 /// The driver's statistics and listings.
 class Listing final : public Artifact {
@@ -24,10 +27,6 @@ public:
 private:
   std::string text_;
 };
-
-const Family& family_of(std::string_view chip) {
-  return *std::ranges::find(radv::families, chip, [](const Family& family) { return family.chip.name; });
-}
 
 radv::Options options_of(const Settings& settings) {
   const Family& family = family_of(settings.at("chip"));
@@ -168,7 +167,8 @@ OracleInfo radv_oracle() {
       .time_share = 5,
       .cures = {cures::crossed_arms(), cures::endless_loop(), cures::both_edges_alike(), cures::undefined_values(),
                 cures::value_from_loop(), cures::continue_from_switches(), cures::narrow_signed_division(),
-                cures::narrow_signed_shift(), cures::unscheduled_spills()},
+                cures::narrow_signed_shift(), cures::unscheduled_spills(), cures::hazard_round_loop(),
+                cures::limit_equals_start()},
       .tools = radv::Driver::tool_specs(),
       .second_opinion =
           SecondOpinion{.choices = {{"vulkan", {{"device", "llvmpipe"}}}, {"vulkan", {{"device", "mesa-latest"}}}},

@@ -1,7 +1,9 @@
 #include "oracles/radv/chips.h"
+#include "oracles/radv/hazard_round_loop.h"
 #include "oracles/radv/listing.h"
 #include "oracles/radv/oracle.h"
 #include "oracles/spirv/tools/spirv_testing.h"
+#include "support/text.h"
 
 #include <gmock/gmock.h>
 
@@ -123,6 +125,29 @@ TEST(RadvListing, GivesTheCodeWithItsRepeatsAndItsConstants) {
                   .error()
                   .message,
               HasSubstr("size that it states"));
+}
+
+TEST(RadvCures, OnlyAHazardThatSpansARoundOfALoopIsForgiven) {
+  const auto is_forgiven = [](std::initializer_list<std::string> words) {
+    const std::string listing = fmt::format(
+        "@ statistics\nSubgroup size: 64\nSGPRs: 108\nVGPRs: 8\nCode size: {}\nLDS size: 0\nScratch size: 0\n"
+        "@ ACO IR\n p_startpgm\n@ Assembly\n\tcode ; {}\n",
+        4 * words.size(), join(std::vector(words), " "));
+    return cures::has_only_hazards_round_loops(listing, radv::family_of("gfx1100").chip);
+  };
+  const std::string write_v1 = "7e020281";
+  const std::string write_v3 = "7e060281";
+  const std::string write_exec = "befe0106";
+  const std::string xor_v1_into_v3 = "3a060303";
+  const std::string repeat_last = "bfa2fffe";
+  const std::string wait = "bf880fff";
+  const std::string end = "bfb00000";
+  EXPECT_TRUE(is_forgiven({write_v1, write_exec, xor_v1_into_v3, repeat_last, end}));
+  EXPECT_FALSE(is_forgiven({write_v1, write_exec, wait, xor_v1_into_v3, repeat_last, end}));
+  EXPECT_FALSE(is_forgiven({write_v1, write_exec, write_v3, xor_v1_into_v3, repeat_last, end}));
+  // A hazard in straight code counts, even beside one that goes round a loop.
+  EXPECT_FALSE(is_forgiven(
+      {write_v1, write_exec, xor_v1_into_v3, repeat_last, wait, write_v1, write_exec, write_v3, xor_v1_into_v3, end}));
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 #include "oracles/spirv/tools/leaner.h"
 #include "oracles/stages/source_choices.h"
 #include "oracles/vulkan/amber.h"
+#include "oracles/vulkan/cures/cures.h"
 #include "oracles/vulkan/device/devices.h"
 #include "oracles/vulkan/device/execute.h"
 #include "oracles/vulkan/file_plan.h"
@@ -213,7 +214,7 @@ OracleInfo vulkan_oracle() {
                   .cures = {cures::unsigned_min_max(), cures::crossed_arms(), cures::value_from_loop(),
                             cures::endless_loop(), cures::merge_heads_loop(), cures::partial_subgroup(),
                             cures::both_edges_alike(), cures::continue_from_switches(), cures::double_round_even(),
-                            cures::signed_conversion()},
+                            cures::signed_conversion(), cures::limit_equals_start()},
                   .may_race = true,
                   .tools = common_tools({"icd"}),
                   .from_source = from_source,

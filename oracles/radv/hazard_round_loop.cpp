@@ -1,0 +1,109 @@
+#include "oracles/radv/hazard_round_loop.h"
+
+#include "oracles/amdgpu/loader/machine.h"
+#include "oracles/check.h"
+#include "oracles/emulator/hazard_forwarding.h"
+#include "oracles/radv/chips.h"
+#include "oracles/radv/listing.h"
+
+namespace ravel::cures {
+namespace {
+
+using amdgpu::HazardFacts;
+
+/// The instructions that the emulator can run, by their offsets.
+using Code = std::map<uint64_t, const amdgpu::Instruction*>;
+
+/// The most vector instructions that a forwarding hazard spans, from its first write to its read.
+constexpr uint32_t hazard_span = 9;
+/// Scalar branches in a row give exponentially many paths, so a search gives up after this many instructions.
+constexpr uint64_t max_steps = 2'000'000;
+
+enum class Search : uint8_t { FoundHazard, FoundNone, GaveUp };
+
+Code decode(const amdgpu::Kernel& kernel, amdgpu::Decoder& decoder) {
+  Code code;
+  const std::string_view bytes = std::string_view(kernel.image).substr(0, kernel.code_bytes);
+  for (uint64_t offset = 0; offset < bytes.size();) {
+    const amdgpu::Instruction* instruction = decoder.at(bytes.substr(offset));
+    if (instruction != nullptr && instruction->execute != nullptr)
+      code[offset] = instruction;
+    offset += instruction != nullptr ? instruction->size : 4;
+  }
+  return code;
+}
+
+std::vector<uint64_t> successors(uint64_t offset, const amdgpu::Instruction& instruction) {
+  const uint64_t next = offset + instruction.size;
+  if (instruction.hazards.is(HazardFacts::Jumps) || instruction.text.starts_with("s_endpgm"))
+    return {};
+  if (!instruction.hazards.is(HazardFacts::Branches))
+    return {next};
+  const uint64_t target = next + (4 * static_cast<uint64_t>(static_cast<int16_t>(instruction.operands[0].value)));
+  return instruction.text.starts_with("s_branch") ? std::vector{target} : std::vector{next, target};
+}
+
+/// Looks for a forwarding hazard on every path that runs no instruction more than `max_visits` times.
+Search find_hazard(const Code& code, uint32_t lanes, ptrdiff_t max_visits) {
+  /// An instruction to visit, and the path before it.
+  struct Visit {
+    uint64_t offset = 0;
+    size_t path_length = 0;
+    uint32_t vector_instructions = 0;
+    amdgpu::Forwarding forwarding;
+  };
+  std::vector<Visit> work;
+  for (const auto& [offset, instruction] : code)
+    if (instruction->hazards.unit == HazardFacts::Unit::Vector)
+      work.push_back({offset});
+  std::vector<uint64_t> path;
+  for (uint64_t steps = 0; !work.empty(); ++steps) {
+    if (steps == max_steps)
+      return Search::GaveUp;
+    Visit visit = work.back();
+    work.pop_back();
+    path.resize(visit.path_length);
+    const auto found = code.find(visit.offset);
+    if (found == code.end() || std::ranges::count(path, visit.offset) == max_visits)
+      continue;
+    const HazardFacts& facts = found->second->hazards;
+    if (visit.forwarding.step(facts, lanes) != nullptr)
+      return Search::FoundHazard;
+    visit.vector_instructions += facts.unit == HazardFacts::Unit::Vector ? 1 : 0;
+    if (visit.vector_instructions == hazard_span || facts.drains(HazardFacts::VaVdst))
+      continue;
+    path.push_back(visit.offset);
+    for (const uint64_t next : successors(visit.offset, *found->second))
+      work.push_back({next, path.size(), visit.vector_instructions, visit.forwarding});
+  }
+  return Search::FoundNone;
+}
+
+bool adjust(oracles::Oracle& oracle, oracles::Request& request) {
+  const amdgpu::Chip& chip = radv::family_of(request.settings.at("chip")).chip;
+  if (chip.generation != 11 || request.settings.at("waits") == "forced")
+    return false;
+  const auto plan = make_plan(oracle, request);
+  const auto listing = plan ? run_until(*plan, request.input, "radv") : std::unexpected(plan.error());
+  if (!listing || !has_only_hazards_round_loops((*listing)->bytes(), chip))
+    return false;
+  request.settings["waits"] = "forced";
+  return true;
+}
+
+} // namespace
+
+bool has_only_hazards_round_loops(std::string_view listing, const amdgpu::Chip& chip) {
+  const auto shader = radv::read_shader(listing, chip);
+  if (!shader)
+    return false;
+  amdgpu::Machine machine;
+  const amdgpu::Target target = shader->kernel.target();
+  const Code code = decode(shader->kernel, machine.decoder(target));
+  return find_hazard(code, target.lanes, 1) == Search::FoundNone &&
+         find_hazard(code, target.lanes, 2) == Search::FoundHazard;
+}
+
+oracles::Cure hazard_round_loop() { return {.name = "hazard-round-loop", .adjust = adjust}; }
+
+} // namespace ravel::cures

@@ -1,0 +1,1 @@
+ravel_library(vulkan_cures DEPS ravel_cures)
