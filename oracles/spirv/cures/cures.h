@@ -1,6 +1,6 @@
 #pragma once
 
-// Cures that rewrite the module that one of spirv-opt's passes is given. Each has a file of its own.
+// Cures for spirv-opt's bugs. Most rewrite the module that one of its passes is given. Each has a file of its own.
 
 #include "oracles/oracle.h"
 
@@ -8,8 +8,13 @@ namespace ravel::cures {
 
 oracles::Cure hoisted_load();
 oracles::Cure inlined_unreachable();
+oracles::Cure loop_without_compare();
+oracles::Cure null_struct();
+oracles::Cure one_block_preheader();
+oracles::Cure private_from_last_call();
 oracles::Cure unrolled_last_check();
 oracles::Cure unrolled_after_merge();
+oracles::Cure unrolled_merge_phi();
 oracles::Cure unrolled_without_preheader();
 oracles::Cure partly_unrolled_phi();
 

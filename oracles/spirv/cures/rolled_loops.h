@@ -1,6 +1,6 @@
 #pragma once
 
-// What the cures for SPIRV-Tools' unroller share.
+// What the cures for SPIRV-Tools' loop passes share.
 
 #include "oracles/oracle.h"
 #include "pipeline/spirv/validator/module.h"

@@ -153,28 +153,42 @@ OracleInfo spirv_opt_oracle() {
                     .type = SettingSpec::Type::Text,
                     .replaces_target = true}});
   std::ranges::copy(spirv::run_setting_specs(), std::back_inserter(settings));
-  OracleInfo info{
-      .name = "spirv-opt",
-      .summary = "SPIRV-Tools' optimizer",
-      .component = "spirv-opt",
-      .settings = std::move(settings),
-      .formats = {Format::Spirv, Format::SpirvText},
-      .open = open_spirv_opt,
-      .time_share = 6,
-      .applies =
-          [](const Input& file) {
-            return file.format == Format::Glsl ? Result<>() : spirv::admit_module(file, spirv::Toolchain());
-          },
-      .cures = {cures::unsigned_min_max(), cures::crossed_arms(), cures::hoisted_load(), cures::inlined_unreachable(),
-                cures::narrow_sign_extension(), cures::array_in_one_callee(), cures::signed_conversion(),
-                cures::unrolled_last_check(), cures::unrolled_without_preheader(), cures::unrolled_after_merge(),
-                cures::merge_heads_loop(), cures::null_array(), cures::partly_unrolled_phi(),
-                cures::partly(cures::unrolled_last_check()), cures::partly(cures::unrolled_without_preheader()),
-                cures::partly(cures::unrolled_after_merge())},
-      .tools = common_tools({"spirv-tools"}),
-      .from_source = from_source,
-      .emits_by_default = {"spirv"},
-      .form = spirv::form_info()};
+  OracleInfo info{.name = "spirv-opt",
+                  .summary = "SPIRV-Tools' optimizer",
+                  .component = "spirv-opt",
+                  .settings = std::move(settings),
+                  .formats = {Format::Spirv, Format::SpirvText},
+                  .open = open_spirv_opt,
+                  .time_share = 6,
+                  .applies =
+                      [](const Input& file) {
+                        return file.format == Format::Glsl ? Result<>() : spirv::admit_module(file, spirv::Toolchain());
+                      },
+                  .cures = {cures::unsigned_min_max(),
+                            cures::crossed_arms(),
+                            cures::hoisted_load(),
+                            cures::inlined_unreachable(),
+                            cures::narrow_sign_extension(),
+                            cures::array_in_one_callee(),
+                            cures::signed_conversion(),
+                            cures::unrolled_last_check(),
+                            cures::unrolled_without_preheader(),
+                            cures::unrolled_after_merge(),
+                            cures::merge_heads_loop(),
+                            cures::null_array(),
+                            cures::null_struct(),
+                            cures::unrolled_merge_phi(),
+                            cures::loop_without_compare(),
+                            cures::private_from_last_call(),
+                            cures::one_block_preheader(),
+                            cures::partly_unrolled_phi(),
+                            cures::partly(cures::unrolled_last_check()),
+                            cures::partly(cures::unrolled_without_preheader()),
+                            cures::partly(cures::unrolled_after_merge())},
+                  .tools = common_tools({"spirv-tools"}),
+                  .from_source = from_source,
+                  .emits_by_default = {"spirv"},
+                  .form = spirv::form_info()};
   return glsl::taking_source(std::move(info));
 }
 

@@ -1,4 +1,6 @@
+#include "fuzzers/structured/declared.h"
 #include "oracles/activity.h"
+#include "oracles/cured_check.h"
 #include "oracles/reproducing/script.h"
 #include "oracles/spirv/opt/passes.h"
 #include "oracles/spirv/tools/spirv_testing.h"
@@ -37,6 +39,26 @@ TEST_F(SpirvOpt, PresetsPassOnGeneratedCases) {
     const Settings given{{"passes", seed % 2 == 0 ? "O" : "Os"}};
     EXPECT_EQ(check(*oracle, spirv::testing::drawn_request(info, *oracle, seed, given)), pass()) << "seed " << seed;
   }
+}
+
+TEST_F(SpirvOpt, ACureThatAddsPreheadersKeepsTheModuleValidAndRight) {
+  const Edit add_preheaders = find_cure(info, "one-block-preheader")->edit.before;
+  const Settings settings = with_fallbacks({{"passes", "strip-debug"}, {"input", "declared"}}, info.settings);
+  const ir::Limits limits = oracle->limits(settings);
+  int changed = 0;
+  for (uint64_t seed = 0; seed < 3000 && changed < 20; ++seed) {
+    Choices choices(seed);
+    Request edited =
+        testing::request(info, fuzzers::generate_declared_case(choices, {.limits = limits, .blocks = 16}), settings);
+    const auto module = run_until(must(make_plan(*oracle, edited)), edited.input, "spirv");
+    if (!module || !add_preheaders(**module) || !check(*oracle, edited).passed())
+      continue;
+    ++changed;
+    EXPECT_EQ(add_preheaders(*add_preheaders(**module)), nullptr) << "seed " << seed;
+    edited.edits = {{"strip-debug", add_preheaders}};
+    EXPECT_EQ(check(*oracle, edited), pass()) << "seed " << seed;
+  }
+  EXPECT_EQ(changed, 20);
 }
 
 TEST_F(SpirvOpt, EveryDrawnPassExists) {
