@@ -59,12 +59,12 @@ bool meets_by_merges(const ir::Case& subject) {
 /// gets the structurizer's declarations instead.
 oracles::Stage undisputed(oracles::Stage emission, const oracles::Input& input) {
   emission.transform = [emit = emission.transform, &input](ArtifactPtr subject) -> OrOutcome<ArtifactPtr> {
-    RAVEL_LET(module, emit(std::move(subject)));
+    RAVEL_LET(module, emit(oracles::make_artifact(oracles::as_case(*subject))));
     const std::string bytes = module->bytes();
     const auto complaint = Toolchain().validate(bytes, universal_environment(bytes));
     if (!complaint || !*complaint || !(*complaint)->control_flow)
       return std::move(module);
-    RAVEL_LET(structured, oracles::structured_stage(input).transform(input.artifact()));
+    RAVEL_LET(structured, oracles::structured_stage(input).transform(std::move(subject)));
     return emit(std::move(structured));
   };
   return emission;

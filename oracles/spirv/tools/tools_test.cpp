@@ -177,6 +177,18 @@ TEST(Stages, DeclarationsThatSpirvValDisputesAreReplaced) {
             oracles::pass());
 }
 
+TEST(Stages, ACuresEditOutlivesDisputedDeclarations) {
+  const Toolchain toolchain;
+  const auto returning = [](int result) {
+    return ir::testing::parse(fmt::format(
+        "func @main -> i32 {{\n^entry:\n  %r: i32 = const {}\n  return %r\n^dead:\n  br ^dead\n}}\n", result));
+  };
+  const Input input = must(Input::from_case(returning(1)));
+  const Input edited = must(Input::from_case(returning(2)));
+  const auto module = must(stages_to_module(input, {}, toolchain).back().transform(edited.artifact()));
+  EXPECT_EQ(evaluate_module(*module, edited), oracles::pass());
+}
+
 TEST(Stages, NoCompilerIsBlamedForAValidGraphThatSpirvValRejects) {
   const auto verdict = [](std::string_view graph) {
     return validate_output(*make_module_artifact(must(emit(testing::sketch(graph)))), Toolchain(), "spv1.3").verdict;
