@@ -1,9 +1,7 @@
-#include "oracles/radv/hazard_round_loop.h"
-
 #include "oracles/amdgpu/loader/machine.h"
-#include "oracles/check.h"
 #include "oracles/emulator/hazard_forwarding.h"
 #include "oracles/radv/chips.h"
+#include "oracles/radv/cures.h"
 #include "oracles/radv/listing.h"
 
 namespace ravel::cures {
@@ -81,11 +79,8 @@ Search find_hazard(const Code& code, uint32_t lanes, ptrdiff_t max_visits) {
 
 bool adjust(oracles::Oracle& oracle, oracles::Request& request) {
   const amdgpu::Chip& chip = radv::family_of(request.settings.at("chip")).chip;
-  if (chip.generation != 11 || request.settings.at("waits") == "forced")
-    return false;
-  const auto plan = make_plan(oracle, request);
-  const auto listing = plan ? run_until(*plan, request.input, "radv") : std::unexpected(plan.error());
-  if (!listing || !has_only_hazards_round_loops((*listing)->bytes(), chip))
+  if (chip.generation != 11 || request.settings.at("waits") == "forced" ||
+      !has_only_hazards_round_loops(radv_listing(oracle, request), chip))
     return false;
   request.settings["waits"] = "forced";
   return true;
@@ -104,6 +99,9 @@ bool has_only_hazards_round_loops(std::string_view listing, const amdgpu::Chip& 
          find_hazard(code, target.lanes, 2) == Search::FoundHazard;
 }
 
+/// To find a forwarding hazard, ACO searches back from the reader, and passes each loop's header only once. So it
+/// misses a hazard that spans a whole round of a loop. This forces all waits, if the code has such a hazard and no
+/// other.
 oracles::Cure hazard_round_loop() { return {.name = "hazard-round-loop", .adjust = adjust}; }
 
 } // namespace ravel::cures

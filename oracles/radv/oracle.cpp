@@ -2,10 +2,9 @@
 
 #include "oracles/cures/cures.h"
 #include "oracles/glsl/front/taking_source.h"
+#include "oracles/radv/cures.h"
 #include "oracles/radv/execute.h"
-#include "oracles/radv/hazard_round_loop.h"
 #include "oracles/radv/reproducer.h"
-#include "oracles/radv/unscheduled_spills.h"
 #include "oracles/spirv/tools/form.h"
 #include "oracles/stages/source_choices.h"
 #include "oracles/vulkan/cures/cures.h"
@@ -168,7 +167,7 @@ OracleInfo radv_oracle() {
       .cures = {cures::crossed_arms(), cures::endless_loop(), cures::both_edges_alike(), cures::undefined_values(),
                 cures::value_from_loop(), cures::continue_from_switches(), cures::narrow_signed_division(),
                 cures::narrow_signed_shift(), cures::unscheduled_spills(), cures::hazard_round_loop(),
-                cures::limit_equals_start()},
+                cures::latch_left_out(), cures::limit_equals_start()},
       .tools = radv::Driver::tool_specs(),
       .second_opinion =
           SecondOpinion{.choices = {{"vulkan", {{"device", "llvmpipe"}}}, {"vulkan", {{"device", "mesa-latest"}}}},

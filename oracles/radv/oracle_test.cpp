@@ -1,5 +1,5 @@
 #include "oracles/radv/chips.h"
-#include "oracles/radv/hazard_round_loop.h"
+#include "oracles/radv/cures.h"
 #include "oracles/radv/listing.h"
 #include "oracles/radv/oracle.h"
 #include "oracles/spirv/tools/spirv_testing.h"

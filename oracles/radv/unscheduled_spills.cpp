@@ -1,14 +1,10 @@
-#include "oracles/radv/unscheduled_spills.h"
-
-#include "oracles/check.h"
+#include "oracles/radv/cures.h"
 
 namespace ravel::cures {
 namespace {
 
 bool adjust(oracles::Oracle& oracle, oracles::Request& request) {
-  const auto plan = make_plan(oracle, request);
-  const auto listing = plan ? run_until(*plan, request.input, "radv") : std::unexpected(plan.error());
-  if (request.settings.at("scheduler") == "off" || !listing || !(*listing)->bytes().contains("_addtid_b32"))
+  if (request.settings.at("scheduler") == "off" || !radv_listing(oracle, request).contains("_addtid_b32"))
     return false;
   request.settings["scheduler"] = "off";
   return true;
@@ -16,6 +12,8 @@ bool adjust(oracles::Oracle& oracle, oracles::Request& request) {
 
 } // namespace
 
+/// ACO's scheduler moves a spill to LDS above a reload from the same slot. Where the code has such spills, this turns
+/// the scheduler off.
 oracles::Cure unscheduled_spills() { return {.name = "unscheduled-spills", .adjust = adjust}; }
 
 } // namespace ravel::cures

@@ -1,0 +1,20 @@
+#pragma once
+
+// Cures that apply only where RADV's machine code shows the signs of their bug. Each has a file of its own.
+
+#include "oracles/emulator/chip.h"
+#include "oracles/oracle.h"
+
+namespace ravel::cures {
+
+oracles::Cure hazard_round_loop();
+oracles::Cure latch_left_out();
+oracles::Cure unscheduled_spills();
+
+/// What RADV prints for a request. It is empty if RADV does not compile that.
+std::string radv_listing(oracles::Oracle& oracle, const oracles::Request& request);
+
+/// Whether the code in a listing has a forwarding hazard, and every path that gives one runs some instruction twice.
+bool has_only_hazards_round_loops(std::string_view listing, const amdgpu::Chip& chip);
+
+} // namespace ravel::cures
