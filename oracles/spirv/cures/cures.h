@@ -14,6 +14,7 @@ oracles::Cure one_block_preheader();
 oracles::Cure private_from_last_call();
 oracles::Cure unrolled_last_check();
 oracles::Cure unrolled_after_merge();
+oracles::Cure unrolled_body_phi();
 oracles::Cure unrolled_merge_phi();
 oracles::Cure unrolled_without_preheader();
 oracles::Cure partly_unrolled_phi();

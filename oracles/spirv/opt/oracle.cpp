@@ -178,6 +178,8 @@ OracleInfo spirv_opt_oracle() {
                             cures::null_array(),
                             cures::null_struct(),
                             cures::unrolled_merge_phi(),
+                            cures::unrolled_body_phi(),
+                            cures::partly(cures::unrolled_body_phi()),
                             cures::loop_without_compare(),
                             cures::private_from_last_call(),
                             cures::one_block_preheader(),
