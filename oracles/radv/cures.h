@@ -1,6 +1,7 @@
 #pragma once
 
-// Cures that apply only where RADV's machine code shows the signs of their bug. Each has a file of its own.
+// Cures for RADV's own bugs. Each has a file of its own. Most apply only where the machine code shows their bug's
+// signs.
 
 #include "oracles/emulator/chip.h"
 #include "oracles/oracle.h"
@@ -10,6 +11,7 @@ namespace ravel::cures {
 oracles::Cure hazard_round_loop();
 oracles::Cure latch_left_out();
 oracles::Cure unscheduled_spills();
+oracles::Cure wide_increment();
 
 /// What RADV prints for a request. It is empty if RADV does not compile that.
 std::string radv_listing(oracles::Oracle& oracle, const oracles::Request& request);
