@@ -18,6 +18,7 @@ oracles::Cure unrolled_body_phi();
 oracles::Cure unrolled_merge_phi();
 oracles::Cure unrolled_without_preheader();
 oracles::Cure partly_unrolled_phi();
+oracles::Cure partly_unrolled_twice();
 
 /// The same cure for `loop-unroll-partial`, which shares most of its code with `loop-unroll`. Its name starts
 /// `partly-`.

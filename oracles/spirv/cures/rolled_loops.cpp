@@ -25,12 +25,15 @@ std::set<Id> blocks_from(const spirv::Function& function, Id header, Id merge, b
   return found;
 }
 
+bool asks_to_unroll(const spirv::Instruction& declaration) {
+  return declaration.opcode == spv::Op::OpLoopMerge && declaration.operands.size() == 3 &&
+         declaration.operands[2] == std::to_underlying(spv::LoopControlMask::Unroll);
+}
+
 oracles::PassEdit keep_rolled(std::string pass, bool (*picks)(const spirv::Function&, Id header, Id merge)) {
   const auto without_request = [picks](const spirv::Function& function, const spirv::Block& header,
                                        const spirv::Instruction& declaration) -> std::optional<Replacement> {
-    constexpr uint32_t unroll = std::to_underlying(spv::LoopControlMask::Unroll);
-    if (declaration.opcode != spv::Op::OpLoopMerge || declaration.operands.size() != 3 ||
-        declaration.operands[2] != unroll || !picks(function, header.label, declaration.operands[0]))
+    if (!asks_to_unroll(declaration) || !picks(function, header.label, declaration.operands[0]))
       return std::nullopt;
     return {{spv::Op::OpLoopMerge, {declaration.operands[0], declaration.operands[1], 0}}};
   };

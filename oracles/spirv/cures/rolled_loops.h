@@ -12,6 +12,9 @@ namespace ravel::cures {
 /// The labels that `header` leads to without passing `merge`. If `up_to_exit`, no path goes on from a branch to that.
 std::set<spirv::Id> blocks_from(const spirv::Function& function, spirv::Id header, spirv::Id merge, bool up_to_exit);
 
+/// Whether an instruction declares a loop, and asks only that it be unrolled.
+bool asks_to_unroll(const spirv::Instruction& declaration);
+
 /// Before one of its passes, takes the request to unroll from each loop that `picks`.
 oracles::PassEdit keep_rolled(std::string pass,
                               bool (*picks)(const spirv::Function&, spirv::Id header, spirv::Id merge));

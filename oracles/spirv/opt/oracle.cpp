@@ -184,6 +184,7 @@ OracleInfo spirv_opt_oracle() {
                             cures::private_from_last_call(),
                             cures::one_block_preheader(),
                             cures::partly_unrolled_phi(),
+                            cures::partly_unrolled_twice(),
                             cures::partly(cures::unrolled_last_check()),
                             cures::partly(cures::unrolled_without_preheader()),
                             cures::partly(cures::unrolled_after_merge())},

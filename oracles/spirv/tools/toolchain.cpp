@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <exception>
 #include <ostream>
 
 namespace ravel::spirv {
@@ -51,7 +52,8 @@ public:
 
 private:
   int_type overflow(int_type character) override {
-    if (character == '\n' && names_.size() > 1 && next_ < names_.size()) {
+    // A pass that throws also writes its line, as its stack unwinds.
+    if (character == '\n' && std::uncaught_exceptions() == 0 && names_.size() > 1 && next_ < names_.size()) {
       const std::string_view name = names_[next_++];
       oracles::rename_activity(name.substr(0, name.find('=')));
     }
@@ -61,6 +63,13 @@ private:
   std::vector<const char*> names_;
   size_t next_ = 0;
 };
+
+/// Runs the linked library. An exception from it ends the process here, as it would end one of the programs, while the
+/// activity record still names the library's step.
+template <class Call>
+auto without_unwinding(const Call& call) noexcept {
+  return call();
+}
 
 /// The first error, without the `error: line 12: ` that the programs put before it.
 std::string headline(std::string_view errors) {
@@ -270,13 +279,15 @@ OrOutcome<std::optional<Complaint>> Toolchain::validate(std::string_view module,
   if (!knows_maximal_reconvergence())
     remove_reconvergence(words);
   spv_diagnostic diagnostic = nullptr;
-  spv_result_t result = spvValidateBinary(context.CContext(), words.data(), words.size(), &diagnostic);
+  spv_result_t result =
+      without_unwinding([&] { return spvValidateBinary(context.CContext(), words.data(), words.size(), &diagnostic); });
   if (diagnostic != nullptr && std::string_view(diagnostic->error).contains(layout_complaint)) {
     spvDiagnosticDestroy(std::exchange(diagnostic, nullptr));
     spvtools::ValidatorOptions options;
     options.SetScalarBlockLayout(true);
     spv_const_binary_t binary{words.data(), words.size()};
-    result = spvValidateWithOptions(context.CContext(), options, &binary, &diagnostic);
+    result =
+        without_unwinding([&] { return spvValidateWithOptions(context.CContext(), options, &binary, &diagnostic); });
   }
   const std::string detail = diagnostic != nullptr ? diagnostic->error : "";
   spvDiagnosticDestroy(diagnostic);
@@ -321,8 +332,8 @@ OrOutcome<std::string> Toolchain::optimize(std::string_view module, std::span<co
   PassTracker tracker(optimizer.GetPassNames());
   std::ostream report(&tracker);
   // The report reads the name of scalar-replacement after freeing that pass, which ASan would rightly stop at.
-  if (!optimizer.SetTimeReport(RAVEL_SANITIZED ? nullptr : &report)
-           .Run(words.data(), words.size(), &optimized, options))
+  optimizer.SetTimeReport(RAVEL_SANITIZED ? nullptr : &report);
+  if (!without_unwinding([&] { return optimizer.Run(words.data(), words.size(), &optimized, options); }))
     return std::unexpected(optimizer_refusal(errors));
   return bytes_of(optimized);
 }
