@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <ranges>
 
 namespace ravel::oracles {
 namespace {
@@ -281,7 +282,8 @@ OrOutcome<Plan> make_plan(Oracle& oracle, const Request& request) {
       return std::unexpected(skipped(*std::move(reason)));
   }
   RAVEL_LET(plan, oracle.plan(request));
-  for (const PassEdit& edit : request.edits)
+  // Each edit wraps the stage, so the one that is to run first goes on last.
+  for (const PassEdit& edit : request.edits | std::views::reverse)
     for (Stage& stage : plan.stages)
       if (stage.name == edit.pass)
         apply(edit, stage);

@@ -88,7 +88,6 @@ oracles::Request CaseSource::make(oracles::Oracle& oracle, const oracles::Oracle
   }
   auto input = oracles::Input::from_case(make_case(*this, wanted, number, options));
   RAVEL_ASSERT(input.has_value());
-  // The last of a request's edits runs first, so they are reversed to run in the order of their issues.
   std::vector<oracles::PassEdit> edits;
   for (const oracles::Cure* cure : exhaustive ? decltype(cures)() : cures) {
     if (auto cured = cure->rewrite != nullptr ? rewritten(*cure, input->subject) : std::nullopt;
@@ -96,7 +95,7 @@ oracles::Request CaseSource::make(oracles::Oracle& oracle, const oracles::Oracle
       input = *std::move(cured);
     // An edit is no part of the case. A failure is examined without it, and the classifier applies it again.
     if (!cure->edit.pass.empty())
-      edits.insert(edits.begin(), cure->edit);
+      edits.push_back(cure->edit);
   }
   return {.input = *std::move(input), .settings = std::move(choice.settings), .edits = std::move(edits)};
 }

@@ -73,6 +73,20 @@ TEST_F(SpirvOpt, EveryDrawnPassExists) {
   EXPECT_EQ(spirv::pass_flag("Os"), "-Os");
 }
 
+TEST_F(SpirvOpt, EditsOfOnePassRunInTheirOrderAndAreUndoneInReverse) {
+  std::string order;
+  const auto note = [&](char letter) {
+    return [&order, letter](const Artifact& /*module*/) {
+      order += letter;
+      return ArtifactPtr();
+    };
+  };
+  Request edited = request({{"passes", "ccp"}});
+  edited.edits = {{"ccp", note('a'), note('A')}, {"ccp", note('b'), note('B')}};
+  EXPECT_EQ(check(*oracle, edited), pass());
+  EXPECT_EQ(order, "abBA");
+}
+
 TEST_F(SpirvOpt, BlamesThePassWithAPlantedFault) {
   const Request passes = request({{"passes", "cfg-cleanup,ccp,merge-blocks"}});
   const std::tuple<const char*, const char*, Kind> faults[] = {
