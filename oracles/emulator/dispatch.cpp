@@ -202,8 +202,10 @@ void run_wave(Wave& wave, Code& code, uint64_t most, const std::function<void(Wa
 void take_turn(Wave& wave, Code& code, uint64_t length, const std::function<void(Wave&)>& execute) {
   if (wave.executed == 0)
     wave.budget = instruction_budget(wave);
-  run_wave(wave, code, std::min(length, allowance(wave, code) - wave.executed), execute);
-  if (!wave.running || wave.executed != allowance(wave, code))
+  // The allowance can fall below what has been run, once the code is seen to be collective.
+  const uint64_t left = std::max(allowance(wave, code), wave.executed) - wave.executed;
+  run_wave(wave, code, std::min(length, left), execute);
+  if (!wave.running || wave.executed < allowance(wave, code))
     return;
   if (wave.executed < wave.budget)
     wave.stop(Stop::Reason::Unsupported, "a wave runs too long to tell whether it is hung", wave.first_active(), {});

@@ -287,6 +287,12 @@ TEST(Emulator, StopsWhatItCannotFinish) {
   EXPECT_EQ(ending(storing_v1("v_mov_b32 v1, 0\n s_branch 1\n v_cubeid_f32 v1, v0, v0, v0")), "ok");
 }
 
+TEST(Emulator, StopsALongWaveThatTurnsOutToBeCollective) {
+  TextKernel text = storing_v1("s_mov_b32 s20, 0\n v_readlane_b32 s21, v0, s20\n s_branch 65535");
+  text.dispatch.steps[0] = 70'000;
+  EXPECT_EQ(text.run().stop->reason, Stop::Reason::Hang);
+}
+
 TEST(Emulator, TellsWhatItDid) {
   TextKernel text = storing_v1("v_min_u32 v1, 1, v0\n s_mov_b32 s2, s20");
   std::string log;

@@ -209,7 +209,7 @@ TEST(LlvmCfg, ReproducesACrashWithTheModuleThatCrashed) {
     const Outcome crash = check(linked(), request);
     ASSERT_EQ(summary(crash), "crash in command");
     const Plan plan = oracles::testing::must(make_plan(linked(), request));
-    const std::string text = oracles::testing::must(plan.reproducer({crash})).contents;
+    const std::string text = oracles::testing::must(plan.reproducer({crash})).text;
     EXPECT_EQ(text.contains("br i1 undef, label"), keeps_undef) << text;
   }
 }

@@ -12,12 +12,13 @@ std::optional<Replacement> respell(const spirv::Instruction& terminator) {
 } // namespace
 
 /// SPIRV-Tools inlines a function that has `OpUnreachable` into a continue construct, which must reach its back edge.
-/// It knows not to do that with `OpKill`, so this turns each `OpUnreachable` into an `OpKill` while the pass runs.
+/// It knows not to do that with the other ways to abort. So while the pass runs, each `OpUnreachable` becomes one
+/// of those that no shader under test has.
 oracles::Cure inlined_unreachable() {
   return {.name = "inlined-unreachable",
           .edit = {"inline-entry-points-exhaustive",
-                   replace_instructions(respell<spv::Op::OpUnreachable, spv::Op::OpKill>),
-                   replace_instructions(respell<spv::Op::OpKill, spv::Op::OpUnreachable>)}};
+                   replace_instructions(respell<spv::Op::OpUnreachable, spv::Op::OpTerminateRayKHR>),
+                   replace_instructions(respell<spv::Op::OpTerminateRayKHR, spv::Op::OpUnreachable>)}};
 }
 
 } // namespace ravel::cures

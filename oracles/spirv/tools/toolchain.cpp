@@ -139,6 +139,11 @@ oracles::Outcome optimizer_refusal(const std::string& errors) {
   if (errors.contains("could not write to file") || errors.contains("could not open file"))
     return oracles::undecided("spirv-opt could not write to the temporary folder", errors);
   const std::string message = headline(errors);
+  if (message.starts_with("--") || message.starts_with("Invalid argument for --")) {
+    oracles::Outcome mistake = oracles::undecided(message);
+    mistake.bad_input = true;
+    return mistake;
+  }
   return oracles::fail(oracles::Kind::Crash, message.empty() ? "the optimizer fails with no message" : message, errors);
 }
 

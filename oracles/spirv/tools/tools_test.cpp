@@ -234,6 +234,7 @@ TEST(Toolchain, ProgramsAgreeWithTheLinkedLibrary) {
   EXPECT_FALSE(must(programs->validate(valid, "spv1.3")));
   EXPECT_EQ(must(programs->validate(invalid, "spv1.3")).value().message,
             must(linked.validate(invalid, "spv1.3")).value().message);
+  EXPECT_TRUE(programs->optimize(valid, std::vector<std::string>{"--loop-fission"}, "spv1.3").error().bad_input);
   const std::vector<std::string> flags{"-O"};
   EXPECT_EQ(must(programs->optimize(valid, flags, "spv1.3")), must(linked.optimize(valid, flags, "spv1.3")));
   EXPECT_EQ(must(programs->assemble("OpCapability Shader", "spv1.6")), assemble("OpCapability Shader"));
