@@ -28,9 +28,9 @@ constexpr std::string_view trial_kernel =
 /// The cures of `amdgpu` that can apply here. The others are for GlobalISel, wave intrinsics, indirect calls or a limit
 /// on registers, none of which this oracle asks for.
 std::vector<Cure> backend_cures() {
-  constexpr std::string_view unused[] = {"callee-before-call",    "constant-reduction", "lds-in-callee",
-                                         "permute-across-halves", "scalar-phi",         "scc-across-reduction",
-                                         "spill-with-no-lanes",   "uniform-condition"};
+  constexpr std::string_view unused[] = {"callee-before-call",   "constant-reduction",    "dpp-in-reversed",
+                                         "lds-in-callee",        "permute-across-halves", "scalar-phi",
+                                         "scc-across-reduction", "spill-with-no-lanes",   "uniform-condition"};
   std::vector<Cure> cures = cures::of_amdgpu();
   std::erase_if(cures, [&](const Cure& cure) { return std::ranges::count(unused, cure.name) != 0; });
   return cures;

@@ -10,6 +10,7 @@ oracles::Cure array_as_vector();
 oracles::Cure byte_product_in_wide_sum();
 oracles::Cure callee_before_call();
 oracles::Cure copy_of_byte_pair();
+oracles::Cure dpp_in_reversed();
 oracles::Cure extended_byte();
 oracles::Cure half_to_64_bits();
 oracles::Cure i1_on_stack();
@@ -47,6 +48,7 @@ inline std::vector<oracles::Cure> of_amdgpu() {
                          move_after_call(),
                          vector_stored_back(),
                          copy_of_byte_pair(),
+                         dpp_in_reversed(),
                          wait_in_loop(),
                          permute_across_halves(),
                          scc_across_reduction(),
