@@ -85,6 +85,9 @@ OrOutcome<Start> edited_start(const Toolchain& toolchain, Start start, std::span
                            "structurizecfg", "amdgpu-annotate-uniform", "si-annotate-control-flow"}) {
     if (std::ranges::count(edits, pass, &oracles::PassEdit::pass) == 0)
       continue;
+    // O0 lacks this pass, so a run up to it would go on through the whole backend, without the later edits.
+    if (start.codegen.level == 0 && std::string_view(pass) == "amdgpu-promote-alloca")
+      continue;
     RAVEL_LET(input, input_of_pass(toolchain, start.module->bytes(), start.codegen, pass));
     const oracles::Activity activity(Owner::Ravel, "cure");
     for (const oracles::PassEdit& edit : edits)
