@@ -6,6 +6,7 @@
 
 namespace ravel::cures {
 
+oracles::Cure folded_break_from_switch();
 oracles::Cure hoisted_load();
 oracles::Cure inlined_unreachable();
 oracles::Cure loop_without_compare();
