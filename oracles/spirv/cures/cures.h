@@ -13,6 +13,7 @@ oracles::Cure loop_without_compare();
 oracles::Cure null_struct();
 oracles::Cure one_block_preheader();
 oracles::Cure private_from_last_call();
+oracles::Cure shared_variable_split();
 oracles::Cure unrolled_last_check();
 oracles::Cure unrolled_after_merge();
 oracles::Cure unrolled_body_phi();
