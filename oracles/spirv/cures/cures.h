@@ -6,6 +6,7 @@
 
 namespace ravel::cures {
 
+oracles::Cure effect_in_both_loops();
 oracles::Cure folded_break_from_switch();
 oracles::Cure hoisted_load();
 oracles::Cure inlined_unreachable();

@@ -25,6 +25,12 @@ std::set<Id> blocks_from(const spirv::Function& function, Id header, Id merge, b
   return found;
 }
 
+bool has_effect(spv::Op opcode) {
+  using enum spv::Op;
+  return opcode == OpStore || opcode == OpFunctionCall || opcode == OpControlBarrier ||
+         (opcode >= OpAtomicStore && opcode <= OpAtomicXor);
+}
+
 bool asks_to_unroll(const spirv::Instruction& declaration) {
   return declaration.opcode == spv::Op::OpLoopMerge && declaration.operands.size() == 3 &&
          declaration.operands[2] == std::to_underlying(spv::LoopControlMask::Unroll);

@@ -12,6 +12,8 @@ namespace ravel::cures {
 /// The labels that `header` leads to without passing `merge`. If `up_to_exit`, no path goes on from a branch to that.
 std::set<spirv::Id> blocks_from(const spirv::Function& function, spirv::Id header, spirv::Id merge, bool up_to_exit);
 
+bool has_effect(spv::Op opcode);
+
 /// Whether an instruction declares a loop, and asks only that it be unrolled.
 bool asks_to_unroll(const spirv::Instruction& declaration);
 

@@ -9,12 +9,6 @@ namespace {
 
 using spirv::Id;
 
-bool has_effect(spv::Op opcode) {
-  using enum spv::Op;
-  return opcode == OpStore || opcode == OpFunctionCall || opcode == OpControlBarrier ||
-         (opcode >= OpAtomicStore && opcode <= OpAtomicXor);
-}
-
 /// Whether the code from a loop's header to its exit has an effect, or a result that is read after the loop.
 bool last_test_matters(const spirv::Function& function, Id header, Id merge) {
   const std::set<Id> loop = blocks_from(function, header, merge, false);

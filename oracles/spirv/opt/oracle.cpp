@@ -177,6 +177,7 @@ OracleInfo spirv_opt_oracle() {
                             cures::merge_heads_loop(),
                             cures::null_array(),
                             cures::null_struct(),
+                            cures::effect_in_both_loops(),
                             cures::shared_variable_split(),
                             cures::folded_break_from_switch(),
                             cures::unrolled_merge_phi(),
