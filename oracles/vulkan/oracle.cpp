@@ -214,7 +214,7 @@ OracleInfo vulkan_oracle() {
                   .cures = {cures::unsigned_min_max(), cures::crossed_arms(), cures::value_from_loop(),
                             cures::endless_loop(), cures::merge_heads_loop(), cures::partial_subgroup(),
                             cures::both_edges_alike(), cures::continue_from_switches(), cures::double_round_even(),
-                            cures::signed_conversion(), cures::limit_equals_start()},
+                            cures::signed_conversion(), cures::limit_equals_start(), cures::empty_case_in_switches()},
                   .may_race = true,
                   .tools = common_tools({"icd"}),
                   .from_source = from_source,

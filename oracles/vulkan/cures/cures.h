@@ -6,6 +6,7 @@
 
 namespace ravel::cures {
 
+oracles::Cure empty_case_in_switches();
 oracles::Cure limit_equals_start();
 
 } // namespace ravel::cures
