@@ -24,12 +24,10 @@ constexpr rlim_t max_output_bytes = rlim_t{1} << 30;
 
 double added_seconds = 0;
 
-constexpr double share_after_hang = 0.1;
-constexpr double least_cpu_limit = 1;
+constexpr double share_after_stall = 0.1;
 
 std::optional<double> waiting_limit;
 bool has_stalled = false;
-bool has_run_out = false;
 std::atomic<bool> own_waiting_flag;
 std::atomic<bool>* waiting_flag = &own_waiting_flag;
 
@@ -119,22 +117,20 @@ Ending end_child(pid_t child) {
 
 void limit_waiting(double seconds) {
   waiting_limit = seconds;
-  has_stalled = has_run_out = false;
+  has_stalled = false;
 }
 
 void publish_waiting_to(std::atomic<bool>* flag) { waiting_flag = flag; }
 
 Waited wait_to_read(const Descriptor& descriptor, pid_t child, const Command& command) {
-  const double limit =
-      std::max(waiting_limit.value_or(command.cpu_seconds) * (has_stalled ? share_after_hang : 1), least_waiting_limit);
-  const double cpu_limit =
-      has_run_out ? std::max(command.cpu_seconds * share_after_hang, least_cpu_limit) : command.cpu_seconds + 1.0;
+  const double limit = std::max(waiting_limit.value_or(command.cpu_seconds) * (has_stalled ? share_after_stall : 1),
+                                least_waiting_limit);
   pollfd readable{descriptor.get(), POLLIN, 0};
   Watch watch(child);
   bool ready = false;
   *waiting_flag = true;
   // The kernel limits each process alone, and a wrapper may start any number of them.
-  while (!ready && watch.waiting_seconds() < limit && watch.cpu_seconds() < cpu_limit &&
+  while (!ready && watch.waiting_seconds() < limit && watch.cpu_seconds() < command.cpu_seconds + 1.0 &&
          (command.cancelled == nullptr || !command.cancelled())) {
     ready = poll(&readable, 1, static_cast<int>(watch_interval * 1000)) > 0;
     if (!ready)
@@ -157,7 +153,6 @@ Finished finished_as(const Ending& ending, Waited waited, const Command& command
   if (waited != Waited::Ready || (signalled && finished.code == SIGXCPU) ||
       (!finished.succeeded() && ending.cpu_seconds >= command.cpu_seconds - 0.1))
     finished.end = Finished::End::TimedOut;
-  has_run_out |= waiting_limit && finished.end == Finished::End::TimedOut && !finished.stalled;
   return finished;
 }
 

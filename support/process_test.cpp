@@ -50,21 +50,6 @@ TEST(RunCommand, FindsAStallButWaitsForABusyWrapper) {
   EXPECT_EXIT(busy(), ::testing::ExitedWithCode(0), "");
 }
 
-TEST(RunCommand, GivesLessTimeOnceAProgramHasUsedUpItsOwn) {
-  // The limits are this process's, so a child sets them.
-  const auto twice = [] {
-    limit_waiting(1000);
-    const auto spin = [](uint32_t seconds) {
-      const double before = cpu_seconds();
-      run_command({{"sh", "-c", "while :; do :; done"}, "", seconds}).value();
-      return cpu_seconds() - before;
-    };
-    spin(1);
-    _exit(spin(10) < 9 ? 0 : 1);
-  };
-  EXPECT_EXIT(twice(), ::testing::ExitedWithCode(0), "");
-}
-
 TEST(RunCommand, LimitsTheTimeOfAllThatAWrapperStarts) {
   const std::string forever = "while :; do timeout 0.3 sh -c 'while :; do :; done'; done";
   EXPECT_EQ(run_command({{"sh", "-c", forever}, "", 1})->end, Finished::End::TimedOut);
