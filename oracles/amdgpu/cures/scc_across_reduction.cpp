@@ -28,8 +28,31 @@ bool reads_scc_of_reduction(const std::vector<std::string>& lines) {
   return false;
 }
 
+/// Whether a select or a branch reads the carry of the sum of a uniform `i64`. That sum is a product with the count of
+/// lanes, and ends with an addition of its own.
+bool reads_carry_of_wide_sum(const std::vector<std::string>& lines) {
+  enum class Place : uint8_t { Elsewhere, AfterCount, AfterProduct, AfterSum } place = Place::Elsewhere;
+  for (const std::string& line : lines) {
+    const bool adds = starts_with_any(line, {"s_add_u", "s_add_co_u"});
+    if (line.starts_with("s_bcnt1"))
+      place = Place::AfterCount;
+    else if (place == Place::AfterCount && line.starts_with("s_mul_hi_u32"))
+      place = Place::AfterProduct;
+    else if (place == Place::AfterProduct && adds)
+      place = Place::AfterSum;
+    else if (place == Place::AfterSum && starts_with_any(line, {"s_cselect", "s_cbranch_scc"}))
+      return true;
+    else if (adds || starts_with_any(line, {"s_cmp", "s_bitcmp", "s_sub_u", "s_sub_co_u"}))
+      place = Place::Elsewhere;
+  }
+  return false;
+}
+
 bool adjust(oracles::Oracle& oracle, oracles::Request& request) {
-  if (request.settings.at("waves") == "loops" || !reads_scc_of_reduction(listing(oracle, request)))
+  if (request.settings.at("waves") == "loops")
+    return false;
+  const std::vector<std::string> lines = listing(oracle, request);
+  if (!reads_scc_of_reduction(lines) && !reads_carry_of_wide_sum(lines))
     return false;
   request.settings["waves"] = "loops";
   return true;
