@@ -1,6 +1,7 @@
 #include "oracles/amdgpu/loader/machine.h"
 #include "oracles/emulator/hazard_forwarding.h"
 #include "oracles/radv/chips.h"
+#include "oracles/radv/code_paths.h"
 #include "oracles/radv/cures.h"
 #include "oracles/radv/listing.h"
 
@@ -8,38 +9,11 @@ namespace ravel::cures {
 namespace {
 
 using amdgpu::HazardFacts;
-
-/// The instructions that the emulator can run, by their offsets.
-using Code = std::map<uint64_t, const amdgpu::Instruction*>;
+using radv::Code;
+using radv::Search;
 
 /// The most vector instructions that a forwarding hazard spans, from its first write to its read.
 constexpr uint32_t hazard_span = 9;
-/// Scalar branches in a row give exponentially many paths, so a search gives up after this many instructions.
-constexpr uint64_t max_steps = 2'000'000;
-
-enum class Search : uint8_t { FoundHazard, FoundNone, GaveUp };
-
-Code decode(const amdgpu::Kernel& kernel, amdgpu::Decoder& decoder) {
-  Code code;
-  const std::string_view bytes = std::string_view(kernel.image).substr(0, kernel.code_bytes);
-  for (uint64_t offset = 0; offset < bytes.size();) {
-    const amdgpu::Instruction* instruction = decoder.at(bytes.substr(offset));
-    if (instruction != nullptr && instruction->execute != nullptr)
-      code[offset] = instruction;
-    offset += instruction != nullptr ? instruction->size : 4;
-  }
-  return code;
-}
-
-std::vector<uint64_t> successors(uint64_t offset, const amdgpu::Instruction& instruction) {
-  const uint64_t next = offset + instruction.size;
-  if (instruction.hazards.is(HazardFacts::Jumps) || instruction.text.starts_with("s_endpgm"))
-    return {};
-  if (!instruction.hazards.is(HazardFacts::Branches))
-    return {next};
-  const uint64_t target = next + (4 * static_cast<uint64_t>(static_cast<int16_t>(instruction.operands[0].value)));
-  return instruction.text.starts_with("s_branch") ? std::vector{target} : std::vector{next, target};
-}
 
 /// Looks for a forwarding hazard on every path that runs no instruction more than `max_visits` times.
 Search find_hazard(const Code& code, uint32_t lanes, ptrdiff_t max_visits) {
@@ -56,7 +30,7 @@ Search find_hazard(const Code& code, uint32_t lanes, ptrdiff_t max_visits) {
       work.push_back({offset});
   std::vector<uint64_t> path;
   for (uint64_t steps = 0; !work.empty(); ++steps) {
-    if (steps == max_steps)
+    if (steps == radv::max_search_steps)
       return Search::GaveUp;
     Visit visit = work.back();
     work.pop_back();
@@ -71,7 +45,7 @@ Search find_hazard(const Code& code, uint32_t lanes, ptrdiff_t max_visits) {
     if (visit.vector_instructions == hazard_span || facts.drains(HazardFacts::VaVdst))
       continue;
     path.push_back(visit.offset);
-    for (const uint64_t next : successors(visit.offset, *found->second))
+    for (const uint64_t next : radv::successors(visit.offset, *found->second))
       work.push_back({next, path.size(), visit.vector_instructions, visit.forwarding});
   }
   return Search::FoundNone;
@@ -94,7 +68,7 @@ bool has_only_hazards_round_loops(std::string_view listing, const amdgpu::Chip& 
     return false;
   amdgpu::Machine machine;
   const amdgpu::Target target = shader->kernel.target();
-  const Code code = decode(shader->kernel, machine.decoder(target));
+  const Code code = radv::decode(shader->kernel, machine.decoder(target));
   return find_hazard(code, target.lanes, 1) == Search::FoundNone &&
          find_hazard(code, target.lanes, 2) == Search::FoundHazard;
 }

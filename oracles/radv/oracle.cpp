@@ -167,8 +167,8 @@ OracleInfo radv_oracle() {
       .cures = {cures::crossed_arms(), cures::endless_loop(), cures::both_edges_alike(), cures::undefined_values(),
                 cures::value_from_loop(), cures::continue_from_switches(), cures::narrow_signed_division(),
                 cures::narrow_signed_shift(), cures::unscheduled_spills(), cures::hazard_round_loop(),
-                cures::latch_left_out(), cures::wide_increment(), cures::limit_equals_start(),
-                cures::empty_case_in_switches()},
+                cures::hazard_two_back_edges(), cures::latch_left_out(), cures::wide_increment(),
+                cures::limit_equals_start(), cures::empty_case_in_switches()},
       .tools = radv::Driver::tool_specs(),
       .second_opinion =
           SecondOpinion{.choices = {{"vulkan", {{"device", "llvmpipe"}}}, {"vulkan", {{"device", "mesa-latest"}}}},

@@ -127,13 +127,39 @@ TEST(RadvListing, GivesTheCodeWithItsRepeatsAndItsConstants) {
               HasSubstr("size that it states"));
 }
 
+/// A listing of code in waves of 64. Each block is given as its instructions, which have one word each.
+std::string listing_of(const std::vector<std::vector<std::string>>& blocks) {
+  std::string assembly;
+  size_t words = 0;
+  for (size_t n = 0; n < blocks.size(); ++n) {
+    assembly += fmt::format("BB{}:\n\tcode ; {}\n", n, join(blocks[n], " "));
+    words += blocks[n].size();
+  }
+  return fmt::format("@ statistics\nSubgroup size: 64\nSGPRs: 108\nVGPRs: 8\nCode size: {}\nLDS size: 0\n"
+                     "Scratch size: 0\n@ ACO IR\n p_startpgm\n@ Assembly\n{}",
+                     4 * words, assembly);
+}
+
+TEST(RadvCures, OnlyAnSgprHazardThatNeedsTwoBackEdgesIsForgiven) {
+  const auto is_forgiven = [](const std::vector<std::string>& first_arm, const std::vector<std::string>& second_arm) {
+    // A loop whose header reads s4 and picks one of two arms, each of two instructions and a branch back.
+    const std::string listing = listing_of({{"bf008804", "bfa10003"},
+                                            {first_arm[0], first_arm[1], "bfa0fffb"},
+                                            {second_arm[0], second_arm[1], "bfa0fff8"}});
+    return cures::has_only_hazards_across_back_edges(listing, radv::family_of("gfx1201").chip);
+  };
+  const std::string vector_read = "7e020204";
+  const std::string write = "be840080";
+  const std::string wait = "bf88fffe";
+  const std::string nothing = "bf800000";
+  EXPECT_TRUE(is_forgiven({vector_read, nothing}, {write, nothing}));
+  EXPECT_FALSE(is_forgiven({vector_read, nothing}, {write, wait}));
+  EXPECT_FALSE(is_forgiven({vector_read, write}, {write, nothing}));
+}
+
 TEST(RadvCures, OnlyAHazardThatSpansARoundOfALoopIsForgiven) {
-  const auto is_forgiven = [](std::initializer_list<std::string> words) {
-    const std::string listing = fmt::format(
-        "@ statistics\nSubgroup size: 64\nSGPRs: 108\nVGPRs: 8\nCode size: {}\nLDS size: 0\nScratch size: 0\n"
-        "@ ACO IR\n p_startpgm\n@ Assembly\n\tcode ; {}\n",
-        4 * words.size(), join(std::vector(words), " "));
-    return cures::has_only_hazards_round_loops(listing, radv::family_of("gfx1100").chip);
+  const auto is_forgiven = [](const std::vector<std::string>& words) {
+    return cures::has_only_hazards_round_loops(listing_of({words}), radv::family_of("gfx1100").chip);
   };
   const std::string write_v1 = "7e020281";
   const std::string write_v3 = "7e060281";
