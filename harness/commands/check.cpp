@@ -3,6 +3,7 @@
 #include "harness/commands/fuzzer_input.h"
 #include "harness/commands/named_files.h"
 #include "harness/commands/terminal.h"
+#include "harness/findings/examiner.h"
 #include "harness/workers/task.h"
 #include "support/text.h"
 
@@ -84,8 +85,8 @@ private:
       while (!pending.empty() && !pending.front().is_busy()) {
         Pending& first = pending.front();
         if (first.results && !std::exchange(first.classified, true)) {
-          first.task.emplace(pool,
-                             [&](Workers& workers) { first.results = classify(workers, *std::move(first.results)); });
+          first.task.emplace(
+              pool, [&](Workers& workers) { first.results = classify(workers, terms, *std::move(first.results)); });
           continue;
         }
         status.clear();
@@ -108,10 +109,15 @@ private:
       });
   }
 
-  Result<FileResults> classify(Workers& workers, FileResults results) {
+  Result<FileResults> classify(Workers& workers, const CheckTerms& terms, FileResults results) {
+    Examiner examiner(workers, *known_, terms.baseline);
     for (Checked& checked : results.checks)
       if (checked.run.outcome.failed()) {
-        RAVEL_LET(classified, known_->classify(workers, checked.run));
+        // A failure that was already there may yet hide one that was not.
+        const bool was_there = checked.run.on_baseline == OnBaseline::FailsAlike;
+        RAVEL_LET(classified, was_there ? examiner.compare_and_classify(checked.run) : examiner.classify(checked.run));
+        if (was_there)
+          checked.change = change_of(checked.run.on_baseline);
         checked.known_issue = classified.known != nullptr ? classified.known->issue->id : "";
         checked.resembles = std::move(classified.resembles);
       }

@@ -7,13 +7,17 @@
 
 namespace ravel::harness {
 
+std::string change_of(OnBaseline failure) {
+  if (failure == OnBaseline::Differs)
+    return "fails differently on the baseline";
+  return failure == OnBaseline::Passes ? "regressed" : "already there";
+}
+
 std::string change_since(const oracles::Outcome& baseline, const oracles::Outcome& now) {
   if (!now.failed())
     return now.passed() && baseline.failed() ? "fixed" : "";
   const OnBaseline there = compare_outcomes(now, baseline);
-  if (there != OnBaseline::Differs)
-    return there == OnBaseline::Passes ? "regressed" : "already there";
-  return baseline.failed() ? "fails differently on the baseline" : "not decided on the baseline";
+  return there == OnBaseline::Differs && !baseline.failed() ? "not decided on the baseline" : change_of(there);
 }
 
 Json json_of(const Checked& checked) {

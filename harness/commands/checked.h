@@ -36,6 +36,7 @@ struct FileResults {
   bool complete = true;
 };
 
+std::string change_of(OnBaseline failure);
 std::string change_since(const oracles::Outcome& baseline, const oracles::Outcome& now);
 
 Json json_of(const Checked& checked);

@@ -115,8 +115,10 @@ TEST_F(FalseGreen, AKnownBugOfBothBuildsHidesNoRegression) {
                     "switch %x, ^c, 1: ^b, 2: ^c\n^c:\nreturn %x\n}\n");
   build("old", "crash-at-2");
   build("new", "both-at-2");
-  const Printed reduced = ravel({"reduce", "loop.rvl", "--oracle", "toy", "--llvm", "new", "--against", "old",
-                                 "--no-known", "--known", "known.toml", "--out", "finding"});
+  const Words same{"loop.rvl",  "--oracle", "toy",        "--llvm",  "new",
+                   "--against", "old",      "--no-known", "--known", "known.toml"};
+  EXPECT_EQ(with({"check", "--json"}, same).json()["results"][0]["against"], "regressed");
+  const Printed reduced = with({"reduce", "--out", "finding"}, same);
   ASSERT_EQ(reduced.status, Exit::Success) << reduced.errors;
   EXPECT_EQ(Json::parse(read_file("finding/finding.json").value())["regressed"], true);
 }

@@ -31,6 +31,19 @@ TEST(InternalGlobals, AreComparedOrAreNoEffect) {
   EXPECT_EQ(after_edit(text, "i32 7", "i32 8", {Reach::Module}).verdict, Verdict::Undecided);
 }
 
+TEST(InternalGlobals, MayHoldPointers) {
+  const char* const text = R"(@g = internal global ptr null
+    @t = internal global i32 0
+    define void @f() {
+      store ptr @t, ptr @g
+      %p = load ptr, ptr @g
+      store i32 7, ptr %p
+      ret void
+    })";
+  EXPECT_TRUE(after_edit(text, "@t = ", "@spare = global i32 0\n@t = ", {Reach::Function}).passed());
+  EXPECT_TRUE(after_edit(text, "i32 7", "i32 8", {Reach::Function}).failed());
+}
+
 TEST(Flags, GivePoisonExactlyWhenBroken) {
   constexpr std::string_view rows[][3] = {
       {"i8", "add nsw i8 127, 1", "poison"},

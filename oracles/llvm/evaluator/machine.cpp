@@ -68,8 +68,10 @@ Machine::Machine(const llvm::Module& module, Rules given) : rules(given), layout
     Object& object = memory[address_of(variable).object];
     object.known &= !audit(variable, rules.original);
     object.constant = variable.isConstant();
-    object.visible =
-        !variable.isConstant() && variable.hasName() && (rules.compares_internals || !variable.hasLocalLinkage());
+    if (!variable.isConstant() && variable.hasName()) {
+      object.visible = !variable.hasLocalLinkage();
+      object.is_kept = variable.hasLocalLinkage() && rules.compares_internals;
+    }
     if (object.known && variable.hasInitializer())
       object.known = initialize(*this, object, *variable.getInitializer(), new_place(variable));
   }

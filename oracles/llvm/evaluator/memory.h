@@ -47,6 +47,8 @@ struct Object {
   bool constant = false;
   /// Whether the caller can see it.
   bool visible = false;
+  /// Whether it is an internal global that the passes under test must leave as the original does.
+  bool is_kept = false;
   /// This is false for a global whose size, initializer or metadata is beyond the evaluator.
   bool known = true;
 
@@ -57,6 +59,8 @@ struct Object {
   Taint taint(size_t offset) const { return taints.empty() ? Taint::None : taints[offset]; }
   void set_origin(size_t offset, size_t size, Origin origin);
   Origin origin(size_t offset) const { return origins.empty() ? Origin{} : origins[offset]; }
+  /// Whether a byte is compared with another run's. An address that only this module can see is not.
+  bool is_compared(size_t offset) const { return visible || (is_kept && origin(offset).object == ObjectId::None); }
   /// Whether `size` bytes from an address lie within the object.
   bool holds(uint64_t address, uint64_t size) const {
     return address - base <= bytes.size() && size <= bytes.size() - (address - base);

@@ -92,13 +92,13 @@ std::optional<Difference> compare_results(Side& before, Side& after) {
 
 std::optional<Difference> compare_objects(const Object& expected, const Object& actual, const std::string& name,
                                           Machine& machine) {
-  if (!expected.visible || (expected.bytes == actual.bytes && actual.taints.empty()))
+  if (expected.bytes == actual.bytes && actual.taints.empty())
     return std::nullopt;
   const size_t size = std::min(expected.bytes.size(), actual.bytes.size());
   for (size_t offset = 0; offset < size; ++offset) {
     const Cell wanted = expected.read(offset, 1);
     const Cell found = actual.read(offset, 1);
-    if (!first_unmatched({&wanted, 1}, {&found, 1}, machine))
+    if (!expected.is_compared(offset) || !first_unmatched({&wanted, 1}, {&found, 1}, machine))
       continue;
     const size_t start = offset / 4 * 4;
     const size_t count = std::min<size_t>(4, size - start);

@@ -158,7 +158,8 @@ private:
   search::Observation observe() {
     Memory& memory = before_.machine.memory;
     search::Observation seen = watch_.observation([&](ObjectId object, uint32_t offset) {
-      return before_.result && memory[object].visible && level(memory[object].taint(offset)) <= Level::Frozen;
+      return before_.result && memory[object].is_compared(offset) &&
+             level(memory[object].taint(offset)) <= Level::Frozen;
     });
     seen.effects += before_.machine.events.size();
     if (before_.result)
