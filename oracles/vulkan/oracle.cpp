@@ -156,7 +156,7 @@ public:
 private:
   spirv::Toolchain toolchain_;
   CodeFiles before_drivers_ = loaded_libraries();
-  /// The devices, each of which is opened the first time that settings name it.
+  /// This keeps the device that settings last named open, until they name another.
   mutable vulkan::Devices devices_;
   /// The version and release of the device that was last asked for.
   mutable std::string version_;

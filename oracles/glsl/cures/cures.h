@@ -7,7 +7,7 @@
 
 namespace ravel::cures {
 
-/// A statement that leaves no loop, which no compiler can know.
+/// A break that no lane ever takes, though no compiler can know that.
 constexpr std::string_view unused_break = "if (gl_NumWorkGroups.x == 0u) break;";
 
 oracles::Cure endless_source_loop();

@@ -11,8 +11,8 @@ namespace ravel::cures {
 using LoopChoice = bool (*)(const spirv::Function&, const spirv::Block& header, const std::set<spirv::Id>& loop,
                             spirv::Id merge);
 
-/// SPIRV-Tools neither fuses nor splits a loop that has a break. This gives breaks to each loop that `picks`, while one
-/// of those passes runs.
+/// SPIRV-Tools neither fuses nor splits a loop that has a break. This gives breaks to each loop that `picks` chooses,
+/// while one of those passes runs.
 oracles::PassEdit with_extra_breaks(std::string pass, LoopChoice picks);
 
 } // namespace ravel::cures

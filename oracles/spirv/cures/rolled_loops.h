@@ -9,7 +9,8 @@
 
 namespace ravel::cures {
 
-/// The labels that `header` leads to without passing `merge`. If `up_to_exit`, no path goes on from a branch to that.
+/// The labels that `header` leads to without passing `merge`. With `up_to_exit`, a path ends at the first block that
+/// can branch to `merge`.
 std::set<spirv::Id> blocks_from(const spirv::Function& function, spirv::Id header, spirv::Id merge, bool up_to_exit);
 
 bool has_effect(spv::Op opcode);
@@ -17,7 +18,7 @@ bool has_effect(spv::Op opcode);
 /// Whether an instruction declares a loop, and asks only that it be unrolled.
 bool asks_to_unroll(const spirv::Instruction& declaration);
 
-/// Before one of its passes, takes the request to unroll from each loop that `picks`.
+/// An edit that, before `pass` runs, removes the request to unroll from each loop that `picks` chooses.
 oracles::PassEdit keep_rolled(std::string pass,
                               bool (*picks)(const spirv::Function&, spirv::Id header, spirv::Id merge));
 

@@ -20,7 +20,7 @@ struct ExpectedRun {
 };
 
 /// Evaluates a run for what it must leave. It is undecided as for `reference_run`, and also if an inexact value steers
-/// the run, or if the shader is not a compute shader with only buffers.
+/// the run. It is a skip if the shader is not a compute shader with only buffers.
 oracles::OrOutcome<ExpectedRun> expected_run(const Module& module, const ShaderRun& run,
                                              const BlockWatcher& watcher = {});
 /// The dispatch in which a driver has failed. It expects nothing unless that dispatch is a sure sample's.

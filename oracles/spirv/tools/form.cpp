@@ -66,7 +66,7 @@ OrOutcome<Prepared> from_file(const Request& request, const Toolchain& toolchain
   if (!bytes || !given)
     return std::unexpected(oracles::undecided(bytes ? given.error().message : bytes.error().message));
   RAVEL_LET(read, read_module(*make_module_artifact(*bytes)));
-  // A module with buffers is a shader for Vulkan.
+  // A module is held to Vulkan's rules only if the user gives its buffers.
   const std::string environment = environment_of_file(*bytes, !given->buffers.empty());
   Subject subject;
   subject.stages.push_back(

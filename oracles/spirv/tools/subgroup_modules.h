@@ -20,7 +20,7 @@ bool remove_reconvergence(std::vector<uint32_t>& module);
 /// Each replaces the mode with one that every build knows and no shader may have, and says whether it was there.
 bool disguise_reconvergence(std::vector<uint32_t>& module);
 bool disguise_reconvergence(std::string& text);
-/// Each undoes that, in the module's other form.
+/// Each undoes `disguise_reconvergence`, once the module has been assembled or disassembled.
 void restore_reconvergence(std::vector<uint32_t>& module);
 void restore_reconvergence(std::string& text);
 

@@ -10,7 +10,7 @@ namespace ravel::vulkan {
 class Subgroups {
 public:
   /// A device older than Vulkan 1.3 offers nothing, since it cannot promise full subgroups.
-  /// A validation layer may be older than maximal reconvergence, so under one that is left out.
+  /// Maximal reconvergence is left out if `validated` is set, since the validation layer may be too old to know it.
   Subgroups(VkPhysicalDevice physical, uint32_t api, bool validated);
   Subgroups(const Subgroups&) = delete;
 
