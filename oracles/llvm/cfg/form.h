@@ -1,6 +1,6 @@
 #pragma once
 
-// LLVM IR as what a tool takes and gives: a case's module or a user's, with the judges of what becomes of it.
+// The form for tools that read and write LLVM IR. It supplies a case's module or a user's, and judges the output.
 
 #include "oracles/form.h"
 #include "oracles/llvm/cfg/reproducer.h"

@@ -35,8 +35,8 @@ public:
       : toolchain_(toolchain), plugins_(plugins) {}
 
   /// The passes of a list. `function(...)` and `module(...)` are opened, so that those within are checked one by one.
-  /// The error names a pass that the build lacks. The default list, `structurizing_passes`, just leaves such a pass
-  /// out.
+  /// The error names a pass that the build lacks. The one exception is `mergereturn` in the default list,
+  /// `structurizing_passes`, which is left out if the build lacks it.
   Result<std::vector<Pass>> read(std::string_view list) const;
   /// Draws a list of the build's passes, in which no precondition can be broken. If there are plugins, it has some of
   /// theirs.

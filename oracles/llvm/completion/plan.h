@@ -17,8 +17,9 @@ using Admitter = std::function<Result<>(const oracles::Request&)>;
 Result<> admit_with_completion(const oracles::Request& request, Use use, const Admitter& as_written);
 
 using Planner = std::function<oracles::OrOutcome<oracles::Plan>(const oracles::Request&)>;
-/// `as_written` plans a check of whatever module it is given. Unless that check fails, or runs all of the code, the
-/// oracle then checks the completed module, and the verdict is the more informative of the two.
+/// `as_written` plans a check of whatever module it is given. Unless that check fails, the oracle then checks the
+/// completed module, and the verdict is the more informative of the two. The second check is also left out if the first
+/// ran all of the code, unless completing makes a function report the blocks that it enters.
 oracles::OrOutcome<oracles::Plan> plan_with_completion(oracles::Oracle& oracle, const oracles::Request& request,
                                                        Use use, const Planner& as_written);
 

@@ -6,7 +6,7 @@
 // order. Nor is it a race if both are stores, and the later one leaves the byte as it is: whichever lane comes last
 // stores that value, and a lane that reads the byte still races with the others' stores.
 //
-// Nothing else orders accesses here: not an atomic that releases or acquires, nor a fence for one address space. That
+// Nothing else orders accesses here: not an atomic that releases or acquires, nor a fence with a `one-as` scope. That
 // finds races where there are none, and so costs only inputs.
 #pragma once
 
@@ -41,7 +41,7 @@ class Sharing {
 public:
   explicit Sharing(const ir::Launch& launch) : launch_(launch) {}
 
-  /// Forgets everything but the contests.
+  /// Forgets everything but the contests and `has_repeats`.
   void start_run();
   void start_group();
 

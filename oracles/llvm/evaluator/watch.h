@@ -31,7 +31,7 @@ public:
   std::optional<uint32_t> position(ObjectId object) const;
   /// What the search needs to know of the last run. For a run that is not usable, `is_settled` is empty.
   search::Observation observation(const IsSettled& is_settled) const;
-  /// The number of instructions that wrote outside the stack and LDS.
+  /// The number of instructions that wrote outside the stack. Writes to LDS variables count only with `counts_lds`.
   size_t writers() const { return writes_.size(); }
   /// The number of those instructions whose values were compared.
   size_t settled_writers(const IsSettled& is_settled) const;

@@ -57,8 +57,8 @@ oracles::SettingSpec waves_setting() {
           .only_for_cases = true};
 }
 
-// The integer reductions were declared before they could all be compiled. So this asks for a later intrinsic, by whose
-// release they could.
+// Some releases declare the integer reductions but cannot compile them all. So this asks for the newer `fmin`
+// reduction, since a release that has it can compile the integer ones.
 Result<> offers_wave_intrinsics(const Toolchain& toolchain) {
   return knows_convergent(toolchain, "declare float @llvm.amdgcn.wave.reduce.fmin.f32(float, i32)");
 }

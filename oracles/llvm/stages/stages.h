@@ -6,7 +6,7 @@
 
 namespace ravel::llvm_ir {
 
-/// The setting `values=phis|slots`, and what it means for the emitter.
+/// The setting `values=phis|slots|demoted`, and what it means for the emitter.
 oracles::SettingSpec values_setting();
 Values chosen_values(const oracles::Settings& settings);
 

@@ -63,7 +63,7 @@ public:
   /// Asks a question about this build only the first time that its key comes up.
   Result<> ask_once(std::string key, const std::function<Result<>()>& ask) const;
 
-  /// Gives a pass, or `invalid-output` with the verifier's message.
+  /// Runs LLVM's verifier. The outcome is `pass`, or `invalid-output` with the verifier's message.
   oracles::Outcome verify(const oracles::Artifact& module) const;
   /// Runs the passes, and verifies their output. The linked library renames the activity for each pass.
   oracles::OrOutcome<oracles::ArtifactPtr> run(oracles::ArtifactPtr module, const Passes& passes) const;
