@@ -18,7 +18,7 @@ private:
   mutable std::unordered_map<uint64_t, uint32_t> lanes_;
 };
 
-/// A call whose result the IR fully determines.
+/// A call that is defined and has no race, with its result. Bytes that the IR leaves open are not compared.
 struct Expectation {
   Call call;
   llvm_ir::KernelResult result;

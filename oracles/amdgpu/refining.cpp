@@ -20,7 +20,7 @@ bool pad_with_zeros(llvm::Instruction& instruction) {
   return true;
 }
 
-/// It may erase the instruction.
+/// Clears a fast-math instruction's flags. An approximate reciprocal is erased, and a division takes its place.
 bool make_exact(llvm::Instruction& instruction) {
   if (!llvm::isa<llvm::FPMathOperator>(instruction) || !instruction.isFast())
     return false;

@@ -8,7 +8,7 @@ namespace {
 
 using Space = Access::Space;
 
-/// Moves the data of one atomic instruction to and from memory, through two spare registers.
+/// Moves the data of one atomic instruction to and from memory, through one or two spare registers.
 class Update {
 public:
   Update(Wave& wave, const Access& access)

@@ -20,8 +20,8 @@ constexpr AluRow to_scc(std::string_view name, auto relation) {
 constexpr AluRow to_mask(std::string_view name, auto relation) { return vector(name, Spread::All, relation); }
 
 /// Whether a float's class has its bit in the mask. From bit 0, the classes are the signalling and the quiet NaN, and
-/// then infinite, normal, subnormal and zero, first negative and then positive in reverse. ACO tests an integer's bits
-/// so.
+/// then infinite, normal, subnormal and zero, first negative and then positive in reverse. ACO also uses this compare
+/// to test the bits of an integer.
 constexpr bool in_class(u64 value, Format format, u32 mask) {
   const u64 size = value & ~format.sign();
   const u32 rank = size == format.infinity() ? 0 : (size & format.infinity()) != 0 ? 1 : size != 0 ? 2 : 3;

@@ -15,7 +15,7 @@ using amdgpu::HazardFacts;
 using amdgpu::ScalarSet;
 using radv::Search;
 
-/// A scalar instruction's write is done once more than this many others have followed it.
+/// A scalar instruction's write is done once this many other scalar instructions have followed it.
 constexpr uint32_t write_span = 11;
 
 /// Looks for a hazard of gfx12's SGPR reads, on the paths that take a limited number of back edges.

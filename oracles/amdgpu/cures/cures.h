@@ -41,7 +41,8 @@ oracles::Cure wait_in_loop();
 oracles::Cure whole_wave_agpr();
 oracles::Cure wide_product_in_sum();
 
-/// With those of the passes over IR that the backend runs. A cure that also hides another's bug comes after that one.
+/// All the cures above, after those for the IR passes that the backend runs. A cure that also hides another's bug comes
+/// after that one.
 inline std::vector<oracles::Cure> of_amdgpu() {
   std::vector<oracles::Cure> all = of_llvm_passes();
   all.insert(all.end(), {wait_after_join(),
