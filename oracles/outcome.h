@@ -77,7 +77,8 @@ struct Outcome {
   std::string detail;
   /// The first stage or pass after which the program is wrong. `check` fills it in, unless a stage knows better.
   std::string blame;
-  /// False if the blame is a stage of many passes, none of which could be named.
+  /// False if the blame is a stage of many passes, none of which could be named, or if an earlier stage may be at
+  /// fault.
   bool exact_blame = true;
   /// A lane that went wrong.
   std::optional<uint32_t> lane;

@@ -11,7 +11,7 @@ constexpr std::string_view form_names =
 bool is_reproducer(std::string_view form);
 
 /// The oracle that makes this form of a file: the one that the user names, or else the one that the form belongs to,
-/// with the file's own settings if it has them. A form of several oracles comes from the file's own, if that has it.
+/// with the file's own settings if it has them. If the oracle that the file names can make the form, that one is used.
 Result<Selection> oracle_for_form(std::string_view form, const Loaded& loaded, const OracleOptions& options,
                                   Registry registry);
 

@@ -132,7 +132,7 @@ private:
         continue;
       }
       RAVEL_TRY(add_finding(entry.source));
-      // Each shard that met it has other failures to accept with it.
+      // Each other shard that met this finding has its own failures of it, which are accepted too.
       for (const Path& run : runs.folders)
         if (const Path other = run / entry.finding.folder(); other != entry.source && read_finding(other))
           RAVEL_TRY(add_finding(other));

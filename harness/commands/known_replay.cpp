@@ -36,7 +36,7 @@ void sort_newest_first(std::vector<Opened>& builds) {
   });
 }
 
-/// It keeps the file's name, for messages.
+/// The file in a form that the oracle takes. It keeps its own name, for messages.
 InputFile input_for(const Opened& oracle, const Loaded& loaded) {
   InputFile input = *loaded.for_oracle(*oracle.info);
   input.name = loaded.input.name;
@@ -139,7 +139,7 @@ private:
 
   Workers& workers_;
   bool has_symptoms_;
-  /// With no other issue beside it, none can claim its reproducers first.
+  /// A list that holds only this issue, so that no other issue can claim its reproducers first.
   KnownOnBuilds alone_;
   IssueReplay result_;
 };

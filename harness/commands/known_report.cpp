@@ -96,7 +96,7 @@ void print_misses(const triage::KnownIssue& issue, const IssueReplay& replayed) 
   fmt::print(stderr, "{}\n", printable(text));
 }
 
-/// For a record that no check here bears out.
+/// Writes the report from the issue's record alone, for an issue that no check here has shown.
 Result<> write_from_record(const triage::KnownIssue& issue, const IssueFiles& files, const IssueReplay& replayed,
                            const Path& folder, const Invocation& invocation) {
   std::optional<InputFile> file;

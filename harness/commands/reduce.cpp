@@ -104,7 +104,7 @@ private:
                             maker.choice.settings);
   }
 
-  /// Nothing if no oracle could be opened.
+  /// The first confirmed failure of the file, or nothing if no oracle could be opened. It is an error if none fails.
   Result<std::optional<Failure>> first_failure(Pool& pool, const Loaded& loaded,
                                                std::span<const Selection> selections) const {
     const Opening opening = open_oracles(pool, selections);
@@ -135,7 +135,7 @@ private:
     return error("{}: it does not fail, so there is nothing to reduce\n  {}", file_, trim(indented(verdicts)));
   }
 
-  /// A candidate with undefined behaviour is undecided, and so is not kept.
+  /// Reduces a file that is no case. A candidate with undefined behaviour is undecided, and so is not kept.
   Result<FindingFiles> shrink_foreign(Pool& pool, Examiner& examiner, const Failure& failure,
                                       const triage::Classification& classified, const Path& folder) const {
     const Path kept = folder / "partly-reduced";
@@ -147,7 +147,7 @@ private:
       for (const Reply& reply : pool.run_all(std::move(jobs))) {
         const InputFile& candidate = candidates[alike.size()];
         alike.push_back(reply.outcome.is_fault() && triage::symptom(reply.outcome) == triage::symptom(failure.outcome));
-        // A long reduction that is killed leaves this.
+        // The latest failing candidate is saved, so that a long reduction that is killed leaves a result.
         if (alike.back())
           std::ignore = write_file(Path(kept) += extension(candidate.format), candidate.bytes);
       }

@@ -27,7 +27,7 @@ void confirm(Workers& workers, Failure& failure) {
     return;
   }
 
-  // A stall is run again only once, since each run of it costs its whole limit.
+  // A stall that repeats is run again only once, since each run of it costs its whole limit.
   std::vector<Reply> replies = workers.run_all(std::vector(failure.outcome.stalled ? 1 : firm_runs, job));
   const auto faulty = [](const Reply& reply) { return reply.outcome.is_fault(); };
   if (std::ranges::none_of(replies, faulty))

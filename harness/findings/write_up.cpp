@@ -24,7 +24,7 @@ std::string excerpt(std::string_view text, size_t limit, std::string_view langua
   return markdown::block(fmt::format("{}\n[cut]", text.substr(0, std::min(text.rfind('\n', limit), limit))), language);
 }
 
-/// As Markdown names it.
+/// The language of a file, as a Markdown code block names it.
 std::string_view language_of(std::string_view file_name) {
   constexpr std::pair<std::string_view, std::string_view> languages[] = {
       {".ll", "llvm"}, {".cl", "c"}, {".comp", "glsl"}};

@@ -20,7 +20,7 @@ struct Html {
 };
 
 /// Escapes text, so that it is safe as an element's content, and as an attribute's value within quotes. Control
-/// characters become U+FFFD.
+/// characters other than the tab and the newline become blanks, as in `printable`.
 std::string escape(std::string_view text);
 /// Encodes text, so that it is safe as any part of a URL.
 std::string percent_encode(std::string_view text);

@@ -13,8 +13,8 @@ public:
 
   /// A hash of the build. It changes when any of the build's programs or libraries does, and not when they are moved.
   Result<std::string> digest(const Selection& selection);
-  /// Whether the oracle would run any different file if it used `tools`. If not, or if that is not known, those tools
-  /// cannot serve as its baseline.
+  /// Whether the oracle would run any different file if it used `tools`. If not, those tools cannot serve as its
+  /// baseline. It is false if the selection's own build cannot be identified, and true if only the other cannot.
   bool changes_with(const Selection& selection, const oracles::Tools& tools);
 
 private:

@@ -8,8 +8,8 @@
 
 namespace ravel::harness {
 
-/// One worker process, as its parent sees it. The parent must have a single thread, since the worker is a fork of it.
-/// A worker never outlives its parent, and takes no signal from the terminal.
+/// One worker process, as its parent sees it. It is a fork of the parent, whose other threads must all be parked. A
+/// worker never outlives its parent, and takes no signal from the terminal.
 class Worker {
 public:
   Worker(const Service& service, TemporaryFolder scratch);

@@ -42,7 +42,7 @@ oracles::Cure vector_logic();
 oracles::Cure null_array();
 oracles::Cure callee_not_pure();
 
-/// All that apply to a case which is written as SPIR-V.
+/// The cures that a target file may name if its chain takes SPIR-V.
 std::vector<oracles::Cure> of_spirv();
 
 } // namespace ravel::cures

@@ -10,7 +10,7 @@ bool rewrite(ir::Case& subject) {
   const Results mixed = results_where(subject, [](ir::Op op, ir::Type type, uint64_t left, uint64_t right) {
     return is_min_or_max(op) && (is_vector(type) || ((left ^ right) & sign_bit(type)) != 0);
   });
-  // One that no lane runs may run on a variation of the inputs.
+  // A minimum or maximum that no lane runs is rewritten too, since it may run on a variation of the inputs.
   const Results run = results_where(subject, [](ir::Op op, ir::Type, uint64_t, uint64_t) { return is_min_or_max(op); });
   return rewrite_instructions(subject, [&](ir::FunctionId function, const Cursor& cursor, ir::Instruction& old) {
     if (!is_min_or_max(old.op) ||

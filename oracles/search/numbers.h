@@ -16,7 +16,7 @@ struct Scalar {
   bool operator==(const Scalar&) const = default;
 };
 
-/// A kind of numbers. Only `Edges` and `Mixed` have floats that are denormal, infinite or NaN.
+/// A kind of numbers. None has denormal floats, and only `Edges` and `Mixed` aim at infinities and NaNs.
 enum class Style : uint8_t {
   Zeros,
   /// The numbers 0 and 1.
@@ -44,7 +44,8 @@ uint64_t make_number(Scalar scalar, Style style, uint64_t seed, uint64_t positio
 /// A float's bits, rounded towards zero. A number too small to be normal becomes zero.
 uint64_t float_bits(double number, uint8_t bytes);
 double float_value(uint64_t bits, uint8_t bytes);
-/// The number that is `distance` above another. An integer wraps.
+/// The number that is `distance` steps above another. An integer steps by 1, and wraps. A float steps by 1 or by a
+/// sixteenth of its magnitude, whichever is more.
 uint64_t moved(Scalar scalar, uint64_t bits, int distance);
 /// The same number in another type. An integer counts as signed.
 uint64_t converted(uint64_t bits, Scalar from, Scalar to);

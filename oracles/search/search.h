@@ -1,9 +1,9 @@
 // Searches for inputs that make a program do much, knowing nothing of its language. The caller asks for an input, runs
 // the original program on it, and reports what it saw, for as long as it likes.
 //
-// The first inputs have each style of numbers in turn. Later ones are changes to an input that did something new: a
-// scalar that was read gets the value that a comparison wanted or one of the program's constants, or a value gets
-// another style. The same reports give the same inputs on every machine.
+// The first inputs follow a fixed list of styles. Later ones are changes to an input that did something new: a scalar
+// that was read gets the value that a comparison wanted or one of the program's constants, or a value gets another
+// style. The same reports give the same inputs on every machine.
 #pragma once
 
 #include "oracles/search/observation.h"
@@ -36,7 +36,7 @@ public:
   /// Reports what the program did on the input that `next` gave last.
   void report(Observation observation);
 
-  /// Whether each style has been tried.
+  /// Whether all of the first inputs, which have fixed styles, have been tried.
   bool has_opened() const;
   /// Whether the next input is the last one again, with a buffer's size or layout put right.
   bool repeats() const { return repeats_; }
