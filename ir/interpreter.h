@@ -59,8 +59,8 @@ struct Run {
   std::vector<uint64_t> steps;
 };
 
-// The reference interpreter, for verified cases. Poison flows through ops, block arguments, calls, the array and the
-// unchosen arm of a `select`. It stops a lane at a branch, an index or a trace.
+// The reference interpreter, for verified cases. Poison flows through ops, block arguments, calls and the array, and a
+// `select` ignores it in the unchosen arm. It stops a lane where a value is needed, as at a branch or in a trace.
 
 /// Runs one lane. If lanes interact, this runs the lane's whole group, and fails if any lane of it does.
 std::expected<LaneRun, Stop> run_lane(const Case& subject, uint32_t lane, const RunOptions& options = {});

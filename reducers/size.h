@@ -13,7 +13,7 @@ struct Size {
   size_t cyclic_functions = 0;
   size_t blocks = 0;
   size_t edges = 0;
-  /// Yields, switches and declarations.
+  /// Yields, switches, indirect calls and declarations.
   size_t special_control = 0;
   size_t lanes = 0;
   /// Instructions that take operands or call.

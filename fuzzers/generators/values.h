@@ -29,7 +29,7 @@ public:
   Values(ir::Function& function, const Swarm& swarm, InputPlan& plan, bool reads_ids, Choices& choices);
 
   /// Starts a block, which may use what was offered up to the end of `dominator`. Blocks come in the preorder of
-  /// their dominator tree. If `stay_empty`, its constants go to the first block.
+  /// their dominator tree. If `stay_empty`, its constants go to the first block, unless the case is sparse.
   void enter(ir::BlockId block, ir::BlockId dominator, bool stay_empty);
   /// Sends new instructions to the end of what another block has so far. Returns the block that they went to before.
   ir::BlockId write_to(ir::BlockId block) { return std::exchange(block_, block); }

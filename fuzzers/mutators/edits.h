@@ -16,8 +16,8 @@ Edit remove_edge;
 Edit make_irreducible;
 /// Adds a yield of some integer, in the middle of a block.
 Edit insert_yield;
-/// Swaps an op for one with the same types, changes a constant, a copy's spelling or the members that it picks, or
-/// swaps two operands.
+/// Swaps an op for one with the same types, swaps two operands, or changes an immediate: a constant, a copy's spelling,
+/// a combiner, or the members that an `extract`, an `insert` or a `shuffle` picks.
 Edit change_instruction;
 /// Removes an instruction. Its results become zero wherever they are read.
 Edit remove_instruction;

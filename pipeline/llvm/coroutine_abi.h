@@ -20,7 +20,7 @@ struct CoroutineAbi {
   std::string_view open;
   /// Hands out `{value}`, and goes on at `{resume}` or `{abort}`.
   std::string_view suspend;
-  /// The blocks `finish`, which a return leads to after `{last}`, and `cleanup`. `{end}` calls `llvm.coro.end`.
+  /// The blocks `finish` and `cleanup`. A return leads to `finish`, which runs `{last}`. `{end}` calls `llvm.coro.end`.
   std::string_view close;
 
   // The remaining texts are for the caller. Each reads `%step{n}`, and the buffer at `%buffer{n}`.

@@ -33,9 +33,9 @@ std::string frame_definition(const ir::Program& program, std::string_view stack_
 /// Writes the body of one function: its graph, its values and its pure ops. A flavour derives from it, to say how a
 /// lane reaches its ids, its inputs and its trace. Operands travel as text, such as `%v3` or `7`.
 ///
-/// Block n is called `bn`, and blocks keep their order. The graph is the case's, with one exception: LLVM gives a phi
-/// one value for each predecessor, so an edge gets a block of its own if an earlier edge of its terminator has the
-/// same target and other arguments.
+/// Block n is called `bn`, and blocks keep their order. The graph is the case's after `pipeline::expand`, with one
+/// exception: LLVM gives a phi one value for each predecessor, so an edge gets a block of its own if an earlier edge of
+/// its terminator has the same target and other arguments.
 class FunctionWriter {
 public:
   FunctionWriter(const ir::Case& subject, ir::FunctionId id, Values values, Declarations& declarations,

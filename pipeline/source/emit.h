@@ -5,7 +5,7 @@
 namespace ravel::source {
 
 enum class Language : uint8_t {
-  /// OpenCL C 1.2: `kernel void test(global uint *in, global uint *out)`.
+  /// OpenCL C 1.2: `kernel void test(global uint *inputs, global uint *outputs)`.
   OpenCl,
   /// A compute shader in Vulkan's GLSL 4.50, with the two buffers at bindings 0 and 1.
   Glsl,

@@ -1,6 +1,6 @@
 #pragma once
 
-// One node of a `Flow`: a function whose statements are written, and whose control flow is still a graph.
+// A `Flow` is a function whose statements are written, and whose control flow is still a graph of `Node`s.
 
 #include "ir/graph.h"
 #include "pipeline/source/dialect.h"

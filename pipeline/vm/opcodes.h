@@ -32,7 +32,7 @@ struct OpcodeInfo {
 std::span<const OpcodeInfo> opcode_table();
 const OpcodeInfo& info(Opcode opcode);
 std::optional<Opcode> find_opcode(std::string_view name);
-/// The opcode for an op. There is none for an op that only the pipeline's output holds.
+/// The opcode for an op. There is none for an op beyond the basic features, or one that only the pipeline writes.
 std::optional<Opcode> find_opcode(ir::Op op);
 
 /// Whether each field has the length that the opcode gives it. A file can hold no other instruction.

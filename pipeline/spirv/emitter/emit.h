@@ -47,8 +47,8 @@ struct EmitOptions {
   /// Blocks stand in the case's order, not construct by construct. Either way, a block's dominators move before it.
   bool case_order = false;
   Hints hints = Hints::None;
-  /// A yielded value reaches its trace by way of the next lane, workgroup memory and two workgroup barriers. That is
-  /// defined only where control flow is uniform for the group, which the caller must establish.
+  /// A yielded value reaches its trace by way of the previous lane, workgroup memory and two workgroup barriers. That
+  /// is defined only where control flow is uniform for the group, which the caller must establish.
   bool barriers = false;
   /// If set, plain stores take the place of the trace, and blocks have no names.
   pipeline::PlainOutput* plain = nullptr;

@@ -27,7 +27,7 @@ public:
   /// The variable for a slot of the program's frame.
   Id frame_slot(size_t slot);
 
-  /// Adds an entry to the lane's trace. The result also stores the number of entries.
+  /// Adds an entry to the lane's trace. With the tag `Result`, it also stores the trace's number of entries.
   void record(Code& code, ir::Tag tag, ir::Type type, Id value);
 
 private:

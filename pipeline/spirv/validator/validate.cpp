@@ -55,7 +55,7 @@ std::optional<Breach> first_breach(size_t count, const CheckOne& check_one) {
 }
 
 /// Many capabilities imply Shader, and newer ones keep coming, so this asks the opposite: a module is a shader unless
-/// it is a kernel, or a library with nothing that only shaders have.
+/// it has the OpenCL memory model and does not declare the Shader capability.
 bool is_shader(const Module& module) {
   bool kernel = false;
   for (const Instruction& global : module.globals()) {
