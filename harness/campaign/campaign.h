@@ -29,7 +29,6 @@ struct CampaignEvents {
 /// Each oracle has its own stream of case numbers, whose results are recorded in order however many workers produce
 /// them. Timing decides how far each stream gets, and which of a cause's failures is reduced. While failures wait,
 /// checking and triage share the workers equally.
-
 Result<> run_campaign(Pool& pool, std::span<const Opened> oracles, const Examiner& examiner, Ledger& ledger,
                       const Path& folder, const CampaignLimits& limits, const CampaignEvents& events);
 
