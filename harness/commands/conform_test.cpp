@@ -162,6 +162,11 @@ TEST_F(Conform, WrongCodeWithNoCureIsKnownOnlyByItsReducedCaseAndALiveReproducer
                              "kinds = ['wrong-result']\nblame = 'lower'\ntests = [['mixed@toy:bug=wrong', '0']]\n");
   EXPECT_EQ(status("mixed", {"--known", "other-output.toml"}), "new-failure");
   EXPECT_EQ(status("repro", {"--llvm", "mended"}), "unexpected-pass");
+  write("other-driver.toml", "format = 2\n[[issue]]\nid = 'o'\nsummary = 's'\noracles = ['toy']\nversions = '2'\n"
+                             "project = 'another'\nkinds = ['wrong-result']\nblame = 'lower'\n"
+                             "reproducer = 'my cases/theirs.rvl'\n");
+  add("theirs", std::string("oracle toy\n") + loop);
+  EXPECT_EQ(status("theirs", {"--llvm", "mended", "--known", "other-driver.toml"}), "pass");
   add("repro", "oracle toy\nfunc @main -> i1 {\n^a:\n%x: i1 = const 0\nbr ^b\n^b:\nemit %x\ncond_br %x, ^b, "
                "^c\n^c:\nreturn %x\n}\n");
   EXPECT_EQ(status("mixed"), "new-failure");

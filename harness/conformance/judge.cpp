@@ -36,7 +36,7 @@ Judge::Judge(Pool& pool, const triage::KnownList& list, KnownOnBuilds& known, st
   for (const triage::KnownIssue& issue : list.issues)
     for (const triage::Symptom& symptom : issue.symptoms)
       for (const Path& reproducer : symptom.reproducers)
-        by_reproducer_.try_emplace(real_path(reproducer), issue.id);
+        by_reproducer_.emplace(real_path(reproducer), Reproduced{issue.id, symptom.project});
 }
 
 const triage::Expectation* Judge::expected(const TestResult& test, const Failure& failure) const {
@@ -46,10 +46,11 @@ const triage::Expectation* Judge::expected(const TestResult& test, const Failure
   return nullptr;
 }
 
-std::string Judge::foretold_by(const TestResult& test, const NamedCase& named, const ir::OracleChoice& choice) const {
-  if (named.subject.oracle && as_written(*named.subject.oracle, choice, pool_.registry()))
-    if (const auto found = by_reproducer_.find(real_path(named.file)); found != by_reproducer_.end())
-      return found->second;
+std::string Judge::foretold_by(const TestResult& test, const NamedCase& named, const Failure& run) const {
+  if (named.subject.oracle && as_written(*named.subject.oracle, run.selection.choice, pool_.registry()))
+    for (auto [it, end] = by_reproducer_.equal_range(real_path(named.file)); it != end; ++it)
+      if (it->second.project.empty() || it->second.project == run.release.project)
+        return it->second.issue;
   const auto found = by_test_.find(test.name());
   return found == by_test_.end() ? "" : found->second->id;
 }
@@ -57,7 +58,7 @@ std::string Judge::foretold_by(const TestResult& test, const NamedCase& named, c
 Result<> Judge::settle(TestResult& test, const NamedCase& named, Failure run) {
   const oracles::Outcome first = run.outcome;
   // Each run of a hang costs its whole limit, and there is nothing to learn from one that was foretold.
-  if (first.is_fault() && !(first.timed_out && !foretold_by(test, named, run.selection.choice).empty()))
+  if (first.is_fault() && !(first.timed_out && !foretold_by(test, named, run).empty()))
     confirm(pool_, run);
   test.outcome = run.outcome;
   // A case that ran out of time and then finished with more was only slow.
@@ -65,7 +66,7 @@ Result<> Judge::settle(TestResult& test, const NamedCase& named, Failure run) {
 
   switch (run.outcome.verdict) {
   case Verdict::Pass:
-    test.known_issue = foretold_by(test, named, run.selection.choice);
+    test.known_issue = foretold_by(test, named, run);
     test.status = test.known_issue.empty() ? Status::Pass : Status::UnexpectedPass;
     return {};
   case Verdict::Skipped:

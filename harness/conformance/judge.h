@@ -20,10 +20,17 @@ public:
   Result<> settle(TestResult& test, const NamedCase& named, Failure run);
 
 private:
+  struct Reproduced {
+    std::string issue;
+    /// The only project that has the bug. It is empty if any may.
+    std::string project;
+  };
+
   /// The expectation that covers this failure of the test, or null.
   const triage::Expectation* expected(const TestResult& test, const Failure& failure) const;
-  /// The id of an entry that says that this very test fails: by its name, or by having its case as a reproducer.
-  std::string foretold_by(const TestResult& test, const NamedCase& named, const ir::OracleChoice& choice) const;
+  /// The id of an entry that says that this very test fails: by its name, or by having its case as a reproducer for
+  /// the project that `run` is on.
+  std::string foretold_by(const TestResult& test, const NamedCase& named, const Failure& run) const;
   Result<> explain(TestResult& test, const Failure& failure);
   Result<> file(TestResult& test, FindingFiles files);
 
@@ -32,7 +39,7 @@ private:
   std::map<std::string, Finding>& findings_;
   Examiner examiner_;
   std::multimap<std::string, const triage::Expectation*> by_test_;
-  std::map<Path, std::string> by_reproducer_;
+  std::multimap<Path, Reproduced> by_reproducer_;
   /// The finding of each oracle and symptom.
   std::map<std::pair<std::string, std::string>, std::string> filed_;
 };
