@@ -11,6 +11,8 @@ namespace {
 /// The fewest cases in a batch. It is enough that a job's round trip to a worker is small beside the cases of the
 /// cheapest oracle.
 constexpr uint32_t min_batch = 8;
+/// A batch of slow cases is handed out in parts that take about this many seconds, so that the workers end together.
+constexpr double part_seconds = 0.1;
 constexpr double save_interval = 5;
 /// Checking pauses once this many results wait to be recorded, or this many failures wait to be examined, so that
 /// memory stays bounded.
@@ -45,10 +47,16 @@ struct Stream {
   uint64_t number(uint64_t place) const {
     return (((place / batch * shard.count) + shard.index - 1) * batch) + (place % batch);
   }
+  double seconds_per_case() const { return spent / static_cast<double>(std::max<uint64_t>(submitted - under_way, 1)); }
   /// The key by which streams take turns. It is lower for a stream that is further behind its share of the time.
   std::pair<double, uint32_t> turn() const {
-    const double per_case = spent / static_cast<double>(std::max<uint64_t>(submitted - under_way, 1));
-    return {(spent + (per_case * under_way)) / oracle->info->time_share, under_way};
+    return {(spent + (seconds_per_case() * under_way)) / oracle->info->time_share, under_way};
+  }
+  /// How many of a batch's remaining cases go into one job. An oracle that checks cases together gets them all.
+  uint32_t part_of(uint32_t cases) const {
+    if (oracle->batch_size > 1 || seconds_per_case() * cases <= part_seconds)
+      return cases;
+    return std::max(static_cast<uint32_t>(part_seconds / seconds_per_case()), 1U);
   }
 };
 
@@ -167,7 +175,7 @@ private:
   }
 
   void submit(Stream& stream) {
-    const uint32_t count = cases_left(stream);
+    const uint32_t count = stream.part_of(cases_left(stream));
     Job job{.task = Job::Task::Fuzz,
             .selection = stream.oracle->selection,
             .first = stream.number(stream.submitted),
