@@ -33,6 +33,7 @@ oracles::Cure undefined_values();
 oracles::Cure both_edges_to_merge();
 oracles::Cure switch_without_cases();
 oracles::Cure merge_before_latch();
+oracles::Cure narrow_byte_swap();
 oracles::Cure narrow_signed_division();
 oracles::Cure narrow_sign_extension();
 oracles::Cure narrow_signed_shift();

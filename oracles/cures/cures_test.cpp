@@ -48,9 +48,10 @@ TEST(Cures, KeepEveryTraceAndValidDeclarations) {
 }
 
 TEST(Cures, ForNarrowIntegersAndFloatsKeepEveryTrace) {
-  for (const oracles::Cure& cure : {double_round_even(), narrow_signed_division(), narrow_sign_extension(),
-                                    narrow_signed_shift(), signed_conversion(), aggregate_select(),
-                                    bitcast_to_other_width(), vector_logic(), callee_not_pure(), null_array()})
+  for (const oracles::Cure& cure :
+       {double_round_even(), narrow_byte_swap(), narrow_signed_division(), narrow_sign_extension(),
+        narrow_signed_shift(), signed_conversion(), aggregate_select(), bitcast_to_other_width(), vector_logic(),
+        callee_not_pure(), null_array()})
     for_each_cured(
         cure,
         [&](const Input& input, const ir::Case& cured) {
