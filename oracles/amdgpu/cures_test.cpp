@@ -81,6 +81,24 @@ next:
   EXPECT_EQ(cured("%w = load <2 x i32>, ptr %a\nstore <2 x i32> %w, ptr %a"), unchanged);
 }
 
+TEST(AmdgpuCures, OnlyAFlagOfTheFirstTripIsFrozen) {
+  const auto cured = [](std::string_view on_entry, std::string_view afterwards) {
+    return edited(cures::loop_header_as_else(), llvm_ir::module_artifact(fmt::format(R"(define void @f(i1 %c) {{
+entry:
+  br label %loop
+loop:
+  %flag = phi i1 [{}, %entry], [{}, %loop]
+  br i1 %flag, label %loop, label %exit
+exit:
+  ret void
+}})",
+                                                                                     on_entry, afterwards)));
+  };
+  EXPECT_THAT(cured("true", "false"), HasSubstr("freeze i1 %flag"));
+  EXPECT_EQ(cured("true", "%c"), unchanged);
+  EXPECT_EQ(cured("%c", "false"), unchanged);
+}
+
 class AmdgpuCuredCheck : public ::testing::Test {
 protected:
   Cured check_with(std::string cure, const ir::Case& subject, Settings settings) {

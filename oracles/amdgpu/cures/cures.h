@@ -15,6 +15,7 @@ oracles::Cure extended_byte();
 oracles::Cure half_to_64_bits();
 oracles::Cure i1_on_stack();
 oracles::Cure lds_in_callee();
+oracles::Cure loop_header_as_else();
 oracles::Cure mask_before_branch();
 oracles::Cure move_after_call();
 oracles::Cure narrow_quotient();
@@ -54,6 +55,7 @@ inline std::vector<oracles::Cure> of_amdgpu() {
                          permute_across_halves(),
                          scc_across_reduction(),
                          lds_in_callee(),
+                         loop_header_as_else(),
                          signed_16_bit_conversion(),
                          half_to_64_bits(),
                          overflow_of_16_bit_product(),
