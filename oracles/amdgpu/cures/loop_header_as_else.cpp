@@ -22,9 +22,9 @@ bool rewrite(llvm::Function& function) {
   bool changed = false;
   for (llvm::BasicBlock& block : function)
     for (llvm::PHINode& phi : block.phis())
-      if (llvm::Instruction* branch = block.getTerminator();
-          phi.getType()->isIntegerTy(1) && llvm::is_contained(phi.users(), branch) &&
-          marks_first_trip(phi, dominators)) {
+      if (llvm::Instruction* branch = block.getTerminator(); phi.getType()->isIntegerTy(1) &&
+                                                             llvm::is_contained(phi.users(), branch) &&
+                                                             marks_first_trip(phi, dominators)) {
         branch->replaceUsesOfWith(&phi, llvm::IRBuilder<>(branch).CreateFreeze(&phi));
         changed = true;
       }
@@ -33,8 +33,8 @@ bool rewrite(llvm::Function& function) {
 
 } // namespace
 
-/// `si-annotate-control-flow` takes a loop header for the start of an else, if it branches on a phi that is true only on
-/// entry. This puts a `freeze` between such a phi and the branch.
+/// `si-annotate-control-flow` takes a loop header for the start of an else, if it branches on a phi that is true only
+/// on entry. This puts a `freeze` between such a phi and the branch.
 oracles::Cure loop_header_as_else() { return before_pass("loop-header-as-else", "amdgpu-annotate-uniform", rewrite); }
 
 } // namespace ravel::cures
