@@ -10,8 +10,8 @@
 
 namespace ravel::chain {
 
-constexpr std::array common_placeholders{"input", "output", "here"};
-constexpr std::array runner_placeholders{"data", "words", "lanes", "groups-x", "groups-y", "groups-z"};
+inline constexpr std::array common_placeholders{"input", "output", "here"};
+inline constexpr std::array runner_placeholders{"data", "words", "lanes", "groups-x", "groups-y", "groups-z"};
 
 std::vector<std::string> placeholders_in(std::string_view word);
 

@@ -122,7 +122,7 @@ APInt to_integer(Scalars& x) {
   bool exact = false;
   const bool invalid = read(x, x.a).convertToInteger(value, RoundingMode::TowardZero, &exact) == APFloat::opInvalidOp;
   x.poison_if(invalid && !Saturating);
-  return std::move(value);
+  return value;
 }
 
 template <bool Signed>
